@@ -1,0 +1,117 @@
+//! Display filters. They take masked text only: a filter that saw a secret could spell it out.
+
+use regex::{Regex, RegexBuilder};
+
+use crate::names::excerpt;
+use crate::outline;
+use crate::redact::Masked;
+
+const MOST_PATTERN_BYTES: usize = 2000;
+
+#[derive(Clone, Debug)]
+pub enum Filter {
+    Include(Regex),
+    Exclude(Regex),
+    Begin(Regex),
+    /// Matching lines, with what stands under them and what they stand under.
+    Section(Regex),
+    /// Matching lines, with what they stand under.
+    InContext(Regex),
+    Count(Option<Regex>),
+    Last(usize),
+}
+
+impl Filter {
+    pub fn apply(&self, text: &Masked) -> Masked {
+        let lines: Vec<&str> = text.as_str().lines().collect();
+        let matches = |pattern: &Regex| lines.iter().map(|line| pattern.is_match(line)).collect::<Vec<_>>();
+        let chosen = match self {
+            Self::Include(pattern) => matches(pattern),
+            Self::Exclude(pattern) => matches(pattern).into_iter().map(|hit| !hit).collect(),
+            Self::Begin(pattern) => {
+                let first = lines.iter().position(|line| pattern.is_match(line)).unwrap_or(lines.len());
+                (0..lines.len()).map(|index| index >= first).collect()
+            }
+            Self::Section(pattern) | Self::InContext(pattern) => {
+                let (mut chosen, parents) = (matches(pattern), outline::parents(&lines));
+                if matches!(self, Self::Section(_)) {
+                    outline::add_descendants(&mut chosen, &parents);
+                }
+                outline::add_ancestors(&mut chosen, &parents);
+                chosen
+            }
+            Self::Count(pattern) => {
+                let count =
+                    lines.iter().filter(|line| pattern.as_ref().is_none_or(|p| p.is_match(line))).count();
+                return Masked::derived(format!("Count: {count} lines"));
+            }
+            Self::Last(count) => (0..lines.len()).map(|index| lines.len() - index <= *count).collect(),
+        };
+        let kept: Vec<&str> =
+            lines.iter().zip(chosen).filter_map(|(line, keep)| keep.then_some(*line)).collect();
+        Masked::derived(kept.join("\n"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Case {
+    Exact,
+    Ignored,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{pattern}` is not a usable regular expression: {cause}")]
+pub struct PatternError {
+    pattern: String,
+    pub cause: String,
+}
+
+/// Compiles a pattern from outside. Matching takes time linear in the text, whatever the pattern.
+pub fn pattern(source: &str, case: Case) -> Result<Regex, PatternError> {
+    let error = |cause: String| PatternError { pattern: excerpt(source, 80), cause };
+    if source.len() > MOST_PATTERN_BYTES {
+        return Err(error(format!("it is longer than {MOST_PATTERN_BYTES} bytes")));
+    }
+    RegexBuilder::new(source).case_insensitive(case == Case::Ignored).multi_line(true).build().map_err(
+        |cause| {
+            let cause = cause.to_string();
+            error(cause.lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned())
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CONFIG: &str =
+        "hostname r1\n!\nrouter bgp 1\n vrf A\n  neighbor a\n !\n vrf B\n  neighbor b\n!\nend";
+
+    fn apply(filter: fn(Regex) -> Filter, source: &str) -> String {
+        let filter = filter(pattern(source, Case::Exact).unwrap());
+        filter.apply(&Masked::derived(CONFIG.into())).as_str().to_owned()
+    }
+
+    #[test]
+    fn line_filters_keep_what_a_device_would() {
+        assert_eq!(apply(Filter::Include, "^host|^end"), "hostname r1\nend");
+        assert_eq!(apply(Filter::Exclude, "^[ !]"), "hostname r1\nrouter bgp 1\nend");
+        assert_eq!(apply(Filter::Begin, "neighbor b"), "  neighbor b\n!\nend");
+        assert_eq!(apply(Filter::Begin, "absent"), "");
+        assert_eq!(apply(|p| Filter::Count(Some(p)), "vrf"), "Count: 2 lines");
+        assert_eq!(apply(|_| Filter::Last(2), ""), "!\nend");
+    }
+
+    #[test]
+    fn sections_keep_their_place_in_the_hierarchy() {
+        assert_eq!(apply(Filter::Section, "vrf B"), "router bgp 1\n vrf B\n  neighbor b");
+        assert_eq!(apply(Filter::Section, "^router").lines().count(), 6);
+        assert_eq!(apply(Filter::InContext, "vrf A"), "router bgp 1\n vrf A");
+    }
+
+    #[test]
+    fn a_bad_pattern_says_why_in_one_line() {
+        let error = pattern("(up", Case::Exact).unwrap_err().to_string();
+        assert_eq!(error, "`(up` is not a usable regular expression: unclosed group");
+    }
+}

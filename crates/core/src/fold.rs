@@ -1,0 +1,168 @@
+//! Many devices' answers to one question, with what they share said once.
+
+use std::collections::{HashMap, HashSet};
+
+use similar::{Algorithm, DiffTag};
+
+use crate::outline;
+use crate::redact::Masked;
+
+/// A mixed fleet has one commonest text for each platform or role.
+const MOST_BASES: usize = 16;
+/// Diffing costs about lines times changes; past this a text is shown whole.
+const MOST_DIFF_WORK: usize = 50_000_000;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Group<'a> {
+    pub devices: Vec<&'a str>,
+    pub body: Body<'a>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Body<'a> {
+    Whole(&'a str),
+    /// Lines marked `-` and `+`, under their unmarked parents, against the text of `base`.
+    Difference {
+        base: &'a str,
+        lines: String,
+    },
+}
+
+/// Groups identical texts, commonest first. One that is nearly an earlier one follows it as a difference.
+pub fn fold<'a>(answers: impl IntoIterator<Item = (&'a str, &'a Masked)>) -> Vec<Group<'a>> {
+    let mut identical: Vec<(&str, Vec<&str>)> = Vec::new();
+    let mut places = HashMap::new();
+    for (device, text) in answers {
+        let place = *places.entry(text.as_str()).or_insert_with(|| {
+            identical.push((text.as_str(), Vec::new()));
+            identical.len() - 1
+        });
+        identical[place].1.push(device);
+    }
+    identical.sort_by_key(|(_, devices)| std::cmp::Reverse(devices.len()));
+
+    let mut bases: Vec<Lines> = Vec::new();
+    let mut families: Vec<Vec<Group>> = Vec::new();
+    let last = identical.len().saturating_sub(1);
+    for (place, (text, devices)) in identical.into_iter().enumerate() {
+        let whole = |devices| vec![Group { devices, body: Body::Whole(text) }];
+        if last == 0 {
+            return whole(devices);
+        }
+        let lines = Lines::of(text);
+        let nearest = bases.iter().enumerate().min_by_key(|(_, base)| base.unshared(&lines));
+        match nearest.and_then(|(index, base)| Some((index, base.difference(&lines)?))) {
+            Some((index, lines)) => {
+                let base = families[index][0].devices[0];
+                families[index].push(Group { devices, body: Body::Difference { base, lines } });
+            }
+            None => {
+                families.push(whole(devices));
+                if bases.len() < MOST_BASES && place < last {
+                    bases.push(lines);
+                }
+            }
+        }
+    }
+    families.into_iter().flatten().collect()
+}
+
+struct Lines<'a> {
+    bytes: usize,
+    all: Vec<&'a str>,
+    distinct: HashSet<&'a str>,
+}
+
+impl<'a> Lines<'a> {
+    fn of(text: &'a str) -> Self {
+        Self { bytes: text.len(), all: text.lines().collect(), distinct: text.lines().collect() }
+    }
+
+    fn unshared(&self, other: &Self) -> usize {
+        let shared = other.distinct.iter().filter(|line| self.distinct.contains(*line)).count();
+        self.distinct.len() + other.distinct.len() - 2 * shared
+    }
+
+    /// The difference to `other`, if that is under half the length of `other`.
+    fn difference(&self, other: &Self) -> Option<String> {
+        // Lines that moved, or repeat, cost as much as changed ones; count them by position.
+        let displaced = self.all.iter().zip(&other.all).filter(|(a, b)| a != b).count();
+        let changes = self.unshared(other).max(self.all.len().abs_diff(other.all.len()));
+        if changes > other.all.len() / 2 || displaced.saturating_mul(displaced) / 64 > MOST_DIFF_WORK {
+            return None;
+        }
+        let mut writer = DifferenceWriter::default();
+        let (old_parents, new_parents) = (outline::parents(&self.all), outline::parents(&other.all));
+        for op in similar::capture_diff_slices(Algorithm::Myers, &self.all, &other.all) {
+            if op.tag() != DiffTag::Equal {
+                op.old_range().for_each(|index| writer.change('-', &self.all, &old_parents, index));
+                op.new_range().for_each(|index| writer.change('+', &other.all, &new_parents, index));
+            }
+        }
+        let text = writer.lines.join("\n");
+        (!text.is_empty() && text.len() * 2 < other.bytes).then_some(text)
+    }
+}
+
+#[derive(Default)]
+struct DifferenceWriter<'a> {
+    lines: Vec<String>,
+    /// The last line written, after its ancestors.
+    path: Vec<&'a str>,
+}
+
+impl<'a> DifferenceWriter<'a> {
+    fn change(&mut self, sign: char, lines: &[&'a str], parents: &[Option<usize>], index: usize) {
+        let ancestors = std::iter::successors(parents[index], |&parent| parents[parent]);
+        let mut path: Vec<&str> = ancestors.map(|parent| lines[parent]).collect();
+        path.reverse();
+        let written = path.iter().zip(&self.path).take_while(|(a, b)| a == b).count();
+        self.lines.extend(path[written..].iter().map(|parent| format!("  {parent}")));
+        self.lines.push(format!("{sign} {}", lines[index]));
+        path.push(lines[index]);
+        self.path = path;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn config(shut: Option<usize>) -> Masked {
+        let ports = (0..12).map(|port| {
+            let state = if shut == Some(port) { "shutdown" } else { "no shutdown" };
+            format!("interface Ethernet{port}\n {state}")
+        });
+        Masked::derived(ports.collect::<Vec<_>>().join("\n"))
+    }
+
+    #[test]
+    fn the_commonest_text_is_shown_once_and_a_near_one_as_its_difference() {
+        let (usual, odd, other) = (config(None), config(Some(7)), Masked::derived("Junos: 24.4R1".into()));
+        let groups = fold([("a", &odd), ("fw", &other), ("b", &usual), ("c", &usual)]);
+        let lines = "  interface Ethernet7\n-  no shutdown\n+  shutdown".to_owned();
+        let expected = [
+            Group { devices: vec!["b", "c"], body: Body::Whole(usual.as_str()) },
+            Group { devices: vec!["a"], body: Body::Difference { base: "b", lines } },
+            Group { devices: vec!["fw"], body: Body::Whole("Junos: 24.4R1") },
+        ];
+        assert_eq!(groups, expected);
+    }
+
+    #[test]
+    fn lines_in_another_order_are_not_identical() {
+        let rules: Vec<String> = (0..20).map(|n| format!("permit host 10.0.0.{n}")).collect();
+        let mut swapped = rules.clone();
+        swapped.swap(3, 4);
+        let (a, b) = (Masked::derived(rules.join("\n")), Masked::derived(swapped.join("\n")));
+        assert!(
+            matches!(&fold([("a", &a), ("b", &b)])[1].body, Body::Difference { lines, .. } if lines.contains('+'))
+        );
+    }
+
+    #[test]
+    fn an_empty_answer_is_never_a_difference() {
+        let (usual, empty) = (config(None), Masked::derived(String::new()));
+        assert_eq!(fold([("a", &usual), ("b", &usual), ("c", &empty)])[1].body, Body::Whole(""));
+    }
+}

@@ -1,0 +1,68 @@
+//! Which fields of JSON and XML hold secrets.
+
+use super::context::Context;
+
+const SECRET_ENDINGS: &str = "password passwd secret passphrase psk sharedkey authenticationkey authkey \
+    privacykey privkey privatekey encryptionkey secretkey serverkey md5key digestkey apikey keystring \
+    communitystring authtoken accesstoken authstring authenticationdata";
+/// Fields within a secret's container that describe it.
+const DESCRIPTIVE_ENDINGS: &str = "name id type format length algorithm time cases changes numerics \
+    punctuations reuse ckn encoding enabled";
+/// Levels that stand for no field: Junos's `data`, EOS's `cmds`, NX-OS's wrappers.
+const WRAPPERS: [&str; 4] = ["data", "cmds", "xmlvalue", "readonly"];
+
+/// A field, and what its ancestors say about it.
+#[derive(Clone, Default)]
+pub struct Field {
+    name: String,
+    parent: String,
+    pub context: Context,
+    within_secret: bool,
+}
+
+impl Field {
+    pub fn root(context: Context) -> Self {
+        Self { context, ..Self::default() }
+    }
+
+    pub fn child(&self, raw_name: &str) -> Self {
+        // EOS keys a configuration's JSON by its statements.
+        if raw_name.contains(' ') || raw_name.len() > 100 {
+            return Self::root(self.context | Context::of_line(raw_name));
+        }
+        let local = raw_name.rsplit(':').next().unwrap_or(raw_name);
+        let name: String =
+            local.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+        if WRAPPERS.contains(&name.as_str()) {
+            return self.clone();
+        }
+        Self {
+            context: self.context | Context::of_field(local),
+            within_secret: self.within_secret || ends_with_one_of(&self.name, SECRET_ENDINGS),
+            parent: self.name.clone(),
+            name,
+        }
+    }
+
+    pub fn is_secret(&self) -> bool {
+        let (name, parent) = (self.name.as_str(), self.parent.as_str());
+        let is_community = matches!(name, "community" | "communityname" | "secname" | "xmlparamcommunity")
+            || (name == "name" && matches!(parent, "community" | "trapgroup"))
+            || (parent == "community" && name.starts_with("xmlparam"));
+        let keyed = Context::SHARED_KEY | Context::AUTHENTICATION;
+        ends_with_one_of(name, SECRET_ENDINGS)
+            || matches!(name, "cak" | "asciitext" | "token")
+            || (self.within_secret && !ends_with_one_of(name, DESCRIPTIVE_ENDINGS))
+            || (self.context.has(Context::SNMP) && is_community)
+            || (name == "key" && self.context.has(keyed) && !self.context.has(Context::NTP))
+    }
+
+    /// EOS keys its table of SNMP communities by the community.
+    pub fn has_secret_keys(&self) -> bool {
+        self.name == "communities" && self.context.has(Context::SNMP)
+    }
+}
+
+fn ends_with_one_of(name: &str, endings: &str) -> bool {
+    endings.split(' ').any(|ending| name.ends_with(ending))
+}

@@ -1,0 +1,222 @@
+//! Secrets in configuration statements: a keyword, perhaps words that say how the secret is
+//! encoded, the secret, and perhaps options.
+//!
+//! A clear-text secret may hold spaces, so it runs to the end of the line or to a known option.
+
+use std::ops::Range;
+
+use super::context::Context;
+use super::words::Word;
+
+/// Besides these, any word that ends in `-password` or `-secret`.
+const KEYWORDS: &str = "password password6 passwd secret passphrase key-string key-octet-string server-key \
+    authentication-key hello-authentication-key message-digest-key privacy-key encryption-key auth-key \
+    md5-key hex-key shared-key pre-shared-key preshared-key private-key api-key set-key wpa-psk psk cak pmk \
+    auth-pass priv-pass config-key idtoken auth-token unsupported-transceiver";
+
+/// Cisco's and Arista's numbers for how a secret is stored.
+const TYPES: &str = "0 3 4 5 6 7 8 8a 9 10 14";
+const ENCODINGS: &str = "encrypted unencrypted clear cleartext plain simple text ascii ascii-text hex \
+    hexadecimal local remote password password6 value type hashed scrypt yescrypt password-encrypt wpa pmk";
+const ALGORITHMS: &str = "md5 sha sha1 sha2 sha224 sha256 sha384 sha512 sha-1 sha-224 sha-256 sha-384 sha-512 \
+    hmac-md5 hmac-sha1 hmac-sha-1 hmac-sha2 hmac-sha2-256 hmac-sha-256 cmac-aes-128 cmac aes128cmac keyed-md5";
+const CIPHERS: &str =
+    "aes aes128 aes192 aes256 aes-128 aes-192 aes-256 aes-cbc 128 192 256 des des56 3des null";
+
+/// What follows a keyword in statements that are about secrets but hold none.
+const SUBCOMMANDS: &str = "encryption encryption-key strength-check secure-mode prompt policy minimum \
+    minimum-length maximum-length minimum-changes minimum-reuse minimum-numerics minimum-upper-cases \
+    minimum-lower-cases minimum-punctuations minimum-character-changes change-type format min-length \
+    max-length hash lifetime default-lifetime default-warntime default-gracetime keychain key-chain \
+    required fallback rollover option logging profile set-key";
+const KEY_SUBCOMMANDS: &str = "chain config-key generate zeroize pubkey-chain mypubkey storage id exchange \
+    retirement derivation rsa dsa ecdsa ed25519 size length label pair";
+/// What comes before a `key` that is no secret.
+const OPEN_KEYS: &str =
+    "crypto ssh tunnel gre public host lacp admin oper actor partner ssl flow collect match";
+const AFTER_KEY_NUMBER: &str = "secret key-name start-time algorithm options prefer version source iburst \
+    burst minpoll maxpoll use-vrf vrf routing-instance ao-attribute authentication-algorithm";
+/// Options that may follow a secret, each with a value of its own.
+const OPTIONS: &str = "address hostname timeout retransmit port auth-port acct-port authenticate \
+    start-time cryptographic-algorithm send-lifetime receive-lifetime mode-list";
+/// Options that may end a line, with no value.
+const FLAGS: &str = "authentication accounting single-connection no-xauth fallback level-1 level-2 send-only \
+    proxy-reply";
+
+/// The secrets among `words`, as ranges of the line.
+pub fn find(words: &[Word], mut context: Context) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut at = 0;
+    while at < words.len() {
+        let before = at.checked_sub(1).map(|index| &words[index]);
+        let (word, rest) = (&words[at], &words[at + 1..]);
+        at += 1;
+        if let Some(secret) = secret_after(before, word, rest, context).filter(|secret| !secret.is_empty()) {
+            let (first, last) = (&rest[secret.start], &rest[secret.end - 1]);
+            let quotes = |word: &Word| usize::from(word.quoted && secret.len() > 1);
+            found.push(first.range.start - quotes(first)..last.range.end + quotes(last));
+            at += secret.end;
+        }
+        context = context | Context::of_word(word.text);
+    }
+    found
+}
+
+pub fn is_keyword(word: &Word) -> bool {
+    let text = word.text.as_bytes();
+    let ends =
+        |suffix: &str| text.len() > suffix.len() && text[text.len() - suffix.len()..] == *suffix.as_bytes();
+    word.is_one_of(KEYWORDS) || (!word.quoted && (ends("-password") || ends("-secret")))
+}
+
+pub fn is_type(word: &Word) -> bool {
+    word.is_one_of(TYPES)
+}
+
+/// Which of `rest` are the secret that `word` announces.
+fn secret_after(before: Option<&Word>, word: &Word, rest: &[Word], context: Context) -> Option<Range<usize>> {
+    let next = rest.first()?;
+    let follows = |keywords| before.is_some_and(|before| before.is_one_of(keywords));
+    if is_keyword(word) {
+        let lists_methods = word.is("password")
+            && (follows(
+                "[ authentication-order publickey public-key keyboard keyboard-interactive protocol",
+            ) || (follows("radius tacplus") && next.is_one_of("] radius tacplus"))
+                || next.is_one_of("] publickey keyboard"));
+        let names_peer = word.is("pre-shared-key") && next.is_one_of("address hostname ckn cak key");
+        let is_setting = next.is_one_of(SUBCOMMANDS) && !follows("enable") && !word.is("key-string");
+        if lists_methods || names_peer || is_setting || (word.is("psk") && follows("akm key-mgmt")) {
+            return None;
+        }
+        // `enable secret level 5 ...`, `message-digest-key 3 md5 ...`
+        let id = match rest {
+            [level, number, _, ..] if level.is("level") && number.is_number() => 2,
+            [id, kind, ..]
+                if id.is_number() && (kind.is_one_of(ALGORITHMS) || kind.is_one_of("type value")) =>
+            {
+                1
+            }
+            _ => 0,
+        };
+        if matches!(&rest[id..], [kind, _] if kind.is("type")) {
+            return None;
+        }
+        return Some(value(rest, id, context));
+    }
+    if word.is("key") && !follows(OPEN_KEYS) {
+        return key(rest, context);
+    }
+    // After `v3` or `version 3`, `priv` is a security level and announces no key.
+    if context.has(Context::SNMP)
+        && !(word.is("priv") && follows("3 v3"))
+        && let Some(secret) = snmp(follows("snmp snmp-server"), word, rest)
+    {
+        return Some(secret);
+    }
+    if word.is("authentication") {
+        let elsewhere = next.is_one_of("md5 ietf-md5 key-chain key-string mode anti-replay");
+        if next.is_one_of("text string") || (context.has(Context::PLAIN_AUTHENTICATION) && !elsewhere) {
+            return Some(value(rest, usize::from(next.is("string")), context));
+        }
+    }
+    if word.is("hmac-sha-256") && follows("mode") {
+        return Some(value(rest, 0, context));
+    }
+    // OSPFv3 and manual IPsec: `spi 256 esp aes-cbc 128 KEY sha1 KEY`
+    if word.is_one_of("spi session-key") {
+        let is_key =
+            |word: &Word| word.text.len() >= 16 && word.text.bytes().all(|b| b.is_ascii_alphanumeric());
+        let near = &rest[..rest.len().min(12)];
+        return Some(near.iter().position(is_key)?..near.iter().rposition(is_key)? + 1);
+    }
+    (word.is("trap") && context.has(Context::RMON)).then_some(0..1)
+}
+
+fn key(rest: &[Word], context: Context) -> Option<Range<usize>> {
+    let next = rest.first()?;
+    if next.is_one_of(KEY_SUBCOMMANDS) || (context.has(Context::CERTIFICATE) && !is_type(next)) {
+        return None;
+    }
+    if !context.has(Context::SHARED_KEY) {
+        let ends = rest.get(1).is_none_or(|after| after.is_one_of(AFTER_KEY_NUMBER) || after.is("--"));
+        let is_hex = !next.quoted && next.text.bytes().all(|b| b.is_ascii_hexdigit());
+        let is_number = next.is_number() && !(context.has(Context::AUTHENTICATION) && next.text.len() > 5);
+        let is_id = is_number || (is_hex && context.has(Context::KEY_CHAIN));
+        if is_id && (ends || context.has(Context::NTP)) {
+            return None;
+        }
+    }
+    // MACsec: `key NAME 7 KEY`
+    let named = matches!(rest, [name, kind, _, ..] if !is_type(name) && is_type(kind))
+        && !context.has(Context::SHARED_KEY);
+    Some(value(rest, usize::from(named), context))
+}
+
+fn snmp(directly_under_snmp: bool, word: &Word, rest: &[Word]) -> Option<Range<usize>> {
+    let one_word_after = |start: usize, skipped: &dyn Fn(&Word) -> bool| {
+        let index = (start..rest.len()).find(|&index| index + 1 == rest.len() || !skipped(&rest[index]))?;
+        Some(index..index + 1)
+    };
+    let is_encoding = |word: &Word| word.is_one_of("clear encrypted 0 6 7");
+    let next = rest.first()?;
+    if word.is_one_of("community community-map community-name trap-group") {
+        let is_bgp = next.text.split_once(':').is_some_and(|(asn, _)| asn.parse::<u32>().is_ok());
+        // In `community 7 RO` the community is `7`.
+        let is_option =
+            rest.get(1).is_some_and(|after| after.is_one_of("ro rw view group authorization use-acl"));
+        if is_bgp && !directly_under_snmp {
+            return None;
+        }
+        return if is_option { Some(0..1) } else { one_word_after(0, &is_encoding) };
+    }
+    if word.is("host") && directly_under_snmp {
+        let mut at = 1;
+        while let Some(word) = rest.get(at) {
+            at += match word {
+                _ if word.is_one_of("use-vrf filter-vrf use_vrf filter_vrf source-interface") => return None,
+                // With version 3 a user name stands here.
+                _ if word.is("version") && rest.get(at + 1)?.is("3") => return None,
+                _ if word.is_one_of("vrf version") => 2,
+                _ if word.is_one_of("traps informs inform") => 1,
+                _ => return one_word_after(at, &is_encoding),
+            };
+        }
+    }
+    if word.is("auth") && (next.is_one_of(ALGORITHMS) || next.is("sha-2")) {
+        return one_word_after(1, &|word| is_encoding(word) || word.is_one_of("256 384 512"));
+    }
+    word.is("priv").then(|| one_word_after(0, &|word| is_encoding(word) || word.is_one_of(CIPHERS))).flatten()
+}
+
+/// The secret in `rest[start..]`: after the encoding, before the options.
+fn value(rest: &[Word], start: usize, context: Context) -> Range<usize> {
+    let describes = |word: &Word| is_type(word) || word.is_one_of(ENCODINGS) || word.is_one_of(ALGORITHMS);
+    let described = (start..rest.len()).find(|&index| !describes(&rest[index])).unwrap_or(rest.len());
+    if rest.get(described).is_some_and(|word| word.quoted) {
+        return described..described + 1;
+    }
+    let is_option = |index: usize| match &rest[index..] {
+        [option, argument, ..] if option.is("role") => {
+            argument.text.contains('-') || looks_hashed(&rest[index - 1])
+        }
+        [option, argument, ..] if option.is_one_of(OPTIONS) => {
+            option.is_one_of("hostname authenticate mode-list")
+                || argument.text.contains(|c: char| c.is_ascii_digit())
+        }
+        _ => false,
+    };
+    let mut end = (start + 1..rest.len()).find(|&index| is_option(index)).unwrap_or(rest.len());
+    while end > described + 1 && rest[end - 1].is_one_of(FLAGS) {
+        end -= 1;
+    }
+    // `ntp authentication-key 2 md5 KEY 7`
+    if context.has(Context::NTP) && end > start + 2 && is_type(&rest[end - 1]) {
+        end -= 1;
+    }
+    let first = described.min(end.saturating_sub(1)).max(start);
+    if rest.get(first).is_some_and(looks_hashed) { first..first + 1 } else { first..end }
+}
+
+fn looks_hashed(word: &Word) -> bool {
+    word.text.len() > 16 && word.text.starts_with('$') && word.text[1..].contains('$')
+}

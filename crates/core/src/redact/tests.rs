@@ -1,0 +1,283 @@
+use super::*;
+
+fn redactor() -> Redactor {
+    Redactor::new([7; 32], Vec::new(), [])
+}
+
+fn mask(command: &str, text: &str) -> String {
+    redactor().mask(text.to_owned(), Origin { command, ..Origin::default() }).to_string()
+}
+
+/// Each sample is what the output should be, with `XX` where a secret stands.
+fn assert_masks(command: &str, samples: &[&str], values: &[&str]) {
+    let mut wrong = Vec::new();
+    for sample in samples {
+        for value in values {
+            let masked = mask(command, &sample.replace("XX", value));
+            if masked != sample.replace("XX", "[secret]") {
+                wrong.push(format!("{sample}\n  with {value} gave\n{masked}"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+const ONE_WORD: [&str; 5] = ["sesame", "0822455D0A16", "T0p!s3cr#t", "$9$abc.DEF/gh-ij", "88213307"];
+
+#[test]
+fn cisco_and_arista_statements() {
+    let samples = [
+        "enable secret 9 XX",
+        "enable secret level 5 0 XX",
+        "username amy password 7 XX",
+        "username amy privilege 15 secret sha512 XX",
+        "username amy password 5 XX role network-admin",
+        "aaa root secret 5 XX",
+        "snmp-server community XX RO",
+        "snmp-server community encrypted XX RW SystemOwner",
+        "snmp-server community XX group network-operator",
+        "snmp-server host 192.0.2.9 version 2c XX",
+        "snmp-server host 192.0.2.9 XX bgp",
+        "snmp-server host 192.0.2.9 vrf M traps version 2c XX udp-port 162",
+        "snmp mib community-map XX context A",
+        "snmp-server user amy auth md5 XX priv aes-128 XX",
+        "snmp-server user amy ops auth md5 XX priv XX localizedkey engineID 1:2",
+        "snmp-server user amy ops v3 auth sha XX priv aes 128 XX access 5",
+        "snmp-server user amy ops v3 auth sha encrypted XX priv aes 256 encrypted XX",
+        "rmon event 1 log trap XX owner amy",
+        "tacacs-server key XX",
+        "tacacs-server host 192.0.2.8 key 7 XX timeout 5",
+        "tacacs server A\n address ipv4 192.0.2.8\n key XX",
+        "radius server A\n key 7 XX",
+        "radius-server host 192.0.2.8 key 7 \"XX\" authentication accounting",
+        " client 192.0.2.8 server-key 7 XX",
+        " neighbor 192.0.2.2 password XX",
+        " neighbor EDGE password 7 XX",
+        "  password encrypted XX",
+        " secret 10 XX",
+        " ip ospf message-digest-key 3 md5 7 XX",
+        " ip ospf message-digest-key 200 md5 XX",
+        "   message-digest-key 3 md5 encrypted XX",
+        " ip ospf authentication-key XX",
+        " ipv6 ospf6 authentication key-id 1 hash-algo hmac-sha-256 key XX",
+        "key chain K\n key 1\n  key-string XX",
+        "key chain K\n key 1\n  key-string password XX",
+        "crypto isakmp key XX address 192.0.2.7",
+        "crypto isakmp key 6 XX hostname peer.example.net no-xauth",
+        "  pre-shared-key local XX",
+        "  pre-shared-key address 192.0.2.7 key XX",
+        " standby 4 authentication XX",
+        " standby 4 authentication md5 key-string 7 XX timeout 30",
+        " vrrp 1 authentication text XX",
+        "  hsrp 1\n    authentication XX",
+        " ip nhrp authentication XX",
+        "ntp authentication-key 2 md5 XX 7",
+        "ntp authentication-key 2 md5 7 XX",
+        " ppp chap password 0 XX",
+        " ppp pap sent-username amy password 0 XX",
+        " security wpa psk set-key ascii 0 XX",
+        " domain-password XX",
+        " area-password clear XX authenticate snp validate",
+        " isis password md5 XX",
+        " ip rip authentication string XX",
+        "   authentication mode hmac-sha-256 XX",
+        "   key 0a1b 7 XX",
+        "   key 0a1b 7 XX fallback",
+        "service unsupported-transceiver XX",
+        "   exec /usr/bin/TerminAttr -ingestauth=key,XX -taillogs",
+        "ip ftp password XX",
+        "key config-key password-encrypt XX",
+        " action 1 cli command \"username amy password XX\"",
+        "! enable password XX",
+        "+ neighbor 192.0.2.2 password XX\r",
+    ];
+    assert_masks("show running-config", &samples, &ONE_WORD);
+}
+
+#[test]
+fn clear_text_may_hold_spaces_quotes_and_keywords() {
+    let samples = [
+        "username amy password 0 XX",
+        "enable password XX",
+        " key-string XX",
+        "tacacs-server key XX",
+        " neighbor 192.0.2.2 password XX",
+    ];
+    let values =
+        ["open sesame now", "for ever", "my role model", "say \"hi\" twice", "password", "pâté 7", "7"];
+    assert_masks("", &samples, &values);
+}
+
+#[test]
+fn junos_statements() {
+    let samples = [
+        "encrypted-password \"XX\"; ## SECRET-DATA",
+        "set system tacplus-server 192.0.2.8 secret \"XX\"",
+        "set security ike policy P pre-shared-key ascii-text \"XX\"",
+        "    authentication-key \"XX\";",
+        "set system ntp authentication-key 1 type md5 value \"XX\"",
+        "set system ntp authentication-key 1 value \"XX\"",
+        "simple-password \"XX\";",
+        "md5 1 key \"XX\" start-time \"2026-1-1.00:00:00 +0000\"; ## SECRET-DATA",
+        "set security authentication-key-chains key-chain K key 7 secret \"XX\"",
+        "never-heard-of \"XX\"; ## SECRET-DATA",
+        "snmp {\n    community XX {\n        authorization read-only;\n    }\n}",
+        "snmp {\n    inactive: community XX;\n}",
+        "set groups g snmp community \"XX\" authorization read-only",
+        "set snmp trap-group XX targets 192.0.2.9",
+        "[edit snmp]\n+   community XX {",
+        "snmp {\n    ##\n    ## 'XX' was inherited from group 'g'\n    ##\n    community XX;\n}",
+        "set system archival configuration archive-sites \"scp://amy:XX@host/dir\"",
+    ];
+    assert_masks("show configuration", &samples, &ONE_WORD);
+}
+
+#[test]
+fn the_command_stands_in_for_a_missing_parent() {
+    let samples = [
+        "community XX {\n    authorization read-only;\n}",
+        "set community XX authorization read-only",
+        "<community>\n  <name>XX</name>\n</community>",
+        "{\"communities\": {\"XX\": {\"access\": \"readOnly\"}}}",
+    ];
+    assert_masks("show configuration snmp", &samples, &ONE_WORD);
+    assert_masks("show conf sn", &samples, &ONE_WORD);
+}
+
+#[test]
+fn operational_output() {
+    let samples = [
+        "Key-chain K:\n    key 1 -- text \"XX\"\n        accept lifetime (always valid)",
+        "  Key 1 -- text 7 \"XX\"",
+        "Community name: XX\nCommunity Index: XX\nCommunity SecurityName: XX\nstorage-type: nonvolatile",
+        "user: XX\tsecurity model: v2c",
+        "groupname: XX       security model:v1",
+        "Community   Group / Access   context\n_________   ______________   _______\nXX   network-operator",
+        "Host        Port Version  Level  Type   SecName\n-----\n192.0.2.9   162  v2c      noauth trap   XX",
+        "Keyring      Hostname/Address        Preshared Key\n\ndefault      192.0.2.7               XX",
+        "  Authentication text, string \"XX\"",
+        "  Authentication MD5, key-string \"XX\"",
+        "VTP Password: XX",
+        "PrivateKey = XX",
+        "*Mar  1 00:00:01: %PARSER-5-CFGLOG_LOGGEDCMD: User:amy  logged command:username bob password XX",
+        "Dec 25 fw1 mgd[9]: UI_CMDLINE_READ_LINE: User 'amy', command 'set snmp community XX '",
+        "2026/12/25 10:00:00 BGP: [XYZ] vty[12]@r1(config-router)# username bob password XX",
+        "% Unknown command: snmp-server community XX ro",
+        "-----BEGIN RSA PRIVATE KEY-----\nXX\n-----END RSA PRIVATE KEY-----",
+        "-----BEGIN OPENSSH PRIVATE KEY-----\nXX",
+    ];
+    assert_masks("show", &samples, &ONE_WORD);
+    assert_masks(
+        "",
+        &["root:XX:19000:0:99999:7:::", "seen XX here"],
+        &["$6$salt$hash./", "$y$j9T$a$b", "$aes$a=$b"],
+    );
+    assert_masks("", &[" description the password is XX", "Shared secret XX"], &["Hunter2!", "s3cret"]);
+}
+
+#[test]
+fn json_and_xml() {
+    let samples = [
+        r#"{"user": {"name": "amy", "password": "XX", "level": 15}}"#,
+        r#"{"cmds": {"username amy secret 0 XX": null, "tacacs-server key 7 XX": null}}"#,
+        r#"{"output": "hostname a\nenable password XX\n!\n"}"#,
+        r#"{"snmp": {"community": [{"name": "XX", "authorization": "read-only"}]}}"#,
+        r#"{"pre-shared-key": [{"ascii-text": [{"data": "XX"}]}], "mode": "main"}"#,
+        r#"{"TABLE_snmp_community": {"ROW_snmp_community": {"community_name": "XX"}}}"#,
+        "Fri Dec 25 10:00:00 UTC\n{\n  \"v1v2cParams\": {\"communityString\": \"XX\"}\n}\nenable password XX",
+        "{\n  \"cut\": [{\"secretKey\": \"XX",
+        "<rpc-reply><a><encrypted-password>XX</encrypted-password><uid>7</uid></a></rpc-reply>",
+        "<c><pre-shared-key>\n <ascii-text>\n XX\n </ascii-text>\n</pre-shared-key></c>",
+        "<c><snmp><community><name>XX</name><view>all</view></community></snmp></c>",
+        "<c><authentication-key><name>1</name><type>md5</type><value>XX</value></authentication-key></c>",
+        "<c><md5><name>1</name><key>XX</key></md5><x:secret><![CDATA[XX]]></x:secret></c>",
+        "<c><open><text>\nsnmp {\n    community &quot;XX&quot;;\n}\n</text></c>",
+        "<c><peer secret=\"XX\" port=\"49\"/></c>",
+    ];
+    assert_masks("show", &samples, &ONE_WORD);
+    assert_eq!(
+        mask("", r#"{"password": 1234, "hasSecret": true}"#),
+        r#"{"password": "[secret]", "hasSecret": true}"#
+    );
+}
+
+#[test]
+fn lines_without_a_secret_are_left_alone() {
+    let samples = [
+        " set community 64500:20",
+        "route-map snmp permit 10\n set community 64500:20 additive",
+        "set policy-options community GOLD members 64500:20",
+        "      Community: 64500:20 no-export",
+        "service password-encryption",
+        "no password strength-check",
+        "password encryption aes",
+        "authentication-order [ password radius ];",
+        "set system authentication-order password",
+        "set system login password minimum-length 12",
+        "set system ntp authentication-key 1 type md5",
+        "ip ssh server algorithm authentication publickey password keyboard",
+        "key chain K\n key 1\n  accept-lifetime 00:00:00 Jan 1 2026 infinite",
+        "ntp server 192.0.2.1 key 7 prefer",
+        "ntp trusted-key 2",
+        " tunnel key 100",
+        " ip ospf authentication message-digest",
+        " standby 1 authentication md5 key-chain K",
+        "snmp-server group ops v3 priv read ALL",
+        "snmp-server host 192.0.2.9 version 3 priv amy",
+        "snmp-server host 192.0.2.9 use-vrf management",
+        "snmp-server enable traps snmp authentication linkdown",
+        "   certificate web.crt key web.key",
+        " description key customer, password reset portal",
+        "banner motd ^C\nnever share your password with anyone\n^C",
+        "  Simple password authentication enabled",
+        "    Youngest key id is 1",
+        "Dec 25 10:00:00 r1 sshd[9]: Failed password for root from 192.0.2.4 port 50000 ssh2",
+        "Dec 25 10:00:00 r1 sshd[9]: Accepted password for amy",
+        "Password: not set",
+        "{master:0}\n[edit]",
+        r#"{"community": {"string": "64500:20"}, "key": 5, "authentication": "none"}"#,
+        "<r><community>64500:20</community><password><minimum-length>8</minimum-length></password></r>",
+        "url https://example.net:8443/a@b",
+    ];
+    assert_masks("show running-config", &samples, &[""]);
+}
+
+#[test]
+fn a_fingerprint_follows_the_value_and_the_installation_but_not_the_format() {
+    let fingerprint = |redactor: &Redactor, text: &str| {
+        let masked =
+            redactor.mask(text.into(), Origin { fingerprints: true, ..Origin::default() }).to_string();
+        masked[masked.find(MASK_START).unwrap()..][..17].to_owned()
+    };
+    let plain = fingerprint(&redactor(), "tacacs-server key a&b/c");
+    assert_eq!(plain, fingerprint(&redactor(), "secret \"a&b/c\";"));
+    assert_eq!(plain, fingerprint(&redactor(), "<a><secret>a&amp;b/c</secret></a>"));
+    assert_eq!(plain, fingerprint(&redactor(), r#"{"secret": "a\u0026b\/c"}"#));
+    assert_ne!(plain, fingerprint(&redactor(), "tacacs-server key a&b/d"));
+    assert_ne!(plain, fingerprint(&Redactor::new([8; 32], Vec::new(), []), "tacacs-server key a&b/c"));
+}
+
+#[test]
+fn own_credentials_and_the_operators_patterns_are_masked_anywhere() {
+    let credentials = [Secret::new("c0rrect\"horse"), Secret::new("admin")];
+    let redactor = Redactor::new([7; 32], vec![Regex::new(r"pin (\d+)").unwrap()], &credentials);
+    let mask = |text: &str| redactor.mask(text.into(), Origin::default()).to_string();
+    assert_eq!(mask("was c0rrect\"horse, pin 4711"), "was [secret], pin [secret]");
+    assert_eq!(mask(r#"{"note": "c0rrect\"horse"}"#), r#"{"note": "[secret]"}"#);
+    assert_eq!(mask("administratively down"), "administratively down");
+}
+
+#[test]
+fn any_text_is_masked_without_a_panic() {
+    let pieces: Vec<&str> = "{|}|[|]|\"|:|,|\\|\\u00e9|<a>|</a>|<secret>|</secret>|<!--|-->|<![CDATA[|]]>|<|>|&amp;|&|;|\n| | | |é|\
+        password|key|7|md5|snmp-server|community|host|version|auth|priv|banner motd |^C|$9$|role|spi|level|\
+        command '|## SECRET-DATA|<?xml|=|authentication|string|type|ntp|\u{feff}|Preshared Key Hostname/Address"
+        .split('|')
+        .collect();
+    let (mut random, redactor) = (fastrand::Rng::with_seed(2), redactor());
+    for _ in 0..30_000 {
+        let text: String = (0..random.usize(1..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let masked = redactor.mask(text.clone(), Origin::default());
+        assert!(masked.as_str() == text || masked.as_str().contains(MASK_START), "{text:?}");
+    }
+}

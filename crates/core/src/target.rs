@@ -1,0 +1,168 @@
+//! Which devices a target names, by Ansible's rules: unions first, then `&`, then `!`.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use wildmatch::WildMatch;
+
+use crate::names::{did_you_mean, excerpt};
+use crate::platform::Platform;
+
+const MOST_BYTES: usize = 64 * 1024;
+/// Each glob is tried on every name.
+const MOST_GLOBS: usize = 100;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TargetError {
+    #[error("the target is empty; give a device, a group, a glob or `all`")]
+    Empty,
+    #[error("the target is too long: at most {MOST_BYTES} bytes and {MOST_GLOBS} globs; use a group")]
+    TooLong,
+    #[error("no device or group is called `{term}`{suggestion} (list_devices shows the names)")]
+    Unknown { term: String, suggestion: String },
+    #[error("the target `{0}` selects no device (list_devices shows the names)")]
+    NoDevice(String),
+}
+
+/// The names that a target may use. A device is known by the order in which it was added.
+#[derive(Debug, Default)]
+pub struct Roster {
+    devices: HashMap<String, usize>,
+    groups: BTreeMap<String, Vec<usize>>,
+    platforms: HashMap<Platform, Vec<usize>>,
+}
+
+impl Roster {
+    pub fn add(&mut self, name: &str, platform: Option<Platform>, groups: &[String]) {
+        let index = self.devices.len();
+        self.devices.insert(name.to_owned(), index);
+        for group in groups {
+            self.groups.entry(group.clone()).or_default().push(index);
+        }
+        if let Some(platform) = platform {
+            self.platforms.entry(platform).or_default().push(index);
+        }
+    }
+
+    /// Makes a group known even if it has no member, so that `!group` is no error.
+    pub fn declare_group(&mut self, name: &str) {
+        self.groups.entry(name.to_owned()).or_default();
+    }
+
+    pub fn device(&self, name: &str) -> Option<usize> {
+        self.devices.get(name).copied()
+    }
+
+    pub fn select(&self, target: &str) -> Result<Vec<usize>, TargetError> {
+        if target.len() > MOST_BYTES || target.matches(['*', '?']).count() > MOST_GLOBS {
+            return Err(TargetError::TooLong);
+        }
+        let terms: BTreeSet<&str> = target.split(',').flat_map(|part| self.terms(part.trim())).collect();
+        if terms.is_empty() {
+            return Err(TargetError::Empty);
+        }
+        let mut union: Option<BTreeSet<usize>> = None;
+        let mut restrictions = Vec::new();
+        for term in terms {
+            match term.strip_prefix(['!', '&']) {
+                Some(name) => restrictions.push((term.starts_with('&'), self.members(name.trim())?)),
+                None => {
+                    let members = self.members(term)?;
+                    if members.is_empty() && is_glob(term) {
+                        return Err(TargetError::NoDevice(excerpt(term, 80)));
+                    }
+                    union.get_or_insert_default().extend(members);
+                }
+            }
+        }
+        let mut selected = union.unwrap_or_else(|| (0..self.devices.len()).collect());
+        for (keep, members) in restrictions {
+            if keep {
+                selected.retain(|index| members.contains(index));
+            } else {
+                members.iter().for_each(|index| _ = selected.remove(index));
+            }
+        }
+        if selected.is_empty() {
+            return Err(TargetError::NoDevice(excerpt(target, 80)));
+        }
+        Ok(selected.into_iter().collect())
+    }
+
+    /// Ansible also joins terms with `:`, which a name made of an IPv6 address holds too.
+    fn terms<'a>(&self, part: &'a str) -> Vec<&'a str> {
+        if self.devices.contains_key(part.trim_start_matches(['!', '&'])) {
+            return vec![part];
+        }
+        part.split(':').map(str::trim).filter(|term| !term.is_empty()).collect()
+    }
+
+    fn members(&self, term: &str) -> Result<BTreeSet<usize>, TargetError> {
+        if term == "all" {
+            return Ok((0..self.devices.len()).collect());
+        }
+        if is_glob(term) {
+            let glob = WildMatch::new(term);
+            let devices = self.devices.iter().filter(|(name, _)| glob.matches(name)).map(|(_, index)| index);
+            let grouped = self.groups.iter().filter(|(name, _)| glob.matches(name)).flat_map(|(_, all)| all);
+            return Ok(devices.chain(grouped).copied().collect());
+        }
+        let (device, group) = (self.devices.get(term), self.groups.get(term));
+        if device.is_some() || group.is_some() {
+            return Ok(device.into_iter().chain(group.into_iter().flatten()).copied().collect());
+        }
+        if let Some(platform) = Platform::ALL.iter().find(|platform| platform.name() == term) {
+            return Ok(self.platforms.get(platform).into_iter().flatten().copied().collect());
+        }
+        let known: BTreeSet<&str> =
+            self.devices.keys().chain(self.groups.keys()).map(String::as_str).collect();
+        Err(TargetError::Unknown { term: excerpt(term, 80), suggestion: did_you_mean(term, known) })
+    }
+}
+
+fn is_glob(term: &str) -> bool {
+    term.contains(['*', '?'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn roster() -> Roster {
+        let mut roster = Roster::default();
+        roster.add("core1", Some(Platform::IosXr), &["core".into(), "lon".into()]);
+        roster.add("core2", Some(Platform::IosXr), &["core".into(), "par".into()]);
+        roster.add("leaf1", Some(Platform::Eos), &["lon".into()]);
+        roster.add("2001:db8::1", None, &[]);
+        roster.declare_group("retired");
+        roster
+    }
+
+    #[test]
+    fn terms_combine_as_in_ansible_whatever_their_order() {
+        let cases: [(&str, &[usize]); 11] = [
+            ("all", &[0, 1, 2, 3]),
+            ("core, leaf1", &[0, 1, 2]),
+            ("!core2,core", &[0]),
+            ("&lon,core", &[0]),
+            ("!core", &[2, 3]),
+            ("core:leaf1:!par", &[0, 2]),
+            ("l*", &[0, 2]),
+            ("core?,", &[0, 1]),
+            ("eos", &[2]),
+            ("core,!retired,!old*", &[0, 1]),
+            ("2001:db8::1", &[3]),
+        ];
+        for (target, expected) in cases {
+            assert_eq!(roster().select(target).unwrap(), expected, "{target}");
+        }
+    }
+
+    #[test]
+    fn a_slip_is_an_error_even_in_an_exclusion() {
+        let error = roster().select("all,!laef1").unwrap_err().to_string();
+        assert!(error.contains("did you mean `leaf1`"), "{error}");
+        assert_eq!(roster().select("core,spine*"), Err(TargetError::NoDevice("spine*".into())));
+        assert_eq!(roster().select("core,&leaf1"), Err(TargetError::NoDevice("core,&leaf1".into())));
+        assert_eq!(roster().select(" , "), Err(TargetError::Empty));
+    }
+}

@@ -1,0 +1,83 @@
+//! From Ansible's connection variables to a device.
+
+use netsextant_core::Platform;
+use netsextant_core::device::{Allow, Transport};
+use netsextant_core::names::excerpt;
+use netsextant_core::secret::Password;
+
+use super::AnsibleHost;
+use crate::spec::{self, SourcedHost, Spec};
+use crate::{file, yaml};
+
+pub fn host(host: &AnsibleHost) -> SourcedHost {
+    let variables = &host.variables;
+    let boolean = |name: &str| {
+        variables.field(&[name], |text| yaml::boolean(text).ok_or(format!("{name} must be true or false")))
+    };
+    let connection = variables.field(&["ansible_connection"], |text| {
+        Ok(text.trim().rsplit('.').next().unwrap_or_default().to_owned())
+    });
+    let platform = variables.field(&["ansible_network_os"], spec::platform);
+    let transport = connection
+        .clone()
+        .and_then(|name| name.and_then(|name| transport(&name, platform.is_some())).transpose());
+
+    // Where a variable has several spellings, the one that Ansible prefers comes first.
+    let password = variables
+        .field(&["mcp_password_env"], |name| spec::secret_from_environment(name, variables.environment))
+        .or_else(|| {
+            variables.field(&["ansible_ssh_password", "ansible_ssh_pass", "ansible_password"], spec::secret)
+        });
+    let key_file = variables.field(&["ansible_ssh_private_key_file", "ansible_private_key_file"], |path| {
+        Ok(file::resolve(path, variables.directory, variables.environment))
+    });
+    let locked = variables.locked_file.filter(|_| key_file.is_none()).map(|cause| Err(cause.clone()));
+    let enable_names = ["ansible_enable_pass", "ansible_become_pass", "ansible_become_password"];
+    let ssh_options: Vec<_> = ["ansible_ssh_common_args", "ansible_ssh_extra_args", "ansible_ssh_args"]
+        .into_iter()
+        .filter_map(|name| {
+            variables.field(&[name], |text| shlex::split(text).ok_or(format!("{name} has an open quote")))
+        })
+        .collect();
+
+    let spec = Spec {
+        platform,
+        transport,
+        address: variables.field(&["ansible_ssh_host", "ansible_host"], spec::address),
+        port: variables.field(&["ansible_ssh_port", "ansible_port"], spec::port),
+        username: variables.field(&["ansible_ssh_user", "ansible_user"], spec::username),
+        password: password.or(locked).map(|password| password.map(Password::Known)),
+        key_file,
+        enable_password: variables
+            .field(&enable_names, spec::secret)
+            .filter(|_| boolean("ansible_become") != Some(Ok(false))),
+        ssh_options: (!ssh_options.is_empty())
+            .then(|| ssh_options.into_iter().collect::<Result<Vec<_>, _>>().map(|all| all.concat())),
+        timeout: variables.field(&["ansible_command_timeout"], spec::seconds),
+        allow: boolean("mcp_read_allowed")
+            .filter(|allowed| *allowed != Ok(true))
+            .map(|read| read.map(|_| Allow::NOTHING)),
+        groups: host.groups.iter().map(|group| excerpt(group, 253)).collect(),
+        ..Spec::default()
+    };
+    let is_network_device = matches!(&connection, Some(Ok(name)) if ["network_cli", "netconf", "httpapi"].contains(&name.as_str()));
+    let platform =
+        if is_network_device { Err("it has no ansible_network_os".into()) } else { Ok(Platform::Linux) };
+    SourcedHost {
+        name: host.name.to_owned(),
+        spec,
+        assumed: Spec { platform: Some(platform), ..Spec::default() },
+    }
+}
+
+fn transport(connection: &str, has_network_os: bool) -> Result<Option<Transport>, String> {
+    match connection {
+        "network_cli" | "ssh" | "paramiko" | "paramiko_ssh" | "libssh" | "smart" => Ok(Some(Transport::Ssh)),
+        "telnet" => Ok(Some(Transport::Telnet)),
+        // Older playbooks run network modules locally, and those open their own connection.
+        "local" if has_network_os => Ok(None),
+        "netconf" => Err(spec::unavailable_transport("netconf")),
+        "httpapi" => Err(spec::unavailable_transport("eapi")),
+        other => Err(format!("ansible_connection is `{}`, not SSH or Telnet", excerpt(other, 40))),
+    }
+}

@@ -1,0 +1,168 @@
+//! Hosts and groups, as the inventory files declare them.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+
+use super::pattern;
+use crate::MOST_DEVICES;
+use crate::error::{ConfigError, Place};
+use crate::yaml::{Map, Node, Value};
+
+const ALL: usize = 0;
+const UNGROUPED: usize = 1;
+/// Ranges and aliases let a small file ask for much work.
+const MOST_STEPS: usize = 10_000_000;
+
+pub struct Group {
+    pub name: String,
+    pub vars: Map,
+    parents: BTreeSet<usize>,
+    depth: usize,
+    priority: i64,
+}
+
+pub struct Host {
+    pub name: String,
+    pub vars: Map,
+    groups: BTreeSet<usize>,
+}
+
+pub struct Graph {
+    groups: IndexMap<String, Group>,
+    hosts: IndexMap<String, Host>,
+    steps: usize,
+}
+
+impl Graph {
+    pub fn new() -> Self {
+        let mut graph = Self { groups: IndexMap::new(), hosts: IndexMap::new(), steps: 0 };
+        graph.group("all");
+        graph.group("ungrouped");
+        graph
+    }
+
+    pub fn has_group(&self, name: &str) -> bool {
+        self.groups.contains_key(name)
+    }
+
+    pub fn has_host(&self, name: &str) -> bool {
+        self.hosts.contains_key(name)
+    }
+
+    /// The group's number. It is declared if it is new.
+    pub fn group(&mut self, name: &str) -> usize {
+        self.groups.get_index_of(name).unwrap_or_else(|| {
+            let group = Group {
+                name: name.into(),
+                vars: Map::new(),
+                parents: BTreeSet::new(),
+                depth: 0,
+                priority: 1,
+            };
+            self.groups.insert_full(name.into(), group).0
+        })
+    }
+
+    pub fn add_child(&mut self, parent: usize, child: usize, place: &Place) -> Result<(), ConfigError> {
+        self.groups[child].parents.insert(parent);
+        self.spend(1, place)
+    }
+
+    pub fn set_variable(&mut self, group: usize, name: &str, value: Node) -> Result<(), ConfigError> {
+        self.spend(1, &value.place)?;
+        let group = &mut self.groups[group];
+        if name == "ansible_group_priority" {
+            let priority = value.as_text().and_then(|text| text.trim().parse().ok());
+            group.priority =
+                priority.ok_or_else(|| value.place.error("the priority must be a whole number"))?;
+        } else {
+            group.vars.insert(name.into(), value);
+        }
+        Ok(())
+    }
+
+    pub fn add_hosts(
+        &mut self,
+        pattern: &str,
+        group: usize,
+        vars: &Map,
+        place: &Place,
+    ) -> Result<(), ConfigError> {
+        let (names, port) = pattern::expand(pattern).map_err(|cause| place.error(cause))?;
+        self.spend(names.len() * (vars.len() + 1), place)?;
+        for name in names {
+            let host = self.hosts.entry(name).or_insert_with_key(|name| {
+                let port = port.map(|port| Node { place: place.clone(), value: Value::Text(port.into()) });
+                let vars = port.map(|port| ("ansible_port".into(), port)).into_iter().collect();
+                Host { name: name.clone(), vars, groups: BTreeSet::new() }
+            });
+            host.groups.insert(group);
+            host.vars.extend(vars.clone());
+        }
+        if self.hosts.len() > MOST_DEVICES {
+            return Err(place.error(format!("the inventory has more than {MOST_DEVICES} hosts, the limit")));
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, steps: usize, place: &Place) -> Result<(), ConfigError> {
+        self.steps += steps;
+        if self.steps > MOST_STEPS {
+            return Err(
+                place.error(format!("the inventory expands to more than {MOST_STEPS} entries, the limit"))
+            );
+        }
+        Ok(())
+    }
+
+    /// Puts stray groups and hosts where Ansible does, and works out each group's depth.
+    pub fn finish(&mut self) -> Result<(), String> {
+        for host in self.hosts.values_mut() {
+            host.groups.retain(|&group| group > UNGROUPED);
+            if host.groups.is_empty() {
+                host.groups.insert(UNGROUPED);
+            }
+        }
+        let mut children = vec![Vec::new(); self.groups.len()];
+        for (index, group) in self.groups.values_mut().enumerate() {
+            if index != ALL {
+                group.parents.insert(ALL);
+            }
+            group.parents.iter().for_each(|&parent| children[parent].push(index));
+        }
+        let mut waiting: Vec<usize> = self.groups.values().map(|group| group.parents.len()).collect();
+        let mut ready: Vec<usize> = (waiting[ALL] == 0).then_some(ALL).into_iter().collect();
+        while let Some(parent) = ready.pop() {
+            for &child in &children[parent] {
+                self.groups[child].depth = self.groups[child].depth.max(self.groups[parent].depth + 1);
+                waiting[child] -= 1;
+                ready.extend((waiting[child] == 0).then_some(child));
+            }
+        }
+        match waiting.iter().position(|&parents| parents > 0) {
+            Some(index) => Err(format!("the groups above `{}` contain each other", self.groups[index].name)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn hosts(&self) -> impl Iterator<Item = &Host> {
+        self.hosts.values()
+    }
+
+    pub fn group_names(&self) -> impl Iterator<Item = &str> {
+        self.groups.keys().map(String::as_str)
+    }
+
+    /// The host's groups and their ancestors, in rising order of precedence.
+    pub fn groups_of(&self, host: &Host) -> Vec<&Group> {
+        let mut seen = host.groups.clone();
+        let mut pending: Vec<usize> = seen.iter().copied().collect();
+        while let Some(group) = pending.pop() {
+            pending.extend(self.groups[group].parents.iter().filter(|&&parent| seen.insert(parent)));
+        }
+        let mut groups: Vec<&Group> = seen.into_iter().map(|index| &self.groups[index]).collect();
+        groups.sort_by_key(|group| (group.depth, group.priority, &group.name));
+        groups
+    }
+}

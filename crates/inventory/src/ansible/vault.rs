@@ -1,0 +1,92 @@
+//! Ansible Vault, formats 1.1 and 1.2: PBKDF2-SHA256 gives keys for AES-256-CTR and HMAC-SHA256.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use aes::Aes256;
+use ctr::cipher::{KeyIvInit, StreamCipher};
+use hmac::{Hmac, KeyInit, Mac};
+use netsextant_core::Secret;
+use sha2::Sha256;
+
+use crate::{Environment, file};
+
+const VARIABLE: &str = "ANSIBLE_VAULT_PASSWORD_FILE";
+const ROUNDS: u32 = 10_000;
+
+pub fn is_encrypted(text: &str) -> bool {
+    text.trim_start().starts_with("$ANSIBLE_VAULT;")
+}
+
+pub struct Vault<'a> {
+    environment: Environment<'a>,
+    password: OnceCell<Result<Secret, String>>,
+    /// Deriving a key is slow on purpose, and every host of a group asks for the same value.
+    opened: RefCell<HashMap<String, Result<String, String>>>,
+}
+
+impl<'a> Vault<'a> {
+    pub fn new(environment: Environment<'a>) -> Self {
+        Self { environment, password: OnceCell::new(), opened: RefCell::default() }
+    }
+
+    /// The error continues a sentence whose subject is the value or the file.
+    pub fn open(&self, envelope: &str) -> Result<String, String> {
+        if let Some(known) = self.opened.borrow().get(envelope) {
+            return known.clone();
+        }
+        let opened = match self.password.get_or_init(|| self.read_password()) {
+            Ok(password) => decrypt(envelope, password),
+            Err(cause) => Err(cause.clone()),
+        };
+        let opened = opened.map_err(|cause| format!("is encrypted with Ansible Vault, and {cause}"));
+        self.opened.borrow_mut().insert(envelope.to_owned(), opened.clone());
+        opened
+    }
+
+    fn read_password(&self) -> Result<Secret, String> {
+        let path = (self.environment)(VARIABLE).filter(|path| !path.is_empty());
+        let path =
+            file::resolve(&path.ok_or(format!("{VARIABLE} is not set"))?, Path::new("."), self.environment);
+        let unreadable =
+            |cause: std::io::Error| format!("the file that {VARIABLE} names can't be used: {cause}");
+        // As in Ansible, an executable file is a program that prints the password.
+        let text = if path.metadata().map_err(unreadable)?.permissions().mode() & 0o111 != 0 {
+            let output = Command::new(&path).stdin(Stdio::null()).output().map_err(unreadable)?;
+            if !output.status.success() {
+                return Err(format!("the program that {VARIABLE} names failed ({})", output.status));
+            }
+            String::from_utf8_lossy(&output.stdout).into_owned()
+        } else {
+            std::fs::read_to_string(&path).map_err(unreadable)?
+        };
+        Ok(Secret::new(text.trim()))
+    }
+}
+
+fn decrypt(envelope: &str, password: &Secret) -> Result<String, String> {
+    let damaged = || "it is damaged".to_owned();
+    let (header, body) = envelope.trim().split_once(char::is_whitespace).ok_or_else(damaged)?;
+    if header.split(';').nth(2) != Some("AES256") {
+        return Err("its cipher is not AES256".into());
+    }
+    let body = hex::decode(body.split_whitespace().collect::<String>()).map_err(|_| damaged())?;
+    let parts: Result<Vec<_>, _> = body.split(|&byte| byte == b'\n').map(hex::decode).collect();
+    let [salt, signature, mut data] =
+        <[Vec<u8>; 3]>::try_from(parts.map_err(|_| damaged())?).map_err(|_| damaged())?;
+
+    let mut keys = [0; 80];
+    pbkdf2::pbkdf2_hmac::<Sha256>(password.expose().as_bytes(), &salt, ROUNDS, &mut keys);
+    let mac = <Hmac<Sha256> as KeyInit>::new_from_slice(&keys[32..64]).map_err(|_| damaged())?;
+    mac.chain_update(&data).verify_slice(&signature).map_err(|_| "the vault password does not open it")?;
+    ctr::Ctr128BE::<Aes256>::new_from_slices(&keys[..32], &keys[64..])
+        .map_err(|_| damaged())?
+        .apply_keystream(&mut data);
+
+    let padding = data.last().map(|&count| usize::from(count)).ok_or_else(damaged)?;
+    data.truncate(data.len().checked_sub(padding).ok_or_else(damaged)?);
+    String::from_utf8(data).map_err(|_| "it does not hold text".into())
+}

@@ -1,0 +1,137 @@
+//! Lays the configuration's devices over the sources, and those over the defaults.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use netsextant_core::device::{Allow, JumpHost, Transport};
+use netsextant_core::names::{self, did_you_mean, excerpt, natural_order};
+use netsextant_core::target::Roster;
+use netsextant_core::{Device, Endpoint};
+
+use crate::config::Config;
+use crate::spec::{self, Source, Spec};
+use crate::{Host, Inventory, MOST_DEVICES};
+
+const MOST_HOPS: usize = 8;
+
+type JumpHosts = HashMap<String, Result<Arc<JumpHost>, String>>;
+
+#[derive(Default)]
+struct Layers {
+    source: String,
+    spec: Spec,
+    assumed: Spec,
+}
+
+pub fn inventory(config: &Config, sources: Vec<Source>) -> Result<Inventory, String> {
+    let mut roster = Roster::default();
+    let mut layers: IndexMap<String, Layers> = IndexMap::new();
+    for source in sources {
+        source.groups.iter().for_each(|group| roster.declare_group(group));
+        for host in source.hosts {
+            let earlier = layers.entry(host.name).or_default();
+            let mut spec = host.spec;
+            if let (Some(this), Some(other)) = (&spec.address, &earlier.spec.address)
+                && this != other
+            {
+                let clash =
+                    format!("{} and {} give this name different addresses", earlier.source, source.name);
+                spec.address = Some(Err(clash));
+            }
+            let (spec, assumed) = (spec.over(&earlier.spec), host.assumed.over(&earlier.assumed));
+            *earlier = Layers { source: source.name.clone(), spec, assumed };
+        }
+    }
+    for (name, spec) in &config.devices {
+        let sourced = layers.entry(name.clone()).or_default();
+        sourced.spec = spec.clone().over(&sourced.spec);
+    }
+    if layers.len() > MOST_DEVICES {
+        return Err(format!("{} devices are more than the limit of {MOST_DEVICES}", layers.len()));
+    }
+
+    let jump_hosts: JumpHosts =
+        config.jump_hosts.keys().map(|name| (name.clone(), jump_host(name, config, 0))).collect();
+    let mut hosts: Vec<Arc<Host>> = layers
+        .into_iter()
+        .map(|(name, layers)| {
+            Arc::new(host(name, layers.spec.over(&config.defaults), layers.assumed, &jump_hosts))
+        })
+        .collect();
+    hosts.sort_by(|a, b| natural_order(&a.name, &b.name));
+    hosts.iter().for_each(|host| roster.add(&host.name, host.platform, &host.groups));
+    Ok(Inventory { hosts, roster })
+}
+
+fn host(name: String, spec: Spec, mut assumed: Spec, jump_hosts: &JumpHosts) -> Host {
+    // An assumed password belongs to the assumed user.
+    if spec.username.is_some() && spec.username != assumed.username {
+        assumed.password = None;
+    }
+    let mut spec = spec.over(&assumed);
+    let mut groups = std::mem::take(&mut spec.groups);
+    groups.retain(|group| group != "all");
+    groups.sort();
+    groups.dedup();
+    let platform = spec.platform.clone().and_then(Result::ok);
+    let device = match names::objection(&name) {
+        Some(objection) => Err(format!("the name {objection}")),
+        None => device(&name, spec, jump_hosts).map(Arc::new),
+    };
+    Host { name: excerpt(&name, 253), platform, groups, device }
+}
+
+fn device(name: &str, spec: Spec, jump_hosts: &JumpHosts) -> Result<Device, String> {
+    let platform = spec.platform.clone().unwrap_or_else(|| Err("it has no `platform`".into()))?;
+    let transport = spec.transport.clone().transpose()?.unwrap_or(Transport::Ssh);
+    let endpoint = endpoint(name, &spec, |jump| {
+        let unknown = || Err(unknown_jump_host(jump, jump_hosts.keys()));
+        jump_hosts.get(jump).cloned().unwrap_or_else(unknown)
+    })?;
+    Ok(Device {
+        name: name.to_owned(),
+        platform,
+        transport,
+        endpoint,
+        enable_password: spec.enable_password.filter(|_| platform.has_enable()).transpose()?,
+        timeout: spec.timeout.transpose()?,
+        allow: spec.allow.transpose()?.unwrap_or(Allow::READ),
+    })
+}
+
+/// A jump host takes nothing from `defaults`: it must never be sent the devices' password.
+fn jump_host(name: &str, config: &Config, hops: usize) -> Result<Arc<JumpHost>, String> {
+    let spec =
+        config.jump_hosts.get(name).ok_or_else(|| unknown_jump_host(name, config.jump_hosts.keys()))?;
+    if hops == MOST_HOPS {
+        return Err(format!("jump hosts form a loop, or a chain of more than {MOST_HOPS}"));
+    }
+    let endpoint = endpoint(name, spec, |next| jump_host(next, config, hops + 1));
+    let endpoint =
+        endpoint.map_err(|cause| if hops == 0 { format!("jump host {name}: {cause}") } else { cause })?;
+    Ok(Arc::new(JumpHost { name: name.to_owned(), endpoint }))
+}
+
+fn unknown_jump_host<'a>(name: &str, known: impl Iterator<Item = &'a String>) -> String {
+    format!("`jump_hosts` has no `{}`{}", excerpt(name, 60), did_you_mean(name, known.map(String::as_str)))
+}
+
+fn endpoint(
+    name: &str,
+    spec: &Spec,
+    jump_host: impl Fn(&str) -> Result<Arc<JumpHost>, String>,
+) -> Result<Endpoint, String> {
+    let spec = spec.clone();
+    Ok(Endpoint {
+        address: spec.address.unwrap_or_else(|| spec::address(name))?,
+        port: spec.port.transpose()?,
+        username: spec.username.transpose()?,
+        password: spec.password.transpose()?,
+        key_file: spec.key_file.transpose()?,
+        host_key: spec.host_key.transpose()?,
+        legacy_crypto: spec.legacy_crypto.transpose()?.unwrap_or(false),
+        jump_host: spec.jump_host.transpose()?.flatten().as_deref().map(jump_host).transpose()?,
+        ssh_options: spec.ssh_options.transpose()?.unwrap_or_default(),
+    })
+}

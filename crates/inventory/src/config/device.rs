@@ -1,0 +1,138 @@
+//! The keys of a device, of `defaults` and of a jump host.
+
+use std::path::Path;
+
+use netsextant_core::Secret;
+use netsextant_core::device::{Allow, HostKeyPolicy, Transport};
+use netsextant_core::secret::Password;
+
+use super::keys::{self, Keys};
+use crate::error::ConfigError;
+use crate::spec::{self, Spec};
+use crate::yaml::{self, Node};
+use crate::{Environment, file};
+
+const KNOWN: [&str; 17] = [
+    "address",
+    "port",
+    "username",
+    "password",
+    "password_env",
+    "password_command",
+    "key_file",
+    "jump_host",
+    "host_key",
+    "legacy_crypto",
+    // The keys above are a jump host's too.
+    "platform",
+    "transport",
+    "enable_password",
+    "enable_password_env",
+    "groups",
+    "timeout",
+    "allow",
+];
+const DEVICE: Keys = Keys { known: &KNOWN, reserved: &["verify_tls", "ca_file", "tls_fingerprint"] };
+const JUMP_HOST: Keys = Keys { known: KNOWN.split_at(10).0, reserved: &[] };
+
+#[derive(Clone, Copy)]
+pub enum Role {
+    Device,
+    JumpHost,
+}
+
+pub struct Reader<'a> {
+    pub directory: &'a Path,
+    pub environment: Environment<'a>,
+}
+
+impl Reader<'_> {
+    pub fn spec(&self, body: &Node, role: Role) -> Result<Spec, ConfigError> {
+        let entries = match role {
+            Role::Device => DEVICE.entries(body, "a device")?,
+            Role::JumpHost => JUMP_HOST.entries(body, "a jump host")?,
+        };
+        let mut spec = Spec::default();
+        for (key, node) in entries {
+            let repeats = match key {
+                "password" | "password_env" | "password_command" => spec.password.is_some(),
+                "enable_password" | "enable_password_env" => spec.enable_password.is_some(),
+                _ => false,
+            };
+            if repeats {
+                return Err(node
+                    .place
+                    .error(format!("`{key}` gives a password that another key here gives too")));
+            }
+            self.set(&mut spec, key, node)?;
+        }
+        Ok(spec)
+    }
+
+    /// A value of the wrong form is an error. One that only this host can't use is its problem.
+    fn set(&self, spec: &mut Spec, key: &str, node: &Node) -> Result<(), ConfigError> {
+        let text = || keys::text(key, node);
+        let problem = |cause: String| node.place.problem(cause);
+        let error = |cause: String| node.place.error(cause);
+        let from_environment =
+            |variable| spec::secret_from_environment(variable, self.environment).map_err(problem);
+        match key {
+            "platform" => spec.platform = Some(spec::platform(text()?).map_err(problem)),
+            "address" => spec.address = Some(spec::address(text()?).map_err(problem)),
+            "username" => spec.username = Some(spec::username(text()?).map_err(problem)),
+            "port" => spec.port = Some(Ok(spec::port(text()?).map_err(error)?)),
+            "timeout" => spec.timeout = Some(Ok(spec::seconds(text()?).map_err(error)?)),
+            "password" => spec.password = Some(Ok(Password::Known(spec::secret(text()?).map_err(error)?))),
+            "password_env" => spec.password = Some(from_environment(text()?).map(Password::Known)),
+            "password_command" => {
+                let command =
+                    Password::Command { line: Secret::new(text()?), directory: self.directory.into() };
+                spec.password = Some(Ok(command));
+            }
+            "enable_password" => spec.enable_password = Some(Ok(spec::secret(text()?).map_err(error)?)),
+            "enable_password_env" => spec.enable_password = Some(from_environment(text()?)),
+            "key_file" => spec.key_file = Some(Ok(file::resolve(text()?, self.directory, self.environment))),
+            "legacy_crypto" => spec.legacy_crypto = Some(Ok(keys::boolean(key, node)?)),
+            "jump_host" => {
+                let name = if node.is_null() { None } else { Some(text()?) };
+                spec.jump_host =
+                    Some(Ok(name.filter(|name| yaml::boolean(name) != Some(false)).map(String::from)));
+            }
+            "transport" => {
+                let choices = [
+                    ("ssh", Ok(Transport::Ssh)),
+                    ("telnet", Ok(Transport::Telnet)),
+                    ("netconf", Err("netconf")),
+                    ("eapi", Err("eapi")),
+                ];
+                let transport = keys::choice(key, node, &choices)?;
+                spec.transport = Some(transport.map_err(|name| problem(spec::unavailable_transport(name))));
+            }
+            "host_key" => {
+                use HostKeyPolicy::{AcceptNew, Ignore, Strict};
+                let choices = [("accept-new", AcceptNew), ("strict", Strict), ("ignore", Ignore)];
+                spec.host_key = Some(Ok(keys::choice(key, node, &choices)?));
+            }
+            "groups" => {
+                for group in node.items() {
+                    spec.groups.push(keys::name(keys::text(key, group)?, group)?);
+                }
+            }
+            _ => spec.allow = Some(Ok(allow(node)?)),
+        }
+        Ok(())
+    }
+}
+
+fn allow(node: &Node) -> Result<Allow, ConfigError> {
+    let mut allow = Allow::NOTHING;
+    for item in node.items() {
+        let choices: [(&str, fn(&mut Allow)); 3] = [
+            ("read", |allow| allow.read = true),
+            ("change", |allow| allow.change = true),
+            ("terminal", |allow| allow.terminal = true),
+        ];
+        keys::choice("allow", item, &choices)?(&mut allow);
+    }
+    Ok(allow)
+}

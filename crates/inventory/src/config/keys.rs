@@ -1,0 +1,73 @@
+//! Keys and their plain values, with errors that never repeat a value.
+
+use netsextant_core::names::{self, excerpt, nearest};
+
+use crate::error::ConfigError;
+use crate::yaml::{self, Node, Value};
+
+/// The keys that a mapping may have.
+pub struct Keys {
+    pub known: &'static [&'static str],
+    /// Keys of the design whose features this version lacks. Ignoring them would mislead.
+    pub reserved: &'static [&'static str],
+}
+
+impl Keys {
+    pub fn entries<'a>(&self, node: &'a Node, what: &str) -> Result<Vec<(&'a str, &'a Node)>, ConfigError> {
+        node.entries(what)?.map(|(key, value)| self.check(key, value).map(|()| (&**key, value))).collect()
+    }
+
+    fn check(&self, key: &str, value: &Node) -> Result<(), ConfigError> {
+        if self.known.contains(&key) {
+            return Ok(());
+        }
+        if self.reserved.contains(&key) {
+            return Err(value.place.error(format!("`{key}` is not available in this version")));
+        }
+        let nearest = nearest(key, self.known.iter().copied());
+        let advice = match nearest {
+            Some(known) => format!("did you mean `{known}`?"),
+            None => format!("the keys here are {}", self.known.join(", ")),
+        };
+        // In `{password:abc}` and `{password: abc,def}` a password, or a part of it, has become a key.
+        let is_word = key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+        Err(value.place.error(if is_word && (nearest.is_some() || !value.is_null()) {
+            format!("unknown key `{}`; {advice}", excerpt(key, 60))
+        } else {
+            format!("unknown key (is a space missing after a colon, or are quotes missing around a value?); {advice}")
+        }))
+    }
+}
+
+pub fn name(name: &str, body: &Node) -> Result<String, ConfigError> {
+    match names::objection(name) {
+        Some(objection) => Err(body.place.error(format!("this name {objection}"))),
+        None => Ok(name.to_owned()),
+    }
+}
+
+pub fn text<'a>(key: &str, node: &'a Node) -> Result<&'a str, ConfigError> {
+    let cause = match &node.value {
+        Value::Text(text) => return Ok(text),
+        Value::Null => "has no value; put a value that starts with `#` or `&` in quotes",
+        Value::Tagged { .. } => "starts with `!`, which YAML reads as a tag; put the value in quotes",
+        Value::List(_) | Value::Map(_) => {
+            "takes one value; put a value that starts with `[` or `{` in quotes"
+        }
+    };
+    Err(node.place.error(format!("`{key}` {cause}")))
+}
+
+pub fn boolean(key: &str, node: &Node) -> Result<bool, ConfigError> {
+    yaml::boolean(text(key, node)?).ok_or_else(|| node.place.error(format!("`{key}` must be true or false")))
+}
+
+pub fn choice<T: Copy>(key: &str, node: &Node, choices: &[(&str, T)]) -> Result<T, ConfigError> {
+    let typed = text(key, node)?.trim();
+    choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed)).map(|&(_, value)| value).ok_or_else(
+        || {
+            let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+            node.place.error(format!("`{key}` must be one of: {}", names.join(", ")))
+        },
+    )
+}

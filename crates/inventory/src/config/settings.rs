@@ -1,0 +1,75 @@
+//! The keys that hold for the whole network.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use netsextant_core::filter::{self, Case};
+use netsextant_core::settings::{Limits, Settings};
+use regex::Regex;
+
+use super::keys::{self, Keys};
+use crate::error::ConfigError;
+use crate::yaml::Node;
+
+const REDACT: Keys = Keys { known: &["enabled", "patterns"], reserved: &[] };
+const LIMITS: Keys = Keys {
+    known: &["concurrency", "connections", "idle_seconds", "call_seconds", "reply_mib", "result_tokens"],
+    reserved: &[],
+};
+
+pub fn redact(node: &Node, settings: &mut Settings) -> Result<(), ConfigError> {
+    for (key, node) in REDACT.entries(node, "`redact`")? {
+        match key {
+            "enabled" => settings.redact = keys::boolean(key, node)?,
+            _ => settings.redact_patterns = patterns(key, node, Case::Exact)?,
+        }
+    }
+    Ok(())
+}
+
+pub fn denied(node: &Node) -> Result<Vec<Regex>, ConfigError> {
+    patterns("deny_commands", node, Case::Ignored)
+}
+
+fn patterns(key: &str, node: &Node, case: Case) -> Result<Vec<Regex>, ConfigError> {
+    let compile = |item: &Node| {
+        // A pattern that masks a secret may spell it, so only the cause is shown.
+        filter::pattern(keys::text(key, item)?, case).map_err(|error| {
+            item.place.error(format!("this is not a usable regular expression: {}", error.cause))
+        })
+    };
+    node.items().iter().map(compile).collect()
+}
+
+pub fn check_toolsets(node: &Node) -> Result<(), ConfigError> {
+    if node.items().is_empty() {
+        return Err(node.place.error("`toolsets` is empty, which would leave no tool"));
+    }
+    node.items().iter().try_for_each(|item| keys::choice("toolsets", item, &[("network", ())]))
+}
+
+pub fn limits(node: &Node) -> Result<Limits, ConfigError> {
+    let mut limits = Limits::default();
+    for (key, node) in LIMITS.entries(node, "`limits`")? {
+        let number = |range: RangeInclusive<usize>| {
+            keys::text(key, node)?.trim().parse().ok().filter(|number| range.contains(number)).ok_or_else(
+                || {
+                    node.place.error(format!(
+                        "`{key}` must be a whole number from {} to {}",
+                        range.start(),
+                        range.end()
+                    ))
+                },
+            )
+        };
+        match key {
+            "concurrency" => limits.concurrency = number(1..=10_000)?,
+            "connections" => limits.connections = number(1..=100_000)?,
+            "idle_seconds" => limits.idle = Duration::from_secs(number(1..=86_400)? as u64),
+            "call_seconds" => limits.call = Duration::from_secs(number(1..=3600)? as u64),
+            "reply_mib" => limits.reply_bytes = number(1..=512)? << 20,
+            _ => limits.result_tokens = number(1000..=1_000_000)?,
+        }
+    }
+    Ok(limits)
+}

@@ -1,0 +1,42 @@
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A line of a file.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub file: Arc<Path>,
+    pub line: usize,
+}
+
+impl Place {
+    pub fn error(&self, cause: impl fmt::Display) -> ConfigError {
+        ConfigError(format!("{self}: {cause}"))
+    }
+
+    /// Why a host can't be used, with the line to mend.
+    pub fn problem(&self, cause: impl fmt::Display) -> String {
+        let name = self.file.file_name().unwrap_or_default();
+        let folder =
+            self.file.ancestors().find(|path| path.ends_with("group_vars") || path.ends_with("host_vars"));
+        let short = folder.and_then(Path::parent).and_then(|base| self.file.strip_prefix(base).ok());
+        format!("{cause} ({}:{})", short.unwrap_or(Path::new(name)).display(), self.line)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.display(), self.line)
+    }
+}
+
+/// A file that can't be used: where, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ConfigError(String);
+
+impl ConfigError {
+    pub(crate) fn new(file: &Path, cause: impl fmt::Display) -> Self {
+        Self(format!("{}: {cause}", file.display()))
+    }
+}

@@ -1,0 +1,135 @@
+//! What one source says about one host. Specs are laid over each other, so a value that a source
+//! could not resolve is a problem only if nothing overrides it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use netsextant_core::device::{Address, Allow, HostKeyPolicy, Transport, Username};
+use netsextant_core::names::{did_you_mean, excerpt};
+use netsextant_core::secret::Password;
+use netsextant_core::{Platform, Secret};
+
+use crate::Environment;
+
+/// Unset, set, or set to something that can't be used.
+pub type Field<T> = Option<Result<T, String>>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Spec {
+    pub platform: Field<Platform>,
+    pub address: Field<Address>,
+    pub port: Field<u16>,
+    pub transport: Field<Transport>,
+    pub username: Field<Username>,
+    pub password: Field<Password>,
+    pub key_file: Field<PathBuf>,
+    pub enable_password: Field<Secret>,
+    /// `Some(Ok(None))` takes a device out from behind a default jump host.
+    pub jump_host: Field<Option<String>>,
+    pub ssh_options: Field<Vec<String>>,
+    pub host_key: Field<HostKeyPolicy>,
+    pub legacy_crypto: Field<bool>,
+    pub timeout: Field<Duration>,
+    pub allow: Field<Allow>,
+    pub groups: Vec<String>,
+}
+
+impl Spec {
+    /// This spec, with `lower` filling what it leaves unset.
+    pub fn over(self, lower: &Self) -> Self {
+        fn fill<T: Clone>(upper: Field<T>, lower: &Field<T>) -> Field<T> {
+            upper.or_else(|| lower.clone())
+        }
+        // A port belongs to its transport.
+        let transport_changes = match (&self.transport, &lower.transport) {
+            (Some(upper), Some(lower)) => upper != lower,
+            _ => false,
+        };
+        Self {
+            platform: fill(self.platform, &lower.platform),
+            address: fill(self.address, &lower.address),
+            port: if transport_changes { self.port } else { fill(self.port, &lower.port) },
+            transport: fill(self.transport, &lower.transport),
+            username: fill(self.username, &lower.username),
+            password: fill(self.password, &lower.password),
+            key_file: fill(self.key_file, &lower.key_file),
+            enable_password: fill(self.enable_password, &lower.enable_password),
+            jump_host: fill(self.jump_host, &lower.jump_host),
+            ssh_options: fill(self.ssh_options, &lower.ssh_options),
+            host_key: fill(self.host_key, &lower.host_key),
+            legacy_crypto: fill(self.legacy_crypto, &lower.legacy_crypto),
+            timeout: fill(self.timeout, &lower.timeout),
+            allow: fill(self.allow, &lower.allow),
+            groups: [self.groups, lower.groups.clone()].concat(),
+        }
+    }
+}
+
+/// All that one source yields.
+#[derive(Default)]
+pub struct Source {
+    pub name: String,
+    pub hosts: Vec<SourcedHost>,
+    /// Those without members too.
+    pub groups: Vec<String>,
+}
+
+pub struct SourcedHost {
+    pub name: String,
+    pub spec: Spec,
+    /// What the source only assumes; the operator's `defaults` beat it.
+    pub assumed: Spec,
+}
+
+pub fn platform(text: &str) -> Result<Platform, String> {
+    Platform::from_alias(text).ok_or_else(|| {
+        let names = Platform::ALL.map(Platform::name);
+        format!("the platform `{}` is not supported{}", excerpt(text, 60), did_you_mean(text, names))
+    })
+}
+
+pub fn address(text: &str) -> Result<Address, String> {
+    Address::parse(text).map_err(|cause| format!("the address {cause}"))
+}
+
+pub fn username(text: &str) -> Result<Username, String> {
+    Username::parse(text).map_err(|cause| format!("the user name {cause}"))
+}
+
+pub fn port(text: &str) -> Result<u16, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&port| port > 0)
+        .ok_or_else(|| "the port must be a number from 1 to 65535".into())
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.1..=3600.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| "the time must be in seconds, from 0.1 to 3600".into())
+}
+
+/// A secret is typed at a prompt, where a line break would start a command.
+pub fn secret(text: &str) -> Result<Secret, String> {
+    let text = text.trim_end_matches(['\r', '\n']);
+    if text.chars().any(char::is_control) {
+        return Err("the password holds a line break or another control character".into());
+    }
+    Ok(Secret::new(text))
+}
+
+pub fn secret_from_environment(variable: &str, environment: Environment) -> Result<Secret, String> {
+    let is_name = !variable.is_empty() && variable.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_name {
+        return Err("this must be the bare name of an environment variable".into());
+    }
+    // People put the password itself here by mistake; only what looks like a variable is repeated.
+    let shown =
+        if variable.chars().any(|c| c.is_ascii_lowercase()) { "that is named here" } else { variable };
+    let value = environment(variable).filter(|value| !value.is_empty());
+    secret(&value.ok_or_else(|| format!("the environment variable {shown} is not set"))?)
+}
+
+pub fn unavailable_transport(name: &str) -> String {
+    format!("the {name} transport is not available in this version; set `transport: ssh` for this device")
+}

@@ -1,0 +1,210 @@
+//! YAML as a tree that remembers lines and keeps each scalar as it was typed: `0123`, `1e5` and
+//! `yes` are all passwords that people have.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use granit_parser::{Event, Parser, ScalarStyle};
+use indexmap::IndexMap;
+
+use crate::error::{ConfigError, Place};
+
+/// Aliases are shared, but `<<` copies: this bounds what a small file can grow to.
+const MOST_MERGED_ENTRIES: usize = 5_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub place: Place,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Null,
+    Text(Rc<str>),
+    /// A scalar with a tag of its own, such as Ansible's `!vault`.
+    Tagged {
+        tag: Rc<str>,
+        text: Rc<str>,
+    },
+    List(Rc<Vec<Node>>),
+    Map(Rc<Map>),
+}
+
+/// A value's place is its key's line.
+pub type Map = IndexMap<Rc<str>, Node>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Duplicates {
+    Refused,
+    /// As in Ansible.
+    LastWins,
+}
+
+impl Node {
+    pub fn is_null(&self) -> bool {
+        matches!(self.value, Value::Null)
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        if let Value::Map(map) = &self.value { map.get(key).filter(|node| !node.is_null()) } else { None }
+    }
+
+    /// The entries of a mapping; an empty value has none.
+    pub fn entries(
+        &self,
+        what: &str,
+    ) -> Result<impl Iterator<Item = (&Rc<str>, &Node)> + use<'_>, ConfigError> {
+        let map = match &self.value {
+            Value::Map(map) => Some(map.iter()),
+            Value::Null => None,
+            _ => return Err(self.place.error(format!("{what} must be a mapping of `key: value` lines"))),
+        };
+        Ok(map.into_iter().flatten())
+    }
+
+    /// The items of a list; a lone value is a list of one.
+    pub fn items(&self) -> &[Node] {
+        match &self.value {
+            Value::List(items) => items,
+            Value::Null => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+}
+
+pub fn boolean(text: &str) -> Option<bool> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+pub fn parse(text: &str, file: &Path, duplicates: Duplicates) -> Result<Node, ConfigError> {
+    let file: Arc<Path> = file.into();
+    let mut builder =
+        Builder { duplicates, open: Vec::new(), anchors: HashMap::new(), merged: 0, root: None };
+    for event in Parser::new_from_str(text) {
+        let (event, span) = event.map_err(|error| {
+            let place = Place { file: file.clone(), line: error.marker().line() };
+            // The parser names the character that it stopped at, which may be a password's.
+            let cause = error.info();
+            let cause = match cause.split_once("unexpected character") {
+                Some(_) => "a value can't start with this character; put the value in quotes",
+                None => &cause,
+            };
+            place.error(format!("invalid YAML at column {}: {cause}", error.marker().col() + 1))
+        })?;
+        builder.accept(event, Place { file: file.clone(), line: span.start.line() })?;
+    }
+    Ok(builder.root.unwrap_or(Node { place: Place { file, line: 1 }, value: Value::Null }))
+}
+
+struct Builder {
+    duplicates: Duplicates,
+    open: Vec<Collection>,
+    anchors: HashMap<usize, Value>,
+    merged: usize,
+    root: Option<Node>,
+}
+
+/// A list, or a mapping as alternating keys and values.
+struct Collection {
+    place: Place,
+    anchor: usize,
+    is_map: bool,
+    nodes: Vec<Node>,
+}
+
+impl Builder {
+    fn accept(&mut self, event: Event, place: Place) -> Result<(), ConfigError> {
+        let (node, anchor) = match event {
+            Event::Scalar { value: text, style, anchor_id, tag, .. } => {
+                let is_key = self.open.last().is_some_and(|open| open.is_map && open.nodes.len() % 2 == 0);
+                let is_null = matches!(style, ScalarStyle::Plain { .. })
+                    && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
+                let value = match tag {
+                    Some(tag) if tag.is_custom() => {
+                        Value::Tagged { tag: tag.suffix().into(), text: text.into() }
+                    }
+                    None if is_null && !is_key => Value::Null,
+                    _ => Value::Text(text.into()),
+                };
+                (Node { place, value }, anchor_id)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let value =
+                    self.anchors.get(&anchor_id).ok_or_else(|| place.error("this alias holds itself"))?;
+                (Node { value: value.clone(), place }, 0)
+            }
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                let is_map = matches!(event, Event::MappingStart { .. });
+                self.open.push(Collection { place, anchor: anchor_id, is_map, nodes: Vec::new() });
+                return Ok(());
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                let Some(Collection { place, anchor, is_map, nodes }) = self.open.pop() else {
+                    return Ok(());
+                };
+                let value =
+                    if is_map { Value::Map(Rc::new(self.map(nodes)?)) } else { Value::List(Rc::new(nodes)) };
+                (Node { place, value }, anchor)
+            }
+            _ => return Ok(()),
+        };
+        if anchor != 0 {
+            self.anchors.insert(anchor, node.value.clone());
+        }
+        match self.open.last_mut() {
+            Some(open) => open.nodes.push(node),
+            None if node.is_null() => {}
+            None if self.root.is_some() => {
+                return Err(node.place.error("a second YAML document starts here"));
+            }
+            None => self.root = Some(node),
+        }
+        Ok(())
+    }
+
+    fn map(&mut self, nodes: Vec<Node>) -> Result<Map, ConfigError> {
+        let (mut inherited, mut own) = (Map::new(), Map::new());
+        let mut nodes = nodes.into_iter();
+        while let (Some(key), Some(value)) = (nodes.next(), nodes.next()) {
+            let Value::Text(name) = key.value else {
+                return Err(key
+                    .place
+                    .error("a key must be plain text; put a value that starts with `{{` in quotes"));
+            };
+            if &*name == "<<" {
+                for source in value.items() {
+                    for (name, node) in source.entries("what `<<` merges")? {
+                        inherited.entry(name.clone()).or_insert_with(|| node.clone());
+                        self.merged += 1;
+                    }
+                    if self.merged > MOST_MERGED_ENTRIES {
+                        return Err(key
+                            .place
+                            .error(format!("`<<` merges more than {MOST_MERGED_ENTRIES} entries")));
+                    }
+                }
+            } else if let Some(first) =
+                own.insert(name, Node { place: key.place.clone(), value: value.value })
+                && self.duplicates == Duplicates::Refused
+            {
+                return Err(key.place.error(format!("this key already stands on line {}", first.place.line)));
+            }
+        }
+        if inherited.is_empty() {
+            return Ok(own);
+        }
+        inherited.extend(own);
+        Ok(inherited)
+    }
+}

@@ -1,0 +1,86 @@
+//! Prompts, and the other things at which a device waits.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Screen;
+use crate::{Dialect, regex};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Unprivileged,
+    Privileged,
+    Configuration,
+    Shell,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prompt {
+    /// What stays when `sw7#` becomes `sw7(maint-mode)#`.
+    stem: String,
+    pub mode: Mode,
+}
+
+impl Prompt {
+    pub(super) fn parse(line: &str, dialect: &Dialect) -> Option<Self> {
+        static CHANGING: LazyLock<Regex> =
+            LazyLock::new(|| regex(r"\([^)]*\)|[0-9]{2}(:[0-9]{2}){1,2}|[>#$%]$"));
+        let mode = (dialect.prompt)(line)?;
+        Some(Self { stem: CHANGING.replace_all(line, "").into_owned(), mode })
+    }
+
+    pub fn is_same_device(&self, other: &Self) -> bool {
+        self.stem == other.stem
+    }
+
+    /// Whether the same prompt stands just above this one, at `start` or later.
+    pub(super) fn is_repeated(&self, screen: &Screen, start: usize, dialect: &Dialect) -> bool {
+        let above = screen.recent(start).find(|(_, line)| !is_decoration(line));
+        above.and_then(|(_, line)| Self::parse(&line, dialect)).as_ref() == Some(self)
+    }
+}
+
+/// `r1>`, `r1#`, `RP/0/0/CPU0:r1(config)#`, and EOS's names with spaces.
+pub fn cisco_like(line: &str) -> Option<Mode> {
+    let name = line.strip_suffix(['>', '#'])?;
+    if name.contains(['#', '>', '<']) || !name.contains(char::is_alphanumeric) {
+        None
+    } else if name.contains("(config") || name.contains("(cfg-") || name.contains("(conf-") {
+        Some(Mode::Configuration)
+    } else {
+        Some(if line.ends_with('>') { Mode::Unprivileged } else { Mode::Privileged })
+    }
+}
+
+/// The line that Junos prints above its prompt: `{master:0}`, `{primary:node0}[edit]`.
+pub(super) fn is_decoration(line: &str) -> bool {
+    static DECORATION: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"^(\{[a-z-]+(:[a-z0-9-]+)?\})?(\[edit[^\]]*\])?$"));
+    DECORATION.is_match(line)
+}
+
+/// Clears a pager's marker from the screen, and says whether there was one.
+pub(super) fn take_pager(screen: &mut Screen, tail: &str) -> bool {
+    static PAGER: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"^(-- ?[Mm]ore ?--|---\(more( [0-9]+%)?\)---|<--- More --->)$"));
+    let found = tail.starts_with(['-', '<']) && PAGER.is_match(tail);
+    if found {
+        screen.clear_tail();
+    }
+    found
+}
+
+pub(super) fn asks_for_password(tail: &str) -> bool {
+    let tail = tail.to_ascii_lowercase();
+    tail.ends_with(':')
+        && tail.contains("password")
+        && tail.split_whitespace().count() <= 4
+        && !tail.contains("new ")
+}
+
+pub(super) fn asks_for_username(tail: &str) -> bool {
+    let tail = tail.to_ascii_lowercase();
+    let asks = ["login:", "username:", "user name:", "user:"].iter().any(|end| tail.ends_with(end));
+    asks && tail.split_whitespace().count() <= 3 && !tail.starts_with("last ")
+}

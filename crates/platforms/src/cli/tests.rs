@@ -1,0 +1,191 @@
+use netsextant_core::Platform;
+
+use super::*;
+use crate::{Dialect, profile};
+
+fn dialect(platform: Platform) -> &'static Dialect {
+    profile(platform).dialect.as_ref().unwrap()
+}
+
+/// What a device does next.
+enum Turn {
+    Says(&'static [u8]),
+    FallsSilent(Silence),
+    /// Waits for this key, which must have been pressed.
+    Awaits(&'static str),
+}
+use Turn::{Awaits, FallsSilent, Says};
+
+/// Plays the turns, `chunk` bytes at a time. The dialogue must stop in the last turn and no sooner.
+fn play(dialogue: &mut impl Dialogue, turns: &[Turn], chunk: usize) -> (Stop, Screen) {
+    let (mut screen, mut pressed) = (Screen::default(), Vec::new());
+    for (index, turn) in turns.iter().enumerate() {
+        let events: Vec<(&[u8], Silence)> = match turn {
+            Says(bytes) => bytes.chunks(chunk).map(|bytes| (bytes, Silence::None)).collect(),
+            FallsSilent(silence) => vec![(&[], *silence)],
+            Awaits(key) => {
+                assert!(pressed.contains(key), "turn {index}: {key:?} was not pressed");
+                pressed.clear();
+                continue;
+            }
+        };
+        for (bytes, silence) in events {
+            screen.push(bytes);
+            match dialogue.step(&mut screen, silence) {
+                Step::Wait => {}
+                Step::Press(key) => pressed.push(key),
+                Step::Stop(stop) => {
+                    assert_eq!(index, turns.len() - 1, "stopped early with {stop:?}");
+                    return (stop, screen);
+                }
+            }
+        }
+    }
+    panic!("never stopped; the screen ends in {:?}", screen.last_words());
+}
+
+/// The reply to `show x`, which must not depend on how the bytes are split.
+fn assert_reply(platform: Platform, prompt: &str, echo: Echo, turns: &[Turn], expected: &str) {
+    let prompt = Prompt::parse(prompt, dialect(platform)).unwrap();
+    for chunk in [1, 3, 4096] {
+        let mut exchange = Exchange::command(dialect(platform), "show x", echo, &prompt);
+        let (stop, screen) = play(&mut exchange, turns, chunk);
+        assert!(matches!(stop, Stop::Prompt(Prompt { mode: Mode::Privileged, .. })), "{stop:?}");
+        assert_eq!(exchange.reply(&screen).output, expected, "in chunks of {chunk}");
+    }
+}
+
+#[test]
+fn a_prompt_that_was_still_on_its_way_ends_nothing() {
+    let turns = [Says(b"\r\nr1#\r\nr1#"), Says(b"show x\r\n  up\r\nr1#"), Awaits("\n"), Says(b"\r\nr1#")];
+    assert_reply(Platform::Ios, "r1#", Echo::Yes, &turns, "  up");
+}
+
+#[test]
+fn the_devices_own_prompt_within_output_ends_nothing() {
+    let turns =
+        [Says(b"show x\r\nbanner ^C\r\nr1#"), Says(b"\r\n^C\r\nend\r\nr1#"), Awaits("\n"), Says(b"\r\nr1#")];
+    assert_reply(Platform::Ios, "r1#", Echo::Yes, &turns, "banner ^C\nr1#\n^C\nend");
+}
+
+#[test]
+fn maintenance_mode_is_still_the_prompt_and_not_configuration_mode() {
+    let turns =
+        [Says(b"show x\r\r\nok\r\r\n\rsw7(maint-mode)# "), Awaits("\n"), Says(b"\r\r\n\rsw7(maint-mode)# ")];
+    assert_reply(Platform::Nxos, "sw7#", Echo::Yes, &turns, "ok");
+    assert_eq!(Prompt::parse("sw7(config-if)#", dialect(Platform::Nxos)).unwrap().mode, Mode::Configuration);
+}
+
+#[test]
+fn pagers_are_advanced_and_leave_no_trace() {
+    let ios = [
+        Says(b"show x\r\none\r\n --More-- "),
+        Awaits(" "),
+        Says(b"\x08\x08\x08\x08\x08\x08\x08\x08\x08\x08          \x08\x08\x08\x08\x08\x08\x08\x08\x08\x08 two\r\nr1#"),
+        Awaits("\n"),
+        Says(b"\r\nr1#"),
+    ];
+    assert_reply(Platform::Ios, "r1#", Echo::Yes, &ios, "one\n two");
+    let junos = [
+        Says(b"show x \r\none\r\n---(more 40%)---"),
+        Awaits(" "),
+        Says(b"\r                \r two\r\n\r\n{master:0}\r\nops@fw1> "),
+        Awaits("\n"),
+        Says(b"\r\n\r\n{master:0}\r\nops@fw1> "),
+    ];
+    assert_reply(Platform::Junos, "ops@fw1>", Echo::Yes, &junos, "one\n two");
+}
+
+#[test]
+fn escapes_nul_and_bytes_that_are_not_utf8_are_survived() {
+    let turns = [
+        Says(b"show x\r\n\x1b[?2004l\r\x1b]0;title\x07\x1b[1mZ\xc3\xbcrich\x1b[0m\0 caf\xe9\r\n\x1b[?2004hmy sw(s1)#"),
+        Awaits("\n"),
+        Says(b"\r\nmy sw(s1)#"),
+    ];
+    assert_reply(Platform::Eos, "my sw#", Echo::Yes, &turns, "Zürich caf\u{fffd}");
+}
+
+#[test]
+fn a_wrapped_or_missing_echo_is_no_part_of_the_output() {
+    let wrapped = [Says(b"sh \row x\r\nok\r\nr1# "), Awaits("\n"), Says(b"\r\nr1# ")];
+    assert_reply(Platform::Frr, "r1#", Echo::Yes, &wrapped, "ok");
+    let missing = [Says(b"shown\r\nr1#"), Awaits("\n"), Says(b"r1#")];
+    assert_reply(Platform::Ios, "r1#", Echo::No, &missing, "shown");
+}
+
+#[test]
+fn a_log_message_that_buries_the_prompt_is_not_output() {
+    let turns = [
+        Says(b"show x\r\nok\r\nr1#\r\n*Mar 1 00:01:02: %LINK-3-UPDOWN: Interface Gi0/1, down\r\n"),
+        FallsSilent(Silence::Long),
+        Awaits("\n"),
+        Says(b"\r\nr1#"),
+        Awaits("\n"),
+        Says(b"\r\nr1#"),
+    ];
+    assert_reply(Platform::Ios, "r1#", Echo::Yes, &turns, "ok");
+}
+
+#[test]
+fn another_prompt_means_the_session_is_lost() {
+    let prompt = Prompt::parse("r1#", dialect(Platform::Frr)).unwrap();
+    let mut exchange = Exchange::command(dialect(Platform::Frr), "show x", Echo::Yes, &prompt);
+    let turns = [
+        Says(b"show x\r\nAborted\r\nroot@r1:~# "),
+        FallsSilent(Silence::Long),
+        Awaits("\n"),
+        Says(b"\r\nroot@r1:~# "),
+    ];
+    assert_eq!(play(&mut exchange, &turns, 4096).0, Stop::Lost);
+}
+
+#[test]
+fn a_banner_is_neither_a_prompt_nor_a_login() {
+    let banner = Says(b"#######\r\n# Keep out #\r\nwarning#\r\nPassword:");
+    let over_ssh =
+        [banner, FallsSilent(Silence::Long), Says(b" is yours\r\nr1>"), Awaits("\n"), Says(b"\r\nr1>")];
+    for chunk in [1, 4096] {
+        let (stop, _) =
+            play(&mut Greeting::new(dialect(Platform::Ios), LoginPrompts::None), &over_ssh, chunk);
+        assert_eq!(stop, Stop::Prompt(Prompt::parse("r1>", dialect(Platform::Ios)).unwrap()));
+    }
+    let over_telnet = [
+        Says(b"warning#\r\nPassword:"),
+        FallsSilent(Silence::Brief),
+        Says(b"\r\nUsername: "),
+        FallsSilent(Silence::Brief),
+    ];
+    let mut greeting = Greeting::new(dialect(Platform::Ios), LoginPrompts::Either { have_username: true });
+    assert_eq!(play(&mut greeting, &over_telnet, 1).0, Stop::AskedForUsername);
+}
+
+#[test]
+fn each_platforms_prompts_have_their_mode() {
+    let cases = [
+        (Platform::IosXr, "RP/0/0/CPU0:r1#", Mode::Privileged),
+        (Platform::IosXr, "RP/0/0/CPU0:r1(config)#", Mode::Configuration),
+        (Platform::Eos, "sw1.12:30:01>", Mode::Unprivileged),
+        (Platform::Junos, "ops@fw1#", Mode::Configuration),
+        (Platform::Junos, "root@fw1:~ #", Mode::Shell),
+        (Platform::Junos, "root@:RE:0%", Mode::Shell),
+        (Platform::Frr, "ops@r1:~$", Mode::Shell),
+        (Platform::Frr, "[root@r1 ~]#", Mode::Shell),
+        (Platform::Frr, "r1>", Mode::Unprivileged),
+    ];
+    for (platform, line, mode) in cases {
+        assert_eq!(Prompt::parse(line, dialect(platform)).map(|prompt| prompt.mode), Some(mode), "{line}");
+    }
+}
+
+#[test]
+fn an_error_counts_only_at_the_start_of_a_line_near_the_top() {
+    let ios = dialect(Platform::Ios);
+    assert_eq!(
+        ios.error("      ^\n% Invalid input detected at '^' marker."),
+        Some("% Invalid input detected at '^' marker.")
+    );
+    assert_eq!(ios.error("Gi0/1 is up\n  Description: % Invalid input"), None);
+    assert_eq!(ios.error("a\nb\nc\nd\n% Invalid input"), None);
+    assert!(dialect(Platform::Junos).error("   ^\n's' is ambiguous.\nPossible completions:").is_some());
+}

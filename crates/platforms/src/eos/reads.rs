@@ -1,0 +1,13 @@
+use crate::Read;
+use crate::profile::{Hazard, Pipes, Reads};
+
+pub const READS: Reads = Reads {
+    pipes: Pipes::Cisco,
+    formats: &[("json", "| json")],
+    refused: &[("aaa accounting logs", Hazard::History), ("logging follow", Hazard::NotARead)],
+    running_config: Some("show running-config"),
+    startup_config: Some("show startup-config"),
+    clock: || Read::cli("show clock"),
+    logs: |_| Read::cli("show logging"),
+    logs_may_be_utc: false,
+};

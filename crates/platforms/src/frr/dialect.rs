@@ -1,0 +1,18 @@
+use crate::Dialect;
+use crate::cli::{Mode, prompt};
+
+pub const DIALECT: Dialect = Dialect {
+    prompt,
+    from_shell: Some("vtysh"),
+    set_up: &["terminal length 0"],
+    errors: &["Unknown command", "Command incomplete", "Ambiguous command"],
+};
+
+fn prompt(line: &str) -> Option<Mode> {
+    let looks_like_shell = line.len() == 1 || line.contains(['@', ':', '~', '/']);
+    match line.chars().last()? {
+        '$' => Some(Mode::Shell),
+        '#' | '%' if looks_like_shell => Some(Mode::Shell),
+        _ => prompt::cisco_like(line),
+    }
+}

@@ -1,0 +1,8 @@
+//! FRRouting, through vtysh or a daemon's own vty.
+
+mod dialect;
+mod reads;
+
+use crate::Profile;
+
+pub static PROFILE: Profile = Profile { dialect: Some(dialect::DIALECT), reads: reads::READS };

@@ -1,0 +1,21 @@
+use crate::logs::TAIL_LINES;
+use crate::profile::{Hazard, Pipes, Reads};
+use crate::{Read, linux};
+
+pub const READS: Reads = Reads {
+    pipes: Pipes::Cisco,
+    // FRR takes `json` as a last word, not as a pipe.
+    formats: &[("json", "json")],
+    refused: &[("configuration compare", Hazard::Files)],
+    running_config: Some("show running-config"),
+    startup_config: Some("show startup-config"),
+    // vtysh shows neither the time nor the log, so these need an account with a shell.
+    clock: linux::clock,
+    logs: |minimum| {
+        Read::shell(format!(
+            "tail -n {TAIL_LINES} /var/log/frr/frr.log || {}",
+            linux::journal(" -u frr", minimum)
+        ))
+    },
+    logs_may_be_utc: false,
+};

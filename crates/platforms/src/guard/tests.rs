@@ -1,0 +1,191 @@
+use netsextant_core::Platform::{self, Eos, Frr, Ios, IosXr, Junos, Linux, Nxos};
+use netsextant_core::filter::{Case, pattern};
+use netsextant_core::redact::{Origin, Redactor};
+
+use super::*;
+
+const WITH_CLI: [Platform; 6] = [Ios, IosXr, Nxos, Eos, Junos, Frr];
+
+fn filtered(platform: Platform, command: &str, output: &str) -> String {
+    let masked = Redactor::new([0; 32], Vec::new(), []).mask(output.into(), Origin::default());
+    check(platform, command)
+        .unwrap()
+        .filters()
+        .iter()
+        .fold(masked, |text, filter| filter.apply(&text))
+        .to_string()
+}
+
+#[test]
+fn reads_pass_and_only_formats_reach_the_device() {
+    let cases = [
+        (Ios, "sh ip int br", "show ip int br"),
+        (Ios, "  SHOW  run | i ^ntp|^aaa | count", "show run"),
+        (Ios, "show ip bgp regexp ^64500$", "show ip bgp regexp ^64500$"),
+        (Ios, "show ipv6 route 2001:db8::/32", "show ipv6 route 2001:db8::/32"),
+        (Ios, "show processes cpu history", "show processes cpu history"),
+        (Ios, "show key chain K", "show key chain K"),
+        (Ios, "show ip bgp community 64500:20", "show ip bgp community 64500:20"),
+        (IosXr, "show logging string BGP", "show logging"),
+        (Nxos, "show logging logfile | last 5", "show logging logfile"),
+        (Eos, "sh ver|j|inc model", "show ver | json"),
+        (Eos, "show running-config all sec password 7 0A", "show running-config all"),
+        (Junos, "show conf | match ntp | d s | no-more", "show conf | display set"),
+        (Junos, "show conf sec zones", "show conf sec zones"),
+        (Junos, "show configuration snmp", "show configuration snmp"),
+        (Junos, "show firewall filter x", "show firewall filter x"),
+        (Junos, "show log messages | last 5", "show log messages"),
+        (Frr, "show bgp summary | json", "show bgp summary json"),
+    ];
+    for (platform, typed, wire) in cases {
+        assert_eq!(check(platform, typed).map(|read| read.wire), Ok(wire.to_owned()), "{typed}");
+    }
+}
+
+#[test]
+fn what_is_not_a_plain_read_is_refused_on_every_platform() {
+    let refused = [
+        "",
+        "s",
+        "reload",
+        "conf t",
+        "clear counters",
+        "more flash:x",
+        "dir",
+        "showx",
+        "do show run",
+        "bash show",
+        "show run > flash:x",
+        "show run ; reload",
+        "show ?",
+        "show run\nreload",
+        "show run\rreload",
+        "show\trun",
+        "show run\x1a",
+        "show run\u{85}x",
+        "show ｒun",
+        "show $(reload)",
+        "show `x`",
+        "show a && b",
+        "show \"run",
+        "show run | redirect flash:x",
+        "show run | red x",
+        "show run | tee x",
+        "show run | t x",
+        "show run | a x",
+        "show run | save x",
+        "show run | sa x",
+        "show run | grep x",
+        "show run | sh",
+        "show run | sed -e x",
+        "show run | i x | redirect y",
+        "show run | i x|redirect y",
+        "show run | json | tee x",
+        "show run || x",
+        "show run | display set | request message all",
+        "show run | compare x",
+        "show run | json x",
+        "show run |",
+        "show file bootflash:x",
+        "sh fil x",
+        "show \"file\" x",
+        "show flash:",
+        "show disk0:",
+        "show x /etc/passwd",
+        "show x usbflash0:a",
+        "show history",
+        "sh hi",
+        "show cli h",
+        "show tech",
+        "show memory 0x6000",
+        "show buffers input-interface g0 dump",
+        "show logging fo",
+        "show configuration snmp community pub",
+        "show run snmp-s com guess",
+        "show run router bgp 1 neighbor 192.0.2.1 password guess",
+    ];
+    for platform in WITH_CLI {
+        for command in refused {
+            let outcome = check(platform, command);
+            assert!(
+                outcome.as_ref().is_err_and(|refusal| !refusal.is_mismatch()),
+                "{platform}: {command:?}: {outcome:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_platform_has_its_own_ways_to_files_and_history() {
+    let cases = [
+        (Junos, "show log ../../etc/master.passwd"),
+        (Junos, "sh lo interactive-commands"),
+        (Junos, "show configuration | s x"),
+        (Ios, "show arch l conf all"),
+        (Nxos, "show acc log"),
+        (Eos, "show aaa acc logs"),
+    ];
+    for (platform, command) in cases {
+        assert!(check(platform, command).is_err_and(|refusal| !refusal.is_mismatch()), "{command}");
+    }
+    assert_eq!(check(Linux, "show version").unwrap_err(), Refusal::NoCli);
+    assert_eq!(check(Ios, "show version | json").unwrap_err().to_string(), "ios has no `| json`");
+}
+
+#[test]
+fn filters_read_as_on_the_device() {
+    let table = "Gi0/1 up 100\nGi0/2 down 1000\nGi0/3 admin down 100";
+    assert_eq!(filtered(Ios, "sh int | i up|admin down", table), "Gi0/1 up 100\nGi0/3 admin down 100");
+    assert_eq!(filtered(Ios, "sh int | i _100_ | e admin", table), "Gi0/1 up 100");
+    assert_eq!(filtered(Eos, "sh int | i DOWN", table), "");
+    assert_eq!(filtered(Junos, "sh int | m \"DOWN|none\" | count", table), "Count: 2 lines");
+}
+
+#[test]
+fn a_filter_cannot_spell_a_secret() {
+    for command in
+        ["show run | include password 7 0A", "show run section password 7 0A", "show run | count 0A"]
+    {
+        let answers = ["0A1B", "0B1B"]
+            .map(|secret| filtered(Eos, command, &format!("username amy password 7 {secret}")));
+        assert_eq!(answers[0], answers[1], "{command}");
+    }
+}
+
+#[test]
+fn the_operators_list_sees_through_abbreviations() {
+    let list = DenyList::new(vec![pattern(r"^show\s+(running-config|ip route)\b", Case::Ignored).unwrap()]);
+    let passes = |command| list.check(&check(Ios, command).unwrap()).is_ok();
+    assert!(!passes("sh run") && !passes("SHOW  ip ro 10.0.0.0") && !passes("show running-config | i x"));
+    assert!(passes("show ip interface brief"));
+}
+
+#[test]
+fn whatever_passes_is_one_show_with_only_known_formats() {
+    let pieces = [
+        "show", "sh", " ", " ", " ", "|", " | ", "run", "i", "json", "display", "set", "tee", "\"", "x", "é",
+        "sec", "log",
+    ];
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut passed = 0;
+    for _ in 0..20_000 {
+        let rest: String = (0..random.usize(..9)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let Ok(read) = check(WITH_CLI[random.usize(..6)], &format!("sh {rest}")) else { continue };
+        let mut stages = read.wire().split('|');
+        assert!(stages.next().is_some_and(|head| head.starts_with("show") && head.is_ascii()), "{rest}");
+        assert!(
+            stages.all(|stage| [
+                "json",
+                "xml",
+                "display json",
+                "display xml",
+                "display set",
+                "display inheritance"
+            ]
+            .contains(&stage.trim())),
+            "{rest}"
+        );
+        passed += 1;
+    }
+    assert!(passed > 1000);
+}

@@ -1,0 +1,8 @@
+//! Cisco IOS and IOS XE.
+
+mod dialect;
+mod reads;
+
+use crate::Profile;
+
+pub static PROFILE: Profile = Profile { dialect: Some(dialect::DIALECT), reads: reads::READS };

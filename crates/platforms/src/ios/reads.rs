@@ -1,0 +1,18 @@
+use crate::Read;
+use crate::profile::{Hazard, Pipes, Reads};
+
+pub const READS: Reads = Reads {
+    pipes: Pipes::CiscoWithUnderscore,
+    formats: &[],
+    refused: &[
+        ("archive log", Hazard::History),
+        ("event manager policy available detailed", Hazard::Files),
+        ("platform software file", Hazard::Files),
+        ("logging persistent", Hazard::Files),
+    ],
+    running_config: Some("show running-config"),
+    startup_config: Some("show startup-config"),
+    clock: || Read::cli("show clock"),
+    logs: |_| Read::cli("show logging"),
+    logs_may_be_utc: true,
+};

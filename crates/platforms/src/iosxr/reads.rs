@@ -1,0 +1,13 @@
+use crate::Read;
+use crate::profile::{Hazard, Pipes, Reads};
+
+pub const READS: Reads = Reads {
+    pipes: Pipes::Cisco,
+    formats: &[("json", "| json"), ("xml", "| xml")],
+    refused: &[("logging file", Hazard::Files), ("logging local", Hazard::Files)],
+    running_config: Some("show running-config"),
+    startup_config: None,
+    clock: || Read::cli("show clock"),
+    logs: |_| Read::cli("show logging"),
+    logs_may_be_utc: false,
+};

@@ -1,0 +1,27 @@
+use crate::Read;
+use crate::profile::{Hazard, Pipes, Reads};
+
+pub const READS: Reads = Reads {
+    pipes: Pipes::Junos,
+    formats: &[
+        ("display set", "| display set"),
+        ("display set relative", "| display set relative"),
+        ("display set explicit", "| display set explicit"),
+        ("display json", "| display json"),
+        ("display xml", "| display xml"),
+        ("display inheritance", "| display inheritance"),
+        ("display inheritance no-comments", "| display inheritance no-comments"),
+        ("json", "| display json"),
+        ("xml", "| display xml"),
+    ],
+    refused: &[
+        ("log *", Hazard::Files),
+        ("system core-dumps *", Hazard::Files),
+        ("security log file", Hazard::Files),
+    ],
+    running_config: Some("show configuration | display set"),
+    startup_config: None,
+    clock: || Read::cli("show system uptime"),
+    logs: |_| Read::cli("show log messages"),
+    logs_may_be_utc: false,
+};

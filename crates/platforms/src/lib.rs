@@ -1,0 +1,37 @@
+//! What each network OS says and accepts, with no I/O and no clock. Each OS has a folder of the
+//! same shape that holds its facts as data; the logic that reads those facts is shared: `cli`
+//! follows a terminal session, `guard` decides what may be sent, `logs` reads log buffers.
+
+pub mod cli;
+pub mod guard;
+pub mod logs;
+mod profile;
+
+mod eos;
+mod frr;
+mod ios;
+mod iosxr;
+mod junos;
+mod linux;
+mod nxos;
+
+use netsextant_core::Platform;
+
+pub use crate::guard::Read;
+pub use crate::profile::{ConfigSource, Dialect, Profile};
+
+pub fn profile(platform: Platform) -> &'static Profile {
+    match platform {
+        Platform::Ios | Platform::IosXe => &ios::PROFILE,
+        Platform::IosXr => &iosxr::PROFILE,
+        Platform::Nxos => &nxos::PROFILE,
+        Platform::Eos => &eos::PROFILE,
+        Platform::Junos => &junos::PROFILE,
+        Platform::Frr => &frr::PROFILE,
+        Platform::Linux => &linux::PROFILE,
+    }
+}
+
+fn regex(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("a built-in pattern is valid")
+}

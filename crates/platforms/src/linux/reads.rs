@@ -1,0 +1,32 @@
+use crate::Read;
+use crate::logs::{FILTERED_MARK, Severity, TAIL_LINES};
+use crate::profile::{Pipes, Reads};
+
+pub const READS: Reads = Reads {
+    pipes: Pipes::Cisco,
+    formats: &[],
+    refused: &[],
+    running_config: None,
+    startup_config: None,
+    clock,
+    logs: |minimum| {
+        let files = format!(
+            "tail -n {TAIL_LINES} /var/log/syslog 2>/dev/null || tail -n {TAIL_LINES} /var/log/messages"
+        );
+        Read::shell(format!("{} || {files}", journal("", minimum)))
+    },
+    logs_may_be_utc: false,
+};
+
+pub fn clock() -> Read {
+    Read::shell("date '+%Y-%m-%d %H:%M:%S'".into())
+}
+
+/// The journal prints no severity, so it does that filtering and the mark says so.
+pub fn journal(selection: &'static str, minimum: Severity) -> String {
+    format!(
+        "{{ test -d /run/systemd/journal && journalctl --no-pager -o short-iso -n {TAIL_LINES} -p {}{selection} \
+         && echo '{FILTERED_MARK}'; }}",
+        minimum.number()
+    )
+}

@@ -1,0 +1,24 @@
+use crate::Read;
+use crate::profile::{Hazard, Pipes, Reads};
+
+pub const READS: Reads = Reads {
+    pipes: Pipes::Cisco,
+    formats: &[
+        ("json", "| json"),
+        ("json-pretty", "| json-pretty"),
+        ("json native", "| json native"),
+        ("xml", "| xml"),
+    ],
+    refused: &[
+        ("accounting log", Hazard::History),
+        ("system internal file", Hazard::Files),
+        ("system internal dir", Hazard::Files),
+        ("install all impact", Hazard::NotARead),
+        ("diff", Hazard::Files),
+    ],
+    running_config: Some("show running-config"),
+    startup_config: Some("show startup-config"),
+    clock: || Read::cli("show clock"),
+    logs: |_| Read::cli("show logging logfile"),
+    logs_may_be_utc: false,
+};

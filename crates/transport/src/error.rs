@@ -1,0 +1,74 @@
+use std::io;
+use std::path::PathBuf;
+
+/// No message holds an address or a credential: these reach the model.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("its address does not resolve")]
+    Unresolved,
+    #[error("connection refused")]
+    Refused,
+    #[error("can't connect: {0}")]
+    Unreachable(String),
+    #[error("the connection was closed")]
+    Closed,
+    #[error("the port does not speak SSH")]
+    NotSsh,
+    #[error("no {kind} in common; it offers {offered}")]
+    NoCommonAlgorithm { kind: &'static str, offered: String, legacy_would_do: bool },
+    #[error("its host key has changed")]
+    HostKeyChanged { recorded_in: PathBuf, line: usize, learned: bool },
+    #[error("its host key is not known, and `host_key` is strict")]
+    HostKeyUnknown,
+    #[error("its host key is revoked")]
+    HostKeyRevoked,
+    #[error("known host keys can't be read or saved: {0}")]
+    HostKeyFile(String),
+    #[error("login rejected")]
+    LoginRejected,
+    #[error("it takes no password; it offers {0}")]
+    PasswordNotOffered(String),
+    #[error("its login asks for more than a password")]
+    FurtherChallenge,
+    #[error("its key file can't be used: {0}")]
+    KeyFile(String),
+    #[error("the ssh configuration can't be used: {0}")]
+    SshConfig(String),
+    #[error("it refused to open a session")]
+    SessionRefused,
+    #[error("the jump host can't reach it, or may not forward")]
+    TunnelRefused,
+    #[error("the reply is larger than the limit")]
+    TooLarge,
+    #[error("SSH failed: {0}")]
+    Protocol(String),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        use io::ErrorKind::{
+            BrokenPipe, ConnectionAborted, ConnectionRefused, ConnectionReset, UnexpectedEof,
+        };
+        match error.kind() {
+            ConnectionRefused => Self::Refused,
+            BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof => Self::Closed,
+            _ => Self::Unreachable(error.to_string()),
+        }
+    }
+}
+
+impl From<russh::Error> for Error {
+    fn from(error: russh::Error) -> Self {
+        use russh::Error as Ssh;
+        match error {
+            Ssh::IO(error) => error.into(),
+            Ssh::Version => Self::NotSsh,
+            Ssh::Disconnect | Ssh::HUP | Ssh::SendError | Ssh::RecvError | Ssh::KeepaliveTimeout => {
+                Self::Closed
+            }
+            Ssh::ChannelOpenFailure(_) => Self::SessionRefused,
+            Ssh::NoCommonAlgo { kind, theirs, .. } => crate::ssh::algorithms::mismatch(&kind, &theirs),
+            other => Self::Protocol(other.to_string()),
+        }
+    }
+}

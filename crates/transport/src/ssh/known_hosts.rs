@@ -1,0 +1,282 @@
+//! Host keys: the user's known_hosts files, which we only read, and our own file of learned keys.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use hmac::{Hmac, KeyInit, Mac};
+use netsextant_core::device::HostKeyPolicy;
+use sha1::Sha1;
+use wildmatch::WildMatch;
+
+use crate::Error;
+
+pub struct KnownHosts {
+    learned: PathBuf,
+    files: Mutex<HashMap<PathBuf, KeyFile>>,
+}
+
+/// How one host's key is to be judged.
+#[derive(Clone)]
+pub struct HostCheck {
+    pub known_hosts: Arc<KnownHosts>,
+    pub policy: HostKeyPolicy,
+    pub user_files: Vec<PathBuf>,
+    /// As OpenSSH names the host: `host` or `[host]:port`.
+    pub name: String,
+    /// In our file a name also says how it is reached: sites behind different jump hosts reuse addresses.
+    pub learned_name: String,
+}
+
+#[derive(Clone)]
+struct Entry {
+    line: usize,
+    hosts: String,
+    key_type: String,
+    key: String,
+    revoked: bool,
+}
+
+#[derive(Default)]
+struct KeyFile {
+    stamp: Option<(SystemTime, u64)>,
+    lines: usize,
+    by_name: HashMap<String, Vec<Entry>>,
+    /// Hashed names and patterns.
+    others: Vec<Entry>,
+}
+
+impl KnownHosts {
+    pub fn new(learned: PathBuf) -> Self {
+        Self { learned, files: Mutex::default() }
+    }
+
+    fn with_file<T>(
+        &self,
+        path: &Path,
+        action: impl FnOnce(&mut KeyFile) -> io::Result<T>,
+    ) -> Result<T, Error> {
+        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = files.entry(path.to_owned()).or_default();
+        let outcome = file.refresh(path).and_then(|()| action(file));
+        outcome.map_err(|cause| Error::HostKeyFile(format!("{}: {cause}", path.display())))
+    }
+
+    /// Our file, locked against other processes until it is dropped.
+    fn open_learned(&self) -> io::Result<File> {
+        let file = File::options().create(true).append(true).mode(0o600).open(&self.learned)?;
+        file.lock()?;
+        Ok(file)
+    }
+}
+
+impl HostCheck {
+    fn entries(&self) -> Result<Vec<(&Path, Entry)>, Error> {
+        let users = self.user_files.iter().map(|path| (path, &self.name));
+        let mut entries = Vec::new();
+        for (path, name) in users.chain([(&self.known_hosts.learned, &self.learned_name)]) {
+            let found = self.known_hosts.with_file(path, |file| Ok(file.lookup(name)))?;
+            entries.extend(found.into_iter().map(|entry| (path.as_path(), entry)));
+        }
+        Ok(entries)
+    }
+
+    pub(super) fn known_types(&self) -> Result<Vec<String>, Error> {
+        if self.policy == HostKeyPolicy::Ignore {
+            return Ok(Vec::new());
+        }
+        Ok(self
+            .entries()?
+            .into_iter()
+            .filter(|(_, entry)| !entry.revoked)
+            .map(|(_, entry)| entry.key_type)
+            .collect())
+    }
+
+    pub(super) fn verify(&self, key_type: &str, key_bytes: &[u8]) -> Result<(), Error> {
+        if self.policy == HostKeyPolicy::Ignore {
+            return Ok(());
+        }
+        let key = BASE64_STANDARD.encode(key_bytes);
+        let (revoked, trusted): (Vec<_>, Vec<_>) =
+            self.entries()?.into_iter().partition(|(_, entry)| entry.revoked);
+        if revoked.iter().any(|(_, entry)| entry.key == key) {
+            return Err(Error::HostKeyRevoked);
+        }
+        match trusted.first() {
+            _ if trusted.iter().any(|(_, entry)| entry.key == key) => Ok(()),
+            Some((path, entry)) => Err(Error::HostKeyChanged {
+                recorded_in: path.to_path_buf(),
+                line: entry.line,
+                learned: *path == self.known_hosts.learned,
+            }),
+            None if self.policy == HostKeyPolicy::Strict => Err(Error::HostKeyUnknown),
+            None => self.learn(&format!("{} {key_type} {key}\n", self.learned_name)),
+        }
+    }
+
+    fn learn(&self, line: &str) -> Result<(), Error> {
+        let path = &self.known_hosts.learned;
+        self.known_hosts.with_file(path, |cached| {
+            let mut file = self.known_hosts.open_learned()?;
+            cached.refresh(path)?;
+            file.write_all(line.as_bytes())?;
+            // Reading the whole file again after each of a fleet's keys would take quadratic time.
+            cached.add(line);
+            cached.stamp = stamp(path)?;
+            Ok(())
+        })
+    }
+
+    /// Removes the keys that we learned for this host, and says how many.
+    pub fn forget(&self) -> Result<usize, Error> {
+        let path = &self.known_hosts.learned;
+        self.known_hosts.with_file(path, |_| {
+            let _lock = self.known_hosts.open_learned()?;
+            let text = fs::read_to_string(path)?;
+            let is_this_host = |line: &&str| line.split_whitespace().next() == Some(&self.learned_name);
+            let (forgotten, kept): (Vec<&str>, Vec<&str>) =
+                text.split_inclusive('\n').partition(is_this_host);
+            // Written over and then cut, so that the other keys are never missing.
+            let mut file = File::options().write(true).open(path)?;
+            file.write_all(kept.concat().as_bytes())?;
+            file.set_len(kept.concat().len() as u64)?;
+            Ok(forgotten.len())
+        })
+    }
+
+    /// The user's own files that hold a key for this host.
+    pub fn user_files_with_key(&self) -> Result<Vec<PathBuf>, Error> {
+        let entries = self
+            .entries()?
+            .into_iter()
+            .filter(|(path, entry)| !entry.revoked && *path != self.known_hosts.learned);
+        let mut paths: Vec<PathBuf> = entries.map(|(path, _)| path.to_owned()).collect();
+        paths.dedup();
+        Ok(paths)
+    }
+}
+
+fn stamp(path: &Path) -> io::Result<Option<(SystemTime, u64)>> {
+    match fs::metadata(path) {
+        Ok(metadata) => Ok(Some((metadata.modified()?, metadata.len()))),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+impl KeyFile {
+    fn refresh(&mut self, path: &Path) -> io::Result<()> {
+        let stamp = stamp(path)?;
+        if stamp != self.stamp {
+            let bytes = if stamp.is_some() { fs::read(path)? } else { Vec::new() };
+            *self = Self { stamp, ..Self::default() };
+            String::from_utf8_lossy(&bytes)
+                .trim_start_matches('\u{feff}')
+                .lines()
+                .for_each(|line| self.add(line));
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, line: &str) {
+        self.lines += 1;
+        let mut words = line.split_whitespace().peekable();
+        let marker = words.next_if(|word| word.starts_with(['@', '#']));
+        let (None | Some("@revoked"), Some(hosts), Some(key_type), Some(key)) =
+            (marker, words.next(), words.next(), words.next())
+        else {
+            return;
+        };
+        let entry = Entry {
+            line: self.lines,
+            hosts: hosts.into(),
+            key_type: key_type.into(),
+            key: key.into(),
+            revoked: marker.is_some(),
+        };
+        if hosts.contains(['|', '*', '?', '!']) {
+            self.others.push(entry);
+        } else {
+            hosts
+                .split(',')
+                .for_each(|name| self.by_name.entry(name.to_lowercase()).or_default().push(entry.clone()));
+        }
+    }
+
+    fn lookup(&self, name: &str) -> Vec<Entry> {
+        let name = name.to_lowercase();
+        let others = self.others.iter().filter(|entry| hosts_match(&entry.hosts, &name));
+        self.by_name.get(&name).into_iter().flatten().chain(others).cloned().collect()
+    }
+}
+
+fn hosts_match(hosts: &str, name: &str) -> bool {
+    if let Some((salt, hash)) = hosts.strip_prefix("|1|").and_then(|rest| rest.split_once('|')) {
+        let mac = BASE64_STANDARD.decode(salt).ok().and_then(|salt| Hmac::<Sha1>::new_from_slice(&salt).ok());
+        return mac.is_some_and(|mac| {
+            BASE64_STANDARD.encode(mac.chain_update(name).finalize().into_bytes()) == hash
+        });
+    }
+    let matches = |pattern: &str| WildMatch::new(&pattern.to_lowercase()).matches(name);
+    hosts.split(',').any(matches)
+        && !hosts.split(',').filter_map(|pattern| pattern.strip_prefix('!')).any(matches)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(folder: &Path, users: &str, name: &str, policy: HostKeyPolicy) -> HostCheck {
+        fs::write(folder.join("users"), users).unwrap();
+        let known_hosts = Arc::new(KnownHosts::new(folder.join("learned")));
+        HostCheck {
+            known_hosts,
+            policy,
+            user_files: vec![folder.join("users")],
+            name: name.into(),
+            learned_name: name.into(),
+        }
+    }
+
+    #[test]
+    fn the_users_file_is_read_as_openssh_reads_it() {
+        let folder = tempfile::tempdir().unwrap();
+        // The keys are `old`, `new` and `bad`.
+        let users = "# comment\r\nR1,r2\tssh-ed25519\tb2xk\r\nr1 ssh-ed25519 bmV3 note\n\
+                     *.lab,!x.lab ssh-rsa bmV3\n@revoked * ssh-rsa YmFk\n@cert-authority r9 ssh-rsa bmV3\n";
+        let verify = |name, key: &[u8]| {
+            check(folder.path(), users, name, HostKeyPolicy::Strict).verify("ssh-rsa", key)
+        };
+        assert!(
+            verify("r1", b"old").is_ok() && verify("r1", b"new").is_ok() && verify("a.lab", b"new").is_ok()
+        );
+        assert!(matches!(verify("r2", b"new"), Err(Error::HostKeyChanged { line: 2, learned: false, .. })));
+        assert!(matches!(verify("x.lab", b"new"), Err(Error::HostKeyUnknown)));
+        assert!(matches!(verify("r9", b"new"), Err(Error::HostKeyUnknown)));
+        assert!(matches!(verify("r1", b"bad"), Err(Error::HostKeyRevoked)));
+    }
+
+    #[test]
+    fn a_learned_key_holds_until_it_is_forgotten() {
+        let folder = tempfile::tempdir().unwrap();
+        let host = |name| check(folder.path(), "", name, HostKeyPolicy::AcceptNew);
+        host("r1").verify("ssh-rsa", b"old").unwrap();
+        host("r10").verify("ssh-rsa", b"old").unwrap();
+        assert!(matches!(
+            host("r1").verify("ssh-ed25519", b"new"),
+            Err(Error::HostKeyChanged { learned: true, .. })
+        ));
+        assert_eq!(host("r1").forget().unwrap(), 1);
+        host("r1").verify("ssh-ed25519", b"new").unwrap();
+        assert!(host("r10").verify("ssh-rsa", b"new").is_err());
+    }
+}
