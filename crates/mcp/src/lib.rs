@@ -1,1 +1,37 @@
+//! Toolsets as thin adapters over the engine, served over stdio and Streamable HTTP.
+//!
+//! A [`Tool`] is data. Its MCP schema and its subcommand are both made from it, and both hand their
+//! arguments to the same checks.
 
+mod arguments;
+mod http;
+mod network;
+mod server;
+mod tool;
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+
+pub use crate::http::HttpServer;
+pub use crate::network::TOOLS;
+pub use crate::server::Server;
+pub use crate::tool::{Kind, Parameter, Tool};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ServeError {
+    #[error("{0}")]
+    Address(String),
+    #[error("serving failed: {0}")]
+    Failed(String),
+}
+
+/// Serves one client, until it closes standard input.
+pub async fn serve_stdio(server: Server) -> Result<(), ServeError> {
+    match server.serve(rmcp::transport::stdio()).await {
+        Ok(running) => {
+            running.waiting().await.map(drop).map_err(|cause| ServeError::Failed(cause.to_string()))
+        }
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(cause) => Err(ServeError::Failed(cause.to_string())),
+    }
+}

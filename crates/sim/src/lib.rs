@@ -1,1 +1,89 @@
+//! A simulated network, served on loopback over real SSH and Telnet. It is the demo, and stands in
+//! for vendor hardware in tests. It shares no code with our clients and parsers, and knows only a
+//! few commands of each OS; passing against it is the weakest evidence that we have.
 
+mod demo;
+mod keyboard;
+mod model;
+mod os;
+mod quirks;
+mod seen;
+mod shell;
+mod ssh;
+mod telnet;
+
+use std::fmt::Write;
+use std::io;
+use std::sync::Arc;
+
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+
+pub use crate::model::{Access, Device, Network, Os, USERNAME};
+pub use crate::quirks::{Quirks, Script};
+pub use crate::seen::Seen;
+use crate::seen::Served;
+
+/// The devices stop when this is dropped.
+pub struct Simulation {
+    devices: Vec<(Arc<Served>, u16)>,
+    _listeners: JoinSet<()>,
+}
+
+impl Simulation {
+    pub async fn start(network: Network) -> io::Result<Self> {
+        let (mut devices, mut listeners) = (Vec::new(), JoinSet::new());
+        for device in network.devices {
+            let listener = TcpListener::bind(("127.0.0.1", 0)).await?;
+            let served = Arc::new(Served::new(device));
+            devices.push((served.clone(), listener.local_addr()?.port()));
+            listeners.spawn(accept(listener, served, ssh::config()?));
+        }
+        Ok(Self { devices, _listeners: listeners })
+    }
+
+    /// A `netsextant.yaml` for these devices. It ends within `devices`.
+    pub fn configuration(&self) -> String {
+        let mut text = format!("defaults: {{address: 127.0.0.1, username: {USERNAME}}}\ndevices:\n");
+        for (served, port) in &self.devices {
+            let Device { name, os, groups, access, password, enable_secret, .. } = &served.device;
+            let transport = if *access == Access::Telnet { "telnet" } else { "ssh" };
+            let enable = enable_secret
+                .as_ref()
+                .map(|secret| format!(", enable_password: {secret:?}"))
+                .unwrap_or_default();
+            let login = format!("port: {port}, transport: {transport}, password: {password:?}{enable}");
+            _ = writeln!(text, "  {name}: {{platform: {}, groups: {groups:?}, {login}}}", os.name());
+        }
+        text
+    }
+
+    pub fn port(&self, device: &str) -> Option<u16> {
+        self.devices.iter().find(|(served, _)| served.device.name == device).map(|&(_, port)| port)
+    }
+
+    /// What each device has seen of its clients.
+    pub fn seen(&self) -> impl Iterator<Item = (&str, Seen)> {
+        self.devices.iter().map(|(served, _)| (served.device.name.as_str(), served.seen().clone()))
+    }
+
+    /// Ends every session, as `clear line` or an idle timer would.
+    pub fn clear_lines(&self) {
+        self.devices.iter().for_each(|(served, _)| served.cleared.notify_waiters());
+    }
+}
+
+async fn accept(listener: TcpListener, served: Arc<Served>, ssh_config: Arc<russh::server::Config>) {
+    let mut connections = JoinSet::new();
+    while let Ok((stream, _)) = listener.accept().await {
+        _ = stream.set_nodelay(true);
+        served.seen().connections += 1;
+        match served.device.access {
+            Access::Telnet => connections.spawn(telnet::serve(stream, served.clone())),
+            Access::Ssh | Access::SshKeyboardInteractive => {
+                connections.spawn(ssh::serve(stream, served.clone(), ssh_config.clone()))
+            }
+        };
+        while connections.try_join_next().is_some() {}
+    }
+}

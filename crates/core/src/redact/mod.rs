@@ -33,7 +33,7 @@ pub const MASK_START: &str = "[secret";
 
 /// Text that has been through a [`Redactor`], or was cut from such text.
 /// It deserializes so that a stored result can be read back.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Masked(String);
 
 impl Masked {
@@ -43,6 +43,11 @@ impl Masked {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The start of this text, on one line.
+    pub fn cut(&self, most_chars: usize) -> Self {
+        Self(crate::names::excerpt(&self.0, most_chars))
     }
 
     /// Some of this text's own lines, in any order. Whatever else is passed is left out.

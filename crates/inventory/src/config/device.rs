@@ -125,9 +125,10 @@ impl Reader<'_> {
 }
 
 fn allow(node: &Node) -> Result<Allow, ConfigError> {
+    type Grant = fn(&mut Allow);
     let mut allow = Allow::NOTHING;
     for item in node.items() {
-        let choices: [(&str, fn(&mut Allow)); 3] = [
+        let choices: [(&str, Grant); 3] = [
             ("read", |allow| allow.read = true),
             ("change", |allow| allow.change = true),
             ("terminal", |allow| allow.terminal = true),

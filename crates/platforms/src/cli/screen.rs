@@ -106,6 +106,10 @@ impl Screen {
         lines.take(24).filter(|(_, line)| !line.is_empty())
     }
 
+    pub fn into_text(self) -> String {
+        text(self.bytes.trim_ascii_end())
+    }
+
     /// The end of what the device said, to explain a failure with.
     pub fn last_words(&self) -> String {
         let mut lines: Vec<String> = self.recent(0).take(6).map(|(_, line)| line).collect();

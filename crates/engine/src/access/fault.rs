@@ -1,0 +1,78 @@
+//! What went wrong on the way to a device, and what to do about it.
+
+use std::time::Duration;
+
+use netsextant_transport::Error;
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// In our own words, with no address and no credential.
+    pub cause: String,
+    /// The device's last words, which the gate must mask.
+    pub said: Option<String>,
+    pub next_step: String,
+}
+
+pub const CHECK_LOGIN: &str = "have the operator check the user name and the password or key";
+const CHECK_PATH: &str = "check that it is up and reachable; `netsextant doctor` shows the address used";
+
+impl Fault {
+    pub fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { cause: cause.into(), said: None, next_step: next_step.into() }
+    }
+
+    pub fn saying(self, words: String) -> Self {
+        Self { said: Some(words).filter(|words| !words.is_empty()), ..self }
+    }
+
+    pub fn timed_out(after: Duration, doing: &str) -> Self {
+        Self::new(format!("timed out after {} s {doing}", after.as_secs_f32()), CHECK_PATH)
+    }
+
+    /// `device` is what `forget-host-key` would be given.
+    pub fn of_transport(error: &Error, device: &str) -> Self {
+        let next_step = match error {
+            Error::Unresolved => "have the operator check its `address`, and DNS".into(),
+            Error::Refused | Error::NotSsh => "have the operator check its `port` and `transport`".into(),
+            Error::Unreachable(_) | Error::TunnelRefused => CHECK_PATH.into(),
+            Error::Closed | Error::SessionRefused | Error::Protocol(_) => {
+                "try again; if it repeats, check that a terminal line is free and that its access list admits us"
+                    .into()
+            }
+            Error::NoCommonAlgorithm { legacy_would_do: true, .. } => {
+                "`legacy_crypto: true` on this device allows its old algorithms".into()
+            }
+            Error::NoCommonAlgorithm { .. } => "enable a newer algorithm on the device".into(),
+            Error::HostKeyChanged { learned: true, .. } => format!(
+                "if the change is expected, the operator runs `netsextant forget-host-key {device}` \
+                 (a lab can set `host_key: ignore`)"
+            ),
+            Error::HostKeyChanged { recorded_in, line, .. } => format!(
+                "if the change is expected, the operator removes line {line} of {}; \
+                 `netsextant forget-host-key {device}` prints the command",
+                recorded_in.display()
+            ),
+            Error::HostKeyUnknown => "have the operator add its key to ~/.ssh/known_hosts".into(),
+            Error::HostKeyRevoked => "have the operator find out why it presents a revoked key".into(),
+            Error::LoginRejected => CHECK_LOGIN.into(),
+            Error::PasswordNotOffered(_) => "have the operator give it a `key_file`".into(),
+            Error::FurtherChallenge => "it needs an account with no second factor and no expired password".into(),
+            Error::HostKeyFile(_) | Error::KeyFile(_) | Error::SshConfig(_) => {
+                "have the operator mend that file".into()
+            }
+            Error::TooLarge => "ask for less, or have the operator raise `limits.reply_mib`".into(),
+        };
+        Self::new(error.to_string(), next_step)
+    }
+}
+
+/// Runs one step of connecting, for at most `limit`.
+pub async fn within<T>(
+    limit: Duration,
+    doing: &str,
+    device: &str,
+    step: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Fault> {
+    let outcome = tokio::time::timeout(limit, step).await.map_err(|_| Fault::timed_out(limit, doing))?;
+    outcome.map_err(|error| Fault::of_transport(&error, device))
+}

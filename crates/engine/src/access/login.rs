@@ -1,0 +1,218 @@
+//! From an open terminal to a CLI that is ready for reads: login prompts, shell, enable, set-up.
+
+use netsextant_core::{Device, Secret};
+use netsextant_platforms::Dialect;
+use netsextant_platforms::cli::{
+    Dialogue, Echo, Exchange, Greeting, LoginPrompts, Mode, Prompt, Screen, Stop,
+};
+use netsextant_transport::{Error, Terminal};
+
+use super::breaker::Purpose;
+use super::route::Route;
+use super::wire::{self, Bounds, Broken};
+use super::{Dialer, Fault};
+
+const MOST_GREETING_BYTES: usize = 1 << 20;
+
+pub struct Cli {
+    pub terminal: Terminal,
+    pub dialect: &'static Dialect,
+    pub prompt: Prompt,
+    pub echo: Echo,
+}
+
+pub enum NotReady {
+    /// It asked for an enable secret and there is none. Any answer would count as a wrong one.
+    WantsEnableSecret,
+    Failed(Fault),
+}
+
+impl From<Fault> for NotReady {
+    fn from(fault: Fault) -> Self {
+        Self::Failed(fault)
+    }
+}
+
+pub struct Login<'a> {
+    dialer: &'a Dialer,
+    device: &'a Device,
+    dialect: &'static Dialect,
+    terminal: Terminal,
+    screen: Screen,
+    echo: Echo,
+    /// The passwords typed so far, which a device may repeat.
+    sent: &'a mut Vec<Secret>,
+}
+
+impl<'a> Login<'a> {
+    pub fn new(
+        dialer: &'a Dialer,
+        device: &'a Device,
+        dialect: &'static Dialect,
+        terminal: Terminal,
+        sent: &'a mut Vec<Secret>,
+    ) -> Self {
+        Self { dialer, device, dialect, terminal, screen: Screen::default(), echo: Echo::Unknown, sent }
+    }
+
+    /// Waits for the prompt of a device that has let us in.
+    pub async fn greet(&mut self, keys: &str) -> Result<Prompt, Fault> {
+        let stop = self.converse(keys, &mut Greeting::new(self.dialect, LoginPrompts::None)).await;
+        self.expect_prompt(stop)
+    }
+
+    /// Answers Telnet's login prompts, each at most once.
+    pub async fn answer_prompts(&mut self, route: &Route) -> Result<Prompt, Fault> {
+        let lacks = |key: &str| {
+            Fault::new(
+                format!("it asks for a {key}, and has none set"),
+                format!("have the operator set `{key}`"),
+            )
+        };
+        let rejected = Fault::of_transport(&Error::LoginRejected, &self.device.name);
+        let username = route.username.as_ref().map(|name| name.as_str());
+        let prompts = LoginPrompts::Either { have_username: username.is_some() };
+        let mut stop = self.converse("", &mut Greeting::new(self.dialect, prompts)).await;
+        if matches!(stop, Ok(Stop::AskedForUsername)) {
+            let keys = format!("{}\n", username.ok_or_else(|| lacks("username"))?);
+            stop = self.converse(&keys, &mut Greeting::new(self.dialect, LoginPrompts::AfterUsername)).await;
+        }
+        match stop {
+            Ok(Stop::AskedForPassword) => {}
+            Ok(Stop::AskedForUsername) => return Err(rejected),
+            other => return self.expect_prompt(other),
+        }
+        let password = route.endpoint.password.as_ref().ok_or_else(|| lacks("password"))?;
+        let secret = self.dialer.passwords.get(password).await?;
+        let turn = self
+            .dialer
+            .breaker
+            .admit(Purpose::Login, username.unwrap_or_default(), &secret, &self.device.name)
+            .await?;
+        let keys = self.keys_for(&secret)?;
+        match self.converse(&keys, &mut Greeting::new(self.dialect, LoginPrompts::AfterPassword)).await {
+            Ok(Stop::AskedForUsername | Stop::AskedForPassword) | Err(Broken::Transport(Error::Closed)) => {
+                turn.rejected();
+                self.dialer.passwords.forget(password);
+                Err(rejected)
+            }
+            other => self.expect_prompt(other).inspect(|_| turn.accepted()),
+        }
+    }
+
+    pub async fn prepare(mut self, mut prompt: Prompt, try_enable: bool) -> Result<Cli, NotReady> {
+        if prompt.mode == Mode::Shell {
+            prompt = self.leave_shell().await?;
+        }
+        let may_enable = try_enable && self.device.platform.has_enable();
+        if prompt.mode == Mode::Unprivileged && may_enable {
+            prompt = self.enable().await?;
+        }
+        for line in self.dialect.set_up {
+            self.refuse_configuration_mode(&prompt)?;
+            let (stop, output) = self.exchange(line).await;
+            prompt = self.expect_prompt(stop)?;
+            // Root's shell prompt can be the very same as the CLI's.
+            if output.contains("not found") && self.dialect.from_shell.is_some() {
+                self.leave_shell().await?;
+                let (stop, _) = self.exchange(line).await;
+                prompt = self.expect_prompt(stop)?;
+            }
+        }
+        self.refuse_configuration_mode(&prompt)?;
+        Ok(Cli { terminal: self.terminal, dialect: self.dialect, prompt, echo: self.echo })
+    }
+
+    async fn leave_shell(&mut self) -> Result<Prompt, Fault> {
+        let program = self.dialect.from_shell.unwrap_or_default();
+        let (stop, output) = self.exchange(program).await;
+        let prompt = self.expect_prompt(stop)?;
+        if prompt.mode == Mode::Shell || output.contains("not found") || output.contains("failed to connect")
+        {
+            let cause = format!("the login lands in a shell, where `{program}` did not start");
+            let step =
+                format!("have the operator check its `platform`, and that the account may run `{program}`");
+            return Err(Fault::new(cause, step).saying(self.without_passwords(output)));
+        }
+        Ok(prompt)
+    }
+
+    async fn enable(&mut self) -> Result<Prompt, NotReady> {
+        let (stop, _) = self.exchange("enable").await;
+        if !matches!(stop, Ok(Stop::AskedForPassword)) {
+            return Ok(self.expect_prompt(stop)?);
+        }
+        let secret = self.device.enable_password.as_ref().ok_or(NotReady::WantsEnableSecret)?;
+        let turn = self.dialer.breaker.admit(Purpose::Enable, "", secret, &self.device.name).await?;
+        let keys = self.keys_for(secret)?;
+        match self.converse(&keys, &mut Exchange::password(self.dialect)).await {
+            Ok(Stop::Prompt(prompt)) if prompt.mode != Mode::Unprivileged => {
+                turn.accepted();
+                Ok(prompt)
+            }
+            Ok(Stop::Prompt(_) | Stop::AskedForPassword) | Err(Broken::Transport(Error::Closed)) => {
+                turn.rejected();
+                Err(Fault::new("enable secret rejected", "have the operator check `enable_password`").into())
+            }
+            other => Ok(self.expect_prompt(other)?),
+        }
+    }
+
+    fn refuse_configuration_mode(&self, prompt: &Prompt) -> Result<(), Fault> {
+        if prompt.mode != Mode::Configuration {
+            return Ok(());
+        }
+        let step = "someone may have left this console line open; have them leave configuration mode";
+        Err(Fault::new("the session opened in configuration mode, so nothing was sent", step))
+    }
+
+    fn keys_for(&mut self, secret: &Secret) -> Result<String, Fault> {
+        // What follows a line break would be run as a command.
+        if secret.expose().contains(char::is_control) {
+            let cause = "its password holds a line break or a control character, which can't be typed";
+            return Err(Fault::new(cause, "have the operator check the password's value"));
+        }
+        self.sent.push(secret.clone());
+        Ok(format!("{}\n", secret.expose()))
+    }
+
+    async fn exchange(&mut self, line: &str) -> (Result<Stop, Broken>, String) {
+        let mut exchange = Exchange::set_up(self.dialect, line, self.echo);
+        let stop = self.converse(&format!("{line}\n"), &mut exchange).await;
+        let reply = exchange.reply(&self.screen);
+        self.echo = reply.echo;
+        (stop, reply.output)
+    }
+
+    async fn converse(&mut self, keys: &str, dialogue: &mut (dyn Dialogue + Send)) -> Result<Stop, Broken> {
+        self.screen = Screen::default();
+        let bounds =
+            Bounds { time: self.device.connect_timeout(), first_byte: None, bytes: MOST_GREETING_BYTES };
+        wire::converse(&mut self.terminal, keys, dialogue, &mut self.screen, bounds).await
+    }
+
+    fn expect_prompt(&self, stop: Result<Stop, Broken>) -> Result<Prompt, Fault> {
+        let step = "have the operator check its `platform`, and log in by hand to see what it wants";
+        let fault = match stop {
+            Ok(Stop::Prompt(prompt)) => return Ok(prompt),
+            Ok(Stop::AskedForPassword | Stop::AskedForUsername) => {
+                Fault::new("it asked for another login", step)
+            }
+            Ok(Stop::Lost) | Err(Broken::Transport(Error::TooLarge)) => {
+                Fault::new("it never came to a prompt", step)
+            }
+            Err(Broken::TimedOut) => Fault {
+                next_step: step.into(),
+                ..Fault::timed_out(self.device.connect_timeout(), "waiting for a prompt")
+            },
+            Err(Broken::Transport(error)) => Fault::of_transport(&error, &self.device.name),
+        };
+        Err(fault.saying(self.without_passwords(self.screen.last_words())))
+    }
+
+    /// Here even a password that is a plain word is taken out: the device may just have echoed it.
+    fn without_passwords(&self, words: String) -> String {
+        let sent = self.sent.iter().map(Secret::expose).filter(|secret| !secret.is_empty());
+        sent.fold(words, |words, secret| words.replace(secret, "[secret]"))
+    }
+}

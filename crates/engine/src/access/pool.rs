@@ -1,0 +1,112 @@
+//! One session for each device, kept warm between reads.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
+
+use netsextant_core::Device;
+use netsextant_core::settings::Limits;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
+
+use super::login::NotReady;
+use super::{Dialer, Fault, Session, lock};
+
+/// Left for the store, the audit log, MCP clients and child processes.
+const SPARE_FILES: u64 = 128;
+
+pub struct Pool {
+    slots: Mutex<HashMap<String, Arc<tokio::sync::Mutex<Slot>>>>,
+    busy: Arc<Semaphore>,
+    warm: Arc<Semaphore>,
+}
+
+#[derive(Default)]
+struct Slot {
+    resting: Option<Resting>,
+    /// It asked for an enable secret that we don't have.
+    skip_enable: bool,
+    failed: Option<(Instant, Fault)>,
+}
+
+struct Resting {
+    session: Session,
+    since: Instant,
+    _room: OwnedSemaphorePermit,
+}
+
+/// The sole use of one device.
+pub struct Lease<'a> {
+    pool: &'a Pool,
+    slot: OwnedMutexGuard<Slot>,
+    asked: Instant,
+    _room: Option<OwnedSemaphorePermit>,
+}
+
+impl Pool {
+    pub fn start(limits: &Limits) -> Arc<Self> {
+        let most = limits.connections.min(connections_that_fit());
+        let room = || Arc::new(Semaphore::new(most));
+        let pool = Arc::new(Self { slots: Mutex::default(), busy: room(), warm: room() });
+        tokio::spawn(close_idle(Arc::downgrade(&pool), limits.idle));
+        pool
+    }
+
+    pub async fn lease(&self, device: &str) -> Lease<'_> {
+        let asked = Instant::now();
+        let slot = lock(&self.slots).entry(device.to_owned()).or_default().clone();
+        let slot = slot.lock_owned().await;
+        Lease { pool: self, slot, asked, _room: self.busy.clone().acquire_owned().await.ok() }
+    }
+}
+
+impl Lease<'_> {
+    /// Takes the warm session out, so that it is gone unless it is handed back.
+    pub fn take_warm(&mut self) -> Option<Session> {
+        let mut session = self.slot.resting.take()?.session;
+        session.is_warm = true;
+        session.is_usable().then_some(session)
+    }
+
+    /// What the caller ahead of us in the queue met, so that a dead device is waited for only once.
+    pub fn fault_while_waiting(&self) -> Option<Fault> {
+        self.slot.failed.as_ref().filter(|(at, _)| *at >= self.asked).map(|(_, fault)| fault.clone())
+    }
+
+    pub async fn open(&mut self, dialer: &Dialer, device: &Device) -> Result<Session, Fault> {
+        loop {
+            match Box::pin(Session::open(dialer, device, !self.slot.skip_enable)).await {
+                Ok(session) => return Ok(session),
+                Err(NotReady::WantsEnableSecret) => self.slot.skip_enable = true,
+                Err(NotReady::Failed(fault)) => {
+                    self.slot.failed = Some((Instant::now(), fault.clone()));
+                    return Err(fault);
+                }
+            }
+        }
+    }
+
+    pub fn hand_back(&mut self, session: Session) {
+        let room = self.pool.warm.clone().try_acquire_owned().ok();
+        self.slot.resting = room.map(|room| Resting { session, since: Instant::now(), _room: room });
+    }
+}
+
+async fn close_idle(pool: Weak<Pool>, idle: Duration) {
+    let mut ticks = tokio::time::interval((idle / 4).max(Duration::from_millis(250)));
+    loop {
+        ticks.tick().await;
+        let Some(pool) = pool.upgrade() else { return };
+        for mut slot in lock(&pool.slots).values().filter_map(|slot| slot.try_lock().ok()) {
+            slot.resting.take_if(|resting| resting.since.elapsed() >= idle);
+        }
+    }
+}
+
+/// Raises the soft limit on open files, and halves what is left between busy and warm connections.
+fn connections_that_fit() -> usize {
+    let limit = getrlimit(Resource::Nofile);
+    _ = setrlimit(Resource::Nofile, Rlimit { current: Some(limit.maximum.unwrap_or(10_240)), ..limit });
+    let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    usize::try_from(files.saturating_sub(SPARE_FILES) / 2).unwrap_or(usize::MAX).max(1)
+}

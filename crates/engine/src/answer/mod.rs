@@ -1,0 +1,82 @@
+//! An answer: as it is gathered and stored, as blocks of text, and cut to size.
+
+mod blocks;
+mod bound;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use indexmap::IndexMap;
+use netsextant_core::Masked;
+use netsextant_core::coverage::{Coverage, Gap};
+use netsextant_core::filter::Filter;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+pub use self::bound::Rest;
+use crate::Note;
+
+pub const NO_MATCH: &str = "(no line matches)";
+
+/// Each device's text is kept whole, not as a difference, so that a later `match` is true of each.
+#[derive(Serialize, Deserialize)]
+pub struct Document {
+    pub coverage: Coverage,
+    /// Stands in place of the coverage, where no device was asked.
+    pub summary: Option<String>,
+    pub notes: Vec<Note>,
+    pub sections: Vec<Section>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Section {
+    Outputs {
+        title: Option<String>,
+        /// What to say for a device whose text is empty.
+        when_empty: String,
+        devices_by_text: IndexMap<Masked, Vec<String>>,
+    },
+    Table {
+        header: String,
+        rows: Vec<String>,
+    },
+}
+
+impl Section {
+    pub fn outputs(title: Option<String>, when_empty: &str) -> Self {
+        Self::Outputs { title, when_empty: when_empty.to_owned(), devices_by_text: IndexMap::new() }
+    }
+}
+
+impl Document {
+    pub fn bytes(&self) -> usize {
+        let bytes = self.sections.iter().map(|section| match section {
+            Section::Outputs { devices_by_text, .. } => {
+                devices_by_text.iter().map(|(text, devices)| text.as_str().len() * devices.len()).sum()
+            }
+            Section::Table { rows, .. } => rows.iter().map(String::len).sum::<usize>(),
+        });
+        bytes.sum()
+    }
+
+    pub fn give_up_on_pending(&mut self, cause: &str) {
+        let gap = |device| Gap { device, cause: cause.to_owned(), next_step: Some("ask again".into()) };
+        self.coverage.failed.extend(self.coverage.pending.drain(..).map(gap));
+    }
+
+    /// Keeps only matching lines, each with the lines that it stands under.
+    pub fn narrow(&mut self, pattern: &Regex) {
+        let filter = Filter::InContext(pattern.clone());
+        for section in &mut self.sections {
+            match section {
+                Section::Outputs { when_empty, devices_by_text, .. } => {
+                    NO_MATCH.clone_into(when_empty);
+                    for (text, devices) in std::mem::take(devices_by_text) {
+                        devices_by_text.entry(filter.apply(&text)).or_default().extend(devices);
+                    }
+                }
+                Section::Table { rows, .. } => rows.retain(|row| pattern.is_match(row)),
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The audit log: one JSON object a line, appended by every process that shares the state folder.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use netsextant_core::Masked;
+use netsextant_core::names::excerpt;
+use serde::{Deserialize, Serialize};
+
+use crate::state::private_file;
+use crate::{Caller, Error};
+
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    /// RFC 3339, in UTC.
+    pub time: String,
+    /// Shared by the records of one call.
+    pub call: String,
+    pub who: String,
+    pub client: String,
+    pub tool: String,
+    pub event: Event,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<Masked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Masked>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Called,
+    Refused,
+    Connecting,
+    /// Written before the command is sent.
+    Sent,
+    Answered,
+    Failed,
+    Cancelled,
+}
+
+impl Event {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Called => "called",
+            Self::Refused => "refused",
+            Self::Connecting => "connecting",
+            Self::Sent => "sent",
+            Self::Answered => "answered",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+/// One call's way to the log.
+pub(crate) struct Trail {
+    path: PathBuf,
+    call: String,
+    caller: Caller,
+    tool: &'static str,
+}
+
+impl Trail {
+    pub fn new(path: PathBuf, caller: &Caller, tool: &'static str) -> Result<Self, Error> {
+        let caller = Caller { who: excerpt(&caller.who, 64), client: excerpt(&caller.client, 64) };
+        Ok(Self { path, call: crate::random_id(4)?, caller, tool })
+    }
+
+    pub fn write(
+        &self,
+        event: Event,
+        device: Option<&str>,
+        command: Option<Masked>,
+        detail: Option<Masked>,
+    ) -> Result<(), Error> {
+        let record = Record {
+            time: format!("{:.3}", jiff::Timestamp::now()),
+            call: self.call.clone(),
+            who: self.caller.who.clone(),
+            client: self.caller.client.clone(),
+            tool: self.tool.to_owned(),
+            event,
+            device: device.map(String::from),
+            command,
+            detail,
+        };
+        let append = || {
+            let mut line = serde_json::to_vec(&record)?;
+            line.push(b'\n');
+            // Opened each time, so that the log can be rotated; one write keeps a line whole.
+            private_file().open(&self.path)?.write_all(&line)
+        };
+        append().map_err(|cause| {
+            Error::State(format!("the audit log can't be written, so nothing is sent: {cause}"))
+        })
+    }
+}

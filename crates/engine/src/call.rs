@@ -1,0 +1,53 @@
+//! Who is asking, and what they get back.
+
+use netsextant_core::coverage::Coverage;
+use serde::{Deserialize, Serialize};
+
+pub struct Call {
+    pub caller: Caller,
+    pub audience: Audience,
+    /// Told how many devices are done, and of how many.
+    pub progress: Box<dyn Fn(usize, usize) + Send + Sync>,
+}
+
+#[derive(Clone)]
+pub struct Caller {
+    /// The account that the program runs under.
+    pub who: String,
+    /// `cli`, or the name that an MCP client gives itself.
+    pub client: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    /// Gets a bounded text within the call limit, and a handle to the rest.
+    Model,
+    /// Waits for every device and gets the whole text.
+    Person,
+    /// Waits for every device and gets rows.
+    Program,
+}
+
+pub struct Reply {
+    /// Empty for a program.
+    pub text: String,
+    pub coverage: Coverage,
+    pub notes: Vec<Note>,
+    /// Only for a program.
+    pub rows: Vec<serde_json::Value>,
+}
+
+impl Reply {
+    /// Whether there is nothing but failure to tell.
+    pub fn is_failure(&self) -> bool {
+        let coverage = &self.coverage;
+        coverage.answered + coverage.answered_in_part + coverage.pending.len() == 0 && coverage.total > 0
+    }
+}
+
+/// What limits the meaning of one device's answer.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Note {
+    pub device: String,
+    pub note: String,
+}

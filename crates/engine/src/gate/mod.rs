@@ -1,0 +1,149 @@
+//! Policy, audit, connection and redaction, in that order, for every read of every device.
+
+mod visit;
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use netsextant_core::names::excerpt;
+use netsextant_core::redact::{Origin, Redactor};
+use netsextant_core::{Device, Masked, Platform};
+use netsextant_inventory::{Host, Network};
+use netsextant_platforms::Read;
+use netsextant_platforms::guard::{self, DenyList, Refusal};
+use netsextant_transport::ssh::SshConfig;
+
+pub use self::visit::Visit;
+use crate::access::{Dialer, Pool};
+use crate::audit::{Event, Trail};
+use crate::{Caller, Error, StateDir};
+
+type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
+
+pub struct Gate {
+    pub dialer: Dialer,
+    pool: Arc<Pool>,
+    deny: DenyList,
+    /// The audit log is masked even where the operator has turned masking off.
+    always_masking: Later<Redactor>,
+    not_masking: Option<Redactor>,
+    audit_log: PathBuf,
+    most_reply_bytes: usize,
+}
+
+/// Why a device gave no answer, fit for the model to read.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub cause: String,
+    pub next_step: String,
+}
+
+impl Failure {
+    pub fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { cause: cause.into(), next_step: next_step.into() }
+    }
+}
+
+/// A call that is on record, and so may reach devices.
+#[derive(Clone)]
+pub struct Pass {
+    gate: Arc<Gate>,
+    trail: Arc<Trail>,
+}
+
+impl Gate {
+    pub fn new(network: &Network, state: &StateDir, ssh_config: SshConfig) -> Result<Self, Error> {
+        let settings = &network.settings;
+        let (key, patterns, hosts) =
+            (state.fingerprint_key()?, settings.redact_patterns.clone(), network.inventory.hosts().to_vec());
+        let redactor = move || {
+            let devices = hosts.iter().filter_map(|host| host.device.as_ref().ok());
+            Redactor::new(key, patterns, devices.flat_map(|device| device.known_secrets()))
+        };
+        Ok(Self {
+            dialer: Dialer::new(ssh_config, state.learned_host_keys()),
+            pool: Pool::start(&settings.limits),
+            deny: DenyList::new(settings.deny_commands.clone()),
+            always_masking: LazyLock::new(Box::new(redactor)),
+            not_masking: (!settings.redact).then(Redactor::disabled),
+            audit_log: state.audit_log(),
+            most_reply_bytes: settings.limits.reply_bytes,
+        })
+    }
+
+    /// Puts a call on record. Its patterns are left out: a person may search for a secret.
+    pub fn admit(
+        self: &Arc<Self>,
+        caller: &Caller,
+        tool: &'static str,
+        target: Option<&str>,
+    ) -> Result<Pass, Error> {
+        let pass =
+            Pass { gate: self.clone(), trail: Arc::new(Trail::new(self.audit_log.clone(), caller, tool)?) };
+        pass.record(Event::Called, None, None, target)?;
+        Ok(pass)
+    }
+
+    fn redactor(&self) -> &Redactor {
+        self.not_masking.as_ref().unwrap_or_else(|| &self.always_masking)
+    }
+}
+
+impl Pass {
+    /// Checks a command that the caller wrote. One that could do harm refuses the whole call; one
+    /// that only does not suit `platform` is those devices' failure.
+    pub fn check(&self, platform: Platform, command: &str) -> Result<Result<Read, Failure>, Error> {
+        let checked =
+            guard::check(platform, command).and_then(|read| self.gate.deny.check(&read).map(|()| read));
+        let refusal = match checked {
+            Ok(read) => return Ok(Ok(read)),
+            Err(refusal) => refusal,
+        };
+        // What follows a pipe may be a secret that a person is looking for, and the cause may quote it.
+        let head = command.split('|').next().unwrap_or_default().trim();
+        let shown = if head.len() < command.trim().len() { format!("{head} | …") } else { head.to_owned() };
+        let cause = refusal.to_string();
+        let logged = if matches!(refusal, Refusal::Pattern(_)) { "its pattern is not valid" } else { &cause };
+        self.record(Event::Refused, None, Some(&shown), Some(logged))?;
+        match refusal {
+            Refusal::NoCli => Ok(Err(Failure::new(cause, "use get_logs, or leave it out with `!linux`"))),
+            _ if refusal.is_mismatch() => Ok(Err(Failure::new(cause, "ask again without that pipe"))),
+            _ => Err(Error::Refused { command: excerpt(command, 120), cause }),
+        }
+    }
+
+    /// Waits for the sole use of a device that may be read. It is not dialled before the first read.
+    pub async fn visit<'a>(&'a self, host: &'a Host) -> Result<Visit<'a>, Failure> {
+        let device = self.readable(host)?;
+        Ok(Visit::new(self, device, self.gate.pool.lease(&device.name).await))
+    }
+
+    fn readable<'a>(&self, host: &'a Host) -> Result<&'a Device, Failure> {
+        let failure = match &host.device {
+            Ok(device) if device.allow.read => return Ok(device),
+            Ok(_) => {
+                Failure::new("reading it is not allowed", "only the operator can add `read` to its `allow`")
+            }
+            Err(reason) => {
+                Failure::new(format!("unusable: {reason}"), "have the operator mend its inventory entry")
+            }
+        };
+        _ = self.record(Event::Refused, Some(&host.name), None, Some(&failure.cause));
+        Err(failure)
+    }
+
+    fn record(
+        &self,
+        event: Event,
+        device: Option<&str>,
+        command: Option<&str>,
+        detail: Option<&str>,
+    ) -> Result<(), Error> {
+        // Masked before it is cut: half a password would no longer be recognised.
+        let mask = |text: &str| -> Masked {
+            let text = &text[..text.floor_char_boundary(64 * 1024)];
+            self.gate.always_masking.mask(text.to_owned(), Origin::default()).cut(600)
+        };
+        self.trail.write(event, device, command.map(mask), detail.map(mask))
+    }
+}

@@ -1,0 +1,182 @@
+//! One call's reads of one device.
+
+use std::time::Instant;
+
+use netsextant_core::redact::Origin;
+use netsextant_core::{Device, Masked, Secret};
+use netsextant_platforms::{Read, profile};
+
+use super::{Failure, Pass};
+use crate::access::{Fault, Lease, Output, Session};
+use crate::audit::Event;
+use crate::off_the_loop;
+
+/// After this many broken sessions, a device is asked nothing more in the call.
+const MOST_BREAKS: usize = 2;
+
+pub struct Visit<'a> {
+    pass: &'a Pass,
+    device: &'a Device,
+    lease: Lease<'a>,
+    session: Option<Session>,
+    breaks: usize,
+    is_lost: bool,
+    /// Something is on record that has no outcome yet.
+    is_midway: bool,
+}
+
+impl<'a> Visit<'a> {
+    pub(super) fn new(pass: &'a Pass, device: &'a Device, mut lease: Lease<'a>) -> Self {
+        Self { pass, device, session: lease.take_warm(), lease, breaks: 0, is_lost: false, is_midway: false }
+    }
+
+    pub fn device(&self) -> &'a Device {
+        self.device
+    }
+
+    /// Whether the device is out of reach for the rest of the call.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
+    /// Logs in, and says whether the session is held to unprivileged mode.
+    pub async fn log_in(&mut self) -> Result<bool, Failure> {
+        let session = self.take_session().await;
+        let session = self.conclude(session, None, "logged in")?;
+        Ok(self.session.insert(session).is_unprivileged())
+    }
+
+    /// The device's reply, masked and then filtered.
+    pub async fn read(&mut self, read: &Read) -> Result<Masked, Failure> {
+        if self.breaks >= MOST_BREAKS {
+            self.is_lost = true;
+            let cause = "later commands were not sent, after two broken sessions";
+            return Err(Failure::new(cause, "ask for them in a call of their own"));
+        } else if let Err(refusal) = self.pass.gate.deny.check(read) {
+            _ = self.record(Event::Refused, Some(read), Some(&refusal.to_string()));
+            return Err(Failure::new(
+                format!("`{}`: {refusal}", read.wire()),
+                "only the operator can lift that",
+            ));
+        }
+        let began = Instant::now();
+        let outcome = self.fetch(read).await;
+        let bytes = outcome.as_ref().map_or(0, |text| text.as_str().len());
+        let summary = format!("{bytes} bytes in {} ms", began.elapsed().as_millis());
+        let text = self.conclude(outcome, Some(read), &summary)?;
+        Ok(off_the_loop(bytes, || read.filters().iter().fold(text, |text, filter| filter.apply(&text))))
+    }
+
+    async fn fetch(&mut self, read: &Read) -> Result<Masked, Failure> {
+        loop {
+            let session = self.take_session().await?;
+            self.begin(Event::Sent, Some(read))?;
+            match session.run(self.device, read, self.pass.gate.most_reply_bytes).await {
+                Ok((session, output)) => {
+                    let judged = self.judge(read, output, &session);
+                    self.session = Some(session);
+                    return judged;
+                }
+                Err(interrupted) if interrupted.was_stale => {}
+                Err(interrupted) => {
+                    self.breaks += 1;
+                    return Err(self.explain(interrupted.fault));
+                }
+            }
+        }
+    }
+
+    async fn take_session(&mut self) -> Result<Session, Failure> {
+        if let Some(session) = self.session.take() {
+            return Ok(session);
+        }
+        let opened = match self.lease.fault_while_waiting() {
+            Some(fault) => Err(fault),
+            None => {
+                self.begin(Event::Connecting, None)?;
+                self.lease.open(&self.pass.gate.dialer, self.device).await
+            }
+        };
+        self.is_lost = opened.is_err();
+        opened.map_err(|fault| self.explain(fault))
+    }
+
+    /// Masks a reply, and tells an answer from the device's refusal.
+    fn judge(&self, read: &Read, output: Output, session: &Session) -> Result<Masked, Failure> {
+        let dialect = profile(self.device.platform).dialect.as_ref();
+        let refusal = dialect.and_then(|dialect| dialect.error(&output.text));
+        let credentials = session.credentials();
+        if output.failed && refusal.is_some() {
+            let cause = "this is not available in its CLI, and the account has no shell";
+            return Err(Failure::new(
+                cause,
+                "have the operator use an account with a shell, in the group frrvty",
+            ));
+        } else if output.failed {
+            let last_line = output.text.lines().last().unwrap_or("the command failed").to_owned();
+            let step =
+                "have the operator check that this exists on the host, and that the account may read it";
+            return Err(Failure::new(self.quote(last_line, credentials), step));
+        } else if let Some(words) = refusal.filter(|_| !read.is_through_shell()) {
+            let step = if session.is_unprivileged() {
+                "the session is not privileged; if the command is right, have the operator set `enable_password`".into()
+            } else {
+                format!(
+                    "check that {} has this command, and that the account may run it",
+                    self.device.platform.name()
+                )
+            };
+            return Err(Failure::new(self.quote(words.to_owned(), credentials), step));
+        }
+        let origin = Origin { command: read.wire(), credentials, fingerprints: true };
+        Ok(off_the_loop(output.text.len(), || self.pass.gate.redactor().mask(output.text, origin)))
+    }
+
+    fn explain(&self, fault: Fault) -> Failure {
+        let said = fault.said.map(|words| format!(" (it said: {})", self.quote(words, &[])));
+        Failure::new(fault.cause + &said.unwrap_or_default(), fault.next_step)
+    }
+
+    /// The device's words for a message: masked, on one line, and short.
+    fn quote(&self, words: String, credentials: &[Secret]) -> String {
+        let masked = self.pass.gate.redactor().mask(words, Origin { credentials, ..Origin::default() });
+        let lines: Vec<&str> = masked.as_str().lines().collect();
+        let line = lines[lines.len().saturating_sub(2)..].join(" ");
+        netsextant_core::names::excerpt(&line, 200)
+    }
+
+    fn begin(&mut self, event: Event, read: Option<&Read>) -> Result<(), Failure> {
+        let recorded = self.record(event, read, None);
+        self.is_midway = recorded.is_ok();
+        recorded.map_err(|error| Failure::new(error.to_string(), "have the operator check the state folder"))
+    }
+
+    fn conclude<T>(
+        &mut self,
+        outcome: Result<T, Failure>,
+        read: Option<&Read>,
+        summary: &str,
+    ) -> Result<T, Failure> {
+        self.is_midway = false;
+        _ = match &outcome {
+            Ok(_) => self.record(Event::Answered, read, Some(summary)),
+            Err(failure) => self.record(Event::Failed, read, Some(&failure.cause)),
+        };
+        outcome
+    }
+
+    fn record(&self, event: Event, read: Option<&Read>, detail: Option<&str>) -> Result<(), crate::Error> {
+        self.pass.record(event, Some(&self.device.name), read.map(Read::wire), detail)
+    }
+}
+
+impl Drop for Visit<'_> {
+    fn drop(&mut self) {
+        if self.is_midway {
+            _ = self.record(Event::Cancelled, None, None);
+        }
+        if let Some(session) = self.session.take() {
+            self.lease.hand_back(session);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Reading a configuration, for the operations that show or search it.
+
+use netsextant_core::Masked;
+use netsextant_core::filter::Filter;
+use netsextant_inventory::Host;
+use netsextant_platforms::{ConfigSource, profile};
+
+use crate::gate::{Failure, Pass};
+use crate::off_the_loop;
+
+/// What a device prints around its configuration, even to an account that may see none of it.
+const FRAME: [&str; 7] = [
+    "!",
+    "#",
+    "Building configuration",
+    "Current configuration",
+    "Using ",
+    "boot-start-marker",
+    "boot-end-marker",
+];
+
+/// The configuration through `filter`, and what limits its meaning.
+pub async fn read(
+    pass: &Pass,
+    host: &Host,
+    source: ConfigSource,
+    filter: Option<&Filter>,
+) -> Result<(Masked, Vec<String>), Failure> {
+    let mut visit = pass.visit(host).await?;
+    let platform = visit.device().platform;
+    let read = profile(platform).config(source).ok_or_else(|| {
+        Failure::new("linux hosts have no one configuration to read", "leave it out with `!linux`")
+    })?;
+    let text = visit.read(&read).await?;
+    drop(visit);
+
+    let is_frame =
+        |line: &str| matches!(line, "" | "end") || FRAME.iter().any(|start| line.starts_with(start));
+    if text.as_str().lines().map(str::trim).all(is_frame) {
+        let step = "have the operator check that the account may read the configuration";
+        return Err(Failure::new("it shows an empty configuration", step));
+    }
+    let mut notes = Vec::new();
+    if source == ConfigSource::Startup && !profile(platform).has_startup_config() {
+        notes.push(format!("{} boots with its committed configuration, which this is", platform.name()));
+    }
+    if text.as_str().contains("ACCESS-DENIED") {
+        notes.push("parts of its configuration are hidden from this account".into());
+    }
+    let bytes = text.as_str().len();
+    Ok((off_the_loop(bytes, || filter.map(|filter| filter.apply(&text))).unwrap_or(text), notes))
+}

@@ -1,0 +1,83 @@
+//! Tries each device's login, for the operator. Unlike a tool's answer, this names addresses.
+
+use std::sync::Arc;
+
+use netsextant_core::Device;
+use netsextant_core::device::{HostKeyPolicy, Transport};
+use netsextant_core::names::natural_order;
+use netsextant_inventory::Host;
+
+use crate::fleet::Spread;
+use crate::gate::{Gate, Pass};
+use crate::{Call, Engine, Error};
+
+pub struct Checkup {
+    pub device: String,
+    /// How it is reached: `ssh ops@host:22 via ops@gate:22`.
+    pub route: Option<String>,
+    pub was_contacted: bool,
+    /// The cause, and how to mend it.
+    pub problem: Option<(String, String)>,
+    pub warnings: Vec<&'static str>,
+}
+
+impl Engine {
+    pub async fn doctor(&self, target: Option<&str>, call: &Call) -> Result<Vec<Checkup>, Error> {
+        let pass = self.job(call, "doctor", target)?.pass;
+        let hosts = target
+            .map_or_else(|| Ok(self.inventory.hosts().to_vec()), |target| self.inventory.select(target))?;
+        let (gate, total) = (self.gate.clone(), hosts.len());
+        let mut spread = Spread::start(hosts, self.limits.concurrency, move |host| {
+            check(gate.clone(), pass.clone(), host)
+        });
+        let mut checkups = Vec::new();
+        while let Some((_, checkup)) = spread.next().await {
+            checkups.push(checkup);
+            (call.progress)(checkups.len(), total);
+        }
+        if checkups.len() < total {
+            return Err(Error::State("netsextant failed while checking a device, which is a bug".into()));
+        }
+        checkups.sort_by(|a, b| natural_order(&a.device, &b.device));
+        Ok(checkups)
+    }
+}
+
+async fn check(gate: Arc<Gate>, pass: Pass, host: Arc<Host>) -> Checkup {
+    let mut checkup = Checkup {
+        device: host.name.clone(),
+        route: None,
+        was_contacted: false,
+        problem: None,
+        warnings: Vec::new(),
+    };
+    if let Ok(device) = &host.device {
+        let route = gate.dialer.route(device).await.ok();
+        checkup.route = route.map(|route| format!("{} {}", device.transport, route.describe()));
+        checkup.warnings = warnings(device);
+        if !device.allow.read {
+            checkup.warnings.push("its `allow` does not hold `read`");
+            return checkup;
+        }
+        checkup.was_contacted = true;
+    }
+    match async { pass.visit(&host).await?.log_in().await }.await {
+        Ok(true) => checkup
+            .warnings
+            .push("the session is not privileged, so some reads will fail; set `enable_password`"),
+        Ok(false) => {}
+        Err(failure) => checkup.problem = Some((failure.cause, failure.next_step)),
+    }
+    checkup
+}
+
+fn warnings(device: &Device) -> Vec<&'static str> {
+    let warnings = [
+        (device.transport == Transport::Telnet, "Telnet sends the password in the clear"),
+        (
+            device.transport == Transport::Ssh && device.endpoint.host_key == Some(HostKeyPolicy::Ignore),
+            "its host key is not checked",
+        ),
+    ];
+    warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+}

@@ -1,0 +1,50 @@
+use std::sync::Arc;
+
+use netsextant_core::filter::Filter;
+use netsextant_core::names::{did_you_mean, excerpt};
+use netsextant_inventory::Host;
+use netsextant_platforms::ConfigSource;
+use serde_json::json;
+
+use super::survey::Finding;
+use super::{Job, config, pattern};
+use crate::answer::{NO_MATCH, Section};
+use crate::{Error, Reply};
+
+impl Job<'_> {
+    pub(super) async fn get_config(
+        &self,
+        device: &str,
+        section: Option<&str>,
+        source: Option<&str>,
+    ) -> Result<Reply, Error> {
+        let inventory = &self.engine.inventory;
+        let host = inventory.host(device.trim()).ok_or_else(|| {
+            let hint = match inventory.select(device) {
+                Ok(_) => "; for several devices use search_config or run_show".into(),
+                Err(_) => did_you_mean(device, inventory.hosts().iter().map(|host| host.name.as_str())),
+            };
+            Error::Argument(format!(
+                "no device is called `{}`{hint} (list_devices shows the names)",
+                excerpt(device, 80)
+            ))
+        })?;
+        let source = match source.map(str::to_ascii_lowercase).as_deref() {
+            None | Some("running") => ConfigSource::Running,
+            Some("startup") => ConfigSource::Startup,
+            Some(_) => return Err(Error::Argument("`source` is `running` or `startup`".into())),
+        };
+        let (filter, wants_rows) =
+            (section.map(pattern).transpose()?.map(Filter::Section), self.wants_rows());
+        let ask = move |pass, host: Arc<Host>| {
+            let filter = filter.clone();
+            async move {
+                let (text, notes) = config::read(&pass, &host, source, filter.as_ref()).await?;
+                let rows =
+                    wants_rows.then(|| json!({"device": host.name, "config": text})).into_iter().collect();
+                Ok(Finding { notes, rows, ..Finding::of(text) })
+            }
+        };
+        Ok(self.survey(vec![host.clone()], vec![Section::outputs(None, NO_MATCH)], ask).await)
+    }
+}

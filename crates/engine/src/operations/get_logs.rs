@@ -1,0 +1,93 @@
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+use netsextant_core::Masked;
+use netsextant_core::names::excerpt;
+use netsextant_inventory::Host;
+use netsextant_platforms::logs::{Clock, Log, Severity, Unreadable};
+use netsextant_platforms::{Profile, profile};
+use regex::Regex;
+use serde_json::json;
+
+use super::survey::Finding;
+use super::{Job, pattern};
+use crate::answer::Section;
+use crate::gate::{Failure, Pass};
+use crate::{Error, Reply, off_the_loop};
+
+struct Query {
+    minimum: Severity,
+    since: Option<SignedDuration>,
+    only: Option<Regex>,
+    wants_rows: bool,
+}
+
+impl Job<'_> {
+    pub(super) async fn get_logs(
+        &self,
+        target: &str,
+        minimum: Option<&str>,
+        since: Option<&str>,
+        only: Option<&str>,
+    ) -> Result<Reply, Error> {
+        let hosts = self.engine.inventory.select(target)?;
+        let minimum = minimum.map_or(Some(Severity::Debug), Severity::parse).ok_or_else(|| {
+            Error::Argument(format!("`minimum_severity` is one of {}, or 0 to 7", Severity::NAMES.join(", ")))
+        })?;
+        let (since, only) = (since.map(duration).transpose()?, only.map(pattern).transpose()?);
+        let query = Arc::new(Query { minimum, since, only, wants_rows: self.wants_rows() });
+        let section = Section::outputs(Some("log, newest first".into()), "(no such entries)");
+        Ok(self.survey(hosts, vec![section], move |pass, host| ask(pass, host, query.clone())).await)
+    }
+}
+
+fn duration(text: &str) -> Result<SignedDuration, Error> {
+    let span = text.trim().trim_end_matches(" ago").to_ascii_lowercase().parse::<Span>();
+    let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    duration.ok().filter(SignedDuration::is_positive).ok_or_else(|| {
+        Error::Argument(format!(
+            "`since` is a length of time such as 15m, 2h or 3d, not `{}`",
+            excerpt(text, 40)
+        ))
+    })
+}
+
+async fn ask(pass: Pass, host: Arc<Host>, query: Arc<Query>) -> Result<Finding, Failure> {
+    let mut visit = pass.visit(&host).await?;
+    let profile = profile(visit.device().platform);
+    let text = visit.read(&profile.logs(query.minimum)).await?;
+    // Ages are counted from the device's own clock, which stamped the entries and may be wrong.
+    let clock = match query.since {
+        Some(_) => visit.read(&profile.clock()).await.ok().and_then(|text| Clock::parse(text.as_str())),
+        None => None,
+    };
+    drop(visit);
+    off_the_loop(text.as_str().len(), || select(&host.name, profile, &text, clock.as_ref(), &query))
+}
+
+fn select(
+    device: &str,
+    profile: &Profile,
+    text: &Masked,
+    clock: Option<&Clock>,
+    query: &Query,
+) -> Result<Finding, Failure> {
+    let log = Log::parse(text.as_str()).map_err(|cause| {
+        let step = match cause {
+            Unreadable::BufferDisabled => "look on its syslog server",
+            Unreadable::NotUnderstood => "read it with run_show",
+        };
+        Failure::new(cause.to_string(), step)
+    })?;
+    let mut selection = log.select(profile, query.minimum, clock.zip(query.since));
+    if query.since.is_some() && clock.is_none() {
+        selection.caveats.push("its clock could not be read, so `since` was not applied".into());
+    }
+    selection.entries.retain(|entry| query.only.as_ref().is_none_or(|only| only.is_match(entry.text)));
+    selection.entries.reverse();
+    let rows = selection.entries.iter().filter(|_| query.wants_rows).map(|entry| {
+        json!({"device": device, "time": entry.time(), "severity": entry.severity.map(Severity::name), "text": entry.text})
+    });
+    let chosen = text.excerpts(selection.entries.iter().map(|entry| entry.text));
+    Ok(Finding { rows: rows.collect(), notes: selection.caveats, ..Finding::of(chosen) })
+}

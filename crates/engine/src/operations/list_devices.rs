@@ -1,0 +1,82 @@
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use netsextant_core::Platform;
+use netsextant_core::coverage::Coverage;
+use netsextant_inventory::Host;
+use serde_json::{Value, json};
+
+use super::Job;
+use crate::answer::{Document, Section};
+use crate::{Error, Reply};
+
+const MOST_COUNTED: usize = 40;
+
+impl Job<'_> {
+    pub(super) fn list_devices(&self, target: Option<&str>) -> Result<Reply, Error> {
+        let inventory = &self.engine.inventory;
+        let hosts =
+            target.map_or_else(|| Ok(inventory.hosts().to_vec()), |target| inventory.select(target))?;
+        let unusable = hosts.iter().filter(|host| host.device.is_err()).count();
+        let mut summary =
+            format!("{} device{} in the inventory", hosts.len(), if hosts.len() == 1 { "" } else { "s" });
+        if unusable > 0 {
+            _ = write!(summary, ", {unusable} unusable");
+        }
+        summary += "; none was contacted";
+        summary += &counts("platforms", hosts.iter().filter_map(|host| host.platform).map(Platform::name));
+        summary += &counts("groups", hosts.iter().flat_map(|host| &host.groups).map(String::as_str));
+
+        let width = hosts.iter().map(|host| host.name.chars().count()).max().unwrap_or(0).clamp(6, 32);
+        let header = format!("{:width$} platform allow groups", "device");
+        let table = Section::Table { header, rows: hosts.iter().map(|host| line(host, width)).collect() };
+        let document = Document {
+            coverage: Coverage { total: hosts.len(), answered: hosts.len(), ..Coverage::default() },
+            summary: Some(summary),
+            notes: Vec::new(),
+            sections: if hosts.is_empty() { Vec::new() } else { vec![table] },
+        };
+        let rows = hosts.iter().filter(|_| self.wants_rows()).map(|host| row(host)).collect();
+        Ok(self.present(&document, rows).0)
+    }
+}
+
+/// The commonest names with their counts, on a line of their own.
+fn counts<'a>(label: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    names.for_each(|name| *counts.entry(name).or_default() += 1);
+    let mut counts: Vec<(&str, usize)> = counts.into_iter().collect();
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let shown: Vec<String> =
+        counts.iter().take(MOST_COUNTED).map(|(name, count)| format!("{name} ({count})")).collect();
+    match counts.len() {
+        0 => String::new(),
+        1..=MOST_COUNTED => format!("\n{label}: {}", shown.join(", ")),
+        all => format!("\n{label}: {} and {} more", shown.join(", "), all - MOST_COUNTED),
+    }
+}
+
+fn allowed(host: &Host) -> Vec<&'static str> {
+    host.device.as_ref().map(|device| device.allow.names()).unwrap_or_default()
+}
+
+fn line(host: &Host, width: usize) -> String {
+    let or_dash = |text: String| if text.is_empty() { "-".into() } else { text };
+    let (allow, groups) = (or_dash(allowed(host).join(",")), or_dash(host.groups.join(",")));
+    let problem = host.device.as_ref().err().map(|reason| format!(" unusable: {reason}")).unwrap_or_default();
+    format!(
+        "{:width$} {:8} {allow:5} {groups}{problem}",
+        host.name,
+        host.platform.map_or("?", Platform::name)
+    )
+}
+
+fn row(host: &Host) -> Value {
+    json!({
+        "device": host.name,
+        "platform": host.platform.map(Platform::name),
+        "allow": allowed(host),
+        "groups": host.groups,
+        "unusable": host.device.as_ref().err(),
+    })
+}

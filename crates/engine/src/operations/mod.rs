@@ -1,0 +1,136 @@
+//! One module for each thing that can be asked.
+
+mod config;
+mod doctor;
+mod forget_host_key;
+mod get_config;
+mod get_logs;
+mod list_devices;
+mod read_result;
+mod run_show;
+mod search_config;
+mod survey;
+
+use netsextant_core::filter::{self, Case};
+use netsextant_platforms::logs::Severity;
+use regex::Regex;
+use tokio::time::Instant;
+
+pub use self::doctor::Checkup;
+pub use self::forget_host_key::Forgotten;
+pub use self::run_show::MOST_COMMANDS;
+use crate::answer::{Document, Rest};
+use crate::gate::Pass;
+use crate::{Audience, Call, Engine, Error, Reply, off_the_loop};
+
+pub const SEVERITIES: [&str; 8] = Severity::NAMES;
+
+/// A question in the caller's own words.
+pub enum Request {
+    ListDevices {
+        target: Option<String>,
+    },
+    RunShow {
+        target: String,
+        commands: Vec<String>,
+        pattern: Option<String>,
+    },
+    GetConfig {
+        device: String,
+        section: Option<String>,
+        source: Option<String>,
+    },
+    SearchConfig {
+        target: String,
+        pattern: String,
+    },
+    GetLogs {
+        target: String,
+        minimum_severity: Option<String>,
+        since: Option<String>,
+        pattern: Option<String>,
+    },
+    ReadResult {
+        handle: String,
+        pattern: Option<String>,
+        offset: Option<usize>,
+    },
+}
+
+/// A call in progress.
+struct Job<'a> {
+    engine: &'a Engine,
+    call: &'a Call,
+    pass: Pass,
+    /// When a model must have its answer.
+    deadline: Option<Instant>,
+}
+
+impl Engine {
+    pub async fn ask(&self, request: Request, call: &Call) -> Result<Reply, Error> {
+        match request {
+            Request::ListDevices { target } => {
+                self.job(call, "list_devices", target.as_deref())?.list_devices(target.as_deref())
+            }
+            Request::RunShow { target, commands, pattern } => {
+                self.job(call, "run_show", Some(&target))?
+                    .run_show(&target, commands, pattern.as_deref())
+                    .await
+            }
+            Request::GetConfig { device, section, source } => {
+                let job = self.job(call, "get_config", Some(&device))?;
+                job.get_config(&device, section.as_deref(), source.as_deref()).await
+            }
+            Request::SearchConfig { target, pattern } => {
+                self.job(call, "search_config", Some(&target))?.search_config(&target, &pattern).await
+            }
+            Request::GetLogs { target, minimum_severity, since, pattern } => {
+                let job = self.job(call, "get_logs", Some(&target))?;
+                job.get_logs(&target, minimum_severity.as_deref(), since.as_deref(), pattern.as_deref()).await
+            }
+            Request::ReadResult { handle, pattern, offset } => {
+                self.job(call, "read_result", Some(&handle))?
+                    .read_result(&handle, pattern.as_deref(), offset)
+                    .await
+            }
+        }
+    }
+
+    fn job<'a>(
+        &'a self,
+        call: &'a Call,
+        tool: &'static str,
+        subject: Option<&str>,
+    ) -> Result<Job<'a>, Error> {
+        let deadline = (call.audience == Audience::Model).then(|| Instant::now() + self.limits.call);
+        Ok(Job { engine: self, call, pass: self.gate.admit(&call.caller, tool, subject)?, deadline })
+    }
+}
+
+impl Job<'_> {
+    fn wants_rows(&self) -> bool {
+        self.call.audience == Audience::Program
+    }
+
+    /// Fits a new answer to its audience. Where the rest had to be kept, the handle comes with it.
+    fn present(&self, document: &Document, rows: Vec<serde_json::Value>) -> (Reply, Option<String>) {
+        let (tokens, mut handle) = (self.engine.limits.result_tokens, None);
+        let text = off_the_loop(document.bytes(), || match self.call.audience {
+            Audience::Program => String::new(),
+            Audience::Person => document.text().whole(),
+            Audience::Model => {
+                let text = document.text();
+                text.within(tokens).unwrap_or_else(|| match self.engine.results.keep(document) {
+                    Ok(kept) => text.overview(tokens, &Rest::Handle(handle.insert(kept).as_str())),
+                    Err(error) => text.overview(tokens, &Rest::Lost(error.to_string())),
+                })
+            }
+        });
+        (Reply { text, coverage: document.coverage.clone(), notes: document.notes.clone(), rows }, handle)
+    }
+}
+
+/// A tool's own patterns ignore case, as an engineer in a hurry would wish.
+fn pattern(source: &str) -> Result<Regex, Error> {
+    Ok(filter::pattern(source, Case::Ignored)?)
+}

@@ -1,0 +1,34 @@
+use serde_json::json;
+
+use super::{Job, pattern};
+use crate::answer::Rest;
+use crate::{Audience, Error, Reply, off_the_loop};
+
+impl Job<'_> {
+    pub(super) async fn read_result(
+        &self,
+        handle: &str,
+        only: Option<&str>,
+        offset: Option<usize>,
+    ) -> Result<Reply, Error> {
+        let (handle, only) = (handle.trim(), only.map(pattern).transpose()?);
+        let mut document = self.engine.results.fetch(handle, self.deadline).await?;
+        let tokens =
+            if self.call.audience == Audience::Model { self.engine.limits.result_tokens } else { usize::MAX };
+        let rest = Rest::Handle(handle);
+        let mut text = off_the_loop(document.bytes(), || {
+            only.iter().for_each(|only| document.narrow(only));
+            let text = document.text();
+            match offset {
+                Some(offset) => text.page(offset, tokens, &rest),
+                None => text.within(tokens).unwrap_or_else(|| text.overview(tokens, &rest)),
+            }
+        });
+        if only.is_some() && text.contains("from offset") {
+            text += "\n[… these offsets count matching lines: give the same `match` with them]";
+        }
+        let rows =
+            text.lines().skip(1).filter(|_| self.wants_rows()).map(|line| json!({"line": line})).collect();
+        Ok(Reply { text, coverage: document.coverage, notes: document.notes, rows })
+    }
+}

@@ -1,0 +1,93 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use netsextant_core::Platform;
+use netsextant_core::filter::Filter;
+use netsextant_core::names::excerpt;
+use netsextant_inventory::Host;
+use netsextant_platforms::Read;
+use serde_json::json;
+
+use super::survey::Finding;
+use super::{Job, pattern};
+use crate::answer::{NO_MATCH, Section};
+use crate::gate::{Failure, Pass};
+use crate::{Error, Reply};
+
+pub const MOST_COMMANDS: usize = 25;
+
+struct Plan {
+    commands: Vec<String>,
+    /// For each platform, in the order of `commands`.
+    reads: HashMap<Platform, Vec<Result<Read, Failure>>>,
+    wants_rows: bool,
+}
+
+impl Job<'_> {
+    pub(super) async fn run_show(
+        &self,
+        target: &str,
+        commands: Vec<String>,
+        only: Option<&str>,
+    ) -> Result<Reply, Error> {
+        if !(1..=MOST_COMMANDS).contains(&commands.len()) {
+            return Err(Error::Argument(format!("`commands` takes 1 to {MOST_COMMANDS} commands")));
+        }
+        let commands: Vec<String> = commands.into_iter().collect::<IndexSet<_>>().into_iter().collect();
+        let hosts = self.engine.inventory.select(target)?;
+        let only = only.map(pattern).transpose()?;
+        let mut reads = HashMap::new();
+        for platform in hosts.iter().filter_map(|host| host.platform).collect::<IndexSet<_>>() {
+            let check = |command: &String| {
+                let read = self.pass.check(platform, command)?;
+                Ok(read.map(|read| {
+                    only.iter().fold(read, |read, only| read.then(Filter::Include(only.clone())))
+                }))
+            };
+            reads.insert(platform, commands.iter().map(check).collect::<Result<Vec<_>, Error>>()?);
+        }
+        let section = |(index, command): (usize, &String)| {
+            let is_filtered = reads
+                .values()
+                .any(|reads| reads[index].as_ref().is_ok_and(|read| !read.filters().is_empty()));
+            let title = (commands.len() > 1).then(|| excerpt(command, 120));
+            Section::outputs(title, if is_filtered { NO_MATCH } else { "(no output)" })
+        };
+        let sections = commands.iter().enumerate().map(section).collect();
+        let plan = Arc::new(Plan { commands, reads, wants_rows: self.wants_rows() });
+        Ok(self.survey(hosts, sections, move |pass, host| ask(pass, host, plan.clone())).await)
+    }
+}
+
+async fn ask(pass: Pass, host: Arc<Host>, plan: Arc<Plan>) -> Result<Finding, Failure> {
+    let mut visit = pass.visit(&host).await?;
+    let mut finding = Finding::default();
+    let reads = plan.reads.get(&visit.device().platform).into_iter().flatten();
+    for (section, (read, command)) in reads.zip(&plan.commands).enumerate() {
+        let outcome = match read {
+            Ok(read) => visit.read(read).await,
+            Err(failure) => Err(failure.clone()),
+        };
+        match outcome {
+            Ok(text) => {
+                finding.rows.extend(
+                    plan.wants_rows.then(|| json!({"device": host.name, "command": command, "output": text})),
+                );
+                finding.outputs.push((section, text));
+            }
+            Err(failure) if visit.is_lost() => {
+                finding.failures.push(failure);
+                break;
+            }
+            Err(failure) if plan.commands.len() == 1 => finding.failures.push(failure),
+            Err(failure) => {
+                finding.failures.push(Failure {
+                    cause: format!("`{}`: {}", excerpt(command, 60), failure.cause),
+                    ..failure
+                });
+            }
+        }
+    }
+    Ok(finding)
+}

@@ -1,0 +1,42 @@
+use std::sync::Arc;
+
+use netsextant_core::filter::Filter;
+use netsextant_core::{Masked, outline};
+use netsextant_inventory::Host;
+use netsextant_platforms::ConfigSource;
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::survey::Finding;
+use super::{Job, config, pattern};
+use crate::answer::{NO_MATCH, Section};
+use crate::{Error, Reply};
+
+impl Job<'_> {
+    pub(super) async fn search_config(&self, target: &str, sought: &str) -> Result<Reply, Error> {
+        let hosts = self.engine.inventory.select(target)?;
+        let (sought, wants_rows) = (Arc::new(pattern(sought)?), self.wants_rows());
+        let ask = move |pass, host: Arc<Host>| {
+            let sought = sought.clone();
+            async move {
+                let filter = Filter::InContext(Regex::clone(&sought));
+                let (text, notes) = config::read(&pass, &host, ConfigSource::Running, Some(&filter)).await?;
+                let rows = if wants_rows { rows(&host.name, &text, &sought) } else { Vec::new() };
+                Ok(Finding { notes, rows, ..Finding::of(text) })
+            }
+        };
+        Ok(self.survey(hosts, vec![Section::outputs(None, NO_MATCH)], ask).await)
+    }
+}
+
+fn rows(device: &str, text: &Masked, sought: &Regex) -> Vec<Value> {
+    let lines: Vec<&str> = text.as_str().lines().collect();
+    let parents = outline::parents(&lines);
+    let row = |index: usize| {
+        let ancestors = std::iter::successors(parents[index], |&parent| parents[parent]);
+        let mut under: Vec<&str> = ancestors.map(|parent| lines[parent].trim()).collect();
+        under.reverse();
+        json!({"device": device, "parents": under, "line": lines[index].trim()})
+    };
+    (0..lines.len()).filter(|&index| sought.is_match(lines[index])).map(row).collect()
+}

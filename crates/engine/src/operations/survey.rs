@@ -1,0 +1,143 @@
+//! Putting one question to many devices, and gathering what they say into one answer.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use netsextant_core::Masked;
+use netsextant_core::coverage::{Coverage, Gap};
+use netsextant_core::names::natural_order;
+use netsextant_inventory::Host;
+use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
+
+use super::Job;
+use crate::answer::{Document, Section};
+use crate::fleet::Spread;
+use crate::gate::{Failure, Pass};
+use crate::results::{Results, SAVE_EVERY};
+use crate::{Note, Reply};
+
+/// What one device said.
+#[derive(Default)]
+pub struct Finding {
+    /// Each with the number of its section.
+    pub outputs: Vec<(usize, Masked)>,
+    pub failures: Vec<Failure>,
+    pub notes: Vec<String>,
+    pub rows: Vec<Value>,
+}
+
+impl Finding {
+    pub fn of(text: Masked) -> Self {
+        Self { outputs: vec![(0, text)], ..Self::default() }
+    }
+}
+
+struct Survey {
+    spread: Spread<Result<Finding, Failure>>,
+    document: Document,
+    pending: HashSet<String>,
+    rows: Vec<(Arc<Host>, Vec<Value>)>,
+}
+
+impl Job<'_> {
+    pub(super) async fn survey<Work>(
+        &self,
+        hosts: Vec<Arc<Host>>,
+        sections: Vec<Section>,
+        ask: impl Fn(Pass, Arc<Host>) -> Work + Send + 'static,
+    ) -> Reply
+    where
+        Work: Future<Output = Result<Finding, Failure>> + Send + 'static,
+    {
+        let (pass, total) = (self.pass.clone(), hosts.len());
+        let coverage = Coverage { total, ..Coverage::default() };
+        let mut survey = Survey {
+            document: Document { coverage, summary: None, notes: Vec::new(), sections },
+            pending: hosts.iter().map(|host| host.name.clone()).collect(),
+            rows: Vec::new(),
+            spread: Spread::start(hosts, self.engine.limits.concurrency, move |host| ask(pass.clone(), host)),
+        };
+        (self.call.progress)(0, total);
+        survey.gather(self.deadline, |pending| (self.call.progress)(total - pending, total)).await;
+        let rows = std::mem::take(&mut survey.rows).into_iter().flat_map(|(_, rows)| rows).collect();
+        let (reply, handle) = self.present(&survey.document, rows);
+        if let Some(handle) = handle.filter(|_| !survey.pending.is_empty()) {
+            tokio::spawn(survey.carry_on(self.engine.results.clone(), handle));
+        }
+        reply
+    }
+}
+
+impl Survey {
+    /// Takes in answers until the last, or until `deadline`, and leaves the document in order.
+    async fn gather(&mut self, deadline: Option<Instant>, on_answer: impl Fn(usize)) {
+        let mut is_over = false;
+        while !self.pending.is_empty()
+            && !is_over
+            && deadline.is_none_or(|deadline| Instant::now() < deadline)
+        {
+            let next = match deadline {
+                Some(deadline) => timeout_at(deadline, self.spread.next()).await,
+                None => Ok(self.spread.next().await),
+            };
+            match next {
+                Ok(Some((host, finding))) => {
+                    self.add(
+                        host,
+                        finding.unwrap_or_else(|failure| Finding {
+                            failures: vec![failure],
+                            ..Finding::default()
+                        }),
+                    );
+                    on_answer(self.pending.len());
+                }
+                Ok(None) => is_over = true,
+                Err(_) => {}
+            }
+        }
+        self.document.coverage.pending = self.pending.iter().cloned().collect();
+        if is_over {
+            self.pending.clear();
+            self.document.give_up_on_pending("netsextant failed while reading it, which is a bug");
+        }
+        let Document { coverage, notes, .. } = &mut self.document;
+        coverage.pending.sort_by(|a, b| natural_order(a, b));
+        coverage.failed.sort_by(|a, b| natural_order(&a.device, &b.device));
+        notes.sort_by(|a, b| natural_order(&a.device, &b.device));
+        self.rows.sort_by(|a, b| natural_order(&a.0.name, &b.0.name));
+    }
+
+    fn add(&mut self, host: Arc<Host>, finding: Finding) {
+        let Document { coverage, notes, sections, .. } = &mut self.document;
+        let device = || host.name.clone();
+        match (finding.failures.is_empty(), finding.outputs.is_empty()) {
+            (true, _) => coverage.answered += 1,
+            (false, false) => coverage.answered_in_part += 1,
+            (false, true) => {}
+        }
+        let gap = |failure: Failure| Gap {
+            device: device(),
+            cause: failure.cause,
+            next_step: Some(failure.next_step),
+        };
+        coverage.failed.extend(finding.failures.into_iter().map(gap));
+        notes.extend(finding.notes.into_iter().map(|note| Note { device: device(), note }));
+        for (section, text) in finding.outputs {
+            if let Some(Section::Outputs { devices_by_text, .. }) = sections.get_mut(section) {
+                devices_by_text.entry(text).or_default().push(device());
+            }
+        }
+        self.pending.remove(&host.name);
+        self.rows.push((host, finding.rows));
+    }
+
+    async fn carry_on(mut self, results: Arc<Results>, handle: String) {
+        while !self.pending.is_empty() {
+            self.gather(Some(Instant::now() + SAVE_EVERY), |_| {}).await;
+            if results.update(&handle, &self.document).is_err() {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Answers kept under a handle: those too long to send, and those that devices are still adding to.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use netsextant_core::names::excerpt;
+use tokio::time::Instant;
+
+use crate::Error;
+use crate::answer::Document;
+use crate::store::{ResultStatus, Store, StoreError};
+
+const KEPT_SECONDS: i64 = 24 * 60 * 60;
+const MOST_BYTES: usize = 256 << 20;
+const MOST_BYTES_IN_ALL: i64 = 1 << 30;
+/// How often an answer that is still growing is saved, which also shows that its server lives.
+pub const SAVE_EVERY: Duration = Duration::from_secs(5);
+const ABANDONED_SECONDS: i64 = 20;
+
+pub struct Results {
+    path: PathBuf,
+    scope: String,
+    /// Opened on first use: most calls keep nothing.
+    store: Mutex<Option<Store>>,
+}
+
+impl Results {
+    pub fn new(path: PathBuf, scope: String) -> Self {
+        Self { path, scope, store: Mutex::default() }
+    }
+
+    pub fn keep(&self, document: &Document) -> Result<String, Error> {
+        let handle = format!("h{}", crate::random_id(5)?);
+        self.update(&handle, document)?;
+        Ok(handle)
+    }
+
+    pub fn update(&self, handle: &str, document: &Document) -> Result<(), Error> {
+        let bytes = tokio::task::block_in_place(|| serde_json::to_vec(document));
+        let bytes = bytes.map_err(|cause| Error::State(cause.to_string()))?;
+        if bytes.len() > MOST_BYTES {
+            return Err(Error::State(format!("it is larger than {} MiB", MOST_BYTES >> 20)));
+        }
+        let status = ResultStatus { updated: now(), is_growing: !document.coverage.pending.is_empty() };
+        self.with_store(|store| {
+            store.put_result(&self.scope, handle, &status, &bytes)?;
+            store.trim_results(status.updated - KEPT_SECONDS, MOST_BYTES_IN_ALL)
+        })
+    }
+
+    /// Waits, until `deadline` if there is one, for an answer to stop growing.
+    pub async fn fetch(&self, handle: &str, deadline: Option<Instant>) -> Result<Document, Error> {
+        let unknown = || {
+            let cause = "results are kept for a day at most; ask the question again";
+            Error::Argument(format!("no result has the handle `{}`: {cause}", excerpt(handle, 40)))
+        };
+        let is_abandoned = loop {
+            let status = self.with_store(|store| store.result_status(&self.scope, handle))?;
+            let status =
+                status.filter(|status| now() - status.updated <= KEPT_SECONDS).ok_or_else(unknown)?;
+            let is_abandoned = now() - status.updated > ABANDONED_SECONDS;
+            if !status.is_growing
+                || is_abandoned
+                || deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            {
+                break is_abandoned;
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        };
+        let bytes = self.with_store(|store| store.result(&self.scope, handle))?.ok_or_else(unknown)?;
+        let document = crate::off_the_loop(bytes.len(), || serde_json::from_slice::<Document>(&bytes));
+        let mut document = document.map_err(|_| unknown())?;
+        if is_abandoned {
+            document.give_up_on_pending("the server stopped before it could keep an answer");
+        }
+        Ok(document)
+    }
+
+    fn with_store<T>(&self, action: impl FnOnce(&Store) -> Result<T, StoreError>) -> Result<T, Error> {
+        let outcome = tokio::task::block_in_place(|| {
+            match &mut *self.store.lock().unwrap_or_else(PoisonError::into_inner) {
+                Some(store) => action(store),
+                unopened => action(unopened.insert(Store::open(&self.path)?)),
+            }
+        });
+        outcome.map_err(|cause| Error::State(format!("the store can't be used: {cause}")))
+    }
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_second()
+}

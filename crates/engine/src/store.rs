@@ -1,0 +1,124 @@
+//! The SQLite store, which several processes may share. All SQL is here.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+
+use crate::state::private_file;
+
+/// A released migration is never edited; its number is its place here, from 1.
+const MIGRATIONS: [&str; 1] = ["CREATE TABLE results (
+    handle TEXT PRIMARY KEY,
+    scope TEXT NOT NULL,
+    updated INTEGER NOT NULL,
+    is_growing INTEGER NOT NULL,
+    document BLOB NOT NULL
+) STRICT"];
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("{0}")]
+    File(#[from] std::io::Error),
+    #[error("{0}")]
+    Sql(#[from] rusqlite::Error),
+    #[error("it was written by a newer netsextant (format {0})")]
+    TooNew(u32),
+}
+
+pub struct Store(Connection);
+
+pub struct ResultStatus {
+    /// In seconds since 1970.
+    pub updated: i64,
+    pub is_growing: bool,
+}
+
+impl Store {
+    pub fn open(path: &Path) -> Result<Self, StoreError> {
+        // SQLite gives its side files the mode of this one. Closing any handle to the database
+        // would drop this process's locks on it, so an existing file is left alone.
+        if !path.exists() {
+            private_file().open(path)?;
+        }
+        // The switch to WAL does not wait for other processes as a write does.
+        let setting_up = private_file().open(path.with_added_extension("lock"))?;
+        setting_up.lock()?;
+        let mut connection = Connection::open(path)?;
+        connection.busy_timeout(Duration::from_secs(3))?;
+        connection.execute_batch(
+            "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL",
+        )?;
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let version: u32 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        let missing = MIGRATIONS.get(version as usize..).ok_or(StoreError::TooNew(version))?;
+        for (migration, number) in missing.iter().zip(version + 1..) {
+            transaction.execute_batch(migration)?;
+            transaction.pragma_update(None, "user_version", number)?;
+        }
+        transaction.commit()?;
+        Ok(Self(connection))
+    }
+
+    pub fn put_result(
+        &self,
+        scope: &str,
+        handle: &str,
+        status: &ResultStatus,
+        document: &[u8],
+    ) -> Result<(), StoreError> {
+        let sql = "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)";
+        self.0.execute(sql, params![handle, scope, status.updated, status.is_growing, document])?;
+        Ok(())
+    }
+
+    pub fn result_status(&self, scope: &str, handle: &str) -> Result<Option<ResultStatus>, StoreError> {
+        let sql = "SELECT updated, is_growing FROM results WHERE handle = ? AND scope = ?";
+        let status = |row: &rusqlite::Row| Ok(ResultStatus { updated: row.get(0)?, is_growing: row.get(1)? });
+        Ok(self.0.query_row(sql, [handle, scope], status).optional()?)
+    }
+
+    pub fn result(&self, scope: &str, handle: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        let sql = "SELECT document FROM results WHERE handle = ? AND scope = ?";
+        Ok(self.0.query_row(sql, [handle, scope], |row| row.get(0)).optional()?)
+    }
+
+    /// Deletes results from before `oldest`, and the oldest of those that don't fit in `most_bytes`.
+    pub fn trim_results(&self, oldest: i64, most_bytes: i64) -> Result<(), StoreError> {
+        let sql = "DELETE FROM results WHERE updated < ? OR handle IN (
+            SELECT handle FROM (
+                SELECT handle, sum(length(document)) OVER (ORDER BY updated DESC, rowid DESC) AS bytes FROM results
+            ) WHERE bytes > ?
+        )";
+        self.0.execute(sql, [oldest, most_bytes])?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_belong_to_their_scope_and_the_oldest_go_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(&folder.path().join("store")).unwrap();
+        for (handle, updated) in [("expired", 1), ("old", 10), ("new", 20)] {
+            store.put_result("lab", handle, &ResultStatus { updated, is_growing: false }, &[0; 60]).unwrap();
+        }
+        assert!(store.result("production", "new").unwrap().is_none());
+        let kept = || ["expired", "old", "new"].map(|handle| store.result("lab", handle).unwrap().is_some());
+        store.trim_results(5, 1000).unwrap();
+        assert_eq!(kept(), [false, true, true]);
+        store.trim_results(5, 100).unwrap();
+        assert_eq!(kept(), [false, false, true]);
+    }
+
+    #[test]
+    fn a_newer_format_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("store");
+        Store::open(&path).unwrap().0.pragma_update(None, "user_version", 99).unwrap();
+        assert!(matches!(Store::open(&path), Err(StoreError::TooNew(99))));
+    }
+}

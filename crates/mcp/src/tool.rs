@@ -1,0 +1,76 @@
+//! What defines a tool.
+
+use netsextant_engine::{Error, Request};
+use serde_json::{Map, Value, json};
+
+use crate::arguments::Arguments;
+
+pub struct Tool {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub description: &'static str,
+    pub parameters: &'static [Parameter],
+    pub reaches_devices: bool,
+    pub(crate) build: fn(&mut Arguments) -> Request,
+}
+
+pub struct Parameter {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub is_required: bool,
+    pub description: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    /// The engine judges the value, and may take other spellings too.
+    OneOf(&'static [&'static str]),
+    TextList,
+    Count,
+}
+
+impl Parameter {
+    pub(crate) const fn required(name: &'static str, kind: Kind, description: &'static str) -> Self {
+        Self { name, kind, is_required: true, description }
+    }
+
+    pub(crate) const fn optional(name: &'static str, kind: Kind, description: &'static str) -> Self {
+        Self { name, kind, is_required: false, description }
+    }
+
+    /// Flat, since each client rejects some richer form: references, unions, type arrays.
+    fn schema(&self) -> Value {
+        let mut schema = match self.kind {
+            Kind::Text => json!({"type": "string"}),
+            Kind::OneOf(choices) => json!({"type": "string", "enum": choices}),
+            Kind::TextList => json!({"type": "array", "items": {"type": "string"}}),
+            Kind::Count => json!({"type": "integer", "minimum": 0}),
+        };
+        schema["description"] = self.description.into();
+        schema
+    }
+}
+
+impl Tool {
+    pub fn request(&self, given: Map<String, Value>) -> Result<Request, Error> {
+        let mut arguments = Arguments::check(self, given).map_err(Error::Argument)?;
+        Ok((self.build)(&mut arguments))
+    }
+
+    pub(crate) fn for_mcp(&self) -> rmcp::model::Tool {
+        let properties: Map<String, Value> =
+            self.parameters.iter().map(|it| (it.name.into(), it.schema())).collect();
+        let required: Vec<&str> =
+            self.parameters.iter().filter(|it| it.is_required).map(|it| it.name).collect();
+        let schema = json!({"type": "object", "properties": properties, "required": required});
+        let annotations = rmcp::model::ToolAnnotations::with_title(self.title)
+            .read_only(true)
+            .destructive(false)
+            .idempotent(true)
+            .open_world(self.reaches_devices);
+        rmcp::model::Tool::new(self.name, self.description, rmcp::model::object(schema))
+            .with_title(self.title)
+            .with_annotations(annotations)
+    }
+}

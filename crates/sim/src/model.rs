@@ -1,0 +1,134 @@
+//! The network: devices, and links that each carry one eBGP session.
+
+use std::net::Ipv4Addr;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::Quirks;
+
+pub const USERNAME: &str = "ops";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Os {
+    Ios,
+    IosXe,
+    IosXr,
+    Nxos,
+    Eos,
+    Junos,
+    Frr,
+}
+
+impl Os {
+    pub const ALL: [Self; 7] =
+        [Self::Ios, Self::IosXe, Self::IosXr, Self::Nxos, Self::Eos, Self::Junos, Self::Frr];
+
+    pub fn name(self) -> &'static str {
+        ["ios", "iosxe", "iosxr", "nxos", "eos", "junos", "frr"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Ssh,
+    SshKeyboardInteractive,
+    Telnet,
+}
+
+#[derive(Clone)]
+pub struct Device {
+    pub name: String,
+    pub os: Os,
+    pub groups: Vec<String>,
+    pub access: Access,
+    pub password: String,
+    pub enable_secret: Option<String>,
+    pub ntp_servers: Vec<Ipv4Addr>,
+    pub snmp_community: String,
+    /// As the configuration shows them.
+    pub password_hash: String,
+    pub tacacs_key: String,
+    pub bgp_key: String,
+    pub quirks: Quirks,
+    pub(crate) asn: u32,
+    pub(crate) router_id: Ipv4Addr,
+    pub(crate) ports: Vec<Port>,
+    pub(crate) configured_at: Timestamp,
+}
+
+#[derive(Clone)]
+pub(crate) struct Port {
+    pub name: String,
+    /// In a /31.
+    pub address: Ipv4Addr,
+    pub peer: String,
+    pub peer_address: Ipv4Addr,
+    pub peer_asn: u32,
+    pub down_since: Option<Timestamp>,
+}
+
+#[derive(Clone, Default)]
+pub struct Network {
+    pub devices: Vec<Device>,
+    links: u32,
+}
+
+impl Network {
+    pub fn add(&mut self, name: &str, os: Os) -> &mut Device {
+        let number = self.devices.len() as u32 + 1;
+        self.devices.push_mut(Device {
+            name: name.into(),
+            os,
+            groups: Vec::new(),
+            access: Access::Ssh,
+            password: "sim-Login-4417".into(),
+            enable_secret: None,
+            ntp_servers: vec![Ipv4Addr::new(10, 9, 0, 1), Ipv4Addr::new(10, 9, 0, 2)],
+            snmp_community: "n0c-r3ad".into(),
+            password_hash: "$1$sim0$Zq8Xw1uN5cT0vLr7PbKe3.".into(),
+            tacacs_key: "0822455D0A16544541".into(),
+            bgp_key: "13061E010803557878".into(),
+            quirks: Quirks::default(),
+            asn: 65000 + number,
+            router_id: Ipv4Addr::from_bits(0x0AFF_0000 + number),
+            ports: Vec::new(),
+            configured_at: Timestamp::now() - SignedDuration::from_hours(26),
+        })
+    }
+
+    /// Cables two devices. `down_for` is how long ago the link failed.
+    pub fn link(&mut self, ends: [&str; 2], down_for: Option<SignedDuration>) {
+        let first = 0x0A00_0000 + 2 * self.links;
+        self.links += 1;
+        for (side, (own, peer)) in [(0, (ends[0], ends[1])), (1, (ends[1], ends[0]))] {
+            let peer_asn = self.devices.iter().find(|device| device.name == peer).map(|device| device.asn);
+            let Some((device, peer_asn)) =
+                self.devices.iter_mut().find(|device| device.name == own).zip(peer_asn)
+            else {
+                return;
+            };
+            device.ports.push(Port {
+                name: (crate::os::of(device.os).port_name)(device.ports.len() + 1),
+                address: Ipv4Addr::from_bits(first + side),
+                peer: peer.into(),
+                peer_address: Ipv4Addr::from_bits(first + 1 - side),
+                peer_asn,
+                down_since: down_for.map(|time| Timestamp::now() - time),
+            });
+        }
+    }
+}
+
+impl Port {
+    pub fn either<T>(&self, when_up: T, when_down: T) -> T {
+        if self.down_since.is_none() { when_up } else { when_down }
+    }
+
+    /// How long its BGP session has been as it is, the way that summaries print it.
+    pub fn age(&self) -> String {
+        self.down_since.map_or("1d02h".into(), |since| {
+            let seconds = Timestamp::now().duration_since(since).as_secs();
+            format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+        })
+    }
+}

@@ -1,0 +1,116 @@
+use super::{System, cisco_prompt, each_ntp_server, each_port, log, now};
+use crate::Device;
+
+pub static SYSTEM: System = System {
+    prompt: cisco_prompt,
+    port_name: |number| format!("Ethernet{number}"),
+    set_up: "terminal ",
+    cli_program: "Cli",
+    pager: ["\x1b[7m --More-- \x1b[27m\x1b[K", "\r\x1b[K"],
+    invalid: |_| "% Invalid input\n".into(),
+    commands: &[
+        ("show version", |_| {
+            "Arista vEOS-lab\n\nSoftware image version: 4.31.2F\nArchitecture: x86_64\n\n\
+             Uptime: 11 weeks, 2 days, 4 hours and 9 minutes\nTotal memory: 4002356 kB\n\n"
+                .into()
+        }),
+        ("show running-config", |device| {
+            format!("! Command: show running-config\n{}", configuration(device))
+        }),
+        ("show startup-config", |device| {
+            format!("! Command: show startup-config\n{}", configuration(device))
+        }),
+        ("show ip interface brief", interfaces),
+        ("show ip bgp summary", bgp_summary),
+        ("show logging", logging),
+        ("show clock", |_| {
+            now("%a %b %e %H:%M:%S %Y") + "Timezone: UTC\nClock source: NTP server (10.9.0.1)\n"
+        }),
+    ],
+};
+
+fn configuration(device: &Device) -> String {
+    let Device { name, password_hash, tacacs_key, bgp_key, snmp_community, asn, router_id, .. } = device;
+    let interfaces = each_port(device, |port| {
+        format!(
+            "interface {}\n   description to {}\n   no switchport\n   ip address {}/31\n!\n",
+            port.name, port.peer, port.address
+        )
+    });
+    let neighbors = each_port(device, |port| {
+        format!(
+            "   neighbor {0} remote-as {1}\n   neighbor {0} password 7 {bgp_key}\n",
+            port.peer_address, port.peer_asn
+        )
+    });
+    let ntp = each_ntp_server(device, "ntp server ");
+    format!(
+        "!
+username ops privilege 15 role network-admin secret 5 {password_hash}
+!
+hostname {name}
+!
+snmp-server community {snmp_community} ro
+!
+tacacs-server host 10.9.0.49 key 7 {tacacs_key}
+!
+{interfaces}interface Loopback0
+   ip address {router_id}/32
+!
+ip routing
+!
+{ntp}!
+router bgp {asn}
+   router-id {router_id}
+{neighbors}   network {router_id}/32
+!
+end
+"
+    )
+}
+
+fn interfaces(device: &Device) -> String {
+    let row = |name: &str, prefix: String, state, mtu| {
+        format!("{name:<23}{prefix:<19}{state:<11}{state:<15}{mtu:>5}\n")
+    };
+    let ports = each_port(device, |port| {
+        row(&port.name, format!("{}/31", port.address), port.either("up", "down"), 1500)
+    });
+    let header = "Interface              IP Address         Status     Protocol         MTU";
+    format!("{header}\n{ports}{}", row("Loopback0", format!("{}/32", device.router_id), "up", 65535))
+}
+
+fn bgp_summary(device: &Device) -> String {
+    let rows = each_port(device, |port| {
+        let state = port.either("7", "Idle(NoIf)");
+        format!(
+            "{:<17}4  {:<8}   1571      1568    0    0 {:>8} {state}\n",
+            port.peer_address,
+            port.peer_asn,
+            port.age()
+        )
+    });
+    format!(
+        "BGP router identifier {}, local AS number {}\n\
+         Neighbor         V  AS      MsgRcvd   MsgSent  InQ OutQ  Up/Down State/PfxRcd\n{rows}",
+        device.router_id, device.asn
+    )
+}
+
+fn logging(device: &Device) -> String {
+    let time = format!("%b %e %H:%M:%S {} ", device.name);
+    let entries =
+        log(device, &time, "ConfigAgent: %SYS-5-CONFIG_I: Configured from console by ops on vty3", |port| {
+            [
+                format!(
+                    "Ebra: %LINEPROTO-5-UPDOWN: Line protocol on Interface {} (to {}), changed state to down",
+                    port.name, port.peer
+                ),
+                format!(
+                    "Bgp: %BGP-5-ADJCHANGE: peer {} (AS {}) old state Established event Stop new state Idle",
+                    port.peer_address, port.peer_asn
+                ),
+            ]
+        });
+    format!("Syslog logging: enabled\n    Buffer logging: level debugging\n\nLog Buffer:\n{entries}")
+}

@@ -1,0 +1,35 @@
+//! The ways in which a device can be untidy, slow or broken.
+
+use std::time::Duration;
+
+#[derive(Clone, Default)]
+pub struct Quirks {
+    /// Shown before the first prompt, in two writes with a pause between them.
+    pub banner: Option<[&'static str; 2]>,
+    pub never_prompts: bool,
+    pub no_echo: bool,
+    /// AAA refuses `terminal length` and its like, so the pager stays on.
+    pub refuses_set_up: bool,
+    /// Sends a few bytes at a time.
+    pub dribbles: bool,
+    /// Prints a log message after each prompt.
+    pub logs_to_terminal: bool,
+    pub echoes_passwords: bool,
+    /// As root's login does on Junos.
+    pub starts_in_shell: bool,
+    /// As a console line does that someone has left.
+    pub starts_in_configuration: bool,
+    /// Commands that do something other than usual.
+    pub scripts: Vec<(String, Script)>,
+}
+
+#[derive(Clone)]
+pub enum Script {
+    Print(Vec<u8>),
+    /// Prints the first, pauses, prints the second.
+    Pause(&'static str, Duration, &'static str),
+    Flood,
+    HangUp,
+    /// Puts this text between the host name and the `#`.
+    ChangePrompt(&'static str),
+}

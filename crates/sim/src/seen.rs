@@ -1,0 +1,53 @@
+//! A running device, and its record of what clients did to it.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::Notify;
+
+use crate::{Device, USERNAME};
+
+#[derive(Clone, Debug, Default)]
+pub struct Seen {
+    pub connections: usize,
+    pub passwords: Vec<String>,
+    pub enable_secrets: Vec<String>,
+    /// Every line typed at a prompt, but for empty ones.
+    pub commands: Vec<String>,
+    pub open_sessions: usize,
+    pub most_open_sessions: usize,
+}
+
+pub(crate) struct Served {
+    pub device: Device,
+    pub cleared: Notify,
+    seen: Mutex<Seen>,
+}
+
+impl Served {
+    pub fn new(device: Device) -> Self {
+        Self { device, cleared: Notify::new(), seen: Mutex::default() }
+    }
+
+    pub fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn admits(&self, username: &str, password: &str) -> bool {
+        self.seen().passwords.push(password.into());
+        username == USERNAME && password == self.device.password
+    }
+
+    /// Counts a session as open while it runs.
+    pub async fn occupy_line(&self, session: impl Future) {
+        {
+            let mut seen = self.seen();
+            seen.open_sessions += 1;
+            seen.most_open_sessions = seen.most_open_sessions.max(seen.open_sessions);
+        }
+        tokio::select! {
+            _ = session => {}
+            () = self.cleared.notified() => {}
+        }
+        self.seen().open_sessions -= 1;
+    }
+}

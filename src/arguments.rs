@@ -1,0 +1,132 @@
+//! The command line. Each tool's subcommand is made from the tool's own definition.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Subcommand};
+use netsextant_mcp::{Kind, Parameter, TOOLS, Tool};
+use serde_json::{Map, Value};
+
+#[derive(Args)]
+pub struct NetworkChoice {
+    /// The configuration file [default: $NETSEXTANT_CONFIG, else ~/.config/netsextant/netsextant.yaml]
+    #[arg(long, global = true, value_name = "FILE", display_order = 100)]
+    pub config: Option<PathBuf>,
+    /// Use the simulated network
+    #[arg(long, global = true, conflicts_with = "config", display_order = 100)]
+    pub demo: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Ask a simulated network some questions through MCP, and show how to attach an assistant
+    Demo,
+    /// Serve MCP on standard input and output, or over HTTP
+    Serve {
+        /// Serve Streamable HTTP at /mcp on this loopback address, such as 127.0.0.1:8080
+        #[arg(long, value_name = "ADDR")]
+        http: Option<String>,
+    },
+    /// Check the configuration and each device's login, and say how to mend what fails
+    Doctor {
+        /// The devices to check [default: all]
+        target: Option<String>,
+    },
+    /// Show, as it happens, who sends what to which device
+    Watch {
+        #[command(flatten)]
+        view: AuditView,
+    },
+    /// Show the audit log
+    Audit {
+        #[command(flatten)]
+        view: AuditView,
+        /// Only the last N records
+        #[arg(long, value_name = "N")]
+        last: Option<usize>,
+    },
+    /// Forget the host keys learned for devices, so that their next keys are accepted
+    ForgetHostKey {
+        /// A device, group or glob
+        target: String,
+        /// Forget the keys of the jump hosts on the way to these devices, in place of their own
+        #[arg(long)]
+        jump_hosts: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct AuditView {
+    /// Only this device's records
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// Print the records as they are stored, one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+}
+
+pub struct Invocation {
+    pub tool: &'static Tool,
+    pub arguments: Map<String, Value>,
+    pub json: bool,
+}
+
+pub enum Action {
+    Tool(Invocation),
+    Other(Command),
+}
+
+pub fn parse() -> (NetworkChoice, Action) {
+    let program = Command::augment_subcommands(NetworkChoice::augment_args(clap::Command::new("netsextant")))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help("Exit status: 0 done, 1 a device failed or a check found something, 2 wrong usage or configuration.")
+        .subcommands(TOOLS.iter().map(subcommand))
+        .subcommand_required(true)
+        .arg_required_else_help(true);
+    let matches = program.get_matches();
+    let choice = NetworkChoice::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let invocation = TOOLS
+        .iter()
+        .find_map(|tool| Some(invocation(tool, matches.subcommand_matches(&hyphenated(tool.name))?)));
+    let other = || Action::Other(Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()));
+    (choice, invocation.map_or_else(other, Action::Tool))
+}
+
+fn hyphenated(name: &str) -> String {
+    name.replace('_', "-")
+}
+
+fn subcommand(tool: &'static Tool) -> clap::Command {
+    let json = Arg::new("json")
+        .long("json")
+        .action(ArgAction::SetTrue)
+        .help("Print one JSON object, with coverage and rows");
+    let command = clap::Command::new(hyphenated(tool.name)).about(tool.title).long_about(tool.description);
+    command.args(tool.parameters.iter().map(flag)).arg(json)
+}
+
+fn flag(parameter: &'static Parameter) -> Arg {
+    let flag = Arg::new(parameter.name).long(hyphenated(parameter.name)).required(parameter.is_required);
+    let (flag, description) = (flag.value_name(parameter.name.to_uppercase()), parameter.description);
+    match parameter.kind {
+        Kind::Text | Kind::Count => flag.help(description),
+        Kind::OneOf(choices) => flag.help(format!("{description} [{}]", choices.join(", "))),
+        Kind::TextList => {
+            flag.action(ArgAction::Append).help(format!("{description}. Repeat the flag for each"))
+        }
+    }
+}
+
+fn invocation(tool: &'static Tool, matches: &ArgMatches) -> Invocation {
+    let argument = |parameter: &Parameter| {
+        let mut values = matches.get_many::<String>(parameter.name)?.cloned();
+        let value: Value =
+            if parameter.kind == Kind::TextList { values.collect() } else { values.next()?.into() };
+        Some((parameter.name.to_owned(), value))
+    };
+    Invocation {
+        tool,
+        arguments: tool.parameters.iter().filter_map(argument).collect(),
+        json: matches.get_flag("json"),
+    }
+}

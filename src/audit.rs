@@ -1,0 +1,97 @@
+//! Reading the audit log: what is in it, and what is added to it.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use netsextant_core::names::excerpt;
+use netsextant_engine::StateDir;
+use netsextant_engine::audit::Record;
+
+use crate::arguments::{AuditView, NetworkChoice};
+use crate::exit::{Outcome, Stopped};
+use crate::places;
+use crate::terminal::{remark, say};
+
+const POLL: Duration = Duration::from_millis(100);
+
+pub fn show(choice: &NetworkChoice, view: &AuditView, last: Option<usize>) -> Result<Outcome, Stopped> {
+    let path = log_path(choice)?;
+    let Some(log) = open(&path)? else {
+        remark(format_args!("netsextant: nothing is on record in {}", path.display()));
+        return Ok(Outcome::Done);
+    };
+    let mut newest = VecDeque::new();
+    for line in log.split(b'\n') {
+        match (shown(&line?, view), last) {
+            (Some(text), Some(last)) => {
+                newest.push_back(text);
+                newest.drain(..newest.len().saturating_sub(last));
+            }
+            (Some(text), None) => say(text)?,
+            (None, _) => {}
+        }
+    }
+    newest.iter().try_for_each(say)?;
+    Ok(Outcome::Done)
+}
+
+pub async fn watch(choice: &NetworkChoice, view: &AuditView) -> Result<Outcome, Stopped> {
+    let path = log_path(choice)?;
+    let mut log = open(&path)?;
+    log.as_mut().map(|log| log.seek(SeekFrom::End(0))).transpose()?;
+    remark(format_args!("netsextant: watching {}; Ctrl-C ends", path.display()));
+    let mut line = Vec::new();
+    loop {
+        let mut is_current = false;
+        if let Some(log) = &mut log {
+            // Asked first, so that a rotated file is still read to its end.
+            let (position, file) = (log.stream_position()?, log.get_ref().metadata()?.ino());
+            is_current = path.metadata().is_ok_and(|now| now.ino() == file && now.len() >= position);
+            while log.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+                shown(&std::mem::take(&mut line), view).map(say).transpose()?;
+            }
+        }
+        if !is_current {
+            log = open(&path)?;
+            line.clear();
+        }
+        tokio::time::sleep(POLL).await;
+    }
+}
+
+fn log_path(choice: &NetworkChoice) -> Result<PathBuf, Stopped> {
+    if choice.demo {
+        return Err(Stopped::Usage("each demo has an audit log of its own, which goes when it ends".into()));
+    }
+    Ok(StateDir::create(places::state_folder()?)?.audit_log())
+}
+
+fn open(path: &Path) -> Result<Option<BufReader<File>>, Stopped> {
+    match File::open(path) {
+        Ok(file) => Ok(Some(BufReader::new(file))),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Stopped::Usage(format!("{} can't be read: {cause}", path.display()))),
+    }
+}
+
+fn shown(line: &[u8], view: &AuditView) -> Option<String> {
+    let Ok(record) = serde_json::from_slice::<Record>(line) else {
+        remark("netsextant: skipped a line of the audit log that is not a record");
+        return None;
+    };
+    if view.device.is_some() && view.device != record.device {
+        return None;
+    } else if view.json {
+        return Some(String::from_utf8_lossy(line.trim_ascii_end()).into_owned());
+    }
+    let Record { time, who, client, tool, event, device, command, detail, .. } = record;
+    let mut text =
+        format!("{time} {who} ({client}) {tool} {} {}", device.as_deref().unwrap_or("-"), event.name());
+    text.extend(command.map(|command| format!(" `{command}`")));
+    text.extend(detail.map(|detail| format!(": {detail}")));
+    Some(excerpt(&text, usize::MAX))
+}

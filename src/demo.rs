@@ -1,0 +1,97 @@
+//! The tour: an MCP client session with a server process on the simulated network.
+
+use std::process::Stdio;
+
+use rmcp::ServiceExt;
+use rmcp::model::{CallToolRequestParams, object};
+use serde_json::{Value, json};
+use tokio::process::Command;
+
+use crate::exit::{Outcome, Stopped};
+use crate::terminal::say;
+
+struct Question {
+    words: &'static str,
+    tool: &'static str,
+    arguments: Value,
+    is_refused: bool,
+}
+
+fn questions() -> [Question; 6] {
+    let ask = |words, tool, arguments| Question { words, tool, arguments, is_refused: false };
+    [
+        ask("What is in the network?", "list_devices", json!({})),
+        ask(
+            "What went wrong in the last hour?",
+            "get_logs",
+            json!({"target": "all", "since": "1h", "minimum_severity": "notice"}),
+        ),
+        ask(
+            "Which BGP sessions are down?",
+            "run_show",
+            json!({"target": "eos,nxos", "commands": ["sh ip bgp sum | i Neighbor|Idle|Active"]}),
+        ),
+        ask(
+            "Does every device use the same NTP servers?",
+            "search_config",
+            json!({"target": "all,!frr", "pattern": "ntp server|^ server"}),
+        ),
+        ask(
+            "And the same SNMP community? (Equal fingerprints mean equal secrets.)",
+            "search_config",
+            json!({"target": "all,!frr", "pattern": "snmp.*community"}),
+        ),
+        Question {
+            is_refused: true,
+            ..ask(
+                "Can a read change a device?",
+                "run_show",
+                json!({"target": "all", "commands": ["show run | redirect flash:x"]}),
+            )
+        },
+    ]
+}
+
+pub async fn run() -> Result<Outcome, Stopped> {
+    let failed =
+        |cause: &dyn std::fmt::Display| Stopped::Usage(format!("the demo's MCP session failed: {cause}"));
+    let program = std::env::current_exe()?;
+    let mut server = Command::new(&program)
+        .args(["serve", "--demo"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let pipes = server.stdout.take().zip(server.stdin.take()).ok_or_else(|| failed(&"no pipes"))?;
+    let client = ().serve(pipes).await.map_err(|cause| failed(&cause))?;
+    let tools = client.list_all_tools().await.map_err(|cause| failed(&cause))?;
+    let names: Vec<&str> = tools.iter().map(|tool| tool.name.as_ref()).collect();
+    say(
+        "A simulated network is running on loopback. An MCP client is connected to `netsextant serve --demo`.",
+    )?;
+    say(format_args!("Its tools: {}", names.join(", ")))?;
+
+    let mut outcome = Outcome::Done;
+    for Question { words, tool, arguments, is_refused } in questions() {
+        say(format_args!("\n# {words}\n> {tool} {arguments}"))?;
+        let call = CallToolRequestParams::new(tool).with_arguments(object(arguments));
+        let result = client.call_tool(call).await.map_err(|cause| failed(&cause))?;
+        result.content.iter().filter_map(|block| block.as_text()).try_for_each(|block| say(&block.text))?;
+        if result.is_error.unwrap_or(false) != is_refused {
+            outcome = Outcome::Found;
+        }
+    }
+    _ = client.cancel().await;
+    server.wait().await?;
+
+    let program = program.to_string_lossy();
+    let quote = |text: &str| shlex::try_quote(text).unwrap_or_default().into_owned();
+    let vs_code = json!({"name": "netsextant", "command": program, "args": ["serve", "--demo"]});
+    say("\n# Attach an assistant to this network")?;
+    say(format_args!("claude mcp add netsextant -- {} serve --demo", quote(&program)))?;
+    say(format_args!("codex mcp add netsextant -- {} serve --demo", quote(&program)))?;
+    say(format_args!("code --add-mcp {}", quote(&vs_code.to_string())))?;
+    say(
+        "\nFor your own network, put `--config FILE` in place of `--demo`, and check the file with `netsextant doctor`.",
+    )?;
+    Ok(outcome)
+}

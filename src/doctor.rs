@@ -1,0 +1,52 @@
+use std::collections::BTreeMap;
+
+use netsextant_core::names;
+use netsextant_engine::Audience;
+
+use crate::arguments::NetworkChoice;
+use crate::exit::{Outcome, Stopped};
+use crate::terminal::{self, say};
+use crate::wiring;
+
+pub async fn run(choice: &NetworkChoice, target: Option<&str>) -> Result<Outcome, Stopped> {
+    let running = wiring::start(choice).await?;
+    say(format_args!("configuration: {}", running.config.display()))?;
+    say(format_args!("state: {}", running.state.path().display()))?;
+    let checkups = running.engine.doctor(target, &terminal::call(Audience::Person)).await?;
+
+    let width = checkups.iter().map(|checkup| checkup.device.chars().count()).max().unwrap_or(0).min(32);
+    let mut warnings: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    let (mut ready, mut failed) = (0, 0);
+    for checkup in &checkups {
+        let (device, route) = (&checkup.device, checkup.route.as_deref().unwrap_or_default());
+        match &checkup.problem {
+            Some((cause, next_step)) => {
+                failed += 1;
+                say(format!("FAIL {device:width$} {route}").trim_end())?;
+                // The reader is the operator whom a tool's answer would send the model to.
+                say(format_args!(
+                    "       {cause}\n       next: {}",
+                    next_step.replace("have the operator ", "")
+                ))?;
+            }
+            None if checkup.was_contacted => {
+                ready += 1;
+                say(format_args!("ok   {device:width$} {route}"))?;
+            }
+            None => say(format_args!("skip {device:width$} {route}"))?,
+        }
+        checkup.warnings.iter().for_each(|warning| warnings.entry(warning).or_default().push(device));
+    }
+    for (warning, devices) in warnings {
+        say(format_args!("warning for {}: {warning}", names::list(&devices)))?;
+    }
+    if !running.is_masking {
+        say("warning: `redact.enabled` is false, so the model sees the devices' secrets")?;
+    }
+    if checkups.is_empty() {
+        say("the configuration holds no device; add `devices` or `sources`")?;
+        return Ok(Outcome::Found);
+    }
+    say(format_args!("{ready} of {} logged in", checkups.len()))?;
+    Ok(if failed == 0 { Outcome::Done } else { Outcome::Found })
+}

@@ -1,0 +1,38 @@
+//! How the program ends.
+
+use std::io;
+use std::process::ExitCode;
+
+pub enum Outcome {
+    Done,
+    /// A device failed, or a check found something.
+    Found,
+    Interrupted,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Stopped {
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    Config(#[from] netsextant_inventory::ConfigError),
+    #[error("{0}")]
+    Engine(#[from] netsextant_engine::Error),
+    #[error("{0}")]
+    Serve(#[from] netsextant_mcp::ServeError),
+    #[error("{0}")]
+    Io(#[from] io::Error),
+}
+
+pub fn code(outcome: Result<Outcome, Stopped>) -> ExitCode {
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Found) => ExitCode::from(1),
+        Ok(Outcome::Interrupted) => ExitCode::from(130),
+        Err(Stopped::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(cause) => {
+            crate::terminal::remark(format_args!("netsextant: {cause}"));
+            ExitCode::from(2)
+        }
+    }
+}

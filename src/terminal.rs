@@ -1,0 +1,35 @@
+//! What a person at the shell sees.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use netsextant_engine::{Audience, Call, Caller};
+
+pub fn say(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{text}")
+}
+
+/// On standard error, which may be closed.
+pub fn remark(text: impl Display) {
+    _ = writeln!(io::stderr(), "{text}");
+}
+
+/// A call from the shell. Its progress bar shows only on a terminal, and goes when the call is dropped.
+pub fn call(audience: Audience) -> Call {
+    let style = ProgressStyle::with_template("{bar:30} {pos} of {len} devices, {elapsed}");
+    let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = bar.with_finish(ProgressFinish::AndClear);
+    let progress = move |done, total| {
+        if bar.length().is_none() {
+            bar.set_length(total as u64);
+            bar.enable_steady_tick(std::time::Duration::from_millis(200));
+        }
+        bar.set_position(done as u64);
+    };
+    Call {
+        caller: Caller { who: crate::wiring::who(), client: "cli".into() },
+        audience,
+        progress: Box::new(progress),
+    }
+}

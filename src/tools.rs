@@ -1,0 +1,25 @@
+//! A tool, run from the shell.
+
+use netsextant_engine::Audience;
+use serde_json::json;
+
+use crate::arguments::{Invocation, NetworkChoice};
+use crate::exit::{Outcome, Stopped};
+use crate::{terminal, wiring};
+
+const SCHEMA_VERSION: u32 = 1;
+
+pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outcome, Stopped> {
+    let request = invocation.tool.request(invocation.arguments)?;
+    let running = wiring::start(choice).await?;
+    let audience = if invocation.json { Audience::Program } else { Audience::Person };
+    let reply = running.engine.ask(request, &terminal::call(audience)).await?;
+    if invocation.json {
+        terminal::say(
+            json!({"schema_version": SCHEMA_VERSION, "coverage": reply.coverage, "notes": reply.notes, "rows": reply.rows}),
+        )?;
+    } else {
+        terminal::say(&reply.text)?;
+    }
+    Ok(if reply.coverage.is_complete() { Outcome::Done } else { Outcome::Found })
+}
