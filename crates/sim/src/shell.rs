@@ -76,7 +76,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<'_, S> {
         self.keyboard
             .write((self.system.prompt)(&format!("{}{}", device.name, self.prompt_note), self.mode))
             .await?;
-        if device.quirks.logs_to_terminal && !self.served.seen().commands.is_empty() {
+        if device.quirks.logs_to_terminal {
             self.keyboard
                 .write("\n*Mar  1 00:01:02.003: %SEC-6-IPACCESSLOGP: list 10 denied tcp, 1 packet\n")
                 .await?;

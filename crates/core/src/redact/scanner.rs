@@ -17,6 +17,8 @@ use crate::outline::indent;
 const MOST_NESTING: usize = 4;
 /// A time stamp or a warning may come before a JSON or XML document.
 const MOST_LINES_BEFORE_DOCUMENT: usize = 8;
+/// Each look for a document's end may read all the rest of the text.
+const MOST_FALSE_STARTS: usize = 32;
 
 /// Most lines hold none of these, and need no closer look.
 static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
@@ -66,19 +68,32 @@ impl Scanner<'_> {
         let (mut at, mut lines_before_document) = (0, 0);
         // Within a document, these rules are applied to each decoded value instead.
         let mut plain_from = 0;
+        let (mut embedded_until, mut false_starts) = (0, 0);
         while at < text.len() {
             let rest = &text[at..];
             let line = &rest[..rest.find('\n').unwrap_or(rest.len())];
-            if lines_before_document < MOST_LINES_BEFORE_DOCUMENT && depth < MOST_NESTING {
+            let mut document = || {
                 let start = at + indent(line);
-                let end = json::scan(self, text, start, context, depth, &mut found)
-                    .or_else(|| xml::scan(self, text, start, context, depth, &mut found));
-                if let Some(end) = end {
+                json::scan(self, text, start, context, depth, &mut found)
+                    .or_else(|| xml::scan(self, text, start, context, depth, &mut found))
+            };
+            if lines_before_document < MOST_LINES_BEFORE_DOCUMENT && depth < MOST_NESTING {
+                if let Some(end) = document() {
                     self.shapes(text, plain_from..at, &mut found);
                     (at, plain_from, lines_before_document) = (end, end, 0);
                     continue;
                 }
                 lines_before_document += usize::from(!line.trim().is_empty());
+            } else if at >= embedded_until
+                && false_starts < MOST_FALSE_STARTS
+                && depth < MOST_NESTING
+                && line.trim_start().starts_with(['{', '<'])
+            {
+                // Deep within other text it may be no document at all, so its lines are scanned too.
+                match document() {
+                    Some(end) => embedded_until = end,
+                    None => false_starts += 1,
+                }
             }
             found.extend(lines.scan(line).into_iter().map(|range| Found::from(shift(range, at))));
             at += line.len() + 1;

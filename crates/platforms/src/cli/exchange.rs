@@ -1,13 +1,9 @@
 //! One line typed, and the reply up to the next prompt.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::prompt::{self, Prompt};
+use super::prompt::{self, LOG_MESSAGE, Prompt};
 use super::screen::text;
 use super::{Dialogue, Screen, Silence, Step, Stop};
-use crate::{Dialect, regex};
+use crate::Dialect;
 
 /// Whether the device repeats what is typed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,8 +73,6 @@ impl<'a> Exchange<'a> {
 
     /// Where the closing prompts start. Log messages may stand among them.
     fn end(&self, screen: &Screen, start: usize) -> usize {
-        static LOG_MESSAGE: LazyLock<Regex> =
-            LazyLock::new(|| regex(r"%[A-Za-z0-9_-]+-[0-7]-[A-Za-z0-9_]+ ?:"));
         let mut end = screen.finished().len();
         let mut below_is_prompt = true;
         for (at, line) in screen.recent(start) {
@@ -168,23 +162,21 @@ impl Dialogue for Exchange<'_> {
         if self.may_ask_for_password && prompt::asks_for_password(&tail) {
             return Step::Stop(Stop::AskedForPassword);
         }
-        if let Some(prompt) = self.own_prompt(&tail) {
+        let is_at_own_prompt = self.own_prompt(&tail).is_some();
+        if let Some((prompt, is_repeated)) = prompt::standing(screen, start, self.dialect) {
+            let is_own = self.expected.is_none_or(|own| own.is_same_device(&prompt));
             // Set-up needs no proof of its end, since the next line's echo marks where that one's reply starts.
-            let is_plain_set_up =
-                self.expected.is_none() && self.start.is_some() && screen.recent(start).next().is_none();
-            let confirmed = self.pressed_at.is_some() && prompt.is_repeated(screen, start, self.dialect);
-            return if confirmed || is_plain_set_up {
-                Step::Stop(Stop::Prompt(prompt))
-            } else {
-                self.enter(screen)
-            };
+            let is_plain_set_up = self.expected.is_none()
+                && self.start.is_some()
+                && is_at_own_prompt
+                && screen.recent(start).next().is_none();
+            if (is_repeated && self.pressed_at.is_some()) || is_plain_set_up {
+                return Step::Stop(if is_own { Stop::Prompt(prompt) } else { Stop::Lost });
+            } else if is_at_own_prompt || (is_own && self.pressed_at.is_none()) {
+                return self.enter(screen);
+            }
         }
         let other = Prompt::parse(&tail, self.dialect);
-        if self.pressed_at.is_some()
-            && other.as_ref().is_some_and(|other| other.is_repeated(screen, start, self.dialect))
-        {
-            return Step::Stop(Stop::Lost);
-        }
         // A log message may have buried the prompt, or the device may have a new name.
         let lines = || screen.recent(start).map(|(_, line)| line).chain([tail.clone()]);
         if silence == Silence::Long

@@ -78,10 +78,15 @@ impl Dialogue for Greeting<'_> {
         }
         // At a login prompt that is still to come, Enter would be an empty user name.
         let before_login = matches!(self.login, LoginPrompts::Either { .. } | LoginPrompts::AfterUsername);
-        match Prompt::parse(&tail, self.dialect) {
-            Some(prompt) if self.enters > 0 && prompt.is_repeated(screen, 0, self.dialect) => {
-                Step::Stop(Stop::Prompt(prompt))
+        match prompt::standing(screen, 0, self.dialect) {
+            Some((prompt, true)) if self.enters > 0 => return Step::Stop(Stop::Prompt(prompt)),
+            Some(_) if self.enters == 0 && !before_login => {
+                screen.break_line();
+                return self.enter(screen);
             }
+            _ => {}
+        }
+        match Prompt::parse(&tail, self.dialect) {
             Some(_) if before_login && silence < Silence::Long => Step::Wait,
             Some(_) => {
                 // A device that echoes nothing would put its next prompt on the same line.

@@ -33,12 +33,29 @@ impl Prompt {
     pub fn is_same_device(&self, other: &Self) -> bool {
         self.stem == other.stem
     }
+}
 
-    /// Whether the same prompt stands just above this one, at `start` or later.
-    pub(super) fn is_repeated(&self, screen: &Screen, start: usize, dialect: &Dialect) -> bool {
-        let above = screen.recent(start).find(|(_, line)| !is_decoration(line));
-        above.and_then(|(_, line)| Self::parse(&line, dialect)).as_ref() == Some(self)
+pub(super) static LOG_MESSAGE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"%[A-Za-z0-9_-]+-[0-7]-[A-Za-z0-9_]+ ?:"));
+
+/// The prompt at which the device stands, and whether the same prompt stands above it. Log messages
+/// may be among and after them, as on a busy console.
+pub(super) fn standing(screen: &Screen, start: usize, dialect: &Dialect) -> Option<(Prompt, bool)> {
+    let newest_first = std::iter::once(screen.tail()).chain(screen.recent(start).map(|(_, line)| line));
+    let mut lines = newest_first.filter(|line| !is_decoration(line)).peekable();
+    // A finished line that only looks like a prompt is output.
+    if screen.tail().is_empty() && !LOG_MESSAGE.is_match(lines.peek()?) {
+        return None;
     }
+    let mut prompts = lines.filter_map(|line| match LOG_MESSAGE.find(&line) {
+        Some(message) => {
+            line[..message.start()].find(['#', '>', '$']).map(|end| Prompt::parse(&line[..=end], dialect))
+        }
+        None => Some(Prompt::parse(&line, dialect)),
+    });
+    let prompt = prompts.next()??;
+    let is_repeated = prompts.next().flatten().as_ref() == Some(&prompt);
+    Some((prompt, is_repeated))
 }
 
 /// `r1>`, `r1#`, `RP/0/0/CPU0:r1(config)#`, and EOS's names with spaces.

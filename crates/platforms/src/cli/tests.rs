@@ -118,9 +118,6 @@ fn a_wrapped_or_missing_echo_is_no_part_of_the_output() {
 fn a_log_message_that_buries_the_prompt_is_not_output() {
     let turns = [
         Says(b"show x\r\nok\r\nr1#\r\n*Mar 1 00:01:02: %LINK-3-UPDOWN: Interface Gi0/1, down\r\n"),
-        FallsSilent(Silence::Long),
-        Awaits("\n"),
-        Says(b"\r\nr1#"),
         Awaits("\n"),
         Says(b"\r\nr1#"),
     ];

@@ -1,0 +1,7 @@
+core:
+  hosts:
+    r2: {site: second}
+  vars: {ntp: second}
+wan:
+  children:
+    core:

@@ -1,0 +1,1 @@
+site: file-beats-inventory

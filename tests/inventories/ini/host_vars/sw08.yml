@@ -1,0 +1,1 @@
+role: file-beats-line

@@ -1,0 +1,2 @@
+ansible_user: from-all-file
+ntp: all-file

@@ -1,0 +1,2 @@
+ntp: leaf-first
+rack: a

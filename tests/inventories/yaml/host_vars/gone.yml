@@ -1,0 +1,1 @@
+ntp: for-a-host-that-is-gone

@@ -1,0 +1,2 @@
+ansible_user: from-host-file
+rack: ~

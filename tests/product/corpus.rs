@@ -1,0 +1,120 @@
+//! Recorded configurations and output of real devices, from `../shared/corpus`.
+
+use std::path::{Path, PathBuf};
+
+use netsextant_core::Platform;
+use netsextant_core::redact::{Origin, Redactor};
+use netsextant_platforms::logs::Log;
+
+use crate::lab::files_in;
+
+/// The lines of each file that hold a secret, model-labelled by reading the files.
+const SECRET_LINES: [(&str, &[usize]); 11] = [
+    ("containerlab/frr.txt", &[]),
+    ("containerlab/srlinux.txt", &[28]),
+    ("napalm/eos.txt", &[17, 19, 20]),
+    ("napalm/ios.txt", &[19, 76]),
+    ("napalm/iosxr.xml-wrapped.txt", &[11]),
+    ("napalm/junos.txt", &[5, 6, 13, 14]),
+    ("napalm/nxos.txt", &[28, 29, 42, 43, 50]),
+    ("oxidized/iosxe-asr920.txt", &[60, 66, 67, 68, 147]),
+    ("oxidized/iosxe-c9200l.txt", &[76, 77, 113, 115, 116, 181, 183, 184, 185]),
+    ("oxidized/junos-srx300.txt", &[25, 32, 73, 74]),
+    ("pyeapi/eos.txt", &[357, 359, 360]),
+];
+
+/// What the corpus has in place of each secret's value.
+const STAND_INS: [&str; 9] = [
+    "FAKE",
+    "fa4efa4e",
+    "AAAABBBB",
+    "ABCDEFGH",
+    "bogus123",
+    "very-secret",
+    " public ",
+    "secret 5 password",
+    "CorrectHorse",
+];
+
+fn corpus(folder: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(folder);
+    if !path.is_dir() {
+        crate::skip("../shared/corpus is missing");
+    }
+    path.is_dir().then_some(path)
+}
+
+fn read(path: &Path) -> String {
+    String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()
+}
+
+fn recordings(folder: &Path) -> Vec<PathBuf> {
+    files_in(folder)
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|extension| extension == "raw"))
+        .collect()
+}
+
+#[test]
+fn the_secret_lines_of_real_configurations_are_masked_and_no_other_is_altered() {
+    let Some(folder) = corpus("devices/configs") else { return };
+    assert_eq!(files_in(&folder).len(), SECRET_LINES.len());
+    for (name, expected) in SECRET_LINES {
+        let text = read(&folder.join(name));
+        let masked = Redactor::new([7; 32], Vec::new(), [])
+            .mask(text.clone(), Origin { fingerprints: true, ..Origin::default() });
+        assert_eq!(masked.as_str().split('\n').count(), text.split('\n').count());
+        let mut altered = Vec::new();
+        for ((before, after), number) in text.split('\n').zip(masked.as_str().split('\n')).zip(1..) {
+            if before != after {
+                altered.push(number);
+                let is_left = STAND_INS.iter().any(|value| after.contains(value))
+                    || after.trim_end().ends_with(" cisco");
+                assert!(after.contains("[secret:") && !is_left, "{name}:{number}: {after}");
+            }
+        }
+        assert_eq!(altered, expected, "{name}");
+    }
+}
+
+#[test]
+fn real_output_is_not_taken_for_a_refusal_and_real_logs_are_understood() {
+    let Some(folder) = corpus("cli") else { return };
+    let platforms = [
+        ("cisco_ios", Platform::Ios),
+        ("cisco_xr", Platform::IosXr),
+        ("cisco_nxos", Platform::Nxos),
+        ("arista_eos", Platform::Eos),
+        ("juniper_junos", Platform::Junos),
+    ];
+    for (name, platform) in platforms {
+        let dialect = netsextant_platforms::profile(platform).dialect.as_ref().unwrap();
+        for path in recordings(&folder.join(name)) {
+            let text = read(&path);
+            assert!(dialect.error(&text).is_none_or(|words| words.starts_with('%')), "{}", path.display());
+        }
+    }
+    let logs = recordings(&folder.join("cisco_ios/show_logging"));
+    assert!(!logs.is_empty());
+    for path in logs {
+        let (text, fields) = (read(&path), read(&path.with_extension("yml")));
+        let severities: Vec<String> = Log::parse(&text)
+            .unwrap()
+            .entries
+            .iter()
+            .filter_map(|entry| entry.severity)
+            .map(|it| it.number().to_string())
+            .collect();
+        let expected: Vec<&str> = fields
+            .lines()
+            .filter_map(|line| line.split_once("severity: "))
+            .map(|(_, value)| value.trim_matches('"'))
+            .collect();
+        assert_eq!(
+            severities,
+            expected.into_iter().filter(|value| !value.is_empty()).collect::<Vec<_>>(),
+            "{}",
+            path.display()
+        );
+    }
+}

@@ -1,0 +1,32 @@
+//! The built program, as its users meet it: over MCP and at the shell. One binary, to keep builds short.
+
+// A failed `unwrap` is a failed test, in helpers as in the tests themselves.
+#![allow(clippy::unwrap_used)]
+
+mod ansible;
+mod answers;
+mod client;
+mod command_line;
+mod corpus;
+mod guard;
+mod lab;
+mod leaks;
+mod logins;
+mod protocol;
+mod sessions;
+
+use std::io::Write;
+
+/// Says that a test lacks what it needs, past the harness's capture of output. In CI that fails it.
+fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{reason}");
+    writeln!(std::io::stderr(), "\nSKIPPED {}: {reason}", std::thread::current().name().unwrap_or_default())
+        .unwrap();
+}
+
+#[track_caller]
+fn assert_holds(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
