@@ -1,0 +1,47 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from routers import Routers
+
+
+@pytest.fixture(scope="session")
+def routers():
+    if not os.environ.get("NETSEXTANT_ISOLATED"):
+        reason = "real routers need root, and namespaces of their own: run scripts/test as root"
+        if os.environ.get("CI"):
+            pytest.fail(reason)
+        pytest.skip(reason)
+    return Routers()
+
+
+class Program:
+    """The built binary, with a home, a configuration and a state folder of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.binary = os.environ["NETSEXTANT_BINARY"]
+        (folder / ".ssh").mkdir()
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(folder),
+            "NETSEXTANT_CONFIG": str(folder / "netsextant.yaml"),
+            "NETSEXTANT_STATE_DIR": str(folder / "state"),
+        }
+
+    def configure(self, text):
+        Path(self.environment["NETSEXTANT_CONFIG"]).write_text(text)
+
+    def run(self, *arguments):
+        command = [self.binary, *arguments]
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=120)
+        return done.stdout + done.stderr
+
+    def show(self, target="all", command="show version"):
+        return self.run("run-show", "--target", target, "--commands", command)
+
+
+@pytest.fixture
+def program(tmp_path):
+    return Program(tmp_path)
