@@ -83,10 +83,8 @@ def main() -> int:
     asyncio.run(race(ours, rival))
     for contender in (ours, rival):
         median, slow = statistics.median(contender.seconds), statistics.quantiles(contender.seconds, n=10)[-1]
-        calls = len(contender.seconds)
-        print(
-            f"{contender.name:12} median {median * 1000:6.1f} ms, 90th percentile {slow * 1000:6.1f} ms, {calls} calls"
-        )
+        times = f"median {median * 1000:6.1f} ms, 90th percentile {slow * 1000:6.1f} ms"
+        print(f"{contender.name:12} {times}, {len(contender.seconds)} calls")
     ratio = statistics.median(rival.seconds) / statistics.median(ours.seconds)
     print(f"netsextant is {ratio:.0f} times as fast; the target is {TARGET_RATIO}")
     return 0 if ratio >= TARGET_RATIO else 1

@@ -118,10 +118,12 @@ def test_telnet_through_login(routers, program):
 
 
 def test_telnet_to_a_vty_with_no_user_name_and_an_enable_password(routers, program):
-    vty = f"platform: frr, address: {R1}, port: {lab.ZEBRA_PORT}, transport: telnet, password: {lab.VTY_PASSWORD}"
+    vty = f"platform: frr, address: {R1}, port: {lab.ZEBRA_PORT}, transport: telnet"
+    vty += f", password: {lab.VTY_PASSWORD}"
     program.configure(device(f"{vty}, enable_password: {lab.ENABLE_PASSWORD}"))
     text = program.show(command="show running-config")
     assert "enable password [secret:" in text and lab.VTY_PASSWORD not in text
+    assert "only that daemon's" in program.run("search-config", "--target", "r", "--pattern", "router bgp")
     program.configure(device(f"{vty}, enable_password: wrong"))
     assert "r: enable secret rejected" in program.show()
     program.configure(device(vty))

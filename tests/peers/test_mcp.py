@@ -123,7 +123,9 @@ def test_masking_changes_only_the_secret_lines_of_a_real_configuration(routers, 
     program.configure(FLEET)
     ours = json.loads(program.run("get-config", "--device", "r2", "--json"))["rows"][0]["config"].splitlines()
     theirs = routers.vtysh("r2", "show running-config").splitlines()
-    ours, theirs = (lines[lines.index("log record-priority") :] for lines in (ours, theirs))
+    # Above this line, vtysh adds the name of the machine that it runs on.
+    start = "service integrated-vtysh-config"
+    ours, theirs = (lines[lines.index(start) :] for lines in (ours, theirs))
     changed = [line for line, masked in zip(theirs, ours, strict=True) if line != masked]
     assert changed == [line for line in theirs if any(secret in line for secret in SECRETS)]
     assert len(changed) >= 3
@@ -150,5 +152,6 @@ def test_a_linux_host_gives_its_log_and_takes_no_command(routers, program):
 
 def test_the_startup_configuration(routers, program):
     program.configure(FLEET)
-    text = program.run("get-config", "--device", "r1", "--source", "startup")
+    assert "has no shell" in program.run("get-config", "--device", "r1", "--source", "startup")
+    text = program.run("get-config", "--device", "r3", "--source", "startup")
     assert "router bgp 65000" in text and not any(secret in text for secret in SECRETS)

@@ -31,7 +31,7 @@ pub(crate) struct Reads {
     pub refused: &'static [(&'static str, Hazard)],
     pub running_config: Option<&'static str>,
     /// None where the running configuration is the one that boots.
-    pub startup_config: Option<&'static str>,
+    pub startup_config: Option<fn() -> Read>,
     pub clock: fn() -> Read,
     pub logs: fn(Severity) -> Read,
     /// Whether log times without a zone may be in UTC while the clock is not.
@@ -69,7 +69,7 @@ pub enum ConfigSource {
 impl Profile {
     pub fn config(&self, source: ConfigSource) -> Option<Read> {
         let startup = self.reads.startup_config.filter(|_| source == ConfigSource::Startup);
-        startup.or(self.reads.running_config).map(Read::cli)
+        startup.map(|read| read()).or_else(|| self.reads.running_config.map(Read::cli))
     }
 
     pub fn has_startup_config(&self) -> bool {

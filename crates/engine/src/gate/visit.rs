@@ -106,18 +106,19 @@ impl<'a> Visit<'a> {
         let dialect = profile(self.device.platform).dialect.as_ref();
         let refusal = dialect.and_then(|dialect| dialect.error(&output.text));
         let credentials = session.credentials();
-        if output.failed && refusal.is_some() {
+        // vtysh, as a login shell, may refuse a script and still exit with 0.
+        if read.is_through_shell() && refusal.is_some() {
             let cause = "this is not available in its CLI, and the account has no shell";
             return Err(Failure::new(
                 cause,
-                "have the operator use an account with a shell, in the group frrvty",
+                "have the operator use an account with a shell, in the groups frr and frrvty",
             ));
         } else if output.failed {
             let last_line = output.text.lines().last().unwrap_or("the command failed").to_owned();
             let step =
                 "have the operator check that this exists on the host, and that the account may read it";
             return Err(Failure::new(self.quote(last_line, credentials), step));
-        } else if let Some(words) = refusal.filter(|_| !read.is_through_shell()) {
+        } else if let Some(words) = refusal {
             let step = if session.is_unprivileged() {
                 "the session is not privileged; if the command is right, have the operator set `enable_password`".into()
             } else {

@@ -1,7 +1,8 @@
 //! Reading a configuration, for the operations that show or search it.
 
-use netsextant_core::Masked;
+use netsextant_core::device::Transport;
 use netsextant_core::filter::Filter;
+use netsextant_core::{Masked, Platform};
 use netsextant_inventory::Host;
 use netsextant_platforms::{ConfigSource, profile};
 
@@ -18,6 +19,7 @@ const FRAME: [&str; 7] = [
     "boot-start-marker",
     "boot-end-marker",
 ];
+const FRR_DAEMON_PORTS: std::ops::RangeInclusive<u16> = 2601..=2623;
 
 /// The configuration through `filter`, and what limits its meaning.
 pub async fn read(
@@ -27,7 +29,8 @@ pub async fn read(
     filter: Option<&Filter>,
 ) -> Result<(Masked, Vec<String>), Failure> {
     let mut visit = pass.visit(host).await?;
-    let platform = visit.device().platform;
+    let device = visit.device();
+    let platform = device.platform;
     let read = profile(platform).config(source).ok_or_else(|| {
         Failure::new("linux hosts have no one configuration to read", "leave it out with `!linux`")
     })?;
@@ -43,6 +46,10 @@ pub async fn read(
     let mut notes = Vec::new();
     if source == ConfigSource::Startup && !profile(platform).has_startup_config() {
         notes.push(format!("{} boots with its committed configuration, which this is", platform.name()));
+    }
+    let is_one_daemon = device.endpoint.port.is_some_and(|port| FRR_DAEMON_PORTS.contains(&port));
+    if platform == Platform::Frr && device.transport == Transport::Telnet && is_one_daemon {
+        notes.push("this is one FRR daemon's vty, which shows only that daemon's configuration".into());
     }
     if text.as_str().contains("ACCESS-DENIED") {
         notes.push("parts of its configuration are hidden from this account".into());

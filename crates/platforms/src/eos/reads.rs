@@ -6,7 +6,7 @@ pub const READS: Reads = Reads {
     formats: &[("json", "| json")],
     refused: &[("aaa accounting logs", Hazard::History), ("logging follow", Hazard::NotARead)],
     running_config: Some("show running-config"),
-    startup_config: Some("show startup-config"),
+    startup_config: Some(|| Read::cli("show startup-config")),
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: false,

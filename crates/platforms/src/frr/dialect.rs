@@ -5,7 +5,7 @@ pub const DIALECT: Dialect = Dialect {
     prompt,
     from_shell: Some("vtysh"),
     set_up: &["terminal length 0"],
-    errors: &["Unknown command", "Command incomplete", "Ambiguous command"],
+    errors: &["Unknown command", "Unknown action", "Command incomplete", "Ambiguous command"],
 };
 
 fn prompt(line: &str) -> Option<Mode> {

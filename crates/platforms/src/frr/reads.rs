@@ -8,8 +8,9 @@ pub const READS: Reads = Reads {
     formats: &[("json", "json")],
     refused: &[("configuration compare", Hazard::Files)],
     running_config: Some("show running-config"),
-    startup_config: Some("show startup-config"),
-    // vtysh shows neither the time nor the log, so these need an account with a shell.
+    // vtysh shows neither the time nor the log, and its `show startup-config` prints nothing, so
+    // these need an account with a shell.
+    startup_config: Some(|| Read::shell("cat /etc/frr/frr.conf".into())),
     clock: linux::clock,
     logs: |minimum| {
         Read::shell(format!(

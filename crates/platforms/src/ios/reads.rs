@@ -11,7 +11,7 @@ pub const READS: Reads = Reads {
         ("logging persistent", Hazard::Files),
     ],
     running_config: Some("show running-config"),
-    startup_config: Some("show startup-config"),
+    startup_config: Some(|| Read::cli("show startup-config")),
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: true,

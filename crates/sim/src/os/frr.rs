@@ -16,14 +16,14 @@ pub static SYSTEM: System = System {
         ("show running-config", |device| {
             format!("Building configuration...\n\nCurrent configuration:\n{}end\n", configuration(device))
         }),
-        ("show startup-config", configuration),
+        ("show startup-config", |_| String::new()),
         ("show interface brief", interfaces),
         ("show bgp summary", bgp_summary),
         ("show ip bgp summary", bgp_summary),
     ],
 };
 
-fn configuration(device: &Device) -> String {
+pub fn configuration(device: &Device) -> String {
     let Device { name, bgp_key, asn, router_id, .. } = device;
     let interfaces = each_port(device, |port| {
         format!(
