@@ -77,15 +77,14 @@ interface lo
 
 class Routers:
     def __init__(self) -> None:
-        sh("mount -t tmpfs tmpfs /run; mount -t tmpfs tmpfs /mnt; ip link set lo up")
         sh("ip link add mgmt type bridge; ip addr add 10.200.0.254/24 dev mgmt; ip link set mgmt up")
-        self.folder = Path("/mnt")
+        self.folder = Path("/dev/shm")
         self.user_key = self.folder / "user_key"
         self.locked_key = self.folder / "locked_key"
         make_key(self.user_key)
         make_key(self.locked_key, "rsa", "passphrase")
         make_key(self.folder / "rsa_host_key", "rsa")
-        sh("cat /mnt/user_key.pub /mnt/locked_key.pub >/mnt/authorized_keys")
+        sh("cat /dev/shm/user_key.pub /dev/shm/locked_key.pub >/dev/shm/authorized_keys")
         self._write_accounts()
         for name in NAMES:
             sh(f"""ip netns add {name}
@@ -125,7 +124,7 @@ class Routers:
             group += line + ("," if members and not line.endswith(":") else "") + members + "\n"
         for name, text in (("passwd", passwd), ("shadow", shadow + "root:*:19000::::::\n"), ("group", group)):
             (self.folder / name).write_text(text)
-        sh("chown root:shadow /mnt/shadow; chmod 640 /mnt/shadow")
+        sh("chown root:shadow /dev/shm/shadow; chmod 640 /dev/shm/shadow")
 
     def _start(self, name: str) -> None:
         home = self.folder / name
@@ -141,7 +140,7 @@ class Routers:
             mount --bind {home}/run /run/frr
             mount --bind {home}/log /var/log
             mount --bind {home}/etc /etc/frr
-            for file in passwd shadow group; do mount --bind /mnt/$file /etc/$file; done
+            for file in passwd shadow group; do mount --bind /dev/shm/$file /etc/$file; done
             for daemon in zebra ospfd bgpd; do /usr/lib/frr/$daemon -d -A {address(name)}; done
             vtysh -b
             socat TCP-LISTEN:23,reuseaddr,fork EXEC:/usr/sbin/telnetd,nofork &
@@ -150,7 +149,8 @@ class Routers:
             if port != LEGACY_PORT:
                 make_key(self.host_key(name, port))
             config = f"Port {port}\nHostKey {self.host_key(name, port)}\nPidFile none\nStrictModes no\n"
-            config += f"AuthorizedKeysFile /mnt/authorized_keys\n{options}\nKbdInteractiveAuthentication no\n"
+            config += "AuthorizedKeysFile /dev/shm/authorized_keys\n"
+            config += f"{options}\nKbdInteractiveAuthentication no\n"
             (home / f"sshd_{port}").write_text(config)
             script += f"/usr/sbin/sshd -f {home}/sshd_{port} -E {home}/sshd_{port}.log\n"
         with (home / "start.log").open("w") as log:

@@ -42,13 +42,13 @@ def test_a_key_file(routers, program):
 def test_a_key_with_a_passphrase_needs_the_agent(routers, program):
     program.configure(device(f"platform: frr, username: cli, address: {R1}, key_file: {routers.locked_key}"))
     assert "use ssh-add" in program.show()
-    socket = program.environment["SSH_AUTH_SOCK"] = "/mnt/agent"
+    socket = program.environment["SSH_AUTH_SOCK"] = "/dev/shm/agent"
     with subprocess.Popen(["ssh-agent", "-D", "-a", socket], stdout=subprocess.PIPE) as agent:
         try:
             agent.stdout.readline()
-            lab.sh(f"""cp -p {routers.locked_key} /mnt/open_key
-                ssh-keygen -q -p -P passphrase -N '' -f /mnt/open_key
-                SSH_AUTH_SOCK={socket} ssh-add -q /mnt/open_key""")
+            lab.sh(f"""cp -p {routers.locked_key} /dev/shm/open_key
+                ssh-keygen -q -p -P passphrase -N '' -f /dev/shm/open_key
+                SSH_AUTH_SOCK={socket} ssh-add -q /dev/shm/open_key""")
             assert_reached(program.show(), "r1")
             program.configure(device(f"platform: frr, username: cli, address: {R1}"))
             assert_reached(program.show(), "r1")

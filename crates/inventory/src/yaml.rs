@@ -89,6 +89,10 @@ pub fn boolean(text: &str) -> Option<bool> {
 
 pub fn parse(text: &str, file: &Path, duplicates: Duplicates) -> Result<Node, ConfigError> {
     let file: Arc<Path> = file.into();
+    if let Some(index) = text.lines().position(has_no_break_space_in_its_layout) {
+        let cause = "this line is laid out with a no-break space, as pasted text often is; type a plain space";
+        return Err(Place { file, line: index + 1 }.error(cause));
+    }
     let mut builder =
         Builder { duplicates, open: Vec::new(), anchors: HashMap::new(), merged: 0, root: None };
     for event in Parser::new_from_str(text) {
@@ -105,6 +109,15 @@ pub fn parse(text: &str, file: &Path, duplicates: Duplicates) -> Result<Node, Co
         builder.accept(event, Place { file: file.clone(), line: span.start.line() })?;
     }
     Ok(builder.root.unwrap_or(Node { place: Place { file, line: 1 }, value: Value::Null }))
+}
+
+/// To YAML it is a letter, so it would quietly become part of a key.
+fn has_no_break_space_in_its_layout(line: &str) -> bool {
+    line.split_once('\u{a0}').is_some_and(|(before, after)| {
+        let before = before.trim_start_matches([' ', '-']);
+        let follows_key = before.strip_suffix(':').is_some_and(|key| !key.contains([' ', '"', '\'', '#']));
+        follows_key || (before.is_empty() && after.contains(':'))
+    })
 }
 
 struct Builder {
