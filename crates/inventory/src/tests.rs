@@ -82,6 +82,9 @@ fn errors_name_file_line_and_cause() {
     for (text, expected) in cases {
         assert_eq!(config_error(text), expected);
     }
+    for pasted in ["devices:\n  r1:\u{a0}{}\n", "devices:\n\u{a0} r1: {}\n"] {
+        assert!(config_error(pasted).starts_with("netsextant.yaml:2: this line is laid out with a no-break"));
+    }
     assert!(config_error("sources: [{ansible: gone.yml}]").starts_with("gone.yml: can't be read"));
 }
 
