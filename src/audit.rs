@@ -24,9 +24,11 @@ pub fn show(choice: &NetworkChoice, view: &AuditView, last: Option<usize>) -> Re
         remark(format_args!("netsextant: nothing is on record in {}", path.display()));
         return Ok(Outcome::Done);
     };
-    let mut newest = VecDeque::new();
+    let (mut newest, mut is_empty) = (VecDeque::new(), true);
     for line in log.split(b'\n') {
-        match (shown(&line?, view), last) {
+        let text = shown(&line?, view);
+        is_empty &= text.is_none();
+        match (text, last) {
             (Some(text), Some(last)) => {
                 newest.push_back(text);
                 newest.drain(..newest.len().saturating_sub(last));
@@ -36,6 +38,9 @@ pub fn show(choice: &NetworkChoice, view: &AuditView, last: Option<usize>) -> Re
         }
     }
     newest.iter().try_for_each(say)?;
+    if let Some(device) = view.device.as_ref().filter(|_| is_empty) {
+        remark(format_args!("netsextant: no record names the device `{device}`"));
+    }
     Ok(Outcome::Done)
 }
 

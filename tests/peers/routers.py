@@ -108,6 +108,17 @@ class Routers:
         words += [word for command in commands for word in ("-c", command)]
         return subprocess.run(words, check=True, capture_output=True, text=True).stdout
 
+    def shell(self, name: str, script: str) -> None:
+        """Runs a script as root on the router."""
+        zebra = next(
+            pid
+            for pid in sh(f"ip netns pids {name}").split()
+            if Path(f"/proc/{pid}/comm").read_text() == "zebra\n"
+        )
+        quiet = subprocess.DEVNULL
+        command = ["nsenter", "-t", zebra, "-m", "-n", "-u", "bash", "-euc", script]
+        subprocess.run(command, check=True, stdin=quiet, stdout=quiet, stderr=quiet)
+
     def _established(self, name: str) -> int:
         peers = json.loads(self.vtysh(name, "show bgp summary json")).get("ipv4Unicast", {}).get("peers", {})
         return sum(peer["state"] == "Established" for peer in peers.values())

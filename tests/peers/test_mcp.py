@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import http.client
 import json
+import re
 import subprocess
 from urllib.parse import urlsplit
 
@@ -155,3 +156,33 @@ def test_the_startup_configuration(routers, program):
     assert "has no shell" in program.run("get-config", "--device", "r1", "--source", "startup")
     text = program.run("get-config", "--device", "r3", "--source", "startup")
     assert "router bgp 65000" in text and not any(secret in text for secret in SECRETS)
+
+
+def test_a_daemon_that_starts_later_is_seen_by_a_warm_server(routers, program):
+    program.configure(FLEET)
+
+    async def ask(address):
+        async with mcp.Client(address) as client:
+            stopped = await text_of(client, "run_show", target="r1,r2", commands=["show ip rip | i 10"])
+            assert "all that it said was: ripd is not running" in stopped
+            for name in ("r1", "r2"):
+                routers.shell(name, "/usr/lib/frr/ripd -d -P 0; vtysh -c 'conf t' -c 'router rip'")
+            assert "Codes: R - RIP" in await text_of(
+                client, "run_show", target="r1", commands=["show ip rip"]
+            )
+            assert "\nrouter rip" in await text_of(client, "search_config", target="r2", pattern="router rip")
+
+    with server(program, "stdio") as address:
+        asyncio.run(ask(address))
+
+
+def test_a_progress_bar_shows_on_a_terminal_only(routers, program):
+    lab.sh("ip neigh replace 10.200.0.99 lladdr 02:00:00:00:00:99 dev mgmt")
+    program.configure(FLEET + "  silent: {address: 10.200.0.99, timeout: 1}")
+    assert " devices, " not in program.show()
+    command = ["script", "-qec", f"{program.binary} run-show --target all --commands 'sh ver'", "/dev/null"]
+    environment = program.environment | {"TERM": "xterm"}
+    screen = subprocess.run(
+        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    assert re.search(r"[0-3] of 4 devices, ", screen.stdout)

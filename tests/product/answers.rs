@@ -182,3 +182,28 @@ fn fifty_thousand_devices_are_listed_within_the_bound() {
         &["leaf49999 eos"],
     );
 }
+
+#[test]
+fn a_filter_never_turns_a_complaint_or_a_masked_value_into_an_all_clear() {
+    let lab = Lab::one(Os::Ios, |device| {
+        device.snmp_community = "public".into();
+        prints(device, "show lldp neighbors", "% LLDP is not enabled\n");
+        prints(device, "show ip ospf neighbor", "");
+        prints(device, "show startup-config", "% Non-volatile configuration memory is not present\n");
+    });
+    let mut client = lab.client();
+    let lldp = client.show("r1", "show lldp neighbors | i sw").ok();
+    assert_holds(&lldp, &["note on r1: before the filter, all that it said was: % LLDP is not enabled"]);
+    assert_holds(&client.show("r1", "show ip ospf neighbor | ex FULL").ok(), &["no output to filter"]);
+    let audit = client.call("search_config", json!({"target": "r1", "pattern": "community public"})).ok();
+    assert_holds(&audit, &["(no line matches)", "no pattern finds a password or community by its value"]);
+    let saved = client.call("get_config", json!({"device": "r1", "source": "startup"})).error();
+    assert_holds(&saved, &["in place of a configuration it said: % Non-volatile"]);
+}
+
+#[test]
+fn an_anchored_section_is_found_in_junos_set_lines() {
+    let lab = Lab::one(Os::Junos, |_| {});
+    let text = lab.client().call("get_config", json!({"device": "r1", "section": "^system ntp"})).ok();
+    assert_holds(&text, &["set system ntp server 10.9.0.1"]);
+}

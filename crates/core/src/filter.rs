@@ -1,10 +1,12 @@
 //! Display filters. They take masked text only: a filter that saw a secret could spell it out.
 
+use std::sync::LazyLock;
+
 use regex::{Regex, RegexBuilder};
 
 use crate::names::excerpt;
 use crate::outline;
-use crate::redact::Masked;
+use crate::redact::{MASK_START, Masked};
 
 const MOST_PATTERN_BYTES: usize = 2000;
 
@@ -15,6 +17,8 @@ pub enum Filter {
     Begin(Regex),
     /// Matching lines, with what stands under them and what they stand under.
     Section(Regex),
+    /// All but the matching lines and what stands under them.
+    WithoutSection(Regex),
     /// Matching lines, with what they stand under.
     InContext(Regex),
     Count(Option<Regex>),
@@ -40,6 +44,11 @@ impl Filter {
                 outline::add_ancestors(&mut chosen, &parents);
                 chosen
             }
+            Self::WithoutSection(pattern) => {
+                let mut dropped = matches(pattern);
+                outline::add_descendants(&mut dropped, &outline::parents(&lines));
+                dropped.into_iter().map(|hit| !hit).collect()
+            }
             Self::Count(pattern) => {
                 let count =
                     lines.iter().filter(|line| pattern.as_ref().is_none_or(|p| p.is_match(line))).count();
@@ -51,6 +60,46 @@ impl Filter {
             lines.iter().zip(chosen).filter_map(|(line, keep)| keep.then_some(*line)).collect();
         Masked::derived(kept.join("\n"))
     }
+
+    fn seeks_a_secret(&self) -> bool {
+        static GUESS: LazyLock<Regex> = LazyLock::new(|| {
+            let guess =
+                r"(?i)(community|password|secret|key|key-string)( |\\s|_|\.\*)\W*\w|\b(public|private)\b";
+            Regex::new(guess).expect("a built-in pattern is valid")
+        });
+        match self {
+            Self::Include(pattern)
+            | Self::Exclude(pattern)
+            | Self::Begin(pattern)
+            | Self::Section(pattern)
+            | Self::WithoutSection(pattern)
+            | Self::InContext(pattern)
+            | Self::Count(Some(pattern)) => GUESS.is_match(pattern.as_str()),
+            Self::Count(None) | Self::Last(_) => false,
+        }
+    }
+}
+
+/// `text` through each filter, and what a reader of only the result would wrongly conclude.
+pub fn narrow(text: Masked, filters: &[Filter]) -> (Masked, Vec<String>) {
+    let Some((first, others)) = filters.split_first() else { return (text, Vec::new()) };
+    let narrowed = others.iter().fold(first.apply(&text), |text, filter| filter.apply(&text));
+    let mut notes = Vec::new();
+    // `% BGP not active` through `| include Idle` would read as "every session is up".
+    let said: Vec<&str> =
+        text.as_str().lines().map(str::trim).filter(|line| !line.is_empty()).take(3).collect();
+    if said.is_empty() {
+        notes.push("there was no output to filter".into());
+    } else if said.len() < 3 && !said.iter().any(|line| narrowed.as_str().contains(line)) {
+        notes.push(format!("before the filter, all that it said was: {}", excerpt(&said.join(" "), 200)));
+    }
+    if filters.iter().any(Filter::seeks_a_secret) && text.as_str().contains(MASK_START) {
+        notes.push(
+            "secrets are masked before the search, so no pattern finds a password or community by its value"
+                .into(),
+        );
+    }
+    (narrowed, notes)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Many devices' answers to one question, with what they share said once.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 
 use similar::{Algorithm, DiffTag};
 
@@ -11,6 +12,8 @@ use crate::redact::Masked;
 const MOST_BASES: usize = 16;
 /// Diffing costs about lines times changes; past this a text is shown whole.
 const MOST_DIFF_WORK: usize = 50_000_000;
+/// How far above a change a line is sought that says where it is.
+const MOST_CONTEXT: usize = 12;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Group<'a> {
@@ -21,7 +24,7 @@ pub struct Group<'a> {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Body<'a> {
     Whole(&'a str),
-    /// Lines marked `-` and `+`, under their unmarked parents, against the text of `base`.
+    /// Lines marked `-` and `+`, under their parents and what else places them, against the text of `base`.
     Difference {
         base: &'a str,
         lines: String,
@@ -93,8 +96,21 @@ impl<'a> Lines<'a> {
         }
         let mut writer = DifferenceWriter::default();
         let (old_parents, new_parents) = (outline::parents(&self.all), outline::parents(&other.all));
+        let (is_unique, mut written) = (unique_under_their_parents(&self.all, &old_parents), 0);
         for op in similar::capture_diff_slices(Algorithm::Myers, &self.all, &other.all) {
             if op.tag() != DiffTag::Equal {
+                // `State: up` stands in every record, and a new line says nothing of where it goes.
+                let start = op.old_range().start;
+                if start == 0 && op.tag() == DiffTag::Insert {
+                    writer.lines.push("  (at the top)".into());
+                } else if !op.old_range().any(|index| is_unique[index]) {
+                    let anchor = (written..start).rfind(|&index| is_unique[index]).unwrap_or(written);
+                    if start - anchor > MOST_CONTEXT {
+                        return None;
+                    }
+                    (anchor..start).for_each(|index| writer.change(' ', &self.all, &old_parents, index));
+                }
+                written = op.old_range().end;
                 op.old_range().for_each(|index| writer.change('-', &self.all, &old_parents, index));
                 op.new_range().for_each(|index| writer.change('+', &other.all, &new_parents, index));
             }
@@ -102,6 +118,16 @@ impl<'a> Lines<'a> {
         let text = writer.lines.join("\n");
         (!text.is_empty() && text.len() * 2 < other.bytes).then_some(text)
     }
+}
+
+fn unique_under_their_parents(lines: &[&str], parents: &[Option<usize>]) -> Vec<bool> {
+    let (hasher, mut paths, mut counts) = (RandomState::new(), Vec::<u64>::new(), HashMap::new());
+    for (line, parent) in lines.iter().zip(parents) {
+        let path = hasher.hash_one((line, parent.map(|parent| paths[parent])));
+        *counts.entry(path).or_insert(0usize) += 1;
+        paths.push(path);
+    }
+    paths.iter().map(|path| counts[path] == 1).collect()
 }
 
 #[derive(Default)]
@@ -147,6 +173,43 @@ mod tests {
             Group { devices: vec!["fw"], body: Body::Whole("Junos: 24.4R1") },
         ];
         assert_eq!(groups, expected);
+    }
+
+    fn difference(base: String, other: String) -> String {
+        let (base, other) = (Masked::derived(base), Masked::derived(other));
+        match fold([("a", &base), ("b", &other)]).remove(1).body {
+            Body::Difference { lines, .. } => lines,
+            Body::Whole(_) => "whole".into(),
+        }
+    }
+
+    #[test]
+    fn a_difference_says_which_record_changed_and_where_a_line_goes() {
+        let records = |form: &str, down: usize| {
+            let record = |n: usize| {
+                form.replace('N', &n.to_string()).replace("STATE", if n == down { "down" } else { "up" })
+            };
+            (0..20).map(record).collect::<String>()
+        };
+        let flat = "Port: GiN\nState: STATE\n";
+        assert_eq!(
+            difference(records(flat, 99), records(flat, 7)),
+            "  Port: Gi7\n- State: up\n+ State: down"
+        );
+        let json = "{\n  peer: N\n  state: STATE\n}\n";
+        assert_eq!(
+            difference(records(json, 99), records(json, 7)),
+            "  {\n    peer: 7\n-   state: up\n+   state: down"
+        );
+        let rules = records(" permit host N\n", 0);
+        assert_eq!(
+            difference(format!("acl\n{rules} deny any"), format!("acl\n deny any\n{rules}")),
+            "  acl\n+  deny any\n-  deny any"
+        );
+        assert_eq!(
+            difference(rules.clone(), rules.replace("host 3\n", "host 3\n deny any\n")),
+            "   permit host 3\n+  deny any"
+        );
     }
 
     #[test]

@@ -83,7 +83,8 @@ pub struct SourcedHost {
 
 pub fn platform(text: &str) -> Result<Platform, String> {
     Platform::from_alias(text).ok_or_else(|| {
-        let names = Platform::ALL.map(Platform::name);
+        // `nokia_srlinux` is no slip for `linux`.
+        let names = Platform::ALL.map(Platform::name).into_iter().filter(|name| text.len() <= name.len() + 2);
         format!("the platform `{}` is not supported{}", excerpt(text, 60), did_you_mean(text, names))
     })
 }

@@ -90,7 +90,8 @@ pub fn boolean(text: &str) -> Option<bool> {
 pub fn parse(text: &str, file: &Path, duplicates: Duplicates) -> Result<Node, ConfigError> {
     let file: Arc<Path> = file.into();
     if let Some(index) = text.lines().position(has_no_break_space_in_its_layout) {
-        let cause = "this line is laid out with a no-break space, as pasted text often is; type a plain space";
+        let cause =
+            "this line is laid out with a no-break space, as pasted text often is; type a plain space";
         return Err(Place { file, line: index + 1 }.error(cause));
     }
     let mut builder =

@@ -16,6 +16,8 @@ pub struct Dialect {
     pub(crate) prompt: fn(&str) -> Option<Mode>,
     /// Starts the CLI, where a login may land in a shell.
     pub from_shell: Option<&'static str>,
+    /// A session never reaches a daemon that started after it, as with vtysh.
+    pub binds_to_daemons: bool,
     /// Sent after login. An account that may not send them still gets a session.
     pub set_up: &'static [&'static str],
     /// How a line starts when the device refuses a command.

@@ -35,8 +35,11 @@ static LABELLED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         &format!(r"(?i-u)<[a-z:-]*{LABEL}>(?u:([^<]+))</"),
         r#" -- text (?:[0-9] )?(?:"(.*)"|(.+))"#,
         r#"Authentication (?:text|MD5)(?:, (?:key-)?string)? "(.*)""#,
-        r"(?:user|groupname): *([^ \t]+)[ \t]+security model: *v[12]",
+        r"(?:user|groupname): *([^ \t]+)[ \t]+security model: *(?:snmp)?v[12]",
         r"unauthorized SNMP community .*\((.+)\)",
+        r"not allowed for community ([^ \t]+)",
+        r#"(?:set|delete|other): \[(?:groups [^ ]+ )?snmp (?:community|trap-group) "?([^ \]"]+)"#,
+        r#"command '(?:set|delete) community "?([^ "]+)"? (?:authorization|clients|view)"#,
         r"auth=key,([^ \t]+)",
     ])
 });
@@ -63,7 +66,10 @@ pub fn is_status(value: &str) -> bool {
     const STATUSES: &str = "enabled|disabled|none|yes|no|true|false|null|n/a|set|not set|unset|configured|\
         not configured|(not displayed)|<removed>|<hidden>|(none)|/* SECRET-DATA */|{|[";
     let value = value.trim().trim_matches('"');
-    value.bytes().all(|b| b == b'*') || STATUSES.split('|').any(|status| status.eq_ignore_ascii_case(value))
+    let is_requirement = value.starts_with("not required,") || value.starts_with("required,");
+    is_requirement
+        || value.bytes().all(|b| b == b'*')
+        || STATUSES.split('|').any(|status| status.eq_ignore_ascii_case(value))
 }
 
 /// In a sentence, what follows `password` is a secret only if it does not read as a word.
@@ -93,6 +99,8 @@ pub enum Table {
     Communities,
     /// NX-OS `show snmp host`.
     TrapReceivers,
+    /// NX-OS `show ntp authentication-keys`.
+    NtpKeys,
     /// IOS `show crypto isakmp key`; the number is where the column starts.
     PresharedKeys(usize),
 }
@@ -103,6 +111,8 @@ impl Table {
             Some(Self::Communities)
         } else if line.starts_with("Host ") && line.contains("SecName") {
             Some(Self::TrapReceivers)
+        } else if line.trim_start().starts_with("Auth Key") && line.contains(" String") {
+            Some(Self::NtpKeys)
         } else {
             line.find("Preshared Key").filter(|_| line.contains("Hostname/Address")).map(Self::PresharedKeys)
         }
@@ -119,6 +129,9 @@ impl Table {
         }
         match self {
             Self::Communities => Some(first.range.clone()),
+            Self::NtpKeys => {
+                words.get(1).filter(|_| first.is_number()).map(|key| key.range.start..last.range.end)
+            }
             Self::TrapReceivers => {
                 words.iter().any(|word| word.is_one_of("v1 v2c")).then(|| last.range.clone())
             }

@@ -22,7 +22,7 @@ const MOST_FALSE_STARTS: usize = 32;
 
 /// Most lines hold none of these, and need no closer look.
 static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let hints = "pass secret key communit auth snmp psk cak pmk token spi transceiver trap model: secname";
+    let hints = "pass secret key communit auth snmp psk cak pmk token spi transceiver trap model: secname inform version";
     let built = AhoCorasick::builder().ascii_case_insensitive(true).build(hints.split(' '));
     built.expect("the built-in hints are valid")
 });
@@ -158,8 +158,7 @@ impl<'t> Lines<'t> {
     }
 
     fn scan(&mut self, line: &'t str) -> Vec<Range<usize>> {
-        // A difference or a comment may hold a statement.
-        let statement = line.trim_start_matches([' ', '\t', '+', '-', '!', '#']);
+        let statement = without_margin(line);
         let depth = line.len() - statement.len();
         let in_banner = self.track_banner(line);
         if line.starts_with("[edit") {
@@ -213,11 +212,21 @@ impl<'t> Lines<'t> {
     }
 }
 
+/// A difference, a comment or a numbered line (`12 : `) may hold a statement.
+fn without_margin(line: &str) -> &str {
+    let start = line.trim_start();
+    let numbered = start.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(" : ");
+    let marked = numbered.or_else(|| start.strip_prefix("<-")).or_else(|| start.strip_prefix("+>"));
+    marked.unwrap_or(line).trim_start_matches([' ', '\t', '+', '-', '!', '#'])
+}
+
 fn in_line(line: &str, context: Context, is_prose: bool, depth: usize) -> Vec<Range<usize>> {
     let words = words::split(line);
     let Some(first) = words.first() else { return Vec::new() };
     let is_prose = is_prose
         || first.is_one_of("description description: remark")
+        || (first.text.contains(char::is_numeric)
+            && words.get(1).is_some_and(|state| state.is_one_of("up down")))
         || !(first.quoted || first.text.starts_with(|c: char| c.is_ascii_lowercase()));
     let mut found = if is_prose { labels::find_in_prose(&words) } else { statements::find(&words, context) };
     if found.is_empty() && line.trim_end().ends_with("## SECRET-DATA") {

@@ -6,13 +6,14 @@
 use std::ops::Range;
 
 use super::context::Context;
+use super::labels::find_in_prose;
 use super::words::Word;
 
-/// Besides these, any word that ends in `-password` or `-secret`.
+/// Besides these, any word that ends in `password` or `secret` after a `-` or `_`.
 const KEYWORDS: &str = "password password6 passwd secret passphrase key-string key-octet-string server-key \
     authentication-key hello-authentication-key message-digest-key privacy-key encryption-key auth-key \
     md5-key hex-key shared-key pre-shared-key preshared-key private-key api-key set-key wpa-psk psk cak pmk \
-    auth-pass priv-pass config-key idtoken auth-token unsupported-transceiver";
+    auth-pass priv-pass config-key idtoken auth-token unsupported-transceiver text-authentication ah-md5";
 
 /// Cisco's and Arista's numbers for how a secret is stored.
 const TYPES: &str = "0 3 4 5 6 7 8 8a 9 10 14";
@@ -28,7 +29,7 @@ const SUBCOMMANDS: &str = "encryption encryption-key strength-check secure-mode 
     minimum-length maximum-length minimum-changes minimum-reuse minimum-numerics minimum-upper-cases \
     minimum-lower-cases minimum-punctuations minimum-character-changes change-type format min-length \
     max-length hash lifetime default-lifetime default-warntime default-gracetime keychain key-chain \
-    required fallback rollover option logging profile set-key";
+    required fallback rollover option logging profile set-key inheritance-disable";
 const KEY_SUBCOMMANDS: &str = "chain config-key generate zeroize pubkey-chain mypubkey storage id exchange \
     retirement derivation rsa dsa ecdsa ed25519 size length label pair";
 /// What comes before a `key` that is no secret.
@@ -51,6 +52,10 @@ pub fn find(words: &[Word], mut context: Context) -> Vec<Range<usize>> {
         let before = at.checked_sub(1).map(|index| &words[index]);
         let (word, rest) = (&words[at], &words[at + 1..]);
         at += 1;
+        if starts_free_text(words, at - 1) {
+            found.extend(find_in_prose(rest));
+            break;
+        }
         if let Some(secret) = secret_after(before, word, rest, context).filter(|secret| !secret.is_empty()) {
             let (first, last) = (&rest[secret.start], &rest[secret.end - 1]);
             let quotes = |word: &Word| usize::from(word.quoted && secret.len() > 1);
@@ -62,11 +67,21 @@ pub fn find(words: &[Word], mut context: Context) -> Vec<Range<usize>> {
     found
 }
 
+fn starts_free_text(words: &[Word], at: usize) -> bool {
+    let follows = |keywords| at > 0 && words[at - 1].is_one_of(keywords);
+    // A user's description may be followed by that user's password.
+    let describes = words[at].is_one_of("description remark")
+        && !words[0].is("username")
+        && !follows("user group groups");
+    describes || (words[at].is_one_of("location contact") && follows("snmp snmp-server"))
+}
+
 pub fn is_keyword(word: &Word) -> bool {
     let text = word.text.as_bytes();
     let ends =
         |suffix: &str| text.len() > suffix.len() && text[text.len() - suffix.len()..] == *suffix.as_bytes();
-    word.is_one_of(KEYWORDS) || (!word.quoted && (ends("-password") || ends("-secret")))
+    word.is_one_of(KEYWORDS)
+        || (!word.quoted && ["-password", "_password", "-secret", "_secret"].into_iter().any(ends))
 }
 
 pub fn is_type(word: &Word) -> bool {
@@ -83,9 +98,24 @@ fn secret_after(before: Option<&Word>, word: &Word, rest: &[Word], context: Cont
                 "[ authentication-order publickey public-key keyboard keyboard-interactive protocol",
             ) || (follows("radius tacplus") && next.is_one_of("] radius tacplus"))
                 || next.is_one_of("] publickey keyboard"));
+        // LDP: `password option 1 for ACL 7 KEY`, `password fallback 7 KEY`
+        let before_key = if next.is("option") { 4 } else { usize::from(next.is("fallback")) };
+        if word.is("password") && before_key > 0 && rest.get(before_key).is_some_and(|it| !it.is("key-chain"))
+        {
+            return Some(value(rest, before_key, context));
+        }
+        let names_source =
+            next.is_one_of("default none") && rest.get(1).is_some_and(|after| after.is("mode"));
+        let is_legend = next.is("-") && rest.len() > 2;
         let names_peer = word.is("pre-shared-key") && next.is_one_of("address hostname ckn cak key");
         let is_setting = next.is_one_of(SUBCOMMANDS) && !follows("enable") && !word.is("key-string");
-        if lists_methods || names_peer || is_setting || (word.is("psk") && follows("akm key-mgmt")) {
+        if lists_methods
+            || names_peer
+            || names_source
+            || is_legend
+            || is_setting
+            || (word.is("psk") && follows("akm key-mgmt"))
+        {
             return None;
         }
         // `enable secret level 5 ...`, `message-digest-key 3 md5 ...`
@@ -109,6 +139,7 @@ fn secret_after(before: Option<&Word>, word: &Word, rest: &[Word], context: Cont
     // After `v3` or `version 3`, `priv` is a security level and announces no key.
     if context.has(Context::SNMP)
         && !(word.is("priv") && follows("3 v3"))
+        && !follows("from then")
         && let Some(secret) = snmp(follows("snmp snmp-server"), word, rest)
     {
         return Some(secret);
@@ -127,7 +158,11 @@ fn secret_after(before: Option<&Word>, word: &Word, rest: &[Word], context: Cont
         let is_key =
             |word: &Word| word.text.len() >= 16 && word.text.bytes().all(|b| b.is_ascii_alphanumeric());
         let near = &rest[..rest.len().min(12)];
-        return Some(near.iter().position(is_key)?..near.iter().rposition(is_key)? + 1);
+        return match near.iter().position(is_key).zip(near.iter().rposition(is_key)) {
+            Some((first, last)) => Some(first..last + 1),
+            None => Some(value(rest, near.iter().position(|word| word.is_one_of("md5 sha1"))?, context))
+                .filter(|key| !rest[key.start].is_one_of(ALGORITHMS)),
+        };
     }
     (word.is("trap") && context.has(Context::RMON)).then_some(0..1)
 }
@@ -159,7 +194,7 @@ fn snmp(directly_under_snmp: bool, word: &Word, rest: &[Word]) -> Option<Range<u
     };
     let is_encoding = |word: &Word| word.is_one_of("clear encrypted 0 6 7");
     let next = rest.first()?;
-    if word.is_one_of("community community-map community-name trap-group") {
+    if word.is_one_of("community community-map community-name snmp-community trap-group") {
         let is_bgp = next.text.split_once(':').is_some_and(|(asn, _)| asn.parse::<u32>().is_ok());
         // In `community 7 RO` the community is `7`.
         let is_option =
@@ -169,7 +204,13 @@ fn snmp(directly_under_snmp: bool, word: &Word, rest: &[Word]) -> Option<Range<u
         }
         return if is_option { Some(0..1) } else { one_word_after(0, &is_encoding) };
     }
-    if word.is("host") && directly_under_snmp {
+    // With these versions, a user's name is a community.
+    if word.is("user") && directly_under_snmp && rest.iter().any(|word| word.is_one_of("v1 v2c")) {
+        return Some(0..1);
+    }
+    if word.is("host")
+        && (directly_under_snmp || rest.get(1).is_some_and(|it| it.is_one_of("traps informs version")))
+    {
         let mut at = 1;
         while let Some(word) = rest.get(at) {
             at += match word {

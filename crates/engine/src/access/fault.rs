@@ -14,7 +14,8 @@ pub struct Fault {
 }
 
 pub const CHECK_LOGIN: &str = "have the operator check the user name and the password or key";
-const CHECK_PATH: &str = "check that it is up and reachable; `netsextant doctor` shows the address used";
+const CHECK_PATH: &str =
+    "check that it is up and reachable, at the address, port and transport that `netsextant doctor` shows";
 
 impl Fault {
     pub fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {

@@ -162,7 +162,8 @@ impl<'a> Login<'a> {
         if prompt.mode != Mode::Configuration {
             return Ok(());
         }
-        let step = "someone may have left this console line open; have them leave configuration mode";
+        let step =
+            "have the operator check its `platform`, and that nobody left this console line in that mode";
         Err(Fault::new("the session opened in configuration mode, so nothing was sent", step))
     }
 
@@ -194,6 +195,10 @@ impl<'a> Login<'a> {
     fn expect_prompt(&self, stop: Result<Stop, Broken>) -> Result<Prompt, Fault> {
         let step = "have the operator check its `platform`, and log in by hand to see what it wants";
         let fault = match stop {
+            Err(_) if self.screen.last_words().contains("SSH-2.0-") => Fault::new(
+                "the port speaks SSH, not Telnet",
+                "have the operator check its `port` and `transport`",
+            ),
             Ok(Stop::Prompt(prompt)) => return Ok(prompt),
             Ok(Stop::AskedForPassword | Stop::AskedForUsername) => {
                 Fault::new("it asked for another login", step)

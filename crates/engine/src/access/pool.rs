@@ -64,8 +64,7 @@ impl Lease<'_> {
     /// Takes the warm session out, so that it is gone unless it is handed back.
     pub fn take_warm(&mut self) -> Option<Session> {
         let mut session = self.slot.resting.take()?.session;
-        session.is_warm = true;
-        session.is_usable().then_some(session)
+        session.wake().then_some(session)
     }
 
     /// What the caller ahead of us in the queue met, so that a dead device is waited for only once.

@@ -23,7 +23,9 @@ pub struct Session {
     /// None on a host that has only a shell.
     cli: Option<Cli>,
     credentials: Vec<Secret>,
-    pub(super) is_warm: bool,
+    is_warm: bool,
+    /// It has carried a command since it last rested.
+    was_tried: bool,
 }
 
 pub struct Output {
@@ -64,7 +66,7 @@ impl Session {
                 Some(login.prepare(prompt, try_enable).await?)
             }
         };
-        Ok(Self { connection, cli, credentials, is_warm: false })
+        Ok(Self { connection, cli, credentials, is_warm: false, was_tried: false })
     }
 
     /// The passwords that opened it.
@@ -72,11 +74,18 @@ impl Session {
         &self.credentials
     }
 
+    /// Whether it was opened for an earlier call.
+    pub fn is_warm(&self) -> bool {
+        self.is_warm
+    }
+
     pub fn is_unprivileged(&self) -> bool {
         self.cli.as_ref().is_some_and(|cli| cli.prompt.mode == Mode::Unprivileged)
     }
 
-    pub(super) fn is_usable(&mut self) -> bool {
+    /// Takes it from its rest, and says whether it still stands.
+    pub(super) fn wake(&mut self) -> bool {
+        (self.is_warm, self.was_tried) = (true, false);
         !self.connection.as_ref().is_some_and(Connection::is_closed)
             && self.cli.as_mut().is_none_or(|cli| wire::drain(&mut cli.terminal))
     }
@@ -88,7 +97,8 @@ impl Session {
         read: &Read,
         most_bytes: usize,
     ) -> Result<(Self, Output), Interrupted> {
-        let (time, was_warm) = (device.command_timeout(), std::mem::take(&mut self.is_warm));
+        let time = device.command_timeout();
+        let was_warm = self.is_warm && !std::mem::replace(&mut self.was_tried, true);
         let interrupted = |broken: Broken, was_heard: bool| Interrupted {
             was_stale: was_warm && !was_heard && matches!(broken, Broken::Transport(Error::Closed)),
             fault: fault_of(broken, device, most_bytes),

@@ -77,7 +77,7 @@ fn a_match_is_true_of_devices_that_were_shown_as_a_difference() {
     let common = format!("{}\nntp server 10.0.0.1", routes("a", 40));
     let mut document =
         document(&[&[("r1", common.clone()), ("r2", format!("{common}\nextra")), ("r3", routes("a", 40))]]);
-    assert!(document.text().whole().contains("--- r2: as r1, except ---\n+ extra"));
+    assert!(document.text().whole().contains("--- r2: as r1, except ---\n  ntp server 10.0.0.1\n+ extra"));
     document.narrow(&pattern("ntp", Case::Ignored).unwrap());
     let expected =
         "opening\n=== show 0 ===\n--- r1, r2 ---\nntp server 10.0.0.1\n--- r3 ---\n(no line matches)";

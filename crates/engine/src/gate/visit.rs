@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use netsextant_core::filter;
 use netsextant_core::redact::Origin;
 use netsextant_core::{Device, Masked, Secret};
 use netsextant_platforms::{Read, profile};
@@ -23,11 +24,21 @@ pub struct Visit<'a> {
     is_lost: bool,
     /// Something is on record that has no outcome yet.
     is_midway: bool,
+    notes: Vec<String>,
 }
 
 impl<'a> Visit<'a> {
     pub(super) fn new(pass: &'a Pass, device: &'a Device, mut lease: Lease<'a>) -> Self {
-        Self { pass, device, session: lease.take_warm(), lease, breaks: 0, is_lost: false, is_midway: false }
+        Self {
+            pass,
+            device,
+            session: lease.take_warm(),
+            lease,
+            breaks: 0,
+            is_lost: false,
+            is_midway: false,
+            notes: Vec::new(),
+        }
     }
 
     pub fn device(&self) -> &'a Device {
@@ -37,6 +48,11 @@ impl<'a> Visit<'a> {
     /// Whether the device is out of reach for the rest of the call.
     pub fn is_lost(&self) -> bool {
         self.is_lost
+    }
+
+    /// What limits the meaning of the replies since this was last asked.
+    pub fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
     }
 
     /// Logs in, and says whether the session is held to unprivileged mode.
@@ -64,14 +80,24 @@ impl<'a> Visit<'a> {
         let bytes = outcome.as_ref().map_or(0, |text| text.as_str().len());
         let summary = format!("{bytes} bytes in {} ms", began.elapsed().as_millis());
         let text = self.conclude(outcome, Some(read), &summary)?;
-        Ok(off_the_loop(bytes, || read.filters().iter().fold(text, |text, filter| filter.apply(&text))))
+        let (text, notes) = off_the_loop(bytes, || filter::narrow(text, read.filters()));
+        self.notes.extend(notes);
+        Ok(text)
     }
 
     async fn fetch(&mut self, read: &Read) -> Result<Masked, Failure> {
+        let binds_to_daemons =
+            profile(self.device.platform).dialect.as_ref().is_some_and(|it| it.binds_to_daemons);
         loop {
+            // It would leave out a restarted daemon's configuration without a word.
+            self.session
+                .take_if(|session| session.is_warm() && binds_to_daemons && read.is_of_running_config());
             let session = self.take_session().await?;
+            let may_miss_a_daemon = binds_to_daemons && session.is_warm();
             self.begin(Event::Sent, Some(read))?;
             match session.run(self.device, read, self.pass.gate.most_reply_bytes).await {
+                Ok((_, output))
+                    if may_miss_a_daemon && output.text.trim_end().ends_with(" is not running") => {}
                 Ok((session, output)) => {
                     let judged = self.judge(read, output, &session);
                     self.session = Some(session);
@@ -121,6 +147,8 @@ impl<'a> Visit<'a> {
         } else if let Some(words) = refusal {
             let step = if session.is_unprivileged() {
                 "the session is not privileged; if the command is right, have the operator set `enable_password`".into()
+            } else if words.contains("startup") {
+                "its configuration may never have been saved".into()
             } else {
                 format!(
                     "check that {} has this command, and that the account may run it",

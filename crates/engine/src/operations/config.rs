@@ -1,13 +1,15 @@
 //! Reading a configuration, for the operations that show or search it.
 
 use netsextant_core::device::Transport;
-use netsextant_core::filter::Filter;
+use netsextant_core::filter::{self, Filter};
+use netsextant_core::names::excerpt;
 use netsextant_core::{Masked, Platform};
 use netsextant_inventory::Host;
 use netsextant_platforms::{ConfigSource, profile};
+use regex::Regex;
 
 use crate::gate::{Failure, Pass};
-use crate::off_the_loop;
+use crate::{Error, off_the_loop};
 
 /// What a device prints around its configuration, even to an account that may see none of it.
 const FRAME: [&str; 7] = [
@@ -39,9 +41,17 @@ pub async fn read(
 
     let is_frame =
         |line: &str| matches!(line, "" | "end") || FRAME.iter().any(|start| line.starts_with(start));
-    if text.as_str().lines().map(str::trim).all(is_frame) {
-        let step = "have the operator check that the account may read the configuration";
-        return Err(Failure::new("it shows an empty configuration", step));
+    let mut statements = text.as_str().lines().map(str::trim).filter(|line| !is_frame(line));
+    match (statements.next(), statements.next()) {
+        (None, _) => {
+            let step = "have the operator check that the account may read the configuration";
+            return Err(Failure::new("it shows an empty configuration", step));
+        }
+        (Some(only), next) if next.is_none() || (only.starts_with('%') && statements.next().is_none()) => {
+            let cause = format!("in place of a configuration it said: {}", excerpt(only, 200));
+            return Err(Failure::new(cause, "try again later"));
+        }
+        _ => {}
     }
     let mut notes = Vec::new();
     if source == ConfigSource::Startup && !profile(platform).has_startup_config() {
@@ -54,6 +64,20 @@ pub async fn read(
     if text.as_str().contains("ACCESS-DENIED") {
         notes.push("parts of its configuration are hidden from this account".into());
     }
-    let bytes = text.as_str().len();
-    Ok((off_the_loop(bytes, || filter.map(|filter| filter.apply(&text))).unwrap_or(text), notes))
+    let filters = filter.map(std::slice::from_ref).unwrap_or_default();
+    let (text, caveats) = off_the_loop(text.as_str().len(), || filter::narrow(text, filters));
+    notes.extend(caveats);
+    if platform == Platform::Frr && source == ConfigSource::Running && text.as_str().is_empty() {
+        notes.push(
+            "FRR leaves out a stopped daemon's configuration; `show daemons` names those that run".into(),
+        );
+    }
+    Ok((text, notes))
+}
+
+/// A pattern for configuration lines. On Junos each starts with `set`, which `^protocols` does not expect.
+pub fn pattern(source: &str) -> Result<Regex, Error> {
+    let plain = super::pattern(source)?;
+    let anchored = source.strip_prefix('^').map(|rest| super::pattern(&format!("^(?:set )?{rest}")));
+    Ok(anchored.and_then(Result::ok).unwrap_or(plain))
 }

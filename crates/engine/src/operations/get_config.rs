@@ -7,7 +7,7 @@ use netsextant_platforms::ConfigSource;
 use serde_json::json;
 
 use super::survey::Finding;
-use super::{Job, config, pattern};
+use super::{Job, config};
 use crate::answer::{NO_MATCH, Section};
 use crate::{Error, Reply};
 
@@ -35,7 +35,7 @@ impl Job<'_> {
             Some(_) => return Err(Error::Argument("`source` is `running` or `startup`".into())),
         };
         let (filter, wants_rows) =
-            (section.map(pattern).transpose()?.map(Filter::Section), self.wants_rows());
+            (section.map(config::pattern).transpose()?.map(Filter::Section), self.wants_rows());
         let ask = move |pass, host: Arc<Host>| {
             let filter = filter.clone();
             async move {

@@ -71,6 +71,12 @@ async fn ask(pass: Pass, host: Arc<Host>, plan: Arc<Plan>) -> Result<Finding, Fa
         };
         match outcome {
             Ok(text) => {
+                let about = if plan.commands.len() > 1 {
+                    format!("`{}`: ", excerpt(command, 60))
+                } else {
+                    String::new()
+                };
+                finding.notes.extend(visit.take_notes().iter().map(|note| format!("{about}{note}")));
                 finding.rows.extend(
                     plan.wants_rows.then(|| json!({"device": host.name, "command": command, "output": text})),
                 );

@@ -8,14 +8,14 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::survey::Finding;
-use super::{Job, config, pattern};
+use super::{Job, config};
 use crate::answer::{NO_MATCH, Section};
 use crate::{Error, Reply};
 
 impl Job<'_> {
     pub(super) async fn search_config(&self, target: &str, sought: &str) -> Result<Reply, Error> {
         let hosts = self.engine.inventory.select(target)?;
-        let (sought, wants_rows) = (Arc::new(pattern(sought)?), self.wants_rows());
+        let (sought, wants_rows) = (Arc::new(config::pattern(sought)?), self.wants_rows());
         let ask = move |pass, host: Arc<Host>| {
             let sought = sought.clone();
             async move {

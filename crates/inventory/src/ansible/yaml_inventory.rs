@@ -16,6 +16,9 @@ pub fn read(root: &Node, graph: &mut Graph) -> Result<(), ConfigError> {
     if let Some(plugin) = root.get("plugin").filter(|plugin| plugin.as_text().is_some()) {
         return Err(plugin.place.error(format!("this configures an inventory plugin; {EXPORT_ADVICE}")));
     }
+    if let Some(nodes) = root.get("topology").and_then(|topology| topology.get("nodes")) {
+        return Err(nodes.place.error("this is a containerlab topology; name it with `containerlab:`"));
+    }
     root.entries("an inventory")?.try_for_each(|(name, body)| group(name, body, graph, 0).map(drop))
 }
 

@@ -24,7 +24,13 @@ impl Keys {
         if self.reserved.contains(&key) {
             return Err(value.place.error(format!("`{key}` is not available in this version")));
         }
-        let nearest = nearest(key, self.known.iter().copied());
+        let meant = match key {
+            "host" | "hostname" | "ip" => "address",
+            "os" | "device_type" => "platform",
+            "secret" => "enable_password",
+            other => other,
+        };
+        let nearest = nearest(meant, self.known.iter().copied());
         let advice = match nearest {
             Some(known) => format!("did you mean `{known}`?"),
             None => format!("the keys here are {}", self.known.join(", ")),

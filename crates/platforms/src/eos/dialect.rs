@@ -4,12 +4,14 @@ use crate::cli::prompt;
 pub const DIALECT: Dialect = Dialect {
     prompt: prompt::cisco_like,
     from_shell: None,
+    binds_to_daemons: false,
     set_up: &["terminal length 0", "terminal width 32767"],
     errors: &[
         "Invalid input",
         "Incomplete command",
         "Ambiguous command",
         "Error:",
+        "Error opening",
         "Error displaying",
         "Unavailable command",
         "Authorization denied",

@@ -42,6 +42,10 @@ impl Read {
         self.through_shell
     }
 
+    pub fn is_of_running_config(&self) -> bool {
+        self.wire.split(' ').nth(1).is_some_and(|word| word.len() > 1 && abbreviates(word, "running-config"))
+    }
+
     /// What we apply to the masked reply.
     pub fn filters(&self) -> &[Filter] {
         &self.filters

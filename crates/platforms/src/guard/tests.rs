@@ -24,6 +24,8 @@ fn reads_pass_and_only_formats_reach_the_device() {
         (Ios, "show ip bgp regexp ^64500$", "show ip bgp regexp ^64500$"),
         (Ios, "show ipv6 route 2001:db8::/32", "show ipv6 route 2001:db8::/32"),
         (Ios, "show processes cpu history", "show processes cpu history"),
+        (Ios, "show running-config key chain", "show running-config key chain"),
+        (Nxos, "show version | no", "show version"),
         (Ios, "show key chain K", "show key chain K"),
         (Ios, "show ip bgp community 64500:20", "show ip bgp community 64500:20"),
         (IosXr, "show logging string BGP", "show logging"),
@@ -75,7 +77,11 @@ fn what_is_not_a_plain_read_is_refused_on_every_platform() {
         "show run | a x",
         "show run | save x",
         "show run | sa x",
-        "show run | grep x",
+        "show run | f x",
+        "show run | grep -A 2 x",
+        "show run | i next 2 x",
+        "show run | begin x next 1",
+        "show bootdisk:",
         "show run | sh",
         "show run | sed -e x",
         "show run | i x | redirect y",
@@ -139,6 +145,13 @@ fn filters_read_as_on_the_device() {
     assert_eq!(filtered(Ios, "sh int | i _100_ | e admin", table), "Gi0/1 up 100");
     assert_eq!(filtered(Eos, "sh int | i DOWN", table), "");
     assert_eq!(filtered(Junos, "sh int | m \"DOWN|none\" | count", table), "Count: 2 lines");
+    assert_eq!(filtered(Junos, "sh int | find admin", table), "Gi0/3 admin down 100");
+    assert_eq!(filtered(Nxos, "sh int | i down|ex admin|count", table), "Count: 1 lines");
+    assert_eq!(filtered(Nxos, "sh int | i ignore-case 'UP|none'", table), "Gi0/1 up 100");
+    assert_eq!(filtered(Eos, "sh int | grep -i -v DOWN", table), "Gi0/1 up 100");
+    let config = "router bgp 1\n neighbor a\nntp server b";
+    assert_eq!(filtered(Ios, "sh run | sec inc bgp", config), "router bgp 1\n neighbor a");
+    assert_eq!(filtered(Ios, "sh run | section exclude bgp", config), "ntp server b");
 }
 
 #[test]

@@ -17,7 +17,7 @@ const REFUSED: [(&str, Hazard); 8] = [
 ];
 /// Reads that a rule above or in a profile would catch, but that are the point of the tool.
 const ALLOWED: [&str; 1] = ["log messages"];
-const FILE_SYSTEMS: &str = "flash bootflash nvram system disk harddisk usb usbflash slot sup stby slave tftp ftp \
+const FILE_SYSTEMS: &str = "flash bootflash bootdisk nvram system disk harddisk usb usbflash slot sup stby slave tftp ftp \
     sftp scp rcp http https file drive volatile logflash log crashinfo tmpsys tar extension certificate sslkey \
     checkpoint unix core rootfs apphost webui debug modflash cns syslog terminal";
 const CONFIGURATIONS: [&str; 4] = ["running-config", "startup-config", "configuration", "session-config"];
@@ -137,7 +137,8 @@ fn probes_for_secret(words: &[String]) -> bool {
     let in_snmp = names("snmp-server", 2) && (in_configuration || abbreviates(first, "snmp"));
     // `authentication` is a word of its own, so an abbreviation counts from past the hyphen.
     let is_secret_word = |keyword: &&str| names(keyword, keyword.rfind('-').map_or(5, |at| at + 1));
+    let is_chain = |word: &String| word.len() >= 2 && abbreviates(word, "chain");
     (in_snmp && (names("community", 3) || (names("host", 1) && words.len() > 4)))
         || (in_configuration
-            && (SECRET_WORDS.iter().any(is_secret_word) || (names("key", 3) && !names("chain", 2))))
+            && (SECRET_WORDS.iter().any(is_secret_word) || (names("key", 3) && !words.iter().any(is_chain))))
 }

@@ -7,6 +7,7 @@ pub const READS: Reads = Reads {
     refused: &[
         ("archive log", Hazard::History),
         ("event manager policy available detailed", Hazard::Files),
+        ("event manager policy registered detailed", Hazard::Files),
         ("platform software file", Hazard::Files),
         ("logging persistent", Hazard::Files),
     ],

@@ -4,6 +4,7 @@ use crate::cli::Mode;
 pub const DIALECT: Dialect = Dialect {
     prompt,
     from_shell: Some("cli"),
+    binds_to_daemons: false,
     set_up: &["set cli complete-on-space off", "set cli screen-length 0", "set cli screen-width 511"],
     errors: &[
         "syntax error",

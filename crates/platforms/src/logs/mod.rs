@@ -37,6 +37,8 @@ pub struct Log<'a> {
     pub entries: Vec<Entry<'a>>,
     filtered_by_device: bool,
     is_partial_view: bool,
+    /// The least severe entries that the buffer takes.
+    buffer_level: Option<Severity>,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +59,8 @@ impl<'a> Log<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Unreadable> {
         static BUFFER_OFF: LazyLock<Regex> =
             LazyLock::new(|| regex(r"(?m)^ *Buffer logging: +(disabled|Disabled)"));
+        static BUFFER_LEVEL: LazyLock<Regex> =
+            LazyLock::new(|| regex(r"(?m)^ *Buffer logging: +level ([a-z]+)"));
         static HEADER_END: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^Log Buffer\b.*:$"));
         let filtered = text.trim_end().strip_suffix(FILTERED_MARK);
         let text = filtered.unwrap_or(text);
@@ -69,9 +73,10 @@ impl<'a> Log<'a> {
         for line in body.split_inclusive('\n') {
             let (stamp, severity) = (Stamp::find(line), Severity::of_line(line));
             end += line.len();
-            let starts_entry = (stamp.is_some() || severity.is_some())
-                && !line.starts_with([' ', '\t'])
-                && !line.starts_with("-- ");
+            let starts_entry = match line.starts_with([' ', '\t']) {
+                true => stamp.is_some() && severity.is_some(),
+                false => (stamp.is_some() || severity.is_some()) && !line.starts_with("-- "),
+            };
             match entries.last_mut() {
                 Some(entry) if !starts_entry => entry.text = body[start..end].trim_end(),
                 _ if stamp.is_none() && severity.is_none() => {}
@@ -88,6 +93,7 @@ impl<'a> Log<'a> {
         Ok(Self {
             entries,
             filtered_by_device: filtered.is_some(),
+            buffer_level: BUFFER_LEVEL.captures(text).and_then(|found| Severity::parse(&found[1])),
             is_partial_view: body.contains("not seeing messages"),
         })
     }
@@ -128,6 +134,9 @@ impl<'a> Log<'a> {
             && entries.iter().any(|entry| entry.severity.is_none())
         {
             caveats.push("entries without a severity are shown whatever theirs is".into());
+        }
+        if let Some(level) = self.buffer_level.filter(|level| *level < minimum && level.number() < 6) {
+            caveats.push(format!("its buffer keeps nothing less severe than {}", level.name()));
         }
         if self.is_partial_view {
             caveats.push("the account may read only a part of the journal".into());

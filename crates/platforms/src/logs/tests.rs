@@ -77,3 +77,16 @@ fn a_missing_or_strange_log_is_not_an_empty_one() {
     assert_eq!(Log::parse("% Feature not licensed").err(), Some(Unreadable::NotUnderstood));
     assert!(Log::parse("Syslog logging: enabled\nLog Buffer (8192 bytes):").unwrap().entries.is_empty());
 }
+
+#[test]
+fn odd_stamps_lose_no_entry_and_a_choosy_buffer_is_named() {
+    let log = "    Buffer logging:  level errors, 9 messages logged\nLog Buffer (8192 bytes):\n\
+        Dec 25 08:00:00: %SYS-2-X: old\n\
+        2026-12-25T11:01:00.1+02:00 %LINK-3-UPDOWN: ahead\n\
+        2026-12-25T02:01:00.1-08:00 %LINK-3-UPDOWN: behind\n\
+        Dec 25 10:00:00: %SYS-5-CONFIG_I: mild\n Dec 25 10:01:00: %LINK-3-UPDOWN: indented\n\
+        5w2d: %SYS-3-CLOCK: from Mar 1 00:00:10 undated";
+    let (words, caveats) = select(Platform::Ios, "10:05:00.000 UTC Fri Dec 25 2026", log, Severity::Warning);
+    assert_eq!(words, ["behind", "indented", "undated"]);
+    assert!(caveats.contains("keeps nothing less severe than error"), "{caveats}");
+}

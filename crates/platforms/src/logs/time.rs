@@ -22,6 +22,8 @@ pub(super) struct Stamp<'a> {
     /// Month, day, hour, minute and second.
     fields: [i8; 5],
     zone: Option<&'a str>,
+    /// From UTC.
+    offset: Option<SignedDuration>,
 }
 
 impl<'a> Stamp<'a> {
@@ -33,13 +35,15 @@ impl<'a> Stamp<'a> {
             [
                 regex(&format!("{date} {TIME}(?: (?<zone>[A-Z]{{2,5}}) ?:)?")),
                 regex(&format!(
-                    "(?<y>[0-9]{{4}})[-/](?<mo>[0-9]{{2}})[-/](?<d>[0-9]{{2}})[T ]{TIME}(?<zone>Z)?"
+                    "(?<y>[0-9]{{4}})[-/](?<mo>[0-9]{{2}})[-/](?<d>[0-9]{{2}})[T ]{TIME}(?:(?<zone>Z)|(?<oh>[+-][0-9]{{2}}):?(?<om>[0-9]{{2}}))?"
                 )),
             ]
         });
         let start = |found: &Captures| found.get_match().start();
         let found = FORMS.iter().filter_map(|form| form.captures(line)).min_by_key(start)?;
-        (start(&found) <= MOST_PREFIX_BYTES).then(|| Self::of(&found)).flatten()
+        (start(&found) <= MOST_PREFIX_BYTES && !line[..start(&found)].contains('%'))
+            .then(|| Self::of(&found))
+            .flatten()
     }
 
     fn of(found: &Captures<'a>) -> Option<Self> {
@@ -48,11 +52,16 @@ impl<'a> Stamp<'a> {
         let month = number("mo").or_else(|| {
             MONTHS.split('|').zip(1..).find(|(name, _)| text("mo") == Some(name)).map(|(_, n)| n)
         })?;
+        let offset = number("oh").zip(number("om")).map(|(hours, minutes): (i8, i8)| {
+            let sign = if text("oh").is_some_and(|hours| hours.starts_with('-')) { -1 } else { 1 };
+            SignedDuration::from_mins(i64::from(hours) * 60 + sign * i64::from(minutes))
+        });
         Some(Self {
+            offset,
             text: found.get_match().as_str().trim_end_matches([':', ' ']),
             year: text("y").or(text("y2")).and_then(|year| year.parse().ok()),
             fields: [month, number("d")?, number("h")?, number("m")?, number("s")?],
-            zone: text("zone"),
+            zone: text("zone").or(offset.filter(SignedDuration::is_zero).map(|_| "Z")),
         })
     }
 }
@@ -81,7 +90,9 @@ impl Clock {
 
     /// A stamp without a year is taken for the latest such day that is not in the future.
     pub(super) fn age_of(&self, stamp: &Stamp) -> Option<SignedDuration> {
-        let age_in = |year| civil(year, stamp.fields).map(|then| self.now.duration_since(then));
+        // A clock in another zone gives only that zone's name, and is taken to share the stamp's offset.
+        let offset = stamp.offset.filter(|_| self.zone.as_deref().is_some_and(is_utc)).unwrap_or_default();
+        let age_in = |year| civil(year, stamp.fields).map(|then| self.now.duration_since(then) + offset);
         match stamp.year {
             Some(year) => age_in(year),
             None => {
@@ -91,11 +102,14 @@ impl Clock {
     }
 
     pub(super) fn may_differ_from(&self, stamp: &Stamp, logs_may_be_utc: bool) -> bool {
-        let is_utc = |zone: &str| matches!(zone, "UTC" | "GMT" | "Z");
         match (self.zone.as_deref(), stamp.zone) {
             (Some(own), Some(other)) => own != other && !(is_utc(own) && is_utc(other)),
             (Some(own), None) => logs_may_be_utc && !is_utc(own),
             (None, _) => false,
         }
     }
+}
+
+fn is_utc(zone: &str) -> bool {
+    matches!(zone, "UTC" | "GMT" | "Z")
 }

@@ -4,6 +4,7 @@ use crate::cli::prompt;
 pub const DIALECT: Dialect = Dialect {
     prompt: prompt::cisco_like,
     from_shell: None,
+    binds_to_daemons: false,
     set_up: &["terminal length 0", "terminal width 511"],
     errors: &[
         "Invalid input",
@@ -15,6 +16,7 @@ pub const DIALECT: Dialect = Dialect {
         "Invalid range",
         "Invalid interface format",
         "Invalid ip address",
+        "Syntax error while parsing",
         "Permission denied",
         "Error: AAA authorization failed",
         "No startup configuration",
