@@ -2,6 +2,9 @@
 # Installs what the tests and benchmarks need. Sourced by the other scripts, at the repository's root.
 
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+# Outside the checkout, so that a fresh clone does not wait ten minutes for NetBox's migrations.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/netsextant-tests
+netbox_version=4.7.3
 
 # Sets `as_root` to the words that run a command as root, or fails if there are none.
 find_root() {
@@ -11,9 +14,11 @@ find_root() {
   command -v sudo >/dev/null && sudo true
 }
 
+# Installs the packages that are named, and those that every run needs.
 install_packages() {
   local missing=() package
-  for package in frr openssh-server openssh-client openssl inetutils-telnetd socat iproute2 python3-venv shellcheck; do
+  for package in libssl-dev pkg-config frr openssh-server openssh-client openssl inetutils-telnetd socat iproute2 \
+    python3-venv shellcheck "$@"; do
     dpkg-query -Wf '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
   done
   [ ${#missing[@]} = 0 ] && return
@@ -30,11 +35,36 @@ install_packages() {
   return $status
 }
 
-# Makes $target/python/NAME hold the packages of a requirements file.
+# Makes a folder hold the packages of a requirements file, for the Python that is named.
 python_environment() {
-  local folder=$target/python/$1 requirements=$2
+  local folder=$1 requirements=$2 python=${3:-python3}
   cmp -s "$requirements" "$folder/requirements.txt" && "$folder/bin/pip" --version >/dev/null 2>&1 && return
-  python3 -m venv --clear "$folder"
+  "$python" -m venv --clear "$folder"
   "$folder/bin/pip" install --quiet --disable-pip-version-check -r "$requirements"
   cp "$requirements" "$folder/requirements.txt"
+}
+
+# Prints the path of a Python 3.12 or later, from conda-forge if the machine has none.
+newer_python() {
+  local python
+  for python in "$cache/python3.12/bin/python" python3 python3.12 python3.13; do
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null && echo "$python" && return
+  done
+  if ! command -v micromamba >/dev/null; then
+    echo "NetBox needs Python 3.12 or later; install that, or micromamba" >&2
+    return 1
+  fi
+  micromamba create --quiet --yes --prefix "$cache/python3.12" --channel conda-forge python=3.12 pip >&2
+  echo "$cache/python3.12/bin/python"
+}
+
+# Installs NetBox with PostgreSQL and Redis, and sets NETSEXTANT_NETBOX to its folder.
+install_netbox() {
+  local python
+  install_packages postgresql redis-server libpq-dev
+  mkdir -p "$cache"
+  python=$(newer_python)
+  echo "netbox==$netbox_version" >"$cache/netbox.txt"
+  export NETSEXTANT_NETBOX=$cache/netbox-$netbox_version
+  python_environment "$NETSEXTANT_NETBOX" "$cache/netbox.txt" "$python"
 }

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Subcommand};
-use netsextant_mcp::{Kind, Parameter, TOOLS, Tool};
+use netsextant_mcp::{Kind, Parameter, Tool, subcommands};
 use serde_json::{Map, Value};
 
-#[derive(Args)]
+use crate::drop_ins::eos;
+
+#[derive(Args, Default)]
 pub struct NetworkChoice {
     /// The configuration file [default: $NETSEXTANT_CONFIG, else ~/.config/netsextant/netsextant.yaml]
     #[arg(long, global = true, value_name = "FILE", display_order = 100)]
@@ -19,7 +21,11 @@ pub struct NetworkChoice {
 #[derive(Subcommand)]
 pub enum Command {
     /// Ask a simulated network some questions through MCP, and show how to attach an assistant
-    Demo,
+    Demo {
+        /// Ask nothing: keep the network running until Ctrl-C, and show the files that describe it
+        #[arg(long)]
+        keep: bool,
+    },
     /// Serve MCP on standard input and output, or over HTTP
     Serve {
         /// Serve Streamable HTTP at /mcp on this loopback address, such as 127.0.0.1:8080
@@ -43,6 +49,15 @@ pub enum Command {
         /// Only the last N records
         #[arg(long, value_name = "N")]
         last: Option<usize>,
+    },
+    /// Stand in for eos-mcp-server, with its commands, flags and files
+    // Here only for the help: its flags and exit statuses are its original's, so it has its own parser.
+    Eos,
+    /// Stand in for netbox-mcp: reads NETBOX_URL, NETBOX_TOKEN, NETBOX_TIMEOUT, HOST and PORT
+    Netbox {
+        /// Serve on standard input and output, not over HTTP
+        #[arg(long)]
+        stdio: bool,
     },
     /// Forget the host keys learned for devices, so that their next keys are accepted
     ForgetHostKey {
@@ -72,21 +87,24 @@ pub struct Invocation {
 
 pub enum Action {
     Tool(Invocation),
+    Eos(eos::Arguments),
     Other(Command),
 }
 
 pub fn parse() -> (NetworkChoice, Action) {
+    if std::env::args_os().nth(1).is_some_and(|first| first == "eos") {
+        return (NetworkChoice::default(), Action::Eos(eos::Arguments::from_the_command_line()));
+    }
     let program = Command::augment_subcommands(NetworkChoice::augment_args(clap::Command::new("netsextant")))
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .after_help("Exit status: 0 done, 1 a device failed or a check found something, 2 wrong usage or configuration.")
-        .subcommands(TOOLS.iter().map(subcommand))
+        .subcommands(subcommands().map(subcommand))
         .subcommand_required(true)
         .arg_required_else_help(true);
     let matches = program.get_matches();
     let choice = NetworkChoice::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let invocation = TOOLS
-        .iter()
+    let invocation = subcommands()
         .find_map(|tool| Some(invocation(tool, matches.subcommand_matches(&hyphenated(tool.name))?)));
     let other = || Action::Other(Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()));
     (choice, invocation.map_or_else(other, Action::Tool))
@@ -109,7 +127,7 @@ fn flag(parameter: &'static Parameter) -> Arg {
     let flag = Arg::new(parameter.name).long(hyphenated(parameter.name)).required(parameter.is_required);
     let (flag, description) = (flag.value_name(parameter.name.to_uppercase()), parameter.description);
     match parameter.kind {
-        Kind::Text | Kind::Count => flag.help(description),
+        Kind::Text | Kind::Count | Kind::Integer | Kind::Flag => flag.help(description),
         Kind::OneOf(choices) => flag.help(format!("{description} [{}]", choices.join(", "))),
         Kind::TextList => {
             flag.action(ArgAction::Append).help(format!("{description}. Repeat the flag for each"))

@@ -9,6 +9,7 @@ use tokio::process::Command;
 
 use crate::exit::{Outcome, Stopped};
 use crate::terminal::say;
+use crate::wiring;
 
 struct Question {
     words: &'static str,
@@ -50,6 +51,16 @@ fn questions() -> [Question; 6] {
             )
         },
     ]
+}
+
+pub async fn keep() -> Result<Outcome, Stopped> {
+    let demo = wiring::Demo::start().await?;
+    let inventory = demo.config.with_file_name("eos.yml");
+    std::fs::write(&inventory, demo.simulation.eos_inventory())?;
+    say("A simulated network is running on loopback, until Ctrl-C. In another terminal, try:")?;
+    say(format_args!("netsextant doctor --config {}", demo.config.display()))?;
+    say(format_args!("netsextant eos probe --target all --inventory {}", inventory.display()))?;
+    std::future::pending().await
 }
 
 pub async fn run() -> Result<Outcome, Stopped> {

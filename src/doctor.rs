@@ -12,6 +12,15 @@ pub async fn run(choice: &NetworkChoice, target: Option<&str>) -> Result<Outcome
     let running = wiring::start(choice).await?;
     say(format_args!("configuration: {}", running.config.display()))?;
     say(format_args!("state: {}", running.state.path().display()))?;
+    let netbox = running.engine.check_netbox().await;
+    match &netbox {
+        Some(Ok(url)) => say(format_args!("NetBox: ok, at {url}"))?,
+        Some(Err(cause)) => say(format_args!("NetBox: FAIL. {cause}"))?,
+        None => {}
+    }
+    let inventory = running.engine.inventory();
+    inventory.missing().map(|missing| say(format_args!("sources: FAIL. {missing}"))).transpose()?;
+    let lacks_something = matches!(netbox, Some(Err(_))) || inventory.missing().is_some();
     let checkups = running.engine.doctor(target, &terminal::call(Audience::Person)).await?;
 
     let width = checkups.iter().map(|checkup| checkup.device.chars().count()).max().unwrap_or(0).min(32);
@@ -40,13 +49,13 @@ pub async fn run(choice: &NetworkChoice, target: Option<&str>) -> Result<Outcome
     for (warning, devices) in warnings {
         say(format_args!("warning for {}: {warning}", names::list(&devices)))?;
     }
-    if !running.is_masking {
+    if !running.settings.redact {
         say("warning: `redact.enabled` is false, so the model sees the devices' secrets")?;
     }
-    if checkups.is_empty() {
+    if checkups.is_empty() && netbox.is_none() {
         say("the configuration holds no device; add `devices` or `sources`")?;
         return Ok(Outcome::Found);
     }
     say(format_args!("{ready} of {} logged in", checkups.len()))?;
-    Ok(if failed == 0 { Outcome::Done } else { Outcome::Found })
+    Ok(if failed == 0 && !lacks_something { Outcome::Done } else { Outcome::Found })
 }

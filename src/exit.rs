@@ -22,6 +22,18 @@ pub enum Stopped {
     Serve(#[from] netsextant_mcp::ServeError),
     #[error("{0}")]
     Io(#[from] io::Error),
+    /// Printed as it is, with exit status 1.
+    #[error("{0}")]
+    InADropIn(String),
+}
+
+impl Stopped {
+    pub fn as_in_the_original(self) -> Self {
+        match self {
+            Self::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Self::Io(cause),
+            other => Self::InADropIn(other.to_string()),
+        }
+    }
 }
 
 pub fn code(outcome: Result<Outcome, Stopped>) -> ExitCode {
@@ -30,6 +42,10 @@ pub fn code(outcome: Result<Outcome, Stopped>) -> ExitCode {
         Ok(Outcome::Found) => ExitCode::from(1),
         Ok(Outcome::Interrupted) => ExitCode::from(130),
         Err(Stopped::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(Stopped::InADropIn(cause)) => {
+            crate::terminal::remark(cause);
+            ExitCode::from(1)
+        }
         Err(cause) => {
             crate::terminal::remark(format_args!("netsextant: {cause}"));
             ExitCode::from(2)

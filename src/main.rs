@@ -4,6 +4,7 @@ mod arguments;
 mod audit;
 mod demo;
 mod doctor;
+mod drop_ins;
 mod exit;
 mod host_keys;
 mod places;
@@ -32,7 +33,12 @@ fn main() -> ExitCode {
 
 /// A signal drops the work in hand, which closes sessions and removes the demo's files.
 async fn until_signal(choice: &NetworkChoice, action: Action) -> Result<Outcome, Stopped> {
-    let runs_until_stopped = matches!(action, Action::Other(Command::Serve { .. } | Command::Watch { .. }));
+    let runs_until_stopped = match &action {
+        Action::Other(Command::Serve { .. } | Command::Watch { .. } | Command::Netbox { .. }) => true,
+        Action::Other(Command::Demo { keep }) => *keep,
+        Action::Eos(arguments) => arguments.serves(),
+        _ => false,
+    };
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     tokio::select! {
         outcome = run(choice, action) => return outcome,
@@ -45,7 +51,16 @@ async fn until_signal(choice: &NetworkChoice, action: Action) -> Result<Outcome,
 async fn run(choice: &NetworkChoice, action: Action) -> Result<Outcome, Stopped> {
     match action {
         Action::Tool(invocation) => tools::run(choice, invocation).await,
-        Action::Other(Command::Demo) => demo::run().await,
+        Action::Eos(arguments) => drop_ins::eos::run(arguments).await.map_err(Stopped::as_in_the_original),
+        Action::Other(Command::Eos) => Err(Stopped::Usage("`eos` comes first, before any flag".into())),
+        Action::Other(Command::Netbox { .. }) if choice.demo || choice.config.is_some() => Err(
+            Stopped::Usage("`netbox` is set up by its environment, and takes no --config or --demo".into()),
+        ),
+        Action::Other(Command::Netbox { stdio }) => {
+            drop_ins::netbox::run(stdio).await.map_err(Stopped::as_in_the_original)
+        }
+        Action::Other(Command::Demo { keep: false }) => demo::run().await,
+        Action::Other(Command::Demo { keep: true }) => demo::keep().await,
         Action::Other(Command::Serve { http }) => serve::run(choice, http.as_deref()).await,
         Action::Other(Command::Doctor { target }) => doctor::run(choice, target.as_deref()).await,
         Action::Other(Command::Watch { view }) => audit::watch(choice, &view).await,

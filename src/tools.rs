@@ -1,6 +1,6 @@
 //! A tool, run from the shell.
 
-use netsextant_engine::Audience;
+use netsextant_engine::{Audience, Request};
 use serde_json::json;
 
 use crate::arguments::{Invocation, NetworkChoice};
@@ -11,7 +11,10 @@ const SCHEMA_VERSION: u32 = 1;
 
 pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outcome, Stopped> {
     let request = invocation.tool.request(invocation.arguments)?;
-    let running = wiring::start(choice).await?;
+    let running = match request {
+        Request::NetBox(_) | Request::ReadResult { .. } => wiring::start_from_files(choice).await?,
+        _ => wiring::start(choice).await?,
+    };
     let audience = if invocation.json { Audience::Program } else { Audience::Person };
     let reply = running.engine.ask(request, &terminal::call(audience)).await?;
     if invocation.json {

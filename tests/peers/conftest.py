@@ -3,17 +3,28 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import real_netbox
 from routers import Routers
+
+
+def need(variable, reason):
+    if not os.environ.get(variable):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")
 def routers():
-    if not os.environ.get("NETSEXTANT_ISOLATED"):
-        reason = "real routers need root, and namespaces of their own: run scripts/test as root"
-        if os.environ.get("CI"):
-            pytest.fail(reason)
-        pytest.skip(reason)
+    need(
+        "NETSEXTANT_ISOLATED", "real routers need root, and namespaces of their own: run scripts/test as root"
+    )
     return Routers()
+
+
+@pytest.fixture(scope="session")
+def netbox():
+    need("NETSEXTANT_NETBOX", "the real NetBox is installed by scripts/test --full")
+    with real_netbox.started() as running:
+        yield running
 
 
 class Program:

@@ -19,6 +19,7 @@ pub struct Client {
 pub struct Answer {
     pub text: String,
     pub is_error: bool,
+    pub structured: Value,
 }
 
 impl Answer {
@@ -37,13 +38,14 @@ impl Answer {
 
 impl Client {
     pub fn start(mut command: Command, version: &str) -> Self {
-        let mut server = command
-            .arg("serve")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+        command.arg("serve");
+        Self::of(command, version)
+    }
+
+    /// `command` is a whole command that serves on stdio.
+    pub fn of(mut command: Command, version: &str) -> Self {
+        let mut server =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (stdout, (sender, lines)) = (BufReader::new(server.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
@@ -91,12 +93,21 @@ impl Client {
     pub fn answer(&mut self, id: u64) -> Answer {
         let message = self.receive(id);
         let text = message["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{message}"));
-        Answer { text: text.into(), is_error: message["result"]["isError"] == true }
+        Answer {
+            text: text.into(),
+            is_error: message["result"]["isError"] == true,
+            structured: message["result"]["structuredContent"].clone(),
+        }
     }
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> Answer {
         let id = self.begin(tool, arguments);
         self.answer(id)
+    }
+
+    pub fn tool_names(&mut self) -> Vec<String> {
+        let tools = self.request("tools/list", json!({}))["result"]["tools"].take();
+        tools.as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()
     }
 
     pub fn show(&mut self, target: &str, command: &str) -> Answer {

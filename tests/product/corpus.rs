@@ -36,7 +36,7 @@ const STAND_INS: [&str; 9] = [
     "CorrectHorse",
 ];
 
-fn corpus(folder: &str) -> Option<PathBuf> {
+pub fn corpus(folder: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(folder);
     if !path.is_dir() {
         crate::skip("../shared/corpus is missing");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use netsextant_sim::{Device, Network, Os, Script, Seen, Simulation};
+use netsextant_sim::{Access, Device, Network, Os, Script, Seen, Simulation};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
@@ -43,6 +43,20 @@ impl Lab {
         let mut network = Network::default();
         (1..=count).for_each(|number| shape(number, network.add(&format!("r{number}"), os)));
         Self::of(network)
+    }
+
+    /// EOS devices on eAPI, called `r1` and up, with `eos.yml` as their inventory.
+    pub fn eapi(count: usize, shape: impl Fn(usize, &mut Device)) -> Self {
+        let lab = Self::many(count, Os::Eos, |number, device| {
+            device.access = Access::Eapi;
+            shape(number, device);
+        });
+        lab.write("eos.yml", &lab.simulation.eos_inventory());
+        lab
+    }
+
+    pub fn empty() -> Self {
+        Self::of(Network::default())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -8,10 +8,15 @@ mod answers;
 mod client;
 mod command_line;
 mod corpus;
+mod eapi;
+mod eos_files;
+mod eos_tools;
 mod guard;
 mod lab;
 mod leaks;
 mod logins;
+mod mock_netbox;
+mod netbox;
 mod protocol;
 mod sessions;
 

@@ -23,8 +23,12 @@ fn schemas_are_flat_and_annotated_and_results_are_text_alone() {
     let lab = Lab::one(Os::Ios, |_| {});
     let mut client = lab.client();
     let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
+    let every_toolset = Lab::one(Os::Eos, |_| {})
+        .with("toolsets: [network, eos]\nnetbox: {url: 'http://127.0.0.1:1', token: t}");
+    let all = every_toolset.client().request("tools/list", json!({}))["result"]["tools"].take();
+    assert_eq!(all.as_array().unwrap().len(), 6 + 7 + 7);
     for word in ["$ref", "$defs", "anyOf", "oneOf", "allOf", "nullable", "\"type\":[", "outputSchema"] {
-        assert!(!tools.to_string().contains(word), "{word}");
+        assert!(!all.to_string().contains(word), "{word}");
     }
     let mut signatures = Vec::new();
     for tool in tools.as_array().unwrap() {

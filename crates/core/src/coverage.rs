@@ -18,6 +18,9 @@ pub struct Coverage {
     pub answered_in_part: usize,
     pub failed: Vec<Gap>,
     pub pending: Vec<String>,
+    /// Which devices the target may have meant but the inventory lacks, and why.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missing: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,7 +32,7 @@ pub struct Gap {
 
 impl Coverage {
     pub fn is_complete(&self) -> bool {
-        self.answered == self.total
+        self.answered == self.total && self.missing.is_none()
     }
 
     /// The lines that open an answer. However many devices failed, they stay short.
@@ -48,6 +51,9 @@ impl Coverage {
         }
         if self.opening_omits_some() {
             text.push_str("; all failures are listed at the end");
+        }
+        if let Some(missing) = &self.missing {
+            _ = write!(text, "; there may be more: {missing}");
         }
         for (step, devices) in self.grouped(|gap| gap.next_step.as_ref()).iter().take(HEADLINE_CAUSES) {
             _ = write!(text, "\nnext for {}: {step}", names::list_at_most(devices, 3));

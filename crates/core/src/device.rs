@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crate::platform::Platform;
 use crate::secret::{Password, Secret};
+use crate::trust::Trust;
 
 #[derive(Clone, Debug)]
 pub struct Device {
@@ -14,6 +15,8 @@ pub struct Device {
     pub platform: Platform,
     pub transport: Transport,
     pub endpoint: Endpoint,
+    /// For a transport that runs over TLS.
+    pub trust: Trust,
     pub enable_password: Option<Secret>,
     pub timeout: Option<Duration>,
     pub allow: Allow,
@@ -84,6 +87,7 @@ pub struct JumpHost {
 pub enum Transport {
     Ssh,
     Telnet,
+    Eapi,
 }
 
 impl fmt::Display for Transport {
@@ -91,6 +95,7 @@ impl fmt::Display for Transport {
         f.write_str(match self {
             Self::Ssh => "ssh",
             Self::Telnet => "telnet",
+            Self::Eapi => "eapi",
         })
     }
 }

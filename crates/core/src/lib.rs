@@ -13,6 +13,7 @@ pub mod redact;
 pub mod secret;
 pub mod settings;
 pub mod target;
+pub mod trust;
 
 pub use device::{Device, Endpoint};
 pub use platform::Platform;

@@ -10,6 +10,14 @@ pub struct Settings {
     pub redact_patterns: Vec<Regex>,
     pub deny_commands: Vec<Regex>,
     pub limits: Limits,
+    pub toolsets: Vec<Toolset>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toolset {
+    Network,
+    Eos,
+    NetBox,
 }
 
 impl Default for Settings {
@@ -19,6 +27,7 @@ impl Default for Settings {
             redact_patterns: Vec::new(),
             deny_commands: Vec::new(),
             limits: Limits::default(),
+            toolsets: vec![Toolset::Network],
         }
     }
 }

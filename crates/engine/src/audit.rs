@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use netsextant_core::Masked;
 use netsextant_core::names::excerpt;
@@ -57,16 +58,16 @@ impl Event {
 
 /// One call's way to the log.
 pub(crate) struct Trail {
-    path: PathBuf,
+    paths: Arc<[PathBuf]>,
     call: String,
     caller: Caller,
     tool: &'static str,
 }
 
 impl Trail {
-    pub fn new(path: PathBuf, caller: &Caller, tool: &'static str) -> Result<Self, Error> {
+    pub fn new(paths: Arc<[PathBuf]>, caller: &Caller, tool: &'static str) -> Result<Self, Error> {
         let caller = Caller { who: excerpt(&caller.who, 64), client: excerpt(&caller.client, 64) };
-        Ok(Self { path, call: crate::random_id(4)?, caller, tool })
+        Ok(Self { paths, call: crate::random_id(4)?, caller, tool })
     }
 
     pub fn write(
@@ -91,7 +92,7 @@ impl Trail {
             let mut line = serde_json::to_vec(&record)?;
             line.push(b'\n');
             // Opened each time, so that the log can be rotated; one write keeps a line whole.
-            private_file().open(&self.path)?.write_all(&line)
+            self.paths.iter().try_for_each(|path| private_file().open(path)?.write_all(&line))
         };
         append().map_err(|cause| {
             Error::State(format!("the audit log can't be written, so nothing is sent: {cause}"))

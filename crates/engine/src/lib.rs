@@ -16,18 +16,29 @@ mod state;
 mod store;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
 
 use netsextant_core::settings::Limits;
-use netsextant_inventory::{Inventory, Network};
+use netsextant_core::trust::Trust;
+use netsextant_inventory::{Inventory, Network, Unread};
+use netsextant_netbox::Client;
+use netsextant_transport::Tls;
 use netsextant_transport::ssh::SshConfig;
 
+pub use crate::access::{Format, Trouble};
 pub use crate::call::{Audience, Call, Caller, Note, Reply};
 pub use crate::error::Error;
 use crate::gate::Gate;
-pub use crate::operations::{Checkup, Forgotten, MOST_COMMANDS, Request, SEVERITIES};
+pub use crate::gate::{Batched, Failure};
+pub use crate::operations::{
+    Checkup, EosCall, EosQuestion, Forgotten, MOST_COMMANDS, NetBoxRequest, Request, SEVERITIES,
+};
 use crate::results::Results;
-pub use crate::state::StateDir;
+pub use crate::state::{StateDir, private_file};
+
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const LONGEST_RETRY: Duration = Duration::from_secs(60);
 
 /// What the engine takes from the machine that it runs on.
 pub struct Surroundings {
@@ -36,10 +47,14 @@ pub struct Surroundings {
     pub config: PathBuf,
     pub home: Option<PathBuf>,
     pub ssh_agent: Option<PathBuf>,
+    /// A second file that audit records are written to.
+    pub audit_copy: Option<PathBuf>,
 }
 
 pub struct Engine {
-    inventory: Inventory,
+    inventory: RwLock<Arc<Inventory>>,
+    unread: Option<Unread>,
+    netbox: Option<Result<Arc<Client>, String>>,
     limits: Limits,
     gate: Arc<Gate>,
     results: Arc<Results>,
@@ -47,25 +62,50 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(network: Network, surroundings: Surroundings) -> Result<Self, Error> {
-        let Surroundings { state, config, home, ssh_agent } = surroundings;
+        let Surroundings { state, config, home, ssh_agent, audit_copy } = surroundings;
         // What was stored with masking off must not come back once it is on.
         let scope = format!("{} masked={}", config.display(), network.settings.redact);
         Ok(Self {
-            gate: Arc::new(Gate::new(&network, &state, SshConfig::new(home, ssh_agent))?),
+            gate: Arc::new(Gate::new(&network, &state, SshConfig::new(home, ssh_agent), audit_copy)?),
             results: Arc::new(Results::new(state.store(), scope)),
             limits: network.settings.limits,
-            inventory: network.inventory,
+            inventory: RwLock::new(Arc::new(network.inventory)),
+            unread: network.unread,
+            netbox: network.netbox,
         })
     }
 
-    pub fn inventory(&self) -> &Inventory {
-        &self.inventory
+    pub fn inventory(&self) -> Arc<Inventory> {
+        self.inventory.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Asks the sources that are no files, once. What the inventory then lacks, it says.
+    pub async fn read_sources(&self) {
+        if let Some(unread) = self.unread.as_ref().filter(|_| self.inventory().missing().is_some()) {
+            let inventory = Arc::new(unread.read().await);
+            *self.inventory.write().unwrap_or_else(PoisonError::into_inner) = inventory;
+        }
+    }
+
+    /// Asks them again, ever less often, until they have answered.
+    pub async fn retry_sources(&self) {
+        let mut pause = FIRST_RETRY;
+        while self.inventory().missing().is_some() {
+            tokio::time::sleep(pause).await;
+            self.read_sources().await;
+            pause = LONGEST_RETRY.min(pause * 2);
+        }
     }
 }
 
 /// Runs work that may take long on a large text, without holding up other devices' sessions.
 fn off_the_loop<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     if bytes > 256 * 1024 { tokio::task::block_in_place(work) } else { work() }
+}
+
+/// Why the CA file at `path` can't be used, if it can't.
+pub fn check_ca_file(path: PathBuf) -> Result<(), Error> {
+    Tls::check(&Trust::CaFile(path)).map_err(|error| Error::State(error.to_string()))
 }
 
 fn random_id(bytes: usize) -> Result<String, Error> {

@@ -56,7 +56,7 @@ impl StateDir {
 }
 
 /// Opens for appending, creating a file that only its owner can read.
-pub(crate) fn private_file() -> OpenOptions {
+pub fn private_file() -> OpenOptions {
     let mut options = File::options();
     options.create(true).append(true).mode(0o600);
     options

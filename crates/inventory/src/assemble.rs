@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use netsextant_core::device::{Allow, JumpHost, Transport};
 use netsextant_core::names::{self, did_you_mean, excerpt, natural_order};
 use netsextant_core::target::Roster;
-use netsextant_core::{Device, Endpoint};
+use netsextant_core::trust::Trust;
+use netsextant_core::{Device, Endpoint, Platform};
 
 use crate::config::Config;
 use crate::spec::{self, Source, Spec};
@@ -24,7 +25,12 @@ struct Layers {
     assumed: Spec,
 }
 
-pub fn inventory(config: &Config, sources: Vec<Source>) -> Result<Inventory, String> {
+/// `missing` says which source could not be read, and why.
+pub fn inventory(
+    config: &Config,
+    sources: Vec<Source>,
+    missing: Option<String>,
+) -> Result<Inventory, String> {
     let mut roster = Roster::default();
     let mut layers: IndexMap<String, Layers> = IndexMap::new();
     for source in sources {
@@ -44,7 +50,10 @@ pub fn inventory(config: &Config, sources: Vec<Source>) -> Result<Inventory, Str
         }
     }
     for (name, spec) in &config.devices {
-        let sourced = layers.entry(name.clone()).or_default();
+        // Its name is not tried as an address while the source that may give one is missing.
+        let address = missing.as_ref().map(|_| Err("it has no `address`, and a source is missing".into()));
+        let unsourced = Layers { assumed: Spec { address, ..Spec::default() }, ..Layers::default() };
+        let sourced = layers.entry(name.clone()).or_insert(unsourced);
         sourced.spec = spec.clone().over(&sourced.spec);
     }
     if layers.len() > MOST_DEVICES {
@@ -61,7 +70,7 @@ pub fn inventory(config: &Config, sources: Vec<Source>) -> Result<Inventory, Str
         .collect();
     hosts.sort_by(|a, b| natural_order(&a.name, &b.name));
     hosts.iter().for_each(|host| roster.add(&host.name, host.platform, &host.groups));
-    Ok(Inventory { hosts, roster })
+    Ok(Inventory { hosts, roster, missing })
 }
 
 fn host(name: String, spec: Spec, mut assumed: Spec, jump_hosts: &JumpHosts) -> Host {
@@ -85,6 +94,9 @@ fn host(name: String, spec: Spec, mut assumed: Spec, jump_hosts: &JumpHosts) -> 
 fn device(name: &str, spec: Spec, jump_hosts: &JumpHosts) -> Result<Device, String> {
     let platform = spec.platform.clone().unwrap_or_else(|| Err("it has no `platform`".into()))?;
     let transport = spec.transport.clone().transpose()?.unwrap_or(Transport::Ssh);
+    if transport == Transport::Eapi && platform != Platform::Eos {
+        return Err(format!("eAPI is EOS's, and its platform is {platform}"));
+    }
     let endpoint = endpoint(name, &spec, |jump| {
         let unknown = || Err(unknown_jump_host(jump, jump_hosts.keys()));
         jump_hosts.get(jump).cloned().unwrap_or_else(unknown)
@@ -94,9 +106,19 @@ fn device(name: &str, spec: Spec, jump_hosts: &JumpHosts) -> Result<Device, Stri
         platform,
         transport,
         endpoint,
+        trust: if transport == Transport::Eapi { trust(&spec)? } else { Trust::SystemRoots },
         enable_password: spec.enable_password.filter(|_| platform.has_enable()).transpose()?,
         timeout: spec.timeout.transpose()?,
         allow: spec.allow.transpose()?.unwrap_or(Allow::READ),
+    })
+}
+
+fn trust(spec: &Spec) -> Result<Trust, String> {
+    Ok(match (spec.tls_fingerprint.clone(), spec.verify_tls.clone().transpose()?, spec.ca_file.clone()) {
+        (Some(pin), ..) => Trust::Pinned(pin?),
+        (None, Some(false), _) => Trust::Unverified,
+        (None, _, Some(path)) => Trust::CaFile(path?),
+        (None, _, None) => Trust::SystemRoots,
     })
 }
 

@@ -36,6 +36,11 @@ impl fmt::Display for Place {
 pub struct ConfigError(String);
 
 impl ConfigError {
+    /// `message` already says where.
+    pub(crate) fn whole(message: String) -> Self {
+        Self(message)
+    }
+
     pub(crate) fn new(file: &Path, cause: impl fmt::Display) -> Self {
         Self(format!("{}: {cause}", file.display()))
     }

@@ -7,9 +7,12 @@ pub mod ansible;
 mod assemble;
 mod config;
 mod containerlab;
+pub mod eos;
 mod error;
 mod file;
+mod netbox;
 mod spec;
+mod unread;
 mod yaml;
 
 use std::path::Path;
@@ -17,32 +20,49 @@ use std::sync::Arc;
 
 use netsextant_core::settings::Settings;
 use netsextant_core::target::{Roster, TargetError};
-use netsextant_core::{Device, Platform};
+use netsextant_core::{Device, Platform, Secret};
+use netsextant_netbox::Client;
 
 pub use crate::error::ConfigError;
+use crate::unread::Slot;
+pub use crate::unread::Unread;
 
 pub const MOST_DEVICES: usize = 100_000;
 
 /// Looks up an environment variable.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Network {
     pub inventory: Inventory,
     pub settings: Settings,
+    /// The client, or why there is none although NetBox is configured.
+    pub netbox: Option<Result<Arc<Client>, String>>,
+    /// Where a source is NetBox, `inventory` lacks its devices; this reads them.
+    pub unread: Option<Unread>,
+    /// Credentials that no device of `inventory` may have yet.
+    pub secrets: Vec<Secret>,
 }
 
+/// Reads files only.
 pub fn load(path: &Path, environment: Environment) -> Result<Network, ConfigError> {
     let config = config::read(path, environment)?;
     let mut sources = Vec::new();
     for source in &config.sources {
         sources.push(match source {
-            config::Source::Ansible(path) => ansible::read(path, environment)?.into_source(),
-            config::Source::Containerlab(path) => containerlab::read(path, environment)?,
+            config::Source::Ansible(path) => Slot::Read(ansible::read(path, environment)?.into_source()),
+            config::Source::Containerlab(path) => Slot::Read(containerlab::read(path, environment)?),
+            config::Source::Eos(path) => Slot::Read(eos::source(path, environment)?),
+            config::Source::NetBox(filters) => Slot::NetBox(filters.clone()),
         });
     }
-    let inventory = assemble::inventory(&config, sources).map_err(|cause| ConfigError::new(path, cause))?;
-    Ok(Network { inventory, settings: config.settings })
+    let netbox = config.netbox.as_ref().map(|netbox| netbox.client.clone());
+    let logins = config.devices.values().chain([&config.defaults]).flat_map(spec::Spec::known_secrets);
+    let secrets = logins.chain(netbox.iter().flatten().map(|client| client.token())).cloned().collect();
+    let settings = config.settings.clone();
+    let (inventory, unread) =
+        Unread::start(config, sources).map_err(|cause| ConfigError::new(path, cause))?;
+    Ok(Network { inventory, settings, netbox, unread, secrets })
 }
 
 #[derive(Debug)]
@@ -55,10 +75,11 @@ pub struct Host {
     pub device: Result<Arc<Device>, String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Inventory {
     hosts: Vec<Arc<Host>>,
     roster: Roster,
+    missing: Option<String>,
 }
 
 impl Inventory {
@@ -69,6 +90,11 @@ impl Inventory {
 
     pub fn host(&self, name: &str) -> Option<&Arc<Host>> {
         self.roster.device(name).map(|index| &self.hosts[index])
+    }
+
+    /// Which devices it lacks, and why.
+    pub fn missing(&self) -> Option<&str> {
+        self.missing.as_deref()
     }
 
     pub fn select(&self, target: &str) -> Result<Vec<Arc<Host>>, TargetError> {

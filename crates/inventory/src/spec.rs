@@ -7,6 +7,7 @@ use std::time::Duration;
 use netsextant_core::device::{Address, Allow, HostKeyPolicy, Transport, Username};
 use netsextant_core::names::{did_you_mean, excerpt};
 use netsextant_core::secret::Password;
+use netsextant_core::trust::Fingerprint;
 use netsextant_core::{Platform, Secret};
 
 use crate::Environment;
@@ -29,12 +30,21 @@ pub struct Spec {
     pub ssh_options: Field<Vec<String>>,
     pub host_key: Field<HostKeyPolicy>,
     pub legacy_crypto: Field<bool>,
+    pub verify_tls: Field<bool>,
+    pub ca_file: Field<PathBuf>,
+    pub tls_fingerprint: Field<Fingerprint>,
     pub timeout: Field<Duration>,
     pub allow: Field<Allow>,
     pub groups: Vec<String>,
 }
 
 impl Spec {
+    pub fn known_secrets(&self) -> impl Iterator<Item = &Secret> {
+        let password =
+            if let Some(Ok(Password::Known(secret))) = &self.password { Some(secret) } else { None };
+        password.into_iter().chain(self.enable_password.iter().flatten())
+    }
+
     /// This spec, with `lower` filling what it leaves unset.
     pub fn over(self, lower: &Self) -> Self {
         fn fill<T: Clone>(upper: Field<T>, lower: &Field<T>) -> Field<T> {
@@ -58,6 +68,9 @@ impl Spec {
             ssh_options: fill(self.ssh_options, &lower.ssh_options),
             host_key: fill(self.host_key, &lower.host_key),
             legacy_crypto: fill(self.legacy_crypto, &lower.legacy_crypto),
+            verify_tls: fill(self.verify_tls, &lower.verify_tls),
+            ca_file: fill(self.ca_file, &lower.ca_file),
+            tls_fingerprint: fill(self.tls_fingerprint, &lower.tls_fingerprint),
             timeout: fill(self.timeout, &lower.timeout),
             allow: fill(self.allow, &lower.allow),
             groups: [self.groups, lower.groups.clone()].concat(),
@@ -66,7 +79,7 @@ impl Spec {
 }
 
 /// All that one source yields.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Source {
     pub name: String,
     pub hosts: Vec<SourcedHost>,
@@ -74,6 +87,7 @@ pub struct Source {
     pub groups: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct SourcedHost {
     pub name: String,
     pub spec: Spec,

@@ -4,10 +4,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use granit_parser::{Event, Parser, ScalarStyle};
 use indexmap::IndexMap;
+use regex::Regex;
 
 use crate::error::{ConfigError, Place};
 
@@ -18,6 +19,8 @@ const MOST_MERGED_ENTRIES: usize = 5_000_000;
 pub struct Node {
     pub place: Place,
     pub value: Value,
+    /// A scalar with no quotes, to which YAML would give a type.
+    pub is_plain: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -44,12 +47,64 @@ pub enum Duplicates {
 }
 
 impl Node {
+    pub fn new(place: Place, value: Value) -> Self {
+        Self { place, value, is_plain: false }
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.value, Value::Null)
     }
 
     pub fn as_text(&self) -> Option<&str> {
         if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    /// The text, unless YAML 1.2 would read it as a number or a boolean.
+    pub fn as_string(&self) -> Option<&str> {
+        static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+            let number =
+                r"^(?:[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?|0o[0-7]+|0x[0-9a-fA-F]+)$";
+            Regex::new(number).expect("a built-in pattern is valid")
+        });
+        self.as_text().filter(|text| !(self.is_plain && NUMBER.is_match(text)) && self.as_boolean().is_none())
+    }
+
+    /// As in YAML 1.2, where `yes` is a string.
+    pub fn as_boolean(&self) -> Option<bool> {
+        match self.as_text().filter(|_| self.is_plain)? {
+            "true" | "True" | "TRUE" => Some(true),
+            "false" | "False" | "FALSE" => Some(false),
+            _ => None,
+        }
+    }
+
+    pub fn is_vaulted(&self) -> bool {
+        matches!(&self.value, Value::Tagged { tag, .. } if tag.starts_with("vault"))
+    }
+
+    pub fn has_same_value(&self, other: &Self) -> bool {
+        // Aliases can make a small value unfold without end; past this many steps, two are taken to differ.
+        let (mut pairs, mut steps) = (vec![(self, other)], 0..1_000_000);
+        while let Some((one, other)) = pairs.pop() {
+            match (&one.value, &other.value) {
+                _ if steps.next().is_none() => return false,
+                (Value::List(a), Value::List(b)) if a.len() == b.len() => {
+                    pairs.extend(a.iter().zip(b.iter()))
+                }
+                (Value::Map(a), Value::Map(b))
+                    if a.len() == b.len() && a.keys().all(|key| b.contains_key(key)) =>
+                {
+                    pairs.extend(a.iter().map(|(key, node)| (node, &b[key])));
+                }
+                (Value::Text(a), Value::Text(b)) if a == b => {}
+                (Value::Text(_), _)
+                    if one.as_boolean().is_some() && one.as_boolean() == other.as_boolean() => {}
+                (Value::Tagged { text: a, .. }, Value::Tagged { text: b, .. }) if a == b => {}
+                (Value::Null, Value::Null) => {}
+                _ => return false,
+            }
+        }
+        true
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
@@ -109,7 +164,7 @@ pub fn parse(text: &str, file: &Path, duplicates: Duplicates) -> Result<Node, Co
         })?;
         builder.accept(event, Place { file: file.clone(), line: span.start.line() })?;
     }
-    Ok(builder.root.unwrap_or(Node { place: Place { file, line: 1 }, value: Value::Null }))
+    Ok(builder.root.unwrap_or(Node::new(Place { file, line: 1 }, Value::Null)))
 }
 
 /// To YAML it is a letter, so it would quietly become part of a key.
@@ -124,7 +179,7 @@ fn has_no_break_space_in_its_layout(line: &str) -> bool {
 struct Builder {
     duplicates: Duplicates,
     open: Vec<Collection>,
-    anchors: HashMap<usize, Value>,
+    anchors: HashMap<usize, Node>,
     merged: usize,
     root: Option<Node>,
 }
@@ -142,8 +197,8 @@ impl Builder {
         let (node, anchor) = match event {
             Event::Scalar { value: text, style, anchor_id, tag, .. } => {
                 let is_key = self.open.last().is_some_and(|open| open.is_map && open.nodes.len() % 2 == 0);
-                let is_null = matches!(style, ScalarStyle::Plain { .. })
-                    && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
+                let is_plain = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none();
+                let is_null = is_plain && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
                 let value = match tag {
                     Some(tag) if tag.is_custom() => {
                         Value::Tagged { tag: tag.suffix().into(), text: text.into() }
@@ -151,12 +206,12 @@ impl Builder {
                     None if is_null && !is_key => Value::Null,
                     _ => Value::Text(text.into()),
                 };
-                (Node { place, value }, anchor_id)
+                (Node { place, value, is_plain }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
-                let value =
+                let node =
                     self.anchors.get(&anchor_id).ok_or_else(|| place.error("this alias holds itself"))?;
-                (Node { value: value.clone(), place }, 0)
+                (Node { place, ..node.clone() }, 0)
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 let is_map = matches!(event, Event::MappingStart { .. });
@@ -169,12 +224,12 @@ impl Builder {
                 };
                 let value =
                     if is_map { Value::Map(Rc::new(self.map(nodes)?)) } else { Value::List(Rc::new(nodes)) };
-                (Node { place, value }, anchor)
+                (Node::new(place, value), anchor)
             }
             _ => return Ok(()),
         };
         if anchor != 0 {
-            self.anchors.insert(anchor, node.value.clone());
+            self.anchors.insert(anchor, node.clone());
         }
         match self.open.last_mut() {
             Some(open) => open.nodes.push(node),
@@ -208,8 +263,7 @@ impl Builder {
                             .error(format!("`<<` merges more than {MOST_MERGED_ENTRIES} entries")));
                     }
                 }
-            } else if let Some(first) =
-                own.insert(name, Node { place: key.place.clone(), value: value.value })
+            } else if let Some(first) = own.insert(name, Node { place: key.place.clone(), ..value })
                 && self.duplicates == Duplicates::Refused
             {
                 return Err(key.place.error(format!("this key already stands on line {}", first.place.line)));

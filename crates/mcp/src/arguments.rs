@@ -6,12 +6,13 @@ use std::collections::HashMap;
 use netsextant_core::names::{did_you_mean, excerpt};
 use serde_json::{Map, Value};
 
-use crate::{Kind, Parameter, Tool};
+use crate::tool::{Action, Kind, Parameter, Tool};
 
 #[derive(Default)]
 pub struct Arguments {
     texts: HashMap<&'static str, String>,
     lists: HashMap<&'static str, Vec<String>>,
+    flags: HashMap<&'static str, bool>,
     counts: HashMap<&'static str, usize>,
 }
 
@@ -26,10 +27,13 @@ impl Arguments {
                 excerpt(unknown, 40)
             ));
         }
-        let mut arguments = Self::default();
+        let (mut arguments, judges_empty) = (Self::default(), matches!(tool.action, Action::Eos(_)));
         for parameter in tool.parameters {
             // Some clients fill in every optional argument, with null or an empty string.
-            match given.remove(parameter.name).filter(|value| !value.is_null() && value != "") {
+            match given
+                .remove(parameter.name)
+                .filter(|value| !value.is_null() && (value != "" || judges_empty))
+            {
                 Some(value) => arguments.add(parameter, value)?,
                 None if parameter.is_required => {
                     return Err(format!("{} needs `{}`", tool.name, parameter.name));
@@ -54,6 +58,13 @@ impl Arguments {
                 };
                 self.lists.insert(name, list.ok_or_else(|| is_not("a list of strings"))?);
             }
+            Kind::Integer => {
+                _ = self.texts.insert(name, text(value.clone()).unwrap_or_else(|| value.to_string()))
+            }
+            Kind::Flag => {
+                let flag = value.as_bool().or_else(|| value.as_str()?.parse().ok());
+                self.flags.insert(name, flag.ok_or_else(|| is_not("true or false"))?);
+            }
             Kind::Count => {
                 let count = text(value).and_then(|digits| digits.trim().trim_end_matches(".0").parse().ok());
                 self.counts.insert(name, count.ok_or_else(|| is_not("a whole number, 0 or more"))?);
@@ -71,7 +82,15 @@ impl Arguments {
     }
 
     pub fn list(&mut self, name: &str) -> Vec<String> {
-        self.lists.remove(name).unwrap_or_default()
+        self.optional_list(name).unwrap_or_default()
+    }
+
+    pub fn optional_list(&mut self, name: &str) -> Option<Vec<String>> {
+        self.lists.remove(name)
+    }
+
+    pub fn flag(&mut self, name: &str) -> bool {
+        self.flags.remove(name).unwrap_or(false)
     }
 
     pub fn count(&mut self, name: &str) -> Option<usize> {

@@ -1,4 +1,4 @@
-//! Streamable HTTP at `/mcp`. It has no authentication, so it listens on loopback only.
+//! Streamable HTTP at `/mcp`. It has no authentication, so only a drop-in listens beyond loopback.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -18,6 +18,7 @@ const SESSION_IDLE: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct HttpServer {
     listener: TcpListener,
     address: SocketAddr,
+    serves_any_host_name: bool,
 }
 
 impl HttpServer {
@@ -38,7 +39,16 @@ impl HttpServer {
         }
         let listener = TcpListener::bind(address).await.map_err(|cause| refuse(&cause.to_string()))?;
         let address = listener.local_addr().map_err(|cause| refuse(&cause.to_string()))?;
-        Ok(Self { listener, address })
+        Ok(Self { listener, address, serves_any_host_name: false })
+    }
+
+    /// For a drop-in whose operator has set its address, which may be reached under any name.
+    pub async fn bind_openly(host: &str, port: u16) -> Result<Self, ServeError> {
+        let refuse = |cause| {
+            ServeError::Address(format!("can't listen on `{}`, port {port}: {cause}", excerpt(host, 80)))
+        };
+        let listener = TcpListener::bind((host.trim_matches(['[', ']']), port)).await.map_err(refuse)?;
+        Ok(Self { address: listener.local_addr().map_err(refuse)?, listener, serves_any_host_name: true })
     }
 
     pub fn url(&self) -> String {
@@ -49,6 +59,9 @@ impl HttpServer {
         // Host and Origin are checked, or any web page could reach us through the user's browser.
         let mut config = StreamableHttpServerConfig::default();
         config.allowed_hosts.push(self.address.ip().to_string());
+        if self.serves_any_host_name {
+            config = config.disable_allowed_hosts();
+        }
         let origins =
             [format!("http://{}", self.address), format!("http://localhost:{}", self.address.port())];
         let mut sessions = LocalSessionManager::default();

@@ -4,7 +4,9 @@
 //! arguments to the same checks.
 
 mod arguments;
+pub mod eos;
 mod http;
+mod netbox;
 mod network;
 mod server;
 mod tool;
@@ -13,9 +15,13 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 pub use crate::http::HttpServer;
-pub use crate::network::TOOLS;
 pub use crate::server::Server;
 pub use crate::tool::{Kind, Parameter, Tool};
+
+/// The tools that are also subcommands.
+pub fn subcommands() -> impl Iterator<Item = &'static Tool> {
+    network::TOOLS.iter().chain(netbox::REPLACED).chain(netbox::ADDED)
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {

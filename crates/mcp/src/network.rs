@@ -2,7 +2,7 @@
 
 use netsextant_engine::{Request, SEVERITIES};
 
-use crate::{Kind, Parameter, Tool};
+use crate::tool::{Action, Kind, Parameter, Reach, Tool};
 
 const TARGETS: &str =
     "A device, group, platform, glob or `all`; join with commas, `!x` excludes, `&x` intersects";
@@ -17,8 +17,8 @@ pub static TOOLS: &[Tool] = &[
         description: "The inventory: each device's platform, groups and permissions, and why any can't be used. \
                       Contacts no device.",
         parameters: &[Parameter::optional("target", Kind::Text, TARGETS)],
-        reaches_devices: false,
-        build: |given| Request::ListDevices { target: given.optional_text("target") },
+        reach: Reach::Nothing,
+        action: Action::Ask(|given| Request::ListDevices { target: given.optional_text("target") }),
     },
     Tool {
         name: "run_show",
@@ -36,12 +36,12 @@ pub static TOOLS: &[Tool] = &[
             ),
             MATCH,
         ],
-        reaches_devices: true,
-        build: |given| Request::RunShow {
+        reach: Reach::Devices,
+        action: Action::Ask(|given| Request::RunShow {
             target: given.text("target"),
             commands: given.list("commands"),
             pattern: given.optional_text("match"),
-        },
+        }),
     },
     Tool {
         name: "get_config",
@@ -56,12 +56,12 @@ pub static TOOLS: &[Tool] = &[
             ),
             Parameter::optional("source", Kind::OneOf(&["running", "startup"]), "The default is running"),
         ],
-        reaches_devices: true,
-        build: |given| Request::GetConfig {
+        reach: Reach::Devices,
+        action: Action::Ask(|given| Request::GetConfig {
             device: given.text("device"),
             section: given.optional_text("section"),
             source: given.optional_text("source"),
-        },
+        }),
     },
     Tool {
         name: "search_config",
@@ -72,8 +72,11 @@ pub static TOOLS: &[Tool] = &[
             TARGET,
             Parameter::required("pattern", Kind::Text, "A regex, matched on each line in any case"),
         ],
-        reaches_devices: true,
-        build: |given| Request::SearchConfig { target: given.text("target"), pattern: given.text("pattern") },
+        reach: Reach::Devices,
+        action: Action::Ask(|given| Request::SearchConfig {
+            target: given.text("target"),
+            pattern: given.text("pattern"),
+        }),
     },
     Tool {
         name: "get_logs",
@@ -93,13 +96,13 @@ pub static TOOLS: &[Tool] = &[
             ),
             MATCH,
         ],
-        reaches_devices: true,
-        build: |given| Request::GetLogs {
+        reach: Reach::Devices,
+        action: Action::Ask(|given| Request::GetLogs {
             target: given.text("target"),
             minimum_severity: given.optional_text("minimum_severity"),
             since: given.optional_text("since"),
             pattern: given.optional_text("match"),
-        },
+        }),
     },
     Tool {
         name: "read_result",
@@ -111,11 +114,11 @@ pub static TOOLS: &[Tool] = &[
             MATCH,
             Parameter::optional("offset", Kind::Count, "Lines to skip, as the answer gives it"),
         ],
-        reaches_devices: false,
-        build: |given| Request::ReadResult {
+        reach: Reach::Nothing,
+        action: Action::Ask(|given| Request::ReadResult {
             handle: given.text("handle"),
             pattern: given.optional_text("match"),
             offset: given.count("offset"),
-        },
+        }),
     },
 ];

@@ -6,16 +6,22 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use netsextant_core::names::{did_you_mean, excerpt};
+use netsextant_core::settings::Toolset;
 use netsextant_engine::{Audience, Call, Caller, Engine};
+use netsextant_inventory::Host;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::{Map, Value};
 use tokio::sync::watch;
 
-use crate::{TOOLS, Tool};
+use crate::arguments::Arguments;
+use crate::eos::{self, Eos};
+use crate::tool::{Action, Reach, Tool};
+use crate::{netbox, network};
 
 const INSTRUCTIONS: &str = "Reads network devices. Start with list_devices for the names, then ask a whole group in \
     one call. Each answer opens with how many devices answered: say nothing of those that did not. Secrets appear \
@@ -25,32 +31,90 @@ const PROGRESS_GAP: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub struct Server {
     engine: Arc<Engine>,
+    /// The name under which calls are audited.
     who: Arc<str>,
-    may_read: bool,
+    name: &'static str,
+    instructions: &'static str,
+    tools: Arc<[&'static Tool]>,
+    eos: Option<Arc<Eos>>,
 }
 
 impl Server {
-    /// `who` is the name under which calls are audited.
-    pub fn new(engine: Arc<Engine>, who: &str) -> Self {
-        // An unusable host counts: the tools then say why it can't be read.
-        let may_read = engine
-            .inventory()
-            .hosts()
-            .iter()
-            .any(|host| host.device.as_ref().map_or(true, |it| it.allow.read));
-        Self { engine, who: who.into(), may_read }
+    pub fn new(engine: Arc<Engine>, who: &str, toolsets: &[Toolset]) -> Self {
+        // An unusable or missing host counts: the tools then say why it can't be read.
+        let inventory = engine.inventory();
+        let is_readable = |host: &Arc<Host>| host.device.as_ref().map_or(true, |it| it.allow.read);
+        let may_read = inventory.missing().is_some() || inventory.hosts().iter().any(is_readable);
+        let all = [
+            (Toolset::Network, network::TOOLS),
+            (Toolset::Eos, eos::TOOLS),
+            (Toolset::NetBox, netbox::REPLACED),
+            (Toolset::NetBox, netbox::ADDED),
+        ];
+        let chosen =
+            all.into_iter().filter(|(toolset, _)| toolsets.contains(toolset)).flat_map(|(_, tools)| tools);
+        Self {
+            tools: chosen.filter(|tool| may_read || tool.reach != Reach::Devices).collect(),
+            eos: toolsets.contains(&Toolset::Eos).then(|| Arc::new(Eos::of_network())),
+            engine,
+            who: who.into(),
+            name: "netsextant",
+            instructions: INSTRUCTIONS,
+        }
+    }
+
+    /// In place of eos-mcp-server.
+    pub fn for_eos(engine: Arc<Engine>, who: &str, eos: Eos) -> Self {
+        let tools = eos::TOOLS.iter().collect();
+        Self {
+            engine,
+            who: who.into(),
+            name: eos::SERVER_NAME,
+            instructions: eos::INSTRUCTIONS,
+            tools,
+            eos: Some(Arc::new(eos)),
+        }
+    }
+
+    /// In place of netbox-mcp.
+    pub fn for_netbox(engine: Arc<Engine>, who: &str) -> Self {
+        let tools = netbox::REPLACED.iter().collect();
+        Self { engine, who: who.into(), name: "netbox", instructions: netbox::INSTRUCTIONS, tools, eos: None }
     }
 
     fn tools(&self) -> impl Iterator<Item = &'static Tool> {
-        TOOLS.iter().filter(|tool| self.may_read || !tool.reaches_devices)
+        self.tools.iter().copied()
+    }
+
+    async fn answer(
+        &self,
+        tool: &Tool,
+        given: Map<String, Value>,
+        call: &Call,
+    ) -> Result<CallToolResult, String> {
+        let text = |text: String| vec![ContentBlock::text(text)];
+        if let (Action::Eos(build), Some(eos)) = (tool.action, &self.eos) {
+            let outcome = eos.ask(&self.engine, call, build(&mut Arguments::check(tool, given)?)).await;
+            let (mut result, structured) = match outcome {
+                Ok(value) => (CallToolResult::success(text(format!("{value:#}"))), value),
+                Err(error) => (CallToolResult::error(text(error.to_string())), error.to_json()),
+            };
+            result.structured_content = Some(structured);
+            return Ok(result);
+        }
+        let asking = async { self.engine.ask(tool.request(given)?, call).await };
+        match asking.await.map_err(|error| error.to_string())? {
+            reply if reply.is_failure() && matches!(tool.action, Action::Ask(_)) => Err(reply.text),
+            reply => Ok(CallToolResult::success(text(reply.text))),
+        }
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("netsextant", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_server_info(Implementation::new(self.name, env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.instructions)
     }
 
     async fn list_tools(
@@ -85,22 +149,16 @@ impl ServerHandler for Server {
             audience: Audience::Model,
             progress: Box::new(move |done, total| _ = sender.send((done, total))),
         };
-        let answer =
-            async { self.engine.ask(tool.request(request.arguments.unwrap_or_default())?, &call).await };
+        let answer = AssertUnwindSafe(self.answer(tool, request.arguments.unwrap_or_default(), &call));
         let outcome = tokio::select! {
             biased;
             () = context.ct.cancelled() => Err("the call was cancelled".to_owned()),
-            outcome = AssertUnwindSafe(answer).catch_unwind() => match outcome {
-                Ok(Ok(reply)) if reply.is_failure() => Err(reply.text),
-                Ok(outcome) => outcome.map(|reply| reply.text).map_err(|error| error.to_string()),
-                Err(_) => Err("netsextant failed, which is a bug".into()),
-            },
+            outcome = answer.catch_unwind() => outcome.unwrap_or_else(|_| Err("netsextant failed, which is a bug".into())),
             never = report_progress(&context, progress) => match never {},
         };
-        Ok(CallToolResponse::Complete(match outcome {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
-        }))
+        Ok(CallToolResponse::Complete(
+            outcome.unwrap_or_else(|text| CallToolResult::error(vec![ContentBlock::text(text)])),
+        ))
     }
 }
 

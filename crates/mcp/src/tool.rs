@@ -4,14 +4,30 @@ use netsextant_engine::{Error, Request};
 use serde_json::{Map, Value, json};
 
 use crate::arguments::Arguments;
+use crate::eos::EosRequest;
 
 pub struct Tool {
     pub name: &'static str,
     pub title: &'static str,
     pub description: &'static str,
     pub parameters: &'static [Parameter],
-    pub reaches_devices: bool,
-    pub(crate) build: fn(&mut Arguments) -> Request,
+    pub reach: Reach,
+    pub(crate) action: Action,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Nothing,
+    Devices,
+    NetBox,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Action {
+    Ask(fn(&mut Arguments) -> Request),
+    /// The same, but a failure is an ordinary result, as in the server that the tool comes from.
+    Tell(fn(&mut Arguments) -> Request),
+    Eos(fn(&mut Arguments) -> EosRequest),
 }
 
 pub struct Parameter {
@@ -28,6 +44,9 @@ pub enum Kind {
     OneOf(&'static [&'static str]),
     TextList,
     Count,
+    /// The tool judges the value, which it gets as text.
+    Integer,
+    Flag,
 }
 
 impl Parameter {
@@ -46,6 +65,8 @@ impl Parameter {
             Kind::OneOf(choices) => json!({"type": "string", "enum": choices}),
             Kind::TextList => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Count => json!({"type": "integer", "minimum": 0}),
+            Kind::Integer => json!({"type": "integer"}),
+            Kind::Flag => json!({"type": "boolean"}),
         };
         schema["description"] = self.description.into();
         schema
@@ -55,7 +76,10 @@ impl Parameter {
 impl Tool {
     pub fn request(&self, given: Map<String, Value>) -> Result<Request, Error> {
         let mut arguments = Arguments::check(self, given).map_err(Error::Argument)?;
-        Ok((self.build)(&mut arguments))
+        match self.action {
+            Action::Ask(build) | Action::Tell(build) => Ok(build(&mut arguments)),
+            Action::Eos(_) => Err(Error::Argument(format!("{} is served only over MCP", self.name))),
+        }
     }
 
     pub(crate) fn for_mcp(&self) -> rmcp::model::Tool {
@@ -68,7 +92,7 @@ impl Tool {
             .read_only(true)
             .destructive(false)
             .idempotent(true)
-            .open_world(self.reaches_devices);
+            .open_world(self.reach != Reach::Nothing);
         rmcp::model::Tool::new(self.name, self.description, rmcp::model::object(schema))
             .with_title(self.title)
             .with_annotations(annotations)

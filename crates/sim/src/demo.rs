@@ -24,7 +24,10 @@ impl Network {
             device.groups = groups.map(String::from).into();
             match name {
                 "leaf1" => device.access = Access::SshKeyboardInteractive,
-                "leaf2" => device.ntp_servers[1] = Ipv4Addr::new(10, 9, 0, 20),
+                "leaf2" => {
+                    device.access = Access::Eapi;
+                    device.ntp_servers[1] = Ipv4Addr::new(10, 9, 0, 20);
+                }
                 "branch1" => {
                     device.access = Access::Telnet;
                     device.enable_secret = Some("sim-Enable-9021".into());

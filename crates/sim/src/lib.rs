@@ -1,8 +1,9 @@
-//! A simulated network, served on loopback over real SSH and Telnet. It is the demo, and stands in
+//! A simulated network, served on loopback over real SSH, Telnet and eAPI. It is the demo, and stands in
 //! for vendor hardware in tests. It shares no code with our clients and parsers, and knows only a
 //! few commands of each OS; passing against it is the weakest evidence that we have.
 
 mod demo;
+mod eapi;
 mod keyboard;
 mod model;
 mod os;
@@ -27,19 +28,21 @@ use crate::seen::Served;
 /// The devices stop when this is dropped.
 pub struct Simulation {
     devices: Vec<(Arc<Served>, u16)>,
+    identity: Arc<eapi::Identity>,
     _listeners: JoinSet<()>,
 }
 
 impl Simulation {
     pub async fn start(network: Network) -> io::Result<Self> {
         let (mut devices, mut listeners) = (Vec::new(), JoinSet::new());
+        let identity = Arc::new(eapi::Identity::new()?);
         for device in network.devices {
             let listener = TcpListener::bind(("127.0.0.1", 0)).await?;
             let served = Arc::new(Served::new(device));
             devices.push((served.clone(), listener.local_addr()?.port()));
-            listeners.spawn(accept(listener, served, ssh::config()?));
+            listeners.spawn(accept(listener, served, ssh::config()?, identity.clone()));
         }
-        Ok(Self { devices, _listeners: listeners })
+        Ok(Self { devices, identity, _listeners: listeners })
     }
 
     /// A `netsextant.yaml` for these devices. It ends within `devices`.
@@ -47,13 +50,30 @@ impl Simulation {
         let mut text = format!("defaults: {{address: 127.0.0.1, username: {USERNAME}}}\ndevices:\n");
         for (served, port) in &self.devices {
             let Device { name, os, groups, access, password, enable_secret, .. } = &served.device;
-            let transport = if *access == Access::Telnet { "telnet" } else { "ssh" };
+            let transport = match access {
+                Access::Ssh | Access::SshKeyboardInteractive => "ssh".into(),
+                Access::Telnet => "telnet".into(),
+                Access::Eapi => format!("eapi, tls_fingerprint: sha256:{}", self.identity.fingerprint),
+            };
             let enable = enable_secret
                 .as_ref()
                 .map(|secret| format!(", enable_password: {secret:?}"))
                 .unwrap_or_default();
             let login = format!("port: {port}, transport: {transport}, password: {password:?}{enable}");
             _ = writeln!(text, "  {name}: {{platform: {}, groups: {groups:?}, {login}}}", os.name());
+        }
+        text
+    }
+
+    /// An inventory for `netsextant eos`, of the devices that serve eAPI. It ends within `hosts`.
+    pub fn eos_inventory(&self) -> String {
+        let mut text = format!(
+            "vars: {{ansible_network_os: eos, ansible_host: 127.0.0.1, ansible_user: {USERNAME}, \
+             mcp_validate_certs: false}}\nhosts:\n"
+        );
+        for (served, port) in self.devices.iter().filter(|(served, _)| served.device.access == Access::Eapi) {
+            let Device { name, password, .. } = &served.device;
+            _ = writeln!(text, "  {name}: {{ansible_httpapi_port: {port}, ansible_password: {password:?}}}");
         }
         text
     }
@@ -73,13 +93,19 @@ impl Simulation {
     }
 }
 
-async fn accept(listener: TcpListener, served: Arc<Served>, ssh_config: Arc<russh::server::Config>) {
+async fn accept(
+    listener: TcpListener,
+    served: Arc<Served>,
+    ssh_config: Arc<russh::server::Config>,
+    identity: Arc<eapi::Identity>,
+) {
     let mut connections = JoinSet::new();
     while let Ok((stream, _)) = listener.accept().await {
         _ = stream.set_nodelay(true);
         served.seen().connections += 1;
         match served.device.access {
             Access::Telnet => connections.spawn(telnet::serve(stream, served.clone())),
+            Access::Eapi => connections.spawn(eapi::serve(stream, served.clone(), identity.clone())),
             Access::Ssh | Access::SshKeyboardInteractive => {
                 connections.spawn(ssh::serve(stream, served.clone(), ssh_config.clone()))
             }

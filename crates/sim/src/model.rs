@@ -33,6 +33,8 @@ pub enum Access {
     Ssh,
     SshKeyboardInteractive,
     Telnet,
+    /// EOS only.
+    Eapi,
 }
 
 #[derive(Clone)]

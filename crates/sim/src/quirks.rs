@@ -19,6 +19,9 @@ pub struct Quirks {
     pub starts_in_shell: bool,
     /// As a console line does that someone has left.
     pub starts_in_configuration: bool,
+    /// Its eAPI lacks `autoComplete`.
+    pub has_old_eapi: bool,
+    pub closes_after_each_request: bool,
     /// Commands that do something other than usual.
     pub scripts: Vec<(String, Script)>,
 }
@@ -30,6 +33,10 @@ pub enum Script {
     Pause(&'static str, Duration, &'static str),
     Flood,
     HangUp,
+    /// Hangs up in the middle of the reply.
+    CutShort,
+    /// Over eAPI, this status and body in place of the reply.
+    Http(u16, String),
     /// Puts this text between the host name and the `#`.
     ChangePrompt(&'static str),
 }

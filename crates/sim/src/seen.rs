@@ -13,6 +13,8 @@ pub struct Seen {
     pub enable_secrets: Vec<String>,
     /// Every line typed at a prompt, but for empty ones.
     pub commands: Vec<String>,
+    /// The `params` of each eAPI request.
+    pub requests: Vec<serde_json::Value>,
     pub open_sessions: usize,
     pub most_open_sessions: usize,
 }

@@ -89,6 +89,9 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<'_, S> {
         if let Some((_, script)) = device.quirks.scripts.iter().find(|(command, _)| command == line) {
             return self.perform(script).await;
         }
+        if let Some(output) = os::eos::special(device, line).filter(|_| device.os == Os::Eos) {
+            return self.print(output.as_bytes()).await;
+        }
         let is_set_up = line.starts_with(self.system.set_up);
         let command = self.system.commands.iter().find(|(words, _)| abbreviates(line, words));
         let output = match (self.mode, command) {
@@ -159,7 +162,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<'_, S> {
             Script::Flood => loop {
                 self.keyboard.write("the same line, again and again and again\n".repeat(400)).await?;
             },
-            Script::HangUp => Err(io::ErrorKind::ConnectionAborted.into()),
+            Script::CutShort => {
+                self.keyboard.write("the start of a").await?;
+                Err(io::ErrorKind::ConnectionAborted.into())
+            }
+            Script::HangUp | Script::Http(..) => Err(io::ErrorKind::ConnectionAborted.into()),
             Script::ChangePrompt(note) => {
                 self.prompt_note = note;
                 Ok(())

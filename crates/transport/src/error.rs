@@ -1,6 +1,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use netsextant_core::trust::Fingerprint;
+
 /// No message holds an address or a credential: these reach the model.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -42,6 +44,26 @@ pub enum Error {
     TooLarge,
     #[error("SSH failed: {0}")]
     Protocol(String),
+    #[error("the port does not speak TLS")]
+    NotTls,
+    #[error("TLS failed: {0}")]
+    Tls(String),
+    #[error("its certificate is not trusted: {cause}")]
+    CertificateUntrusted { cause: &'static str, shown: Fingerprint },
+    #[error("its certificate is not the pinned one")]
+    CertificateChanged(Fingerprint),
+    #[error("the CA file can't be used: {0}")]
+    CaFile(String),
+    #[error("the port does not speak HTTP")]
+    NotHttp,
+    #[error("it answered HTTP {0}")]
+    HttpStatus(u16),
+    #[error("the connection was closed in the middle of the reply")]
+    CutShort,
+    #[error("its reply is not JSON")]
+    NotJson,
+    #[error("its reply does not hold one result for each command")]
+    NotAResult,
 }
 
 impl From<io::Error> for Error {

@@ -1,13 +1,16 @@
-//! Getting bytes to a device and back: TCP, SSH and Telnet. It knows nothing of vendors or prompts,
+//! Getting bytes to a device and back: TCP, SSH, Telnet, TLS and eAPI. It knows no command or prompt,
 //! and sets no deadlines: the caller bounds each step, and dropping a future or a connection closes
 //! what it holds.
 
+pub mod eapi;
 mod error;
 pub mod ssh;
 mod stream;
 pub mod telnet;
 mod terminal;
+mod tls;
 
 pub use crate::error::Error;
 pub use crate::stream::{Stream, proxy_command, resolve, tcp};
 pub use crate::terminal::Terminal;
+pub use crate::tls::Tls;

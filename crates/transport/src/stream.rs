@@ -1,4 +1,4 @@
-//! Byte streams for SSH or Telnet to run over.
+//! Byte streams for SSH, Telnet or TLS to run over.
 
 use std::io;
 use std::net::SocketAddr;

@@ -4,7 +4,8 @@ use super::context::Context;
 
 const SECRET_ENDINGS: &str = "password passwd secret passphrase psk sharedkey authenticationkey authkey \
     privacykey privkey privatekey encryptionkey secretkey serverkey md5key digestkey apikey keystring \
-    communitystring authtoken accesstoken authstring authenticationdata";
+    communitystring authtoken accesstoken authstring authenticationdata snmpcommunity \
+    tacacskey radiuskey apitoken additionalheaders";
 /// Fields within a secret's container that describe it.
 const DESCRIPTIVE_ENDINGS: &str = "name id type format length algorithm time cases changes numerics \
     punctuations reuse ckn encoding enabled";

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use super::fault::CHECK_LOGIN;
+use super::fault::{CHECK_LOGIN, Trouble};
 use super::{Fault, lock};
 
 const FIRST_TRIES: usize = 3;
@@ -68,10 +68,12 @@ impl Breaker {
         let key = Sha256::new().chain_update([purpose as u8]).chain_update(user).chain_update([0]);
         let key = key.chain_update(password.expose()).finalize().into();
         let credential = lock(&self.0).entry(key).or_default().clone();
+        let held_back = |fault: Fault| fault.of_kind(Trouble::LoginRejected);
         loop {
             let changed = credential.changed.notified();
             let now = Instant::now();
-            let Some(free_at) = lock(&credential.record).enter(purpose, device, now)? else {
+            let Some(free_at) = lock(&credential.record).enter(purpose, device, now).map_err(held_back)?
+            else {
                 return Ok(Try { credential: credential.clone(), device: device.to_owned(), began: now });
             };
             _ = tokio::time::timeout_at(free_at, changed).await;

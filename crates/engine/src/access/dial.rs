@@ -8,7 +8,7 @@ use std::time::Instant;
 use futures::future::BoxFuture;
 use netsextant_core::{Device, Secret};
 use netsextant_transport::ssh::{Connection, Handshake, HostCheck, KnownHosts, SshConfig};
-use netsextant_transport::{self as transport, Error, Stream};
+use netsextant_transport::{self as transport, Error, Stream, Tls};
 
 use super::breaker::{Breaker, Purpose};
 use super::fault::within;
@@ -19,6 +19,7 @@ use super::{Fault, lock};
 pub struct Dialer {
     ssh_config: SshConfig,
     known_hosts: Arc<KnownHosts>,
+    pub(super) tls: Tls,
     pub(super) passwords: Passwords,
     pub(super) breaker: Breaker,
     jumps: Mutex<HashMap<String, Arc<tokio::sync::Mutex<SharedJump>>>>,
@@ -36,6 +37,7 @@ impl Dialer {
         Self {
             ssh_config,
             known_hosts: Arc::new(KnownHosts::new(learned_keys)),
+            tls: Tls::default(),
             passwords: Passwords::default(),
             breaker: Breaker::default(),
             jumps: Mutex::default(),

@@ -11,6 +11,25 @@ pub struct Fault {
     /// The device's last words, which the gate must mask.
     pub said: Option<String>,
     pub next_step: String,
+    pub trouble: Trouble,
+}
+
+/// The kind of a failure, for callers that give each kind a code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    Unreachable,
+    TimedOut,
+    /// Also where a credential was held back, after other devices rejected it.
+    LoginRejected,
+    HttpStatus,
+    CutShort,
+    TooLarge,
+    NotJson,
+    NotAResult,
+    NoText,
+    NoJsonForm,
+    CommandFailed,
+    Other,
 }
 
 pub const CHECK_LOGIN: &str = "have the operator check the user name and the password or key";
@@ -19,7 +38,11 @@ const CHECK_PATH: &str =
 
 impl Fault {
     pub fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self { cause: cause.into(), said: None, next_step: next_step.into() }
+        Self { cause: cause.into(), said: None, next_step: next_step.into(), trouble: Trouble::Other }
+    }
+
+    pub fn of_kind(self, trouble: Trouble) -> Self {
+        Self { trouble, ..self }
     }
 
     pub fn saying(self, words: String) -> Self {
@@ -28,13 +51,39 @@ impl Fault {
 
     pub fn timed_out(after: Duration, doing: &str) -> Self {
         Self::new(format!("timed out after {} s {doing}", after.as_secs_f32()), CHECK_PATH)
+            .of_kind(Trouble::TimedOut)
+    }
+
+    pub fn slow_reply(after: Duration) -> Self {
+        let next_step = "ask for less, or have the operator raise its `timeout`".into();
+        Self { next_step, ..Self::timed_out(after, "waiting for the reply to end") }
+    }
+
+    /// What had arrived is not shown: a part of a table passes too easily for the whole.
+    pub fn too_large(most_bytes: usize) -> Self {
+        let limit = match most_bytes % (1 << 20) {
+            0 => format!("{} MiB", most_bytes >> 20),
+            _ => format!("{most_bytes} bytes"),
+        };
+        Self {
+            cause: format!("the reply is larger than the limit of {limit}"),
+            ..Self::of_transport(&Error::TooLarge, "")
+        }
+    }
+
+    pub fn enable_rejected() -> Self {
+        Self::new("enable secret rejected", "have the operator check `enable_password`")
+            .of_kind(Trouble::LoginRejected)
     }
 
     /// `device` is what `forget-host-key` would be given.
     pub fn of_transport(error: &Error, device: &str) -> Self {
+        if matches!(error, Error::HttpStatus(401)) {
+            return Self::new("login rejected (HTTP 401)", CHECK_LOGIN).of_kind(Trouble::LoginRejected);
+        }
         let next_step = match error {
             Error::Unresolved => "have the operator check its `address`, and DNS".into(),
-            Error::Refused | Error::NotSsh => "have the operator check its `port` and `transport`".into(),
+            Error::Refused | Error::NotSsh | Error::NotTls | Error::NotHttp => "have the operator check its `port` and `transport`".into(),
             Error::Unreachable(_) | Error::TunnelRefused => CHECK_PATH.into(),
             Error::Closed | Error::SessionRefused | Error::Protocol(_) => {
                 "try again; if it repeats, check that a terminal line is free and that its access list admits us"
@@ -58,12 +107,32 @@ impl Fault {
             Error::LoginRejected => CHECK_LOGIN.into(),
             Error::PasswordNotOffered(_) => "have the operator give it a `key_file`".into(),
             Error::FurtherChallenge => "it needs an account with no second factor and no expired password".into(),
-            Error::HostKeyFile(_) | Error::KeyFile(_) | Error::SshConfig(_) => {
+            Error::HostKeyFile(_) | Error::KeyFile(_) | Error::SshConfig(_) | Error::CaFile(_) => {
                 "have the operator mend that file".into()
             }
             Error::TooLarge => "ask for less, or have the operator raise `limits.reply_mib`".into(),
+            Error::Tls(_) => "`legacy_crypto: true` on this device allows TLS 1.0 and small keys".into(),
+            Error::CertificateUntrusted { shown, .. } => format!(
+                "have the operator set `ca_file`, or check this and set it: `tls_fingerprint: {shown}` \
+                 (a lab can set `verify_tls: false`)"
+            ),
+            Error::CertificateChanged(shown) => {
+                format!("if the change is expected, the operator sets `tls_fingerprint: {shown}`")
+            }
+            Error::HttpStatus(_) | Error::NotJson | Error::NotAResult => {
+                "have the operator check that this port is eAPI: `show management api http-commands`".into()
+            }
+            Error::CutShort => "try again".into(),
         };
-        Self::new(error.to_string(), next_step)
+        Self::new(error.to_string(), next_step).of_kind(match error {
+            Error::LoginRejected => Trouble::LoginRejected,
+            Error::HttpStatus(_) => Trouble::HttpStatus,
+            Error::CutShort => Trouble::CutShort,
+            Error::TooLarge => Trouble::TooLarge,
+            Error::NotJson => Trouble::NotJson,
+            Error::NotAResult => Trouble::NotAResult,
+            _ => Trouble::Unreachable,
+        })
     }
 }
 

@@ -152,7 +152,7 @@ impl<'a> Login<'a> {
             }
             Ok(Stop::Prompt(_) | Stop::AskedForPassword) | Err(Broken::Transport(Error::Closed)) => {
                 turn.rejected();
-                Err(Fault::new("enable secret rejected", "have the operator check `enable_password`").into())
+                Err(Fault::enable_rejected().into())
             }
             other => Ok(self.expect_prompt(other)?),
         }

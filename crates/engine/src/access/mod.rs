@@ -1,9 +1,11 @@
 //! From a device's description to a session that is ready for a read. Only the gate uses this, and
 //! nothing here is masked yet.
 
+mod api;
 mod breaker;
 mod dial;
 mod fault;
+mod line;
 mod login;
 mod passwords;
 mod pool;
@@ -11,10 +13,11 @@ mod route;
 mod session;
 mod wire;
 
+pub use self::api::{Batch, Format, Results};
 pub use self::dial::Dialer;
-pub use self::fault::Fault;
+pub use self::fault::{Fault, Trouble};
 pub use self::pool::{Lease, Pool};
-pub use self::session::{Output, Session};
+pub use self::session::{Output, Session, Status};
 
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)

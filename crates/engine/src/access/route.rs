@@ -43,6 +43,7 @@ impl Route {
         let (config, default_port) = match transport {
             Transport::Ssh => (ssh.of(endpoint).await?, 22),
             Transport::Telnet => (HostConfig::default(), 23),
+            Transport::Eapi => (HostConfig::default(), 443),
         };
         let own_hops = config.proxy_jump.split_last().filter(|(last, _)| last.address != endpoint.address);
         let previous = match (&endpoint.jump_host, earlier.split_last().or(own_hops)) {

@@ -1,37 +1,40 @@
-//! A logged-in session. It takes only a [`Read`], and is given back only when it is at its prompt.
-
-use std::time::Duration;
+//! A logged-in session. It takes only a [`Read`], and is given back only when it is ready for the next.
 
 use netsextant_core::device::Transport;
 use netsextant_core::{Device, Secret};
-use netsextant_platforms::cli::{Echo, Exchange, Mode, Screen, Stop};
-use netsextant_platforms::{Read, profile};
-use netsextant_transport::ssh::Connection;
-use netsextant_transport::{Error, telnet};
+use netsextant_platforms::Read;
+use netsextant_transport::Error;
+use netsextant_transport::eapi::{Rejection, Version};
 
-use super::fault::within;
-use super::login::{Cli, Login, NotReady};
-use super::wire::{self, Bounds, Broken};
+use super::api::{Api, Batch, Format, Results};
+use super::line::{Line, plain_text};
+use super::login::NotReady;
 use super::{Dialer, Fault};
 
-/// A live device echoes a line well within this.
-const ECHO_LIMIT: Duration = Duration::from_secs(5);
-
 pub struct Session {
-    /// None over Telnet.
-    connection: Option<Connection>,
-    /// None on a host that has only a shell.
-    cli: Option<Cli>,
-    credentials: Vec<Secret>,
+    link: Link,
     is_warm: bool,
     /// It has carried a command since it last rested.
     was_tried: bool,
 }
 
+enum Link {
+    Terminal(Box<Line>),
+    Eapi(Box<Api>),
+}
+
 pub struct Output {
     pub text: String,
-    /// A shell command's exit status said that it failed.
-    pub failed: bool,
+    pub status: Status,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    /// At a prompt, only the text tells an answer from a refusal.
+    Printed,
+    ShellFailed,
+    /// The text is the device's reason.
+    Refused,
 }
 
 pub struct Interrupted {
@@ -40,38 +43,31 @@ pub struct Interrupted {
     pub was_stale: bool,
 }
 
+impl From<Fault> for Interrupted {
+    fn from(fault: Fault) -> Self {
+        Self { fault, was_stale: false }
+    }
+}
+
 impl Session {
     pub(super) async fn open(dialer: &Dialer, device: &Device, try_enable: bool) -> Result<Self, NotReady> {
-        let route = dialer.route(device).await?;
-        let mut credentials = Vec::new();
-        let connection = match device.transport {
-            Transport::Ssh => Some(dialer.ssh(&route, device, &device.name, &mut credentials).await?),
-            Transport::Telnet => None,
-        };
-        let cli = match (&profile(device.platform).dialect, &connection) {
-            (None, Some(_)) => None,
-            (None, None) => return Err(needs_ssh().into()),
-            (Some(dialect), Some(connection)) => {
-                let opening = connection.terminal();
-                let terminal =
-                    within(device.connect_timeout(), "opening a terminal", &device.name, opening).await?;
-                let mut login = Login::new(dialer, device, dialect, terminal, &mut credentials);
-                let prompt = login.greet("").await?;
-                Some(login.prepare(prompt, try_enable).await?)
+        let link = match device.transport {
+            Transport::Eapi => {
+                Link::Eapi(Box::new(Api::open(dialer, device, dialer.route(device).await?).await?))
             }
-            (Some(dialect), None) => {
-                let terminal = telnet::terminal(dialer.stream(&route, device).await?);
-                let mut login = Login::new(dialer, device, dialect, terminal, &mut credentials);
-                let prompt = login.answer_prompts(&route).await?;
-                Some(login.prepare(prompt, try_enable).await?)
+            Transport::Ssh | Transport::Telnet => {
+                Link::Terminal(Box::new(Line::open(dialer, device, try_enable).await?))
             }
         };
-        Ok(Self { connection, cli, credentials, is_warm: false, was_tried: false })
+        Ok(Self { link, is_warm: false, was_tried: false })
     }
 
     /// The passwords that opened it.
     pub fn credentials(&self) -> &[Secret] {
-        &self.credentials
+        match &self.link {
+            Link::Terminal(line) => &line.credentials,
+            Link::Eapi(api) => &api.credentials,
+        }
     }
 
     /// Whether it was opened for an earlier call.
@@ -80,80 +76,72 @@ impl Session {
     }
 
     pub fn is_unprivileged(&self) -> bool {
-        self.cli.as_ref().is_some_and(|cli| cli.prompt.mode == Mode::Unprivileged)
+        match &self.link {
+            Link::Terminal(line) => line.is_unprivileged(),
+            Link::Eapi(api) => api.is_unprivileged,
+        }
     }
 
     /// Takes it from its rest, and says whether it still stands.
     pub(super) fn wake(&mut self) -> bool {
         (self.is_warm, self.was_tried) = (true, false);
-        !self.connection.as_ref().is_some_and(Connection::is_closed)
-            && self.cli.as_mut().is_none_or(|cli| wire::drain(&mut cli.terminal))
+        let Link::Terminal(line) = &mut self.link else { return true };
+        line.still_stands()
     }
 
     /// A session that fails, or whose future is dropped, is closed: nobody knows what state it is in.
     pub async fn run(
         mut self,
+        dialer: &Dialer,
         device: &Device,
         read: &Read,
         most_bytes: usize,
     ) -> Result<(Self, Output), Interrupted> {
-        let time = device.command_timeout();
-        let was_warm = self.is_warm && !std::mem::replace(&mut self.was_tried, true);
-        let interrupted = |broken: Broken, was_heard: bool| Interrupted {
-            was_stale: was_warm && !was_heard && matches!(broken, Broken::Transport(Error::Closed)),
-            fault: fault_of(broken, device, most_bytes),
-        };
-        let output = match (&mut self.cli, &self.connection) {
-            (Some(cli), _) if !read.is_through_shell() => {
-                let first_byte = (was_warm && cli.echo == Echo::Yes).then_some(ECHO_LIMIT.min(time / 2));
-                let bounds = Bounds { time, first_byte, bytes: most_bytes };
-                let mut exchange = Exchange::command(cli.dialect, read.wire(), cli.echo, &cli.prompt);
-                let (keys, mut screen) = (format!("{}\n", read.wire()), Screen::default());
-                match wire::converse(&mut cli.terminal, &keys, &mut exchange, &mut screen, bounds).await {
-                    Ok(Stop::Prompt(prompt))
-                        if matches!(prompt.mode, Mode::Privileged | Mode::Unprivileged) =>
-                    {
-                        let text = exchange.reply(&screen).output;
-                        cli.prompt = prompt;
-                        Output { text, failed: false }
-                    }
-                    Ok(_) => {
-                        let fault = Fault::new("it came back to another prompt than its own", "try again");
-                        return Err(Interrupted { fault, was_stale: was_warm });
-                    }
-                    Err(broken) => return Err(interrupted(broken, exchange.was_heard())),
-                }
+        let was_resting = self.is_warm && !std::mem::replace(&mut self.was_tried, true);
+        let output = match &mut self.link {
+            Link::Terminal(line) => line.run(device, read, most_bytes, was_resting).await?,
+            Link::Eapi(api) => {
+                let batch = Batch {
+                    reads: std::slice::from_ref(read),
+                    format: if read.asks_for_json() { Format::Auto } else { Format::Text },
+                    is_privileged: true,
+                    may_abbreviate: true,
+                    version: Version::Latest,
+                    most_bytes,
+                };
+                as_at_a_prompt(api.run(dialer, device, batch).await?, device)?
             }
-            (_, Some(connection)) => {
-                let executed = tokio::time::timeout(time, connection.execute(read.wire(), most_bytes)).await;
-                let executed =
-                    executed.map_err(|_| Broken::TimedOut).and_then(|done| done.map_err(Broken::Transport));
-                let executed = executed.map_err(|broken| interrupted(broken, false))?;
-                let mut screen = Screen::default();
-                screen.push(&executed.output);
-                Output { text: screen.into_text(), failed: !executed.succeeded }
-            }
-            (_, None) => return Err(Interrupted { fault: needs_ssh(), was_stale: false }),
         };
         Ok((self, output))
     }
-}
 
-/// What had arrived is not shown: a part of a table passes too easily for the whole.
-fn fault_of(broken: Broken, device: &Device, most_bytes: usize) -> Fault {
-    match broken {
-        Broken::TimedOut => Fault {
-            next_step: "ask for less, or have the operator raise its `timeout`".into(),
-            ..Fault::timed_out(device.command_timeout(), "waiting for the reply to end")
-        },
-        Broken::Transport(error @ Error::TooLarge) => Fault {
-            cause: format!("the reply is larger than the limit of {} MiB", most_bytes >> 20),
-            ..Fault::of_transport(&error, &device.name)
-        },
-        Broken::Transport(error) => Fault::of_transport(&error, &device.name),
+    pub async fn run_batch(
+        &mut self,
+        dialer: &Dialer,
+        device: &Device,
+        batch: Batch<'_>,
+    ) -> Result<Result<Results, Rejection>, Fault> {
+        match &mut self.link {
+            Link::Eapi(api) => api.run(dialer, device, batch).await,
+            Link::Terminal(_) => {
+                Err(Fault::new("this needs eAPI", "have the operator set `transport: eapi`"))
+            }
+        }
     }
 }
 
-fn needs_ssh() -> Fault {
-    Fault::new("this needs a shell, which is reached only over SSH", "have the operator set `transport: ssh`")
+fn as_at_a_prompt(outcome: Result<Results, Rejection>, device: &Device) -> Result<Output, Fault> {
+    let results = match outcome {
+        Ok(results) => results,
+        Err(Rejection { message, reasons, .. }) => {
+            let text = if reasons.is_empty() { message } else { reasons.join("; ") };
+            return Ok(Output { text, status: Status::Refused });
+        }
+    };
+    let text = match results.entries.first() {
+        Some(entry) if results.is_json => Some(format!("{entry:#}")),
+        entry => entry.and_then(|entry| entry["output"].as_str()).map(|text| plain_text(text.as_bytes())),
+    };
+    let text = text.ok_or_else(|| Fault::of_transport(&Error::NotAResult, &device.name))?;
+    Ok(Output { text, status: Status::Printed })
 }

@@ -14,6 +14,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 pub use self::bound::Rest;
+pub use self::tokens::estimate;
 use crate::Note;
 
 pub const NO_MATCH: &str = "(no line matches)";

@@ -1,5 +1,6 @@
 //! Policy, audit, connection and redaction, in that order, for every read of every device.
 
+mod batch;
 mod visit;
 
 use std::path::PathBuf;
@@ -12,11 +13,13 @@ use netsextant_inventory::{Host, Network};
 use netsextant_platforms::Read;
 use netsextant_platforms::guard::{self, DenyList, Refusal};
 use netsextant_transport::ssh::SshConfig;
+use serde_json::Value;
 
+pub use self::batch::Batched;
 pub use self::visit::Visit;
-use crate::access::{Dialer, Pool};
+use crate::access::{Dialer, Pool, Trouble};
 use crate::audit::{Event, Trail};
-use crate::{Caller, Error, StateDir};
+use crate::{Caller, Error, StateDir, off_the_loop};
 
 type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 
@@ -27,7 +30,7 @@ pub struct Gate {
     /// The audit log is masked even where the operator has turned masking off.
     always_masking: Later<Redactor>,
     not_masking: Option<Redactor>,
-    audit_log: PathBuf,
+    audit_logs: Arc<[PathBuf]>,
     most_reply_bytes: usize,
 }
 
@@ -36,11 +39,16 @@ pub struct Gate {
 pub struct Failure {
     pub cause: String,
     pub next_step: String,
+    pub trouble: Trouble,
 }
 
 impl Failure {
     pub fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self { cause: cause.into(), next_step: next_step.into() }
+        Self::of(Trouble::Other, cause, next_step)
+    }
+
+    pub fn of(trouble: Trouble, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { cause: cause.into(), next_step: next_step.into(), trouble }
     }
 }
 
@@ -52,13 +60,19 @@ pub struct Pass {
 }
 
 impl Gate {
-    pub fn new(network: &Network, state: &StateDir, ssh_config: SshConfig) -> Result<Self, Error> {
+    pub fn new(
+        network: &Network,
+        state: &StateDir,
+        ssh_config: SshConfig,
+        audit_copy: Option<PathBuf>,
+    ) -> Result<Self, Error> {
         let settings = &network.settings;
         let (key, patterns, hosts) =
             (state.fingerprint_key()?, settings.redact_patterns.clone(), network.inventory.hosts().to_vec());
+        let secrets = network.secrets.clone();
         let redactor = move || {
             let devices = hosts.iter().filter_map(|host| host.device.as_ref().ok());
-            Redactor::new(key, patterns, devices.flat_map(|device| device.known_secrets()))
+            Redactor::new(key, patterns, devices.flat_map(|device| device.known_secrets()).chain(&secrets))
         };
         Ok(Self {
             dialer: Dialer::new(ssh_config, state.learned_host_keys()),
@@ -66,7 +80,7 @@ impl Gate {
             deny: DenyList::new(settings.deny_commands.clone()),
             always_masking: LazyLock::new(Box::new(redactor)),
             not_masking: (!settings.redact).then(Redactor::disabled),
-            audit_log: state.audit_log(),
+            audit_logs: [state.audit_log()].into_iter().chain(audit_copy).collect(),
             most_reply_bytes: settings.limits.reply_bytes,
         })
     }
@@ -79,7 +93,7 @@ impl Gate {
         target: Option<&str>,
     ) -> Result<Pass, Error> {
         let pass =
-            Pass { gate: self.clone(), trail: Arc::new(Trail::new(self.audit_log.clone(), caller, tool)?) };
+            Pass { gate: self.clone(), trail: Arc::new(Trail::new(self.audit_logs.clone(), caller, tool)?) };
         pass.record(Event::Called, None, None, target)?;
         Ok(pass)
     }
@@ -116,6 +130,28 @@ impl Pass {
     pub async fn visit<'a>(&'a self, host: &'a Host) -> Result<Visit<'a>, Failure> {
         let device = self.readable(host)?;
         Ok(Visit::new(self, device, self.gate.pool.lease(&device.name).await))
+    }
+
+    /// Records what concerns the whole call.
+    pub fn note(&self, event: Event, detail: &str) {
+        _ = self.record(event, None, None, Some(detail));
+    }
+
+    /// For text that came from no device. It may repeat the caller's words, so it gets no fingerprints.
+    pub fn mask(&self, text: String) -> Masked {
+        off_the_loop(text.len(), || self.gate.redactor().mask(text, Origin::default()))
+    }
+
+    /// `value` with its secrets masked.
+    pub fn mask_json(&self, value: &Value, origin: Origin) -> Result<Value, Failure> {
+        // Wrapped, so that even a lone string is scanned as JSON.
+        let text = format!("[{{\"data\":{value}}}]");
+        let masked = off_the_loop(text.len(), || {
+            serde_json::from_str::<Value>(self.gate.redactor().mask(text, origin).as_str())
+        });
+        let masked = masked.ok().and_then(|mut list| list.pointer_mut("/0/data").map(Value::take));
+        let cause = "masking broke the JSON of its reply";
+        masked.ok_or_else(|| Failure::new(cause, "have the operator check `redact.patterns`"))
     }
 
     fn readable<'a>(&self, host: &'a Host) -> Result<&'a Device, Failure> {

@@ -2,13 +2,14 @@
 
 use std::time::Instant;
 
+use netsextant_core::device::Transport;
 use netsextant_core::filter;
 use netsextant_core::redact::Origin;
 use netsextant_core::{Device, Masked, Secret};
 use netsextant_platforms::{Read, profile};
 
 use super::{Failure, Pass};
-use crate::access::{Fault, Lease, Output, Session};
+use crate::access::{Fault, Lease, Output, Session, Status, Trouble};
 use crate::audit::Event;
 use crate::off_the_loop;
 
@@ -16,10 +17,10 @@ use crate::off_the_loop;
 const MOST_BREAKS: usize = 2;
 
 pub struct Visit<'a> {
-    pass: &'a Pass,
-    device: &'a Device,
+    pub(super) pass: &'a Pass,
+    pub(super) device: &'a Device,
     lease: Lease<'a>,
-    session: Option<Session>,
+    pub(super) session: Option<Session>,
     breaks: usize,
     is_lost: bool,
     /// Something is on record that has no outcome yet.
@@ -57,6 +58,13 @@ impl<'a> Visit<'a> {
 
     /// Logs in, and says whether the session is held to unprivileged mode.
     pub async fn log_in(&mut self) -> Result<bool, Failure> {
+        // eAPI has no login apart from a request.
+        if self.device.transport == Transport::Eapi
+            && let Err(failure) = self.read(&profile(self.device.platform).clock()).await
+            && self.session.is_none()
+        {
+            return Err(failure);
+        }
         let session = self.take_session().await;
         let session = self.conclude(session, None, "logged in")?;
         Ok(self.session.insert(session).is_unprivileged())
@@ -68,13 +76,8 @@ impl<'a> Visit<'a> {
             self.is_lost = true;
             let cause = "later commands were not sent, after two broken sessions";
             return Err(Failure::new(cause, "ask for them in a call of their own"));
-        } else if let Err(refusal) = self.pass.gate.deny.check(read) {
-            _ = self.record(Event::Refused, Some(read), Some(&refusal.to_string()));
-            return Err(Failure::new(
-                format!("`{}`: {refusal}", read.wire()),
-                "only the operator can lift that",
-            ));
         }
+        self.permit(read)?;
         let began = Instant::now();
         let outcome = self.fetch(read).await;
         let bytes = outcome.as_ref().map_or(0, |text| text.as_str().len());
@@ -83,6 +86,13 @@ impl<'a> Visit<'a> {
         let (text, notes) = off_the_loop(bytes, || filter::narrow(text, read.filters()));
         self.notes.extend(notes);
         Ok(text)
+    }
+
+    pub(super) fn permit(&self, read: &Read) -> Result<(), Failure> {
+        self.pass.gate.deny.check(read).map_err(|refusal| {
+            _ = self.record(Event::Refused, Some(read), Some(&refusal.to_string()));
+            Failure::new(format!("`{}`: {refusal}", read.wire()), "only the operator can lift that")
+        })
     }
 
     async fn fetch(&mut self, read: &Read) -> Result<Masked, Failure> {
@@ -95,7 +105,10 @@ impl<'a> Visit<'a> {
             let session = self.take_session().await?;
             let may_miss_a_daemon = binds_to_daemons && session.is_warm();
             self.begin(Event::Sent, Some(read))?;
-            match session.run(self.device, read, self.pass.gate.most_reply_bytes).await {
+            match session
+                .run(&self.pass.gate.dialer, self.device, read, self.pass.gate.most_reply_bytes)
+                .await
+            {
                 Ok((_, output))
                     if may_miss_a_daemon && output.text.trim_end().ends_with(" is not running") => {}
                 Ok((session, output)) => {
@@ -106,13 +119,14 @@ impl<'a> Visit<'a> {
                 Err(interrupted) if interrupted.was_stale => {}
                 Err(interrupted) => {
                     self.breaks += 1;
+                    self.is_lost = interrupted.fault.trouble == Trouble::LoginRejected;
                     return Err(self.explain(interrupted.fault));
                 }
             }
         }
     }
 
-    async fn take_session(&mut self) -> Result<Session, Failure> {
+    pub(super) async fn take_session(&mut self) -> Result<Session, Failure> {
         if let Some(session) = self.session.take() {
             return Ok(session);
         }
@@ -130,7 +144,10 @@ impl<'a> Visit<'a> {
     /// Masks a reply, and tells an answer from the device's refusal.
     fn judge(&self, read: &Read, output: Output, session: &Session) -> Result<Masked, Failure> {
         let dialect = profile(self.device.platform).dialect.as_ref();
-        let refusal = dialect.and_then(|dialect| dialect.error(&output.text));
+        let refusal = match output.status {
+            Status::Refused => Some(output.text.as_str()),
+            _ => dialect.and_then(|dialect| dialect.error(&output.text)),
+        };
         let credentials = session.credentials();
         // vtysh, as a login shell, may refuse a script and still exit with 0.
         if read.is_through_shell() && refusal.is_some() {
@@ -139,7 +156,7 @@ impl<'a> Visit<'a> {
                 cause,
                 "have the operator use an account with a shell, in the groups frr and frrvty",
             ));
-        } else if output.failed {
+        } else if output.status == Status::ShellFailed {
             let last_line = output.text.lines().last().unwrap_or("the command failed").to_owned();
             let step =
                 "have the operator check that this exists on the host, and that the account may read it";
@@ -155,32 +172,32 @@ impl<'a> Visit<'a> {
                     self.device.platform.name()
                 )
             };
-            return Err(Failure::new(self.quote(words.to_owned(), credentials), step));
+            return Err(Failure::of(Trouble::CommandFailed, self.quote(words.to_owned(), credentials), step));
         }
         let origin = Origin { command: read.wire(), credentials, fingerprints: true };
         Ok(off_the_loop(output.text.len(), || self.pass.gate.redactor().mask(output.text, origin)))
     }
 
-    fn explain(&self, fault: Fault) -> Failure {
+    pub(super) fn explain(&self, fault: Fault) -> Failure {
         let said = fault.said.map(|words| format!(" (it said: {})", self.quote(words, &[])));
-        Failure::new(fault.cause + &said.unwrap_or_default(), fault.next_step)
+        Failure::of(fault.trouble, fault.cause + &said.unwrap_or_default(), fault.next_step)
     }
 
     /// The device's words for a message: masked, on one line, and short.
-    fn quote(&self, words: String, credentials: &[Secret]) -> String {
+    pub(super) fn quote(&self, words: String, credentials: &[Secret]) -> String {
         let masked = self.pass.gate.redactor().mask(words, Origin { credentials, ..Origin::default() });
         let lines: Vec<&str> = masked.as_str().lines().collect();
         let line = lines[lines.len().saturating_sub(2)..].join(" ");
         netsextant_core::names::excerpt(&line, 200)
     }
 
-    fn begin(&mut self, event: Event, read: Option<&Read>) -> Result<(), Failure> {
+    pub(super) fn begin(&mut self, event: Event, read: Option<&Read>) -> Result<(), Failure> {
         let recorded = self.record(event, read, None);
         self.is_midway = recorded.is_ok();
         recorded.map_err(|error| Failure::new(error.to_string(), "have the operator check the state folder"))
     }
 
-    fn conclude<T>(
+    pub(super) fn conclude<T>(
         &mut self,
         outcome: Result<T, Failure>,
         read: Option<&Read>,

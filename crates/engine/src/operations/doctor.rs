@@ -5,7 +5,9 @@ use std::sync::Arc;
 use netsextant_core::Device;
 use netsextant_core::device::{HostKeyPolicy, Transport};
 use netsextant_core::names::natural_order;
+use netsextant_core::trust::Trust;
 use netsextant_inventory::Host;
+use netsextant_netbox::{Client, Endpoint, Query};
 
 use crate::fleet::Spread;
 use crate::gate::{Gate, Pass};
@@ -23,9 +25,8 @@ pub struct Checkup {
 
 impl Engine {
     pub async fn doctor(&self, target: Option<&str>, call: &Call) -> Result<Vec<Checkup>, Error> {
-        let pass = self.job(call, "doctor", target)?.pass;
-        let hosts = target
-            .map_or_else(|| Ok(self.inventory.hosts().to_vec()), |target| self.inventory.select(target))?;
+        let job = self.job(call, "doctor", target)?;
+        let (hosts, pass) = (job.select_or_all(target)?, job.pass);
         let (gate, total) = (self.gate.clone(), hosts.len());
         let mut spread = Spread::start(hosts, self.limits.concurrency, move |host| {
             check(gate.clone(), pass.clone(), host)
@@ -40,6 +41,15 @@ impl Engine {
         }
         checkups.sort_by(|a, b| natural_order(&a.device, &b.device));
         Ok(checkups)
+    }
+
+    /// NetBox's URL, or why it can't be read. None if it is not configured.
+    pub async fn check_netbox(&self) -> Option<Result<&str, String>> {
+        let check = async |client: &Client| client.count(&Endpoint::PREFIXES, &Query::default()).await;
+        Some(match self.netbox.as_ref()? {
+            Ok(client) => check(client).await.map(|_| client.url()).map_err(|error| error.to_string()),
+            Err(cause) => Err(cause.clone()),
+        })
     }
 }
 
@@ -77,6 +87,10 @@ fn warnings(device: &Device) -> Vec<&'static str> {
         (
             device.transport == Transport::Ssh && device.endpoint.host_key == Some(HostKeyPolicy::Ignore),
             "its host key is not checked",
+        ),
+        (
+            device.transport == Transport::Eapi && device.trust == Trust::Unverified,
+            "its certificate is not checked",
         ),
     ];
     warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()

@@ -22,9 +22,9 @@ impl Engine {
         jump_hosts_only: bool,
         call: &Call,
     ) -> Result<Vec<Forgotten>, Error> {
-        self.job(call, "forget_host_key", Some(target))?;
+        let hosts = self.job(call, "forget_host_key", Some(target))?.select(target)?;
         let mut forgotten: Vec<Forgotten> = Vec::new();
-        for host in self.inventory.select(target)? {
+        for host in hosts {
             let Ok(device) = &host.device else { continue };
             let route = self.gate.dialer.route(device).await.map_err(|fault| Error::State(fault.cause))?;
             for (place, hop) in route.hops().enumerate() {

@@ -18,15 +18,16 @@ impl Job<'_> {
         section: Option<&str>,
         source: Option<&str>,
     ) -> Result<Reply, Error> {
-        let inventory = &self.engine.inventory;
+        let inventory = &self.inventory;
         let host = inventory.host(device.trim()).ok_or_else(|| {
             let hint = match inventory.select(device) {
                 Ok(_) => "; for several devices use search_config or run_show".into(),
                 Err(_) => did_you_mean(device, inventory.hosts().iter().map(|host| host.name.as_str())),
             };
             Error::Argument(format!(
-                "no device is called `{}`{hint} (list_devices shows the names)",
-                excerpt(device, 80)
+                "no device is called `{}`{hint} (list_devices shows the names){}",
+                excerpt(device, 80),
+                self.missing.as_ref().map(|missing| format!(". {missing}")).unwrap_or_default()
             ))
         })?;
         let source = match source.map(str::to_ascii_lowercase).as_deref() {

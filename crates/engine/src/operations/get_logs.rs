@@ -30,7 +30,7 @@ impl Job<'_> {
         since: Option<&str>,
         only: Option<&str>,
     ) -> Result<Reply, Error> {
-        let hosts = self.engine.inventory.select(target)?;
+        let hosts = self.select(target)?;
         let minimum = minimum.map_or(Some(Severity::Debug), Severity::parse).ok_or_else(|| {
             Error::Argument(format!("`minimum_severity` is one of {}, or 0 to 7", Severity::NAMES.join(", ")))
         })?;
@@ -41,7 +41,7 @@ impl Job<'_> {
     }
 }
 
-fn duration(text: &str) -> Result<SignedDuration, Error> {
+pub(super) fn duration(text: &str) -> Result<SignedDuration, Error> {
     let span = text.trim().trim_end_matches(" ago").to_ascii_lowercase().parse::<Span>();
     let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
     duration.ok().filter(SignedDuration::is_positive).ok_or_else(|| {

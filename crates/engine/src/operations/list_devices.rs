@@ -14,9 +14,7 @@ const MOST_COUNTED: usize = 40;
 
 impl Job<'_> {
     pub(super) fn list_devices(&self, target: Option<&str>) -> Result<Reply, Error> {
-        let inventory = &self.engine.inventory;
-        let hosts =
-            target.map_or_else(|| Ok(inventory.hosts().to_vec()), |target| inventory.select(target))?;
+        let hosts = self.select_or_all(target)?;
         let unusable = hosts.iter().filter(|host| host.device.is_err()).count();
         let mut summary =
             format!("{} device{} in the inventory", hosts.len(), if hosts.len() == 1 { "" } else { "s" });
@@ -24,6 +22,7 @@ impl Job<'_> {
             _ = write!(summary, ", {unusable} unusable");
         }
         summary += "; none was contacted";
+        summary.extend(self.missing.iter().map(|missing| format!("\n{missing}")));
         summary += &counts("platforms", hosts.iter().filter_map(|host| host.platform).map(Platform::name));
         summary += &counts("groups", hosts.iter().flat_map(|host| &host.groups).map(String::as_str));
 
@@ -31,7 +30,12 @@ impl Job<'_> {
         let header = format!("{:width$} platform allow groups", "device");
         let table = Section::Table { header, rows: hosts.iter().map(|host| line(host, width)).collect() };
         let document = Document {
-            coverage: Coverage { total: hosts.len(), answered: hosts.len(), ..Coverage::default() },
+            coverage: Coverage {
+                total: hosts.len(),
+                answered: hosts.len(),
+                missing: self.missing.clone(),
+                ..Coverage::default()
+            },
             summary: Some(summary),
             notes: Vec::new(),
             sections: if hosts.is_empty() { Vec::new() } else { vec![table] },

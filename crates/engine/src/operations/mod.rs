@@ -2,22 +2,29 @@
 
 mod config;
 mod doctor;
+mod eos;
 mod forget_host_key;
 mod get_config;
 mod get_logs;
 mod list_devices;
+mod netbox;
 mod read_result;
 mod run_show;
 mod search_config;
 mod survey;
 
+use std::sync::Arc;
+
 use netsextant_core::filter::{self, Case};
+use netsextant_inventory::{Host, Inventory};
 use netsextant_platforms::logs::Severity;
 use regex::Regex;
 use tokio::time::Instant;
 
 pub use self::doctor::Checkup;
+pub use self::eos::{EosCall, EosQuestion};
 pub use self::forget_host_key::Forgotten;
+pub use self::netbox::NetBoxRequest;
 pub use self::run_show::MOST_COMMANDS;
 use crate::answer::{Document, Rest};
 use crate::gate::Pass;
@@ -55,6 +62,7 @@ pub enum Request {
         pattern: Option<String>,
         offset: Option<usize>,
     },
+    NetBox(NetBoxRequest),
 }
 
 /// A call in progress.
@@ -62,6 +70,9 @@ struct Job<'a> {
     engine: &'a Engine,
     call: &'a Call,
     pass: Pass,
+    inventory: Arc<Inventory>,
+    /// Which devices the inventory lacks, where the target could have meant them.
+    missing: Option<String>,
     /// When a model must have its answer.
     deadline: Option<Instant>,
 }
@@ -93,6 +104,10 @@ impl Engine {
                     .read_result(&handle, pattern.as_deref(), offset)
                     .await
             }
+            Request::NetBox(request) => {
+                let (tool, subject) = request.subject();
+                self.job(call, tool, subject)?.netbox(&request).await
+            }
         }
     }
 
@@ -103,11 +118,33 @@ impl Engine {
         subject: Option<&str>,
     ) -> Result<Job<'a>, Error> {
         let deadline = (call.audience == Audience::Model).then(|| Instant::now() + self.limits.call);
-        Ok(Job { engine: self, call, pass: self.gate.admit(&call.caller, tool, subject)?, deadline })
+        let inventory = self.inventory();
+        let names_devices =
+            subject.is_some_and(|target| target.split(',').all(|name| inventory.host(name.trim()).is_some()));
+        let missing = inventory.missing().filter(|_| !names_devices).map(String::from);
+        Ok(Job {
+            engine: self,
+            call,
+            pass: self.gate.admit(&call.caller, tool, subject)?,
+            inventory,
+            missing,
+            deadline,
+        })
     }
 }
 
 impl Job<'_> {
+    fn select(&self, target: &str) -> Result<Vec<Arc<Host>>, Error> {
+        self.inventory.select(target).map_err(|error| match &self.missing {
+            Some(missing) => Error::Argument(format!("{error}. {missing}")),
+            None => error.into(),
+        })
+    }
+
+    fn select_or_all(&self, target: Option<&str>) -> Result<Vec<Arc<Host>>, Error> {
+        target.map_or_else(|| Ok(self.inventory.hosts().to_vec()), |target| self.select(target))
+    }
+
     fn wants_rows(&self) -> bool {
         self.call.audience == Audience::Program
     }

@@ -35,7 +35,7 @@ impl Job<'_> {
             return Err(Error::Argument(format!("`commands` takes 1 to {MOST_COMMANDS} commands")));
         }
         let commands: Vec<String> = commands.into_iter().collect::<IndexSet<_>>().into_iter().collect();
-        let hosts = self.engine.inventory.select(target)?;
+        let hosts = self.select(target)?;
         let only = only.map(pattern).transpose()?;
         let mut reads = HashMap::new();
         for platform in hosts.iter().filter_map(|host| host.platform).collect::<IndexSet<_>>() {

@@ -14,7 +14,7 @@ use crate::{Error, Reply};
 
 impl Job<'_> {
     pub(super) async fn search_config(&self, target: &str, sought: &str) -> Result<Reply, Error> {
-        let hosts = self.engine.inventory.select(target)?;
+        let hosts = self.select(target)?;
         let (sought, wants_rows) = (Arc::new(config::pattern(sought)?), self.wants_rows());
         let ask = move |pass, host: Arc<Host>| {
             let sought = sought.clone();

@@ -51,7 +51,7 @@ impl Job<'_> {
         Work: Future<Output = Result<Finding, Failure>> + Send + 'static,
     {
         let (pass, total) = (self.pass.clone(), hosts.len());
-        let coverage = Coverage { total, ..Coverage::default() };
+        let coverage = Coverage { total, missing: self.missing.clone(), ..Coverage::default() };
         let mut survey = Survey {
             document: Document { coverage, summary: None, notes: Vec::new(), sections },
             pending: hosts.iter().map(|host| host.name.clone()).collect(),

@@ -9,7 +9,11 @@ use super::AnsibleHost;
 use crate::spec::{self, SourcedHost, Spec};
 use crate::{file, yaml};
 
-pub fn host(host: &AnsibleHost) -> SourcedHost {
+/// Any of these says that an EOS host is reached over eAPI.
+const EAPI_VARIABLES: [&str; 4] =
+    ["mcp_platform", "mcp_validate_certs", "ansible_httpapi_port", "ansible_httpapi_validate_certs"];
+
+pub fn host(host: &AnsibleHost, prefers_eapi: bool) -> SourcedHost {
     let variables = &host.variables;
     let boolean = |name: &str| {
         variables.field(&[name], |text| yaml::boolean(text).ok_or(format!("{name} must be true or false")))
@@ -17,16 +21,40 @@ pub fn host(host: &AnsibleHost) -> SourcedHost {
     let connection = variables.field(&["ansible_connection"], |text| {
         Ok(text.trim().rsplit('.').next().unwrap_or_default().to_owned())
     });
-    let platform = variables.field(&["ansible_network_os"], spec::platform);
-    let transport = connection
-        .clone()
-        .and_then(|name| name.and_then(|name| transport(&name, platform.is_some())).transpose());
+    let platform = variables.field(&["ansible_network_os", "mcp_platform"], spec::platform);
+    let is_eos = platform == Some(Ok(Platform::Eos));
+    let implies_eapi =
+        is_eos && (prefers_eapi || EAPI_VARIABLES.iter().any(|name| host.node(name).is_some()));
+    let mut transport = match connection.clone() {
+        Some(name) => name.and_then(|name| transport(&name, platform.is_some(), is_eos)).transpose(),
+        None => implies_eapi.then_some(Ok(Transport::Eapi)),
+    };
+    let port = match (&transport, &connection) {
+        (Some(Ok(Transport::Eapi)), Some(_)) => {
+            variables.field(&["ansible_httpapi_port", "ansible_port"], spec::port)
+        }
+        (Some(Ok(Transport::Eapi)), None) => variables.field(&["ansible_httpapi_port"], spec::port),
+        (_, Some(Ok(name))) if name == "httpapi" => None,
+        _ => variables.field(&["ansible_ssh_port", "ansible_port"], spec::port),
+    };
+    if transport == Some(Ok(Transport::Eapi)) && boolean("ansible_httpapi_use_ssl") == Some(Ok(false)) {
+        transport = Some(Err("ansible_httpapi_use_ssl is false, and eAPI is used only over HTTPS".into()));
+    }
 
     // Where a variable has several spellings, the one that Ansible prefers comes first.
     let password = variables
         .field(&["mcp_password_env"], |name| spec::secret_from_environment(name, variables.environment))
         .or_else(|| {
-            variables.field(&["ansible_ssh_password", "ansible_ssh_pass", "ansible_password"], spec::secret)
+            variables.field(
+                &[
+                    "ansible_ssh_password",
+                    "ansible_ssh_pass",
+                    "ansible_password",
+                    "ansible_httpapi_password",
+                    "ansible_httpapi_pass",
+                ],
+                spec::secret,
+            )
         });
     let key_file = variables.field(&["ansible_ssh_private_key_file", "ansible_private_key_file"], |path| {
         Ok(file::resolve(path, variables.directory, variables.environment))
@@ -44,7 +72,11 @@ pub fn host(host: &AnsibleHost) -> SourcedHost {
         platform,
         transport,
         address: variables.field(&["ansible_ssh_host", "ansible_host"], spec::address),
-        port: variables.field(&["ansible_ssh_port", "ansible_port"], spec::port),
+        port,
+        verify_tls: boolean("mcp_validate_certs").or_else(|| boolean("ansible_httpapi_validate_certs")),
+        ca_file: variables.field(&["ansible_httpapi_ca_path"], |path| {
+            Ok(file::resolve(path, variables.directory, variables.environment))
+        }),
         username: variables.field(&["ansible_ssh_user", "ansible_user"], spec::username),
         password: password.or(locked).map(|password| password.map(Password::Known)),
         key_file,
@@ -70,14 +102,15 @@ pub fn host(host: &AnsibleHost) -> SourcedHost {
     }
 }
 
-fn transport(connection: &str, has_network_os: bool) -> Result<Option<Transport>, String> {
+fn transport(connection: &str, has_network_os: bool, is_eos: bool) -> Result<Option<Transport>, String> {
     match connection {
         "network_cli" | "ssh" | "paramiko" | "paramiko_ssh" | "libssh" | "smart" => Ok(Some(Transport::Ssh)),
         "telnet" => Ok(Some(Transport::Telnet)),
         // Older playbooks run network modules locally, and those open their own connection.
         "local" if has_network_os => Ok(None),
         "netconf" => Err(spec::unavailable_transport("netconf")),
-        "httpapi" => Err(spec::unavailable_transport("eapi")),
-        other => Err(format!("ansible_connection is `{}`, not SSH or Telnet", excerpt(other, 40))),
+        // Of the HTTP APIs we speak only eAPI; the others' devices have SSH too.
+        "httpapi" => Ok(Some(if is_eos { Transport::Eapi } else { Transport::Ssh })),
+        other => Err(format!("ansible_connection is `{}`, not SSH, Telnet or eAPI", excerpt(other, 40))),
     }
 }

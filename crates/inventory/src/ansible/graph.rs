@@ -13,12 +13,14 @@ const ALL: usize = 0;
 const UNGROUPED: usize = 1;
 /// Ranges and aliases let a small file ask for much work.
 const MOST_STEPS: usize = 10_000_000;
+/// How the message about a loop of groups ends.
+pub const CYCLE: &str = "contain each other";
 
 pub struct Group {
     pub name: String,
     pub vars: Map,
     parents: BTreeSet<usize>,
-    depth: usize,
+    pub depth: usize,
     priority: i64,
 }
 
@@ -32,14 +34,17 @@ pub struct Graph {
     groups: IndexMap<String, Group>,
     hosts: IndexMap<String, Host>,
     steps: usize,
+    /// Ansible has this group whether a file names it or not.
+    names_ungrouped: bool,
 }
 
 impl Graph {
     pub fn new() -> Self {
-        let mut graph = Self { groups: IndexMap::new(), hosts: IndexMap::new(), steps: 0 };
+        let mut graph =
+            Self { groups: IndexMap::new(), hosts: IndexMap::new(), steps: 0, names_ungrouped: false };
         graph.group("all");
         graph.group("ungrouped");
-        graph
+        Self { names_ungrouped: false, ..graph }
     }
 
     pub fn has_group(&self, name: &str) -> bool {
@@ -52,6 +57,7 @@ impl Graph {
 
     /// The group's number. It is declared if it is new.
     pub fn group(&mut self, name: &str) -> usize {
+        self.names_ungrouped |= name == "ungrouped";
         self.groups.get_index_of(name).unwrap_or_else(|| {
             let group = Group {
                 name: name.into(),
@@ -93,7 +99,7 @@ impl Graph {
         self.spend(names.len() * (vars.len() + 1), place)?;
         for name in names {
             let host = self.hosts.entry(name).or_insert_with_key(|name| {
-                let port = port.map(|port| Node { place: place.clone(), value: Value::Text(port.into()) });
+                let port = port.map(|port| Node::new(place.clone(), Value::Text(port.into())));
                 let vars = port.map(|port| ("ansible_port".into(), port)).into_iter().collect();
                 Host { name: name.clone(), vars, groups: BTreeSet::new() }
             });
@@ -141,7 +147,7 @@ impl Graph {
             }
         }
         match waiting.iter().position(|&parents| parents > 0) {
-            Some(index) => Err(format!("the groups above `{}` contain each other", self.groups[index].name)),
+            Some(index) => Err(format!("the groups above `{}` {CYCLE}", self.groups[index].name)),
             None => Ok(()),
         }
     }
@@ -152,6 +158,18 @@ impl Graph {
 
     pub fn group_names(&self) -> impl Iterator<Item = &str> {
         self.groups.keys().map(String::as_str)
+    }
+
+    /// The groups that the files name, and `all`, each with its children.
+    pub fn declared_groups(&self) -> Vec<(&str, Vec<&str>)> {
+        let mut all: Vec<_> = self.group_names().map(|name| (name, Vec::new())).collect();
+        for (index, group) in self.groups.values().enumerate() {
+            if index != UNGROUPED || self.names_ungrouped {
+                group.parents.iter().for_each(|&parent| all[parent].1.push(group.name.as_str()));
+            }
+        }
+        all.retain(|(name, _)| *name != "ungrouped" || self.names_ungrouped);
+        all
     }
 
     /// The host's groups and their ancestors, in rising order of precedence.

@@ -106,5 +106,5 @@ fn value(text: &str, place: &Place) -> Node {
         None if text == "None" => Value::Null,
         None => Value::Text(text.into()),
     };
-    Node { place: place.clone(), value }
+    Node::new(place.clone(), value)
 }

@@ -5,6 +5,7 @@ mod connection;
 mod graph;
 mod ini;
 mod pattern;
+mod simplified;
 mod template;
 mod vars_files;
 mod vault;
@@ -12,13 +13,15 @@ mod yaml_inventory;
 
 use std::path::{Path, PathBuf};
 
-use self::graph::Graph;
+pub(crate) use self::graph::CYCLE;
+use self::graph::{Graph, Group};
+pub(crate) use self::simplified::ROOT_KEYS as SIMPLIFIED_ROOT_KEYS;
 use self::template::Variables;
 use self::vars_files::VarsFiles;
 use self::vault::Vault;
 use crate::error::ConfigError;
 use crate::spec::Source;
-use crate::yaml::{self, Duplicates};
+use crate::yaml::{self, Duplicates, Node};
 use crate::{Environment, file};
 
 /// What Ansible passes over in an inventory folder.
@@ -30,6 +33,9 @@ pub struct Ansible<'a> {
     directory: PathBuf,
     graph: Graph,
     files: VarsFiles,
+    has_templates: bool,
+    /// An EOS host with no `ansible_connection` is reached over eAPI.
+    prefers_eapi: bool,
     vault: Vault<'a>,
     environment: Environment<'a>,
 }
@@ -39,10 +45,21 @@ pub struct AnsibleHost<'a> {
     pub name: &'a str,
     /// Ancestors too, in rising order of precedence, without `all`.
     pub groups: Vec<&'a str>,
+    /// The same groups, and `all`.
+    pub(crate) ancestry: Vec<&'a Group>,
     variables: Variables<'a>,
 }
 
-impl AnsibleHost<'_> {
+impl<'a> AnsibleHost<'a> {
+    /// A variable as it is written.
+    pub(crate) fn node(&self, name: &str) -> Option<&'a Node> {
+        self.variables.node(name)
+    }
+
+    pub(crate) fn environment(&self) -> Environment<'a> {
+        self.variables.environment
+    }
+
     /// A variable's value, decrypted and with its references resolved; or why that failed.
     pub fn variable(&self, name: &str) -> Option<Result<String, String>> {
         self.variables.field(&[name], |text| Ok(text.to_owned()))
@@ -56,20 +73,58 @@ pub fn read<'a>(path: &Path, environment: Environment<'a>) -> Result<Ansible<'a>
         true => (path, vars_files::files_in(path, &is_inventory_file)?),
         false => (file::directory_of(path), vec![path.to_owned()]),
     };
+    let mut prefers_eapi = false;
     for file in files {
-        read_file(&file, &mut graph, &vault)?;
+        prefers_eapi |= read_file(&file, &mut graph, &vault)? == Form::Simplified;
     }
     graph.finish().map_err(|cause| ConfigError::new(path, cause))?;
     let files = VarsFiles::read(directory, &graph, &vault)?;
     let name = path.file_name().unwrap_or_default().display().to_string();
-    Ok(Ansible { name, directory: directory.to_owned(), graph, files, vault, environment })
+    Ok(Ansible {
+        name,
+        directory: directory.to_owned(),
+        graph,
+        files,
+        has_templates: true,
+        prefers_eapi,
+        vault,
+        environment,
+    })
+}
+
+/// One parsed file on its own, with every value as it is written.
+pub(crate) fn plain<'a>(
+    root: &Node,
+    path: &Path,
+    is_simplified: bool,
+    environment: Environment<'a>,
+) -> Result<Ansible<'a>, ConfigError> {
+    let mut graph = Graph::new();
+    if is_simplified { simplified::read(root, &mut graph) } else { yaml_inventory::read(root, &mut graph) }?;
+    graph.finish().map_err(|cause| ConfigError::new(path, cause))?;
+    Ok(Ansible {
+        name: path.file_name().unwrap_or_default().display().to_string(),
+        directory: file::directory_of(path).to_owned(),
+        graph,
+        files: VarsFiles::default(),
+        has_templates: false,
+        prefers_eapi: false,
+        vault: Vault::new(environment),
+        environment,
+    })
+}
+
+#[derive(PartialEq, Eq)]
+enum Form {
+    Ansible,
+    Simplified,
 }
 
 fn is_inventory_file(name: &str) -> bool {
     !IGNORED_NAMES.contains(&name) && !IGNORED_ENDINGS.split(' ').any(|ending| name.ends_with(ending))
 }
 
-fn read_file(path: &Path, graph: &mut Graph, vault: &Vault) -> Result<(), ConfigError> {
+fn read_file(path: &Path, graph: &mut Graph, vault: &Vault) -> Result<Form, ConfigError> {
     let mut text = file::read_text(path)?;
     if vault::is_encrypted(&text) {
         text = vault.open(&text).map_err(|cause| ConfigError::new(path, format!("the file {cause}")))?;
@@ -92,10 +147,12 @@ fn read_file(path: &Path, graph: &mut Graph, vault: &Vault) -> Result<(), Config
             })
         }
     };
-    if is_yaml {
-        yaml_inventory::read(&yaml::parse(&text, path, Duplicates::LastWins)?, graph)
-    } else {
-        ini::read(&text, path, graph)
+    match is_yaml.then(|| yaml::parse(&text, path, Duplicates::LastWins)).transpose()? {
+        Some(root) if simplified::is_simplified(&root) => {
+            simplified::read(&root, graph).map(|()| Form::Simplified)
+        }
+        Some(root) => yaml_inventory::read(&root, graph).map(|()| Form::Ansible),
+        None => ini::read(&text, path, graph).map(|()| Form::Ansible),
     }
 }
 
@@ -116,17 +173,25 @@ impl Ansible<'_> {
                 directory: &self.directory,
                 layers: layers.collect(),
                 locked_file: group_files().chain(host_files()).find_map(|file| file.as_ref().err()),
+                has_templates: self.has_templates,
                 vault: &self.vault,
                 environment: self.environment,
             };
-            let groups =
-                groups.iter().map(|group| group.name.as_str()).filter(|name| *name != "all").collect();
-            AnsibleHost { name: &host.name, groups, variables }
+            let names = groups.iter().map(|group| group.name.as_str()).filter(|name| *name != "all");
+            AnsibleHost { name: &host.name, groups: names.collect(), ancestry: groups, variables }
         })
     }
 
+    pub(crate) fn declared_groups(&self) -> Vec<(&str, Vec<&str>)> {
+        self.graph.declared_groups()
+    }
+
+    pub(crate) fn preferring_eapi(self) -> Self {
+        Self { prefers_eapi: true, ..self }
+    }
+
     pub(crate) fn into_source(self) -> Source {
-        let hosts = self.hosts().map(|host| connection::host(&host)).collect();
+        let hosts = self.hosts().map(|host| connection::host(&host, self.prefers_eapi)).collect();
         Source { hosts, groups: self.graph.group_names().map(String::from).collect(), name: self.name }
     }
 }

@@ -40,6 +40,7 @@ pub struct Variables<'a> {
     pub layers: Vec<&'a Map>,
     /// Why one of the host's files could not be opened. It may define anything.
     pub locked_file: Option<&'a String>,
+    pub has_templates: bool,
     pub vault: &'a Vault<'a>,
     pub environment: Environment<'a>,
 }
@@ -52,7 +53,7 @@ enum Unresolved {
     Failed(String),
 }
 
-impl Variables<'_> {
+impl<'a> Variables<'a> {
     /// Parses the first of `names` that is set.
     pub fn field<T>(&self, names: &[&str], parse: impl Fn(&str) -> Result<T, String>) -> Field<T> {
         let (name, node) =
@@ -66,13 +67,14 @@ impl Variables<'_> {
         Some(parsed.map_err(|cause| node.place.problem(cause)))
     }
 
-    fn node(&self, name: &str) -> Option<&Node> {
+    pub fn node(&self, name: &str) -> Option<&'a Node> {
         self.layers.iter().rev().find_map(|layer| layer.get(name))
     }
 
     fn text(&self, node: &Node, steps: &Cell<usize>) -> Result<String, Unresolved> {
         match &node.value {
-            Value::Text(text) => self.render(text, steps),
+            Value::Text(text) if self.has_templates => self.render(text, steps),
+            Value::Text(text) => Ok(text.to_string()),
             Value::Tagged { tag, text } if tag.starts_with("vault") => {
                 self.vault.open(text).map_err(Unresolved::Failed)
             }

@@ -17,6 +17,7 @@ const MOST_DEPTH: usize = 16;
 /// A file's variables, or why its vault could not be opened.
 pub type VarsFile = Result<Map, String>;
 
+#[derive(Default)]
 pub struct VarsFiles {
     groups: HashMap<String, Vec<VarsFile>>,
     hosts: HashMap<String, Vec<VarsFile>>,

@@ -56,10 +56,9 @@ fn members(key: &str, section: &Node) -> Result<Rc<Map>, ConfigError> {
     match &section.value {
         Value::Map(map) => Ok(map.clone()),
         Value::Null => Ok(Rc::default()),
-        Value::Text(name) if !name.contains(char::is_whitespace) => Ok(Rc::new(Map::from([(
-            name.clone(),
-            Node { place: section.place.clone(), value: Value::Null },
-        )]))),
+        Value::Text(name) if !name.contains(char::is_whitespace) => {
+            Ok(Rc::new(Map::from([(name.clone(), Node::new(section.place.clone(), Value::Null))])))
+        }
         _ => Err(section
             .place
             .error(format!("`{key}` must be a mapping: each entry ends in `:` and has no `-`"))),

@@ -5,6 +5,7 @@ use std::path::Path;
 use netsextant_core::Secret;
 use netsextant_core::device::{Allow, HostKeyPolicy, Transport};
 use netsextant_core::secret::Password;
+use netsextant_core::trust::Fingerprint;
 
 use super::keys::{self, Keys};
 use crate::error::ConfigError;
@@ -12,7 +13,7 @@ use crate::spec::{self, Spec};
 use crate::yaml::{self, Node};
 use crate::{Environment, file};
 
-const KNOWN: [&str; 17] = [
+const KNOWN: [&str; 20] = [
     "address",
     "port",
     "username",
@@ -31,8 +32,11 @@ const KNOWN: [&str; 17] = [
     "groups",
     "timeout",
     "allow",
+    "verify_tls",
+    "ca_file",
+    "tls_fingerprint",
 ];
-const DEVICE: Keys = Keys { known: &KNOWN, reserved: &["verify_tls", "ca_file", "tls_fingerprint"] };
+const DEVICE: Keys = Keys { known: &KNOWN, reserved: &[] };
 const JUMP_HOST: Keys = Keys { known: KNOWN.split_at(10).0, reserved: &[] };
 
 #[derive(Clone, Copy)]
@@ -93,6 +97,13 @@ impl Reader<'_> {
             "enable_password_env" => spec.enable_password = Some(from_environment(text()?)),
             "key_file" => spec.key_file = Some(Ok(file::resolve(text()?, self.directory, self.environment))),
             "legacy_crypto" => spec.legacy_crypto = Some(Ok(keys::boolean(key, node)?)),
+            "verify_tls" => spec.verify_tls = Some(Ok(keys::boolean(key, node)?)),
+            "ca_file" => spec.ca_file = Some(Ok(file::resolve(text()?, self.directory, self.environment))),
+            "tls_fingerprint" => {
+                let cause =
+                    || error("`tls_fingerprint` must be a certificate's SHA-256, as 64 hex digits".into());
+                spec.tls_fingerprint = Some(Ok(Fingerprint::parse(text()?).ok_or_else(cause)?));
+            }
             "jump_host" => {
                 let name = if node.is_null() { None } else { Some(text()?) };
                 spec.jump_host =
@@ -103,7 +114,7 @@ impl Reader<'_> {
                     ("ssh", Ok(Transport::Ssh)),
                     ("telnet", Ok(Transport::Telnet)),
                     ("netconf", Err("netconf")),
-                    ("eapi", Err("eapi")),
+                    ("eapi", Ok(Transport::Eapi)),
                 ];
                 let transport = keys::choice(key, node, &choices)?;
                 spec.transport = Some(transport.map_err(|name| problem(spec::unavailable_transport(name))));

@@ -1,5 +1,7 @@
 //! Keys and their plain values, with errors that never repeat a value.
 
+use std::ops::RangeInclusive;
+
 use netsextant_core::names::{self, excerpt, nearest};
 
 use crate::error::ConfigError;
@@ -66,6 +68,12 @@ pub fn text<'a>(key: &str, node: &'a Node) -> Result<&'a str, ConfigError> {
 
 pub fn boolean(key: &str, node: &Node) -> Result<bool, ConfigError> {
     yaml::boolean(text(key, node)?).ok_or_else(|| node.place.error(format!("`{key}` must be true or false")))
+}
+
+pub fn number(key: &str, node: &Node, range: RangeInclusive<usize>) -> Result<usize, ConfigError> {
+    text(key, node)?.trim().parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
+        node.place.error(format!("`{key}` must be a whole number from {} to {}", range.start(), range.end()))
+    })
 }
 
 pub fn choice<T: Copy>(key: &str, node: &Node, choices: &[(&str, T)]) -> Result<T, ConfigError> {

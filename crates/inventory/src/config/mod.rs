@@ -1,13 +1,15 @@
 //! `netsextant.yaml`.
 
 mod device;
-mod keys;
-mod settings;
+pub mod keys;
+mod netbox;
+pub mod settings;
 
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use netsextant_core::settings::Settings;
+use netsextant_core::settings::{Settings, Toolset};
+use netsextant_netbox::Query;
 
 use self::device::Role;
 use self::keys::Keys;
@@ -17,10 +19,21 @@ use crate::yaml::{self, Duplicates, Node};
 use crate::{Environment, file};
 
 const TOP_LEVEL: Keys = Keys {
-    known: &["sources", "defaults", "devices", "jump_hosts", "redact", "deny_commands", "toolsets", "limits"],
-    reserved: &["netbox", "changes", "http"],
+    known: &[
+        "sources",
+        "defaults",
+        "devices",
+        "jump_hosts",
+        "redact",
+        "deny_commands",
+        "toolsets",
+        "limits",
+        "netbox",
+    ],
+    reserved: &["changes", "http"],
 };
-const SOURCES: Keys = Keys { known: &["ansible", "containerlab"], reserved: &["junos", "lab", "netbox"] };
+const SOURCES: Keys =
+    Keys { known: &["ansible", "containerlab", "eos", "netbox"], reserved: &["junos", "lab"] };
 
 #[derive(Default)]
 pub struct Config {
@@ -28,12 +41,15 @@ pub struct Config {
     pub defaults: Spec,
     pub devices: IndexMap<String, Spec>,
     pub jump_hosts: IndexMap<String, Spec>,
+    pub netbox: Option<netbox::NetBox>,
     pub settings: Settings,
 }
 
 pub enum Source {
     Ansible(PathBuf),
     Containerlab(PathBuf),
+    Eos(PathBuf),
+    NetBox(Query),
 }
 
 pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError> {
@@ -48,10 +64,17 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
         match key {
             "sources" => {
                 for item in node.items() {
-                    for (kind, path) in SOURCES.entries(item, "a source, such as `- ansible: hosts.yml`,")? {
-                        let path = file::resolve(keys::text(kind, path)?, reader.directory, environment);
-                        let source = if kind == "ansible" { Source::Ansible } else { Source::Containerlab };
-                        config.sources.push(source(path));
+                    for (kind, value) in SOURCES.entries(item, "a source, such as `- ansible: hosts.yml`,")? {
+                        let path = || {
+                            keys::text(kind, value)
+                                .map(|path| file::resolve(path, reader.directory, environment))
+                        };
+                        config.sources.push(match kind {
+                            "ansible" => Source::Ansible(path()?),
+                            "containerlab" => Source::Containerlab(path()?),
+                            "eos" => Source::Eos(path()?),
+                            _ => Source::NetBox(netbox::filters(value)?),
+                        });
                     }
                 }
             }
@@ -60,9 +83,19 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
             "jump_hosts" => config.jump_hosts = named(node, key, Role::JumpHost)?,
             "redact" => settings::redact(node, &mut config.settings)?,
             "deny_commands" => config.settings.deny_commands = settings::denied(node)?,
-            "toolsets" => settings::check_toolsets(node)?,
+            "toolsets" => config.settings.toolsets = settings::toolsets(node)?,
+            "netbox" => config.netbox = Some(netbox::read(node, &reader)?),
             _ => config.settings.limits = settings::limits(node)?,
         }
+    }
+    let is_netbox = |source: &Source| matches!(source, Source::NetBox(_));
+    if config.netbox.is_some() {
+        config.settings.toolsets.push(Toolset::NetBox);
+    } else if config.settings.toolsets.contains(&Toolset::NetBox) || config.sources.iter().any(is_netbox) {
+        return Err(ConfigError::new(
+            path,
+            "to use NetBox, add `netbox: {url: URL, token_env: NAME}` at the top",
+        ));
     }
     Ok(config)
 }

@@ -1,10 +1,9 @@
 //! The keys that hold for the whole network.
 
-use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use netsextant_core::filter::{self, Case};
-use netsextant_core::settings::{Limits, Settings};
+use netsextant_core::settings::{Limits, Settings, Toolset};
 use regex::Regex;
 
 use super::keys::{self, Keys};
@@ -41,27 +40,18 @@ fn patterns(key: &str, node: &Node, case: Case) -> Result<Vec<Regex>, ConfigErro
     node.items().iter().map(compile).collect()
 }
 
-pub fn check_toolsets(node: &Node) -> Result<(), ConfigError> {
+pub fn toolsets(node: &Node) -> Result<Vec<Toolset>, ConfigError> {
     if node.items().is_empty() {
         return Err(node.place.error("`toolsets` is empty, which would leave no tool"));
     }
-    node.items().iter().try_for_each(|item| keys::choice("toolsets", item, &[("network", ())]))
+    let choices = [("network", Toolset::Network), ("eos", Toolset::Eos), ("netbox", Toolset::NetBox)];
+    node.items().iter().map(|item| keys::choice("toolsets", item, &choices)).collect()
 }
 
 pub fn limits(node: &Node) -> Result<Limits, ConfigError> {
     let mut limits = Limits::default();
     for (key, node) in LIMITS.entries(node, "`limits`")? {
-        let number = |range: RangeInclusive<usize>| {
-            keys::text(key, node)?.trim().parse().ok().filter(|number| range.contains(number)).ok_or_else(
-                || {
-                    node.place.error(format!(
-                        "`{key}` must be a whole number from {} to {}",
-                        range.start(),
-                        range.end()
-                    ))
-                },
-            )
-        };
+        let number = |range| keys::number(key, node, range);
         match key {
             "concurrency" => limits.concurrency = number(1..=10_000)?,
             "connections" => limits.connections = number(1..=100_000)?,

@@ -15,6 +15,7 @@ use crate::profile;
 pub use crate::profile::Hazard;
 
 pub const MOST_COMMAND_BYTES: usize = 500;
+const JSON_PIPE: &str = " | json";
 
 #[derive(Clone, Debug)]
 pub struct Read {
@@ -40,6 +41,19 @@ impl Read {
 
     pub fn is_through_shell(&self) -> bool {
         self.through_shell
+    }
+
+    /// For an API that takes the format apart from the command.
+    pub fn without_json(&self) -> &str {
+        self.wire.strip_suffix(JSON_PIPE).unwrap_or(&self.wire)
+    }
+
+    pub fn with_json(self) -> Self {
+        Self { wire: format!("{}{JSON_PIPE}", self.without_json()), ..self }
+    }
+
+    pub fn asks_for_json(&self) -> bool {
+        self.wire.ends_with(JSON_PIPE)
     }
 
     pub fn is_of_running_config(&self) -> bool {

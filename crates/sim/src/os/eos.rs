@@ -1,4 +1,6 @@
-use super::{System, cisco_prompt, each_ntp_server, each_port, log, now};
+use serde_json::{Map, Value, json};
+
+use super::{System, abbreviates, cisco_prompt, each_ntp_server, each_port, log, now};
 use crate::Device;
 
 pub static SYSTEM: System = System {
@@ -14,8 +16,12 @@ pub static SYSTEM: System = System {
              Uptime: 11 weeks, 2 days, 4 hours and 9 minutes\nTotal memory: 4002356 kB\n\n"
                 .into()
         }),
+        ("show hostname", |device| format!("Hostname: {0}\nFQDN:     {0}\n", device.name)),
         ("show running-config", |device| {
             format!("! Command: show running-config\n{}", configuration(device))
+        }),
+        ("show running-config all", |device| {
+            format!("! Command: show running-config all\n{}", configuration(device))
         }),
         ("show startup-config", |device| {
             format!("! Command: show startup-config\n{}", configuration(device))
@@ -28,6 +34,83 @@ pub static SYSTEM: System = System {
         }),
     ],
 };
+
+const SEVERITIES: [&str; 8] = [
+    "emergencies",
+    "alerts",
+    "critical",
+    "errors",
+    "warnings",
+    "notifications",
+    "informational",
+    "debugging",
+];
+
+/// The JSON form of one of the commands above, if it has one.
+pub fn json(device: &Device, command: &str) -> Option<Value> {
+    let number = device.router_id.to_bits() & 0xffff;
+    Some(match command {
+        "show version" => json!({
+            "mfgName": "Arista",
+            "modelName": "vEOS-lab",
+            "hardwareRevision": "",
+            "serialNumber": format!("SIM{number:08}"),
+            "systemMacAddress": format!("00:1c:73:00:{:02x}:{:02x}", number >> 8, number & 0xff),
+            "version": "4.31.2F",
+            "architecture": "x86_64",
+            "uptime": 6_840_540.25,
+            "memTotal": 4_002_356,
+        }),
+        "show hostname" => json!({"hostname": device.name, "fqdn": device.name}),
+        "show running-config" => {
+            let text = configuration(device);
+            json!({"cmds": statements(&text.lines().filter(|line| !matches!(*line, "!" | "end")).collect::<Vec<_>>())})
+        }
+        "show ip bgp summary" => {
+            let peers = device.ports.iter().map(|port| {
+                let peer = json!({
+                    "asn": port.peer_asn.to_string(),
+                    "peerState": port.either("Established", "Idle"),
+                    "prefixReceived": port.either(7, 0),
+                });
+                (port.peer_address.to_string(), peer)
+            });
+            let (router_id, asn) = (device.router_id.to_string(), device.asn.to_string());
+            json!({"vrfs": {"default": {"routerId": router_id, "asn": asn, "peers": peers.collect::<Map<_, _>>()}}})
+        }
+        _ => return None,
+    })
+}
+
+fn statements(lines: &[&str]) -> Map<String, Value> {
+    let blocks = lines.chunk_by(|_, next| next.starts_with(' '));
+    let statement = |block: &[&str]| {
+        let inner: Map<String, Value> =
+            block[1..].iter().map(|line| (line.trim().into(), Value::Null)).collect();
+        (block[0].to_owned(), if inner.is_empty() { Value::Null } else { json!({"cmds": inner}) })
+    };
+    blocks.map(statement).collect()
+}
+
+/// What `show logging threshold SEVERITY COUNT` prints.
+pub fn log_above_threshold(device: &Device, line: &str) -> Option<String> {
+    let (severity, count) = line.strip_prefix("show logging threshold ")?.split_once(' ')?;
+    let level = SEVERITIES.iter().position(|name| *name == severity)?;
+    let log = logging(device);
+    let is_severe = |entry: &&str| (0..=level).any(|level| entry.contains(&format!("-{level}-")));
+    let entries: Vec<&str> = log.split_inclusive('\n').filter(is_severe).collect();
+    Some(entries[entries.len().saturating_sub(count.parse().ok()?)..].concat())
+}
+
+/// At the prompt: the commands that take arguments or `| json`.
+pub fn special(device: &Device, line: &str) -> Option<String> {
+    let Some(command) = line.strip_suffix(" | json") else { return log_above_threshold(device, line) };
+    let (words, _) = SYSTEM.commands.iter().find(|(words, _)| abbreviates(command, words))?;
+    Some(
+        json(device, words)
+            .map_or("% This is an unconverted command\n".into(), |value| format!("{value:#}\n")),
+    )
+}
 
 fn configuration(device: &Device) -> String {
     let Device { name, password_hash, tacacs_key, bgp_key, snmp_community, asn, router_id, .. } = device;

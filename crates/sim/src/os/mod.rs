@@ -1,6 +1,6 @@
 //! What each OS prints. Every file here fills in one [`System`].
 
-mod eos;
+pub mod eos;
 mod frr;
 mod ios;
 mod iosxr;

@@ -1,0 +1,125 @@
+//! A session on a terminal line, over SSH or Telnet.
+
+use std::time::Duration;
+
+use netsextant_core::device::Transport;
+use netsextant_core::{Device, Secret};
+use netsextant_platforms::cli::{Echo, Exchange, Mode, Screen, Stop};
+use netsextant_platforms::{Read, profile};
+use netsextant_transport::ssh::Connection;
+use netsextant_transport::{Error, telnet};
+
+use super::fault::within;
+use super::login::{Cli, Login, NotReady};
+use super::session::{Interrupted, Output, Status};
+use super::wire::{self, Bounds, Broken};
+use super::{Dialer, Fault};
+
+/// A live device echoes a line well within this.
+const ECHO_LIMIT: Duration = Duration::from_secs(5);
+
+pub struct Line {
+    /// None over Telnet.
+    connection: Option<Connection>,
+    /// None on a host that has only a shell.
+    cli: Option<Cli>,
+    pub credentials: Vec<Secret>,
+}
+
+impl Line {
+    pub async fn open(dialer: &Dialer, device: &Device, try_enable: bool) -> Result<Self, NotReady> {
+        let route = dialer.route(device).await?;
+        let mut credentials = Vec::new();
+        let connection = match device.transport {
+            Transport::Ssh => Some(dialer.ssh(&route, device, &device.name, &mut credentials).await?),
+            _ => None,
+        };
+        let cli = match (&profile(device.platform).dialect, &connection) {
+            (None, Some(_)) => None,
+            (None, None) => return Err(needs_ssh().into()),
+            (Some(dialect), Some(connection)) => {
+                let opening = connection.terminal();
+                let terminal =
+                    within(device.connect_timeout(), "opening a terminal", &device.name, opening).await?;
+                let mut login = Login::new(dialer, device, dialect, terminal, &mut credentials);
+                let prompt = login.greet("").await?;
+                Some(login.prepare(prompt, try_enable).await?)
+            }
+            (Some(dialect), None) => {
+                let terminal = telnet::terminal(dialer.stream(&route, device).await?);
+                let mut login = Login::new(dialer, device, dialect, terminal, &mut credentials);
+                let prompt = login.answer_prompts(&route).await?;
+                Some(login.prepare(prompt, try_enable).await?)
+            }
+        };
+        Ok(Self { connection, cli, credentials })
+    }
+
+    pub fn is_unprivileged(&self) -> bool {
+        self.cli.as_ref().is_some_and(|cli| cli.prompt.mode == Mode::Unprivileged)
+    }
+
+    pub fn still_stands(&mut self) -> bool {
+        !self.connection.as_ref().is_some_and(Connection::is_closed)
+            && self.cli.as_mut().is_none_or(|cli| wire::drain(&mut cli.terminal))
+    }
+
+    pub async fn run(
+        &mut self,
+        device: &Device,
+        read: &Read,
+        most_bytes: usize,
+        was_resting: bool,
+    ) -> Result<Output, Interrupted> {
+        let time = device.command_timeout();
+        let interrupted = |broken: Broken, was_heard: bool| Interrupted {
+            was_stale: was_resting && !was_heard && matches!(broken, Broken::Transport(Error::Closed)),
+            fault: match broken {
+                Broken::TimedOut => Fault::slow_reply(time),
+                Broken::Transport(Error::TooLarge) => Fault::too_large(most_bytes),
+                Broken::Transport(error) => Fault::of_transport(&error, &device.name),
+            },
+        };
+        match (&mut self.cli, &self.connection) {
+            (Some(cli), _) if !read.is_through_shell() => {
+                let first_byte = (was_resting && cli.echo == Echo::Yes).then_some(ECHO_LIMIT.min(time / 2));
+                let bounds = Bounds { time, first_byte, bytes: most_bytes };
+                let mut exchange = Exchange::command(cli.dialect, read.wire(), cli.echo, &cli.prompt);
+                let (keys, mut screen) = (format!("{}\n", read.wire()), Screen::default());
+                match wire::converse(&mut cli.terminal, &keys, &mut exchange, &mut screen, bounds).await {
+                    Ok(Stop::Prompt(prompt))
+                        if matches!(prompt.mode, Mode::Privileged | Mode::Unprivileged) =>
+                    {
+                        let text = exchange.reply(&screen).output;
+                        cli.prompt = prompt;
+                        Ok(Output { text, status: Status::Printed })
+                    }
+                    Ok(_) => {
+                        let fault = Fault::new("it came back to another prompt than its own", "try again");
+                        Err(Interrupted { fault, was_stale: was_resting })
+                    }
+                    Err(broken) => Err(interrupted(broken, exchange.was_heard())),
+                }
+            }
+            (_, Some(connection)) => {
+                let executed = tokio::time::timeout(time, connection.execute(read.wire(), most_bytes)).await;
+                let executed =
+                    executed.map_err(|_| Broken::TimedOut).and_then(|done| done.map_err(Broken::Transport));
+                let executed = executed.map_err(|broken| interrupted(broken, false))?;
+                let status = if executed.succeeded { Status::Printed } else { Status::ShellFailed };
+                Ok(Output { text: plain_text(&executed.output), status })
+            }
+            (_, None) => Err(needs_ssh().into()),
+        }
+    }
+}
+
+fn needs_ssh() -> Fault {
+    Fault::new("this needs a shell, which is reached only over SSH", "have the operator set `transport: ssh`")
+}
+
+pub fn plain_text(bytes: &[u8]) -> String {
+    let mut screen = Screen::default();
+    screen.push(bytes);
+    screen.into_text()
+}

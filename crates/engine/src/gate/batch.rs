@@ -1,0 +1,79 @@
+//! Several reads in one eAPI request, with each result masked and still JSON.
+
+use std::time::Instant;
+
+use netsextant_core::filter;
+use netsextant_core::redact::Origin;
+use netsextant_core::{Masked, Secret};
+use netsextant_platforms::Read;
+use netsextant_transport::eapi::Rejection;
+use serde_json::{Value, json};
+
+use super::{Failure, Visit};
+use crate::access::{Batch, Results, Trouble};
+use crate::audit::Event;
+use crate::off_the_loop;
+
+/// Masked results, one for each read. As text, each is `{"output": TEXT}`.
+pub struct Batched {
+    pub is_json: bool,
+    pub entries: Vec<Value>,
+    pub notes: Vec<String>,
+}
+
+impl Visit<'_> {
+    /// Only for a device whose transport is eAPI.
+    pub async fn read_batch(&mut self, batch: Batch<'_>) -> Result<Batched, Failure> {
+        batch.reads.iter().try_for_each(|read| self.permit(read))?;
+        let began = Instant::now();
+        let outcome = self.fetch_batch(batch).await;
+        let summary = format!("{} results in {} ms", batch.reads.len(), began.elapsed().as_millis());
+        self.conclude(outcome, None, &summary)
+    }
+
+    async fn fetch_batch(&mut self, batch: Batch<'_>) -> Result<Batched, Failure> {
+        let mut session = self.take_session().await?;
+        batch.reads.iter().try_for_each(|read| self.begin(Event::Sent, Some(read)))?;
+        let outcome = session.run_batch(&self.pass.gate.dialer, self.device, batch).await;
+        let credentials = session.credentials().to_vec();
+        let outcome = outcome.map_err(|fault| self.explain(fault))?;
+        self.session = Some(session);
+        let Results { is_json, entries } =
+            outcome.map_err(|rejection| self.report(&rejection, &credentials))?;
+        let mut batched = Batched { is_json, entries: Vec::new(), notes: Vec::new() };
+        for (read, mut entry) in batch.reads.iter().zip(entries) {
+            let origin = Origin { command: read.wire(), credentials: &credentials, fingerprints: true };
+            let text = match entry.get_mut("output") {
+                _ if is_json => None,
+                Some(Value::String(text)) => Some(std::mem::take(text)),
+                _ => return Err(Failure::of(Trouble::NoText, "its reply holds no text", "try again")),
+            };
+            let mut entry = self.pass.mask_json(&entry, origin)?;
+            if let Some(text) = text {
+                let (text, notes) = self.narrow(text, read, origin);
+                entry["output"] = json!(text);
+                batched.notes.extend(notes);
+            }
+            batched.entries.push(entry);
+        }
+        Ok(batched)
+    }
+
+    fn narrow(&self, text: String, read: &Read, origin: Origin) -> (Masked, Vec<String>) {
+        off_the_loop(text.len(), || {
+            filter::narrow(self.pass.gate.redactor().mask(text, origin), read.filters())
+        })
+    }
+
+    /// Of `data`, only the failed command's reasons: the results before them may be of any size.
+    fn report(&self, rejection: &Rejection, credentials: &[Secret]) -> Failure {
+        let quote = |words: &String| self.quote(words.clone(), credentials);
+        let mut cause = format!("EOS eAPI JSON-RPC error {}: {}", rejection.code, quote(&rejection.message));
+        if !rejection.reasons.is_empty() {
+            let reasons: Vec<String> = rejection.reasons.iter().take(5).map(quote).collect();
+            cause += &format!("; data={}", json!([{"errors": reasons}]));
+        }
+        let trouble = if rejection.has_no_json_form() { Trouble::NoJsonForm } else { Trouble::CommandFailed };
+        Failure::of(trouble, cause, "")
+    }
+}

@@ -1,0 +1,139 @@
+//! The same commands on several EOS devices, with each device's results kept apart and as JSON.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use netsextant_core::Platform;
+use netsextant_core::device::Transport;
+use netsextant_core::filter::Filter;
+use netsextant_inventory::Host;
+use netsextant_platforms::Read;
+use netsextant_transport::eapi::Version;
+use serde_json::json;
+use tokio::sync::Semaphore;
+
+use crate::access::{Batch, Format, Trouble};
+use crate::audit::Event;
+use crate::fleet::Spread;
+use crate::gate::{Batched, Failure, Pass, Visit};
+use crate::{Call, Engine, Error};
+
+pub struct EosQuestion {
+    pub commands: Vec<String>,
+    /// Asked instead, of a device that refuses `commands`.
+    pub fewer_commands: Option<usize>,
+    pub format: Format,
+    pub is_privileged: bool,
+    /// Keeps only this section of each text.
+    pub section: Option<String>,
+    pub uses_first_schemas: bool,
+    pub devices_at_once: usize,
+    pub most_reply_bytes: usize,
+}
+
+/// A call of an `eos_` tool that is on record.
+pub struct EosCall<'a> {
+    engine: &'a Engine,
+    call: &'a Call,
+    pass: Pass,
+}
+
+impl Engine {
+    pub fn eos<'a>(
+        &'a self,
+        call: &'a Call,
+        tool: &'static str,
+        target: Option<&str>,
+    ) -> Result<EosCall<'a>, Error> {
+        Ok(EosCall { engine: self, call, pass: self.gate.admit(&call.caller, tool, target)? })
+    }
+}
+
+impl EosCall<'_> {
+    /// Records that the tool's own rules stopped the call.
+    pub fn refused(&self, code: &str) {
+        self.pass.note(Event::Refused, code);
+    }
+
+    /// Each device's outcome, by its name.
+    pub async fn ask(
+        &self,
+        hosts: Vec<Arc<Host>>,
+        mut question: EosQuestion,
+    ) -> Result<HashMap<String, Result<Batched, Failure>>, Error> {
+        let section = question.section.as_deref().map(super::pattern).transpose()?.map(Filter::Section);
+        let mut reads = Vec::new();
+        for command in &question.commands {
+            let read =
+                self.pass.check(Platform::Eos, command)?.map_err(|failure| Error::Argument(failure.cause))?;
+            reads.push(section.iter().cloned().fold(read, Read::then));
+        }
+        // The device sends the whole text and we filter it, so the tool's limit is for what is left.
+        if reads.iter().any(|read| !read.filters().is_empty()) {
+            if question.format == Format::Json {
+                return Err(Error::Argument(
+                    "a section is cut from text; leave `output_format` at auto".into(),
+                ));
+            }
+            question.format = Format::Text;
+            question.most_reply_bytes = question.most_reply_bytes.max(self.engine.limits.reply_bytes);
+        }
+        let (total, pass) = (hosts.len(), self.pass.clone());
+        let shared = Arc::new((Semaphore::new(question.devices_at_once.min(total)), question, reads));
+        let mut spread = Spread::start(hosts, total.max(1), move |host| {
+            let (pass, shared) = (pass.clone(), shared.clone());
+            async move {
+                let (window, question, reads) = &*shared;
+                let _place = window.acquire().await;
+                let mut visit = pass.visit(&host).await?;
+                match (ask(&mut visit, question, reads).await, question.fewer_commands) {
+                    (Err(failure), Some(count)) if failure.trouble == Trouble::CommandFailed => {
+                        ask(&mut visit, question, &reads[..count.min(reads.len())]).await
+                    }
+                    (outcome, _) => outcome,
+                }
+            }
+        });
+        let mut outcomes = HashMap::new();
+        while let Some((host, outcome)) = spread.next().await {
+            outcomes.insert(host.name.clone(), outcome);
+            (self.call.progress)(outcomes.len(), total);
+        }
+        Ok(outcomes)
+    }
+}
+
+async fn ask(visit: &mut Visit<'_>, question: &EosQuestion, reads: &[Read]) -> Result<Batched, Failure> {
+    if visit.device().transport == Transport::Eapi {
+        let batch = Batch {
+            reads,
+            format: question.format,
+            is_privileged: question.is_privileged,
+            may_abbreviate: false,
+            version: if question.uses_first_schemas { Version::First } else { Version::Latest },
+            most_bytes: question.most_reply_bytes,
+        };
+        return visit.read_batch(batch).await;
+    }
+    match at_the_prompt(visit, reads, question.format != Format::Text).await {
+        Err(failure) if failure.cause.contains("unconverted command") => match question.format {
+            Format::Auto => at_the_prompt(visit, reads, false).await,
+            _ => Err(Failure { trouble: Trouble::NoJsonForm, ..failure }),
+        },
+        outcome => outcome,
+    }
+}
+
+async fn at_the_prompt(visit: &mut Visit<'_>, reads: &[Read], is_json: bool) -> Result<Batched, Failure> {
+    let mut entries = Vec::new();
+    for read in reads {
+        entries.push(if is_json {
+            let text = visit.read(&read.clone().with_json()).await?;
+            serde_json::from_str(text.as_str())
+                .map_err(|_| Failure::new("its reply is not JSON", "ask for text"))?
+        } else {
+            json!({"output": visit.read(read).await?})
+        });
+    }
+    Ok(Batched { is_json, entries, notes: visit.take_notes() })
+}

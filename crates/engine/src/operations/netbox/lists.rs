@@ -1,0 +1,70 @@
+//! Prefixes, VLANs and a subnet's addresses, in the rows that netbox-mcp gave.
+
+use ipnet::IpNet;
+use netsextant_netbox::ipam::{Address, Named, Prefix, Vlan};
+use netsextant_netbox::{Endpoint, Error, LARGEST_PAGE, Query};
+
+use super::{Asker, Sheet, one_line};
+
+impl Asker<'_> {
+    pub(super) async fn list_prefixes(&self, offset: usize) -> Result<Sheet, Error> {
+        let query = Query::of("fields", Prefix::FIELDS);
+        let mut listing = self.client.list(Endpoint::PREFIXES, query, offset, self.first_page()).await?;
+        let lines = |prefixes: &[Prefix]| prefixes.iter().map(prefix_line).collect();
+        self.fill(&mut listing, None, lines).await?;
+        let sheet = Sheet::of(&listing, offset, lines(&listing.rows));
+        Ok(Sheet { noun: "prefixes", when_empty: "No prefixes documented.".into(), ..sheet })
+    }
+
+    pub(super) async fn list_vlans(&self, offset: usize) -> Result<Sheet, Error> {
+        let query = Query::of("ordering", "vid,id").and("fields", Vlan::FIELDS);
+        let mut listing = self.client.list(Endpoint::VLANS, query, offset, self.first_page()).await?;
+        self.fill(&mut listing, None, |vlans| vlan_lines(vlans, true)).await?;
+        let sheet = Sheet::of(&listing, offset, vlan_lines(&listing.rows, listing.is_complete()));
+        Ok(Sheet { noun: "VLANs", when_empty: "No VLANs documented.".into(), ..sheet })
+    }
+
+    pub(super) async fn subnet_contents(&self, net: IpNet, offset: usize) -> Result<Sheet, Error> {
+        let query = Query::of("parent", net).and("fields", Address::FIELDS);
+        let mut listing = self.client.list(Endpoint::ADDRESSES, query, offset, self.first_page()).await?;
+        let lines = |addresses: &[Address]| addresses.iter().map(address_line).collect();
+        self.fill(&mut listing, None, lines).await?;
+        listing.rows.sort_by_key(|row| row.address.addr());
+        let sheet = Sheet::of(&listing, offset, lines(&listing.rows));
+        Ok(Sheet { noun: "addresses", when_empty: format!("No IPs documented in {net}."), ..sheet })
+    }
+
+    /// No row takes fewer tokens than this assumes.
+    fn first_page(&self) -> usize {
+        LARGEST_PAGE.min(self.tokens / 4)
+    }
+}
+
+pub fn in_vrf(vrf: Option<&Named>) -> String {
+    vrf.map(|vrf| format!(" (VRF {})", one_line(&vrf.name))).unwrap_or_default()
+}
+
+fn prefix_line(prefix: &Prefix) -> String {
+    let vlan = prefix.vlan.as_ref().map(|vlan| format!(" VLAN{}", vlan.vid)).unwrap_or_default();
+    format!("{}{vlan} - {}{}", prefix.prefix, one_line(&prefix.description), in_vrf(prefix.vrf.as_ref()))
+}
+
+pub fn address_line(row: &Address) -> String {
+    let (name, description) = (one_line(&row.dns_name), one_line(&row.description));
+    format!("{} | {name} | {description}{}", row.address.addr(), in_vrf(row.vrf.as_ref()))
+}
+
+/// A VID that repeats says where each one is. At the edge of a part, its twin may be out of sight.
+fn vlan_lines(vlans: &[Vlan], is_whole: bool) -> Vec<String> {
+    let line = |(place, vlan): (usize, &Vlan)| {
+        let neighbours = [place.checked_sub(1).and_then(|before| vlans.get(before)), vlans.get(place + 1)];
+        let repeats = neighbours.iter().any(|other| other.map_or(!is_whole, |other| other.vid == vlan.vid));
+        let homes = [("site", &vlan.site), ("group", &vlan.group)].into_iter().filter(|_| repeats);
+        let homes: Vec<String> = homes
+            .filter_map(|(kind, home)| Some(format!("{kind} {}", one_line(&home.as_ref()?.name))))
+            .collect();
+        let home = if homes.is_empty() { String::new() } else { format!(" ({})", homes.join(", ")) };
+        format!("VLAN{} {}{home}", vlan.vid, one_line(&vlan.name))
+    };
+    vlans.iter().enumerate().map(line).collect()
+}

@@ -1,0 +1,141 @@
+//! Questions to NetBox. An answer is whole, or opens with `N of M` and how to get the rest.
+
+mod cells;
+mod changes;
+mod find_ip;
+mod lists;
+mod prefix_report;
+mod query;
+mod sheet;
+
+use ipnet::IpNet;
+use netsextant_core::coverage::{Coverage, Gap};
+use netsextant_core::names::excerpt;
+use netsextant_core::redact::Origin;
+use netsextant_netbox::{Client, Error as NetBoxError};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use self::sheet::Sheet;
+use super::Job;
+use crate::audit::Event;
+use crate::gate::Pass;
+use crate::{Audience, Error, Reply};
+
+pub enum NetBoxRequest {
+    ListPrefixes { offset: usize },
+    ListVlans { offset: usize },
+    SubnetContents { prefix: String, offset: usize },
+    FindIp { query: String, offset: usize },
+    PrefixReport { prefix: String },
+    Query { object_type: String, filters: Vec<String>, fields: Vec<String> },
+    Changes { since: Option<String>, filters: Vec<String> },
+}
+
+impl NetBoxRequest {
+    /// The tool, and what the audit log says it was asked about.
+    pub(super) fn subject(&self) -> (&'static str, Option<&str>) {
+        match self {
+            Self::ListPrefixes { .. } => ("list_prefixes", None),
+            Self::ListVlans { .. } => ("list_vlans", None),
+            Self::SubnetContents { prefix, .. } => ("subnet_contents", Some(prefix)),
+            Self::FindIp { .. } => ("find_ip", None),
+            Self::PrefixReport { prefix } => ("prefix_report", Some(prefix)),
+            Self::Query { object_type, .. } => ("netbox_query", Some(object_type)),
+            Self::Changes { .. } => ("netbox_changes", None),
+        }
+    }
+}
+
+struct Asker<'a> {
+    client: &'a Client,
+    pass: &'a Pass,
+    /// When to stop paging, and answer with what there is.
+    deadline: Option<Instant>,
+    tokens: usize,
+}
+
+impl Job<'_> {
+    pub(super) async fn netbox(&self, request: &NetBoxRequest) -> Result<Reply, Error> {
+        let client = match &self.engine.netbox {
+            Some(client) => client.as_ref().map_err(|cause| Error::State(cause.clone()))?,
+            None => {
+                return Err(Error::State(
+                    "NetBox is not configured; add `netbox` to the configuration".into(),
+                ));
+            }
+        };
+        let is_for_model = self.call.audience == Audience::Model;
+        let tokens = if is_for_model { self.engine.limits.result_tokens } else { usize::MAX };
+        let margin = self.engine.limits.call / 10;
+        let deadline = self.deadline.map(|deadline| deadline - margin);
+        let asker = Asker { client, pass: &self.pass, deadline, tokens };
+        let limit = self.engine.limits.call.max(client.timeout() + margin);
+        let outcome = match is_for_model {
+            true => tokio::time::timeout(limit, asker.ask(request))
+                .await
+                .unwrap_or(Err(NetBoxError::TimedOut(limit))),
+            false => asker.ask(request).await,
+        };
+        let mut coverage = Coverage { total: 1, ..Coverage::default() };
+        let (text, rows) = match outcome {
+            Ok(sheet) => {
+                coverage.answered = 1;
+                self.pass.note(Event::Answered, &format!("{} of {} rows", sheet.lines.len(), sheet.total));
+                let (text, rows) = sheet.finish(tokens);
+                (self.pass.mask(text).to_string(), rows)
+            }
+            Err(NetBoxError::Refused(cause)) => return Err(Error::Argument(cause)),
+            Err(error) => {
+                let cause = self.pass.mask(error.to_string()).to_string();
+                self.pass.note(Event::Failed, &cause);
+                coverage.failed.push(Gap { device: "NetBox".into(), cause: cause.clone(), next_step: None });
+                return Ok(Reply { text: cause, coverage, notes: Vec::new(), rows: Vec::new() });
+            }
+        };
+        let rows = match rows {
+            _ if !self.wants_rows() => Vec::new(),
+            Some(rows) => rows,
+            None => text.lines().map(|line| json!({"line": line})).collect(),
+        };
+        Ok(Reply { text, coverage, notes: Vec::new(), rows })
+    }
+}
+
+impl Asker<'_> {
+    async fn ask(&self, request: &NetBoxRequest) -> Result<Sheet, NetBoxError> {
+        match request {
+            NetBoxRequest::ListPrefixes { offset } => self.list_prefixes(*offset).await,
+            NetBoxRequest::ListVlans { offset } => self.list_vlans(*offset).await,
+            NetBoxRequest::SubnetContents { prefix, offset } => {
+                self.subnet_contents(network(prefix)?, *offset).await
+            }
+            NetBoxRequest::FindIp { query, offset } => self.find_ip(query, *offset).await,
+            NetBoxRequest::PrefixReport { prefix } => self.prefix_report(network(prefix)?).await,
+            NetBoxRequest::Query { object_type, filters, fields } => {
+                self.query(object_type, filters, fields).await
+            }
+            NetBoxRequest::Changes { since, filters } => self.changes(since.as_deref(), filters).await,
+        }
+    }
+
+    fn masked(&self, object: &Value) -> Result<Value, NetBoxError> {
+        let origin = Origin { fingerprints: true, ..Origin::default() };
+        self.pass.mask_json(object, origin).map_err(|failure| NetBoxError::Refused(failure.cause))
+    }
+}
+
+/// NetBox answers a malformed prefix with an empty list, which would read as "nothing there".
+fn network(typed: &str) -> Result<IpNet, NetBoxError> {
+    typed.trim().parse::<IpNet>().map(|net| net.trunc()).map_err(|_| {
+        NetBoxError::Refused(format!(
+            "`{}` is not a prefix; give one such as 10.1.1.0/24.",
+            excerpt(typed, 60)
+        ))
+    })
+}
+
+/// NetBox's text on one line, so that it can't pass for another row.
+fn one_line(text: &str) -> String {
+    excerpt(text, usize::MAX)
+}

@@ -1,0 +1,80 @@
+use futures::{StreamExt, TryStreamExt};
+use ipnet::IpNet;
+use netsextant_netbox::ipam::Prefix;
+use netsextant_netbox::{Endpoint, Error, Query, free};
+
+use super::lists::in_vrf;
+use super::{Asker, Sheet, one_line};
+
+const FREE_SHOWN: usize = 10;
+const MOST_REPORTS: usize = 30;
+
+impl Asker<'_> {
+    pub(super) async fn prefix_report(&self, net: IpNet) -> Result<Sheet, Error> {
+        let query = Query::of("prefix", net).and("fields", Prefix::FIELDS);
+        let found =
+            self.client.list_all::<Prefix>(Endpoint::PREFIXES, query, MOST_REPORTS, self.deadline).await?;
+        let reports: Vec<_> = found.rows.iter().map(|prefix| self.report(prefix, found.total > 1)).collect();
+        let reports: Vec<String> = futures::stream::iter(reports).buffered(4).try_collect().await?;
+        let mut sheet = Sheet { when_empty: format!("No prefix {net} in NetBox."), ..Sheet::default() };
+        if reports.len() < found.total {
+            let (shown, total) = (reports.len(), found.total);
+            sheet.notes.push(format!(
+                "{shown} of {total} prefixes; subnet_contents lists the addresses of every VRF."
+            ));
+        }
+        sheet.lines.extend((!reports.is_empty()).then(|| reports.join("\n\n")));
+        Ok(Sheet { total: sheet.lines.len(), ..sheet })
+    }
+
+    async fn report(&self, prefix: &Prefix, has_namesakes: bool) -> Result<String, Error> {
+        let (addresses, within) = (Endpoint::ADDRESSES, prefix.scope(Query::of("parent", prefix.prefix)));
+        let (documented, free) = tokio::try_join!(
+            self.client.count(&addresses, &within),
+            free::first(self.client, prefix, FREE_SHOWN, self.deadline),
+        )?;
+        let description = if prefix.description.is_empty() {
+            "no description".into()
+        } else {
+            one_line(&prefix.description)
+        };
+        let vrf = if prefix.vrf.is_none() && has_namesakes {
+            " (global table)".into()
+        } else {
+            in_vrf(prefix.vrf.as_ref())
+        };
+        let addresses = match free.addresses.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() && free.gave_up => "not determined; ask about a smaller prefix".into(),
+            none if none.is_empty() => "none available".into(),
+            some => some,
+        };
+        let notes = [
+            (prefix.mark_utilized, "It is marked as fully utilized.".into()),
+            (
+                prefix.is_container(),
+                "It is a container, which is meant to hold prefixes, not addresses.".into(),
+            ),
+            (
+                free.child_prefixes > 0,
+                format!("Addresses in its child prefixes ({}) are not offered.", free.child_prefixes),
+            ),
+            (
+                free.used_ranges > 0,
+                format!("Addresses in its ranges that are in use ({}) are not offered.", free.used_ranges),
+            ),
+            (
+                free.are_ranges_unknown,
+                "Its IP ranges could not be read, so an offered address may lie in one.".into(),
+            ),
+        ];
+        let notes: String = notes
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, note): &(_, String)| format!("\n{note}"))
+            .collect();
+        Ok(format!(
+            "{} ({description}){vrf}\nDocumented IPs: {documented}\nFirst free IPs: {addresses}{notes}",
+            prefix.prefix
+        ))
+    }
+}

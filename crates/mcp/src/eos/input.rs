@@ -1,0 +1,138 @@
+//! From a tool's arguments to the commands that it sends. A value over a limit is refused, never clamped.
+
+use netsextant_core::names::excerpt;
+use netsextant_engine::{EosQuestion, Format};
+use netsextant_inventory::eos::EosConfig;
+use serde_json::{Value, json};
+
+use super::{Coded, DeviceTool};
+
+pub const SEVERITIES: [&str; 8] = [
+    "emergencies",
+    "alerts",
+    "critical",
+    "errors",
+    "warnings",
+    "notifications",
+    "informational",
+    "debugging",
+];
+pub const FORMATS: [&str; 3] = ["auto", "json", "text"];
+
+pub struct Plan {
+    pub question: EosQuestion,
+    /// What the tool adds to the result's envelope.
+    pub added_keys: Vec<(&'static str, Value)>,
+}
+
+pub fn plan(tool: &DeviceTool, config: &EosConfig) -> Result<Plan, Coded> {
+    let asking = |commands: &[&str], format| EosQuestion {
+        commands: commands.iter().map(|command| (*command).to_owned()).collect(),
+        fewer_commands: None,
+        format,
+        is_privileged: false,
+        section: None,
+        uses_first_schemas: config.uses_first_schemas,
+        devices_at_once: config.device_concurrency,
+        most_reply_bytes: config.most_response_bytes,
+    };
+    let (question, added_keys) = match tool {
+        DeviceTool::Probe { .. } => (asking(&["show version"], Format::Json), Vec::new()),
+        DeviceTool::Facts { .. } => (
+            EosQuestion {
+                fewer_commands: Some(1),
+                ..asking(&["show version", "show hostname"], Format::Json)
+            },
+            Vec::new(),
+        ),
+        DeviceTool::Show { command, commands, format, .. } => {
+            let commands = show_commands(command.as_ref(), commands.as_deref(), config.most_commands)?;
+            let name = format.as_deref().unwrap_or("auto");
+            let known = FORMATS
+                .into_iter()
+                .zip([Format::Auto, Format::Json, Format::Text])
+                .find(|(known, _)| *known == name);
+            let (_, format) = known
+                .ok_or_else(|| Coded::new("eos_input_invalid", "`output_format` is auto, json or text"))?;
+            (asking(&commands, format), vec![("requested_output_format", json!(name))])
+        }
+        DeviceTool::Logging { severity, count } => {
+            let severity = severity.as_deref().unwrap_or("warnings");
+            if !SEVERITIES.contains(&severity) {
+                return Err(Coded::new(
+                    "logging_severity_invalid",
+                    format!("`minimum_severity` is one of {}", SEVERITIES.join(", ")),
+                ));
+            }
+            let count = message_count(count.as_deref(), config.most_log_messages)?;
+            let question = asking(&[&format!("show logging threshold {severity} {count}")], Format::Text);
+            (question, vec![("minimum_severity", json!(severity)), ("message_count", json!(count))])
+        }
+        DeviceTool::RunningConfig { section } => {
+            let section = section.as_deref().map(|text| checked(text, "The section")).transpose()?;
+            let question = asking(&["show running-config"], Format::Text);
+            let question =
+                EosQuestion { is_privileged: true, section: section.map(String::from), ..question };
+            (question, vec![("section_requested", json!(section))])
+        }
+    };
+    Ok(Plan { question, added_keys })
+}
+
+fn show_commands<'a>(
+    one: Option<&'a String>,
+    many: Option<&'a [String]>,
+    most: usize,
+) -> Result<Vec<&'a str>, Coded> {
+    let commands = match (one, many) {
+        (Some(one), None) => std::slice::from_ref(one),
+        (None, Some([])) => return Err(Coded::new("show_commands_missing", "`commands` is empty")),
+        (None, Some(many)) => many,
+        _ => {
+            return Err(Coded::new(
+                "show_commands_input_invalid",
+                "Give exactly one of `command` and `commands`",
+            ));
+        }
+    };
+    if commands.len() > most {
+        let message = format!("There are {} commands, over the limit of {most}", commands.len());
+        return Err(Coded::new("show_command_limit_exceeded", message));
+    }
+    let show = |command: &'a String| match checked(command, "A command")? {
+        command if command.split(' ').next().is_some_and(|verb| verb.eq_ignore_ascii_case("show")) => {
+            Ok(command)
+        }
+        other => Err(Coded::new(
+            "show_command_invalid",
+            format!("`{}` does not begin with `show`, in full", excerpt(other, 60)),
+        )),
+    };
+    commands.iter().map(show).collect()
+}
+
+fn checked<'a>(text: &'a str, what: &str) -> Result<&'a str, Coded> {
+    match text.trim() {
+        "" => Err(Coded::new("eos_input_empty", format!("{what} is empty"))),
+        text if text.contains(|c: char| c.is_ascii_control() || "|><;&`$".contains(c)) => Err(Coded::new(
+            "eos_input_invalid",
+            format!("{what} holds a control character or one of | > < ; & ` $"),
+        )),
+        text => Ok(text),
+    }
+}
+
+fn message_count(given: Option<&str>, most: usize) -> Result<usize, Coded> {
+    let count = given.map_or(Some(100), |text| text.trim_end_matches(".0").parse().ok());
+    match count.filter(|count| (1..=9999).contains(count)) {
+        None => Err(Coded::new(
+            "logging_message_count_invalid",
+            "`message_count` is a whole number from 1 to 9999",
+        )),
+        Some(count) if count > most => Err(Coded::new(
+            "logging_message_count_limit_exceeded",
+            format!("`message_count` is {count}, over the limit of {most}"),
+        )),
+        Some(count) => Ok(count),
+    }
+}

@@ -1,0 +1,125 @@
+//! One device's entry in a result.
+
+use netsextant_core::device::Transport;
+use netsextant_engine::{Batched, Failure, Trouble};
+use netsextant_inventory::Host;
+use netsextant_inventory::eos::CatalogHost;
+use serde_json::{Value, json};
+
+use super::{Coded, DeviceTool};
+
+const FACTS: [(&str, &str); 5] = [
+    ("model", "modelName"),
+    ("serial_number", "serialNumber"),
+    ("eos_version", "version"),
+    ("uptime", "uptime"),
+    ("system_mac", "systemMacAddress"),
+];
+
+pub fn is_over_eapi(host: &Host) -> bool {
+    host.device.as_ref().is_ok_and(|device| device.transport == Transport::Eapi)
+}
+
+pub fn entry(
+    tool: &DeviceTool,
+    name: &str,
+    host: &CatalogHost,
+    is_over_eapi: bool,
+    commands: &[String],
+    outcome: Option<Result<Batched, Failure>>,
+) -> Value {
+    let payload = match (outcome, &host.connection_issue) {
+        (Some(Ok(batched)), _) => payload(tool, name, commands, batched),
+        (Some(Err(failure)), _) => Err(coded(tool, &failure, is_over_eapi)),
+        (None, Some(issue)) => Err(Coded::new(issue.code, &issue.message)),
+        (None, None) => {
+            Err(Coded::new(tool.names().1, "it could not be asked; check its name in the inventory"))
+        }
+    };
+    let status = if payload.is_ok() { "success" } else { "failed" };
+    let mut entry = json!({"inventory_hostname": name, "resolved_endpoint": host.endpoint, "status": status});
+    if let Value::Object(keys) = payload.unwrap_or_else(|error| error.to_json()) {
+        keys.into_iter().for_each(|(key, value)| entry[key] = value);
+    }
+    entry
+}
+
+fn payload(tool: &DeviceTool, name: &str, commands: &[String], batched: Batched) -> Result<Value, Coded> {
+    let first = batched.entries.first().unwrap_or(&Value::Null);
+    let (mut payload, lists_commands, include_raw) = match *tool {
+        DeviceTool::Probe { include_raw } => (json!({}), include_raw, include_raw),
+        DeviceTool::Facts { include_raw } => {
+            (json!({"facts": facts(name, &batched.entries)?}), include_raw, include_raw)
+        }
+        DeviceTool::Show { include_raw, .. } => {
+            (json!({"actual_output_format": format_of(&batched)}), true, include_raw)
+        }
+        DeviceTool::Logging { .. } => {
+            (json!({"command": commands.first(), "log_text": first["output"]}), false, false)
+        }
+        DeviceTool::RunningConfig { .. } => (json!({"config_text": first["output"]}), false, false),
+    };
+    if lists_commands {
+        let result = |(command, entry): (&String, &Value)| {
+            let output = if batched.is_json { entry } else { &entry["output"] };
+            let mut result =
+                json!({"command": command, "output_format": format_of(&batched), "output": output});
+            if include_raw {
+                result["raw_entry"] = entry.clone();
+            }
+            result
+        };
+        payload["command_results"] = commands.iter().zip(&batched.entries).map(result).collect();
+    }
+    if !batched.notes.is_empty() {
+        payload["notes"] = batched.notes.into();
+    }
+    Ok(payload)
+}
+
+fn format_of(batched: &Batched) -> &'static str {
+    if batched.is_json { "json" } else { "text" }
+}
+
+fn facts(name: &str, entries: &[Value]) -> Result<Value, Coded> {
+    let version = entries.first().filter(|version| version.is_object());
+    let version = version
+        .ok_or_else(|| Coded::new("facts_payload_invalid", "its `show version` is not a JSON object"))?;
+    let hostname = entries.iter().rev().map(|entry| &entry["hostname"]).find(|name| name.is_string());
+    let mut facts = json!({"inventory_hostname": name});
+    let given = FACTS.iter().map(|(ours, theirs)| (*ours, &version[theirs]));
+    for (key, value) in hostname.map(|name| ("device_hostname", name)).into_iter().chain(given) {
+        if !value.is_null() {
+            facts[key] = value.clone();
+        }
+    }
+    Ok(facts)
+}
+
+fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> Coded {
+    let code = match (failure.trouble, tool) {
+        (Trouble::NoJsonForm, DeviceTool::Show { .. }) => "json_output_unavailable",
+        (Trouble::TooLarge, _) => "response_size_exceeded",
+        (Trouble::Other, _) => tool.names().1,
+        _ if !is_over_eapi => tool.names().1,
+        (Trouble::Unreachable, _) => "eapi_transport_error",
+        (Trouble::TimedOut, _) => "eapi_request_timeout",
+        (Trouble::CutShort, _) => "eapi_request_aborted",
+        (Trouble::LoginRejected | Trouble::HttpStatus, _) => "eapi_http_error",
+        (Trouble::NotJson, _) => "eapi_response_invalid_json",
+        (Trouble::CommandFailed | Trouble::NoJsonForm, _) => "eapi_json_rpc_error",
+        (Trouble::NotAResult, _) => "eapi_payload_invalid",
+        (Trouble::NoText, DeviceTool::Logging { .. }) => "logging_payload_invalid",
+        (Trouble::NoText, DeviceTool::RunningConfig { .. }) => "running_config_payload_invalid",
+        (Trouble::NoText, _) => "eapi_text_output_invalid",
+    };
+    // The engine's next steps name the keys of netsextant.yaml, which the drop-in's files lack.
+    let advice = match failure.trouble {
+        _ if failure.cause.contains("certificate is not trusted") => {
+            "; the operator can set caFile, or `mcp_validate_certs: false` for this host"
+        }
+        Trouble::NoJsonForm => "; ask with output_format text or auto",
+        _ => "",
+    };
+    Coded::new(code, format!("{}{advice}", failure.cause))
+}

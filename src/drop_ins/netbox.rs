@@ -1,0 +1,48 @@
+//! In place of netbox-mcp.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use netsextant_inventory::Network;
+use netsextant_mcp::Server;
+use netsextant_netbox::{Client, Options, Token};
+
+use super::{http, setting};
+use crate::exit::{Outcome, Stopped};
+use crate::wiring;
+
+const PORT: u16 = 8097;
+/// There is no handle to the rest, so an answer may be nearly as long as clients take.
+const RESULT_TOKENS: usize = 20_000;
+
+pub async fn run(stdio: bool) -> Result<Outcome, Stopped> {
+    let client = Client::new(options().map_err(Stopped::Usage)?)
+        .map_err(|cause| Stopped::Usage(format!("NETBOX_URL: {cause}.")))?;
+    let mut network = Network { secrets: vec![client.token().clone()], ..Network::default() };
+    network.settings.limits.result_tokens = RESULT_TOKENS;
+    let scope = client.url().into();
+    network.netbox = Some(Ok(Arc::new(client)));
+    let server = Server::for_netbox(wiring::engine(network, scope, None)?, &wiring::who());
+    if stdio {
+        netsextant_mcp::serve_stdio(server).await?;
+    } else {
+        http::serve(server, PORT).await?;
+    }
+    Ok(Outcome::Done)
+}
+
+fn options() -> Result<Options, String> {
+    let token =
+        setting("NETBOX_TOKEN").ok_or("NETBOX_TOKEN is required. Create a read-only token in NetBox.")?;
+    let seconds = |text: String| text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    let timeout = setting("NETBOX_TIMEOUT")
+        .map_or(Some(Options::USUAL_TIMEOUT), |text| seconds(text).map(Duration::from_secs_f64));
+    Ok(Options {
+        url: setting("NETBOX_URL").unwrap_or_else(|| "http://localhost:8080".into()),
+        token: Token::parse(&token).map_err(|cause| format!("NETBOX_TOKEN {cause}."))?,
+        token_name: "NETBOX_TOKEN".into(),
+        timeout: timeout.ok_or("NETBOX_TIMEOUT must be a number of seconds, such as 20.")?,
+        verify_tls: true,
+        ca_file: None,
+    })
+}
