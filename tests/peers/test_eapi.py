@@ -72,7 +72,7 @@ def ask(program, port, keys, address="localhost"):
     return program.show()
 
 
-@pytest.mark.parametrize("cipher", ["AES256-SHA", "DHE-RSA-AES128-SHA"])
+@pytest.mark.parametrize("cipher", ["AES256-SHA", "AES128-SHA"])
 def test_a_server_with_only_an_old_suite(program, switch, cipher):
     with front(program.folder, switch, f"cipher={cipher},max-version=TLS1.2") as port:
         assert f"Cipher is {cipher}\n" in sh(f"openssl s_client -connect 127.0.0.1:{port} </dev/null 2>&1")

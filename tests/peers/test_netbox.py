@@ -229,6 +229,8 @@ def test_every_type_that_netbox_names_is_found(program, netbox):
     configure(program, netbox)
     types = netbox.send("GET", "core/object-types/?limit=1000")["results"]
     names = [f"{it['app_label']}.{it['model']}" for it in types if it["rest_api_endpoint"]]
+    # These two endpoints are no lists.
+    names = sorted(set(names) - {"extras.scriptmodule", "users.userconfig"})
     assert len(names) > 120
     answers = {
         name: program.run("netbox-query", "--object-type", name, "--filters", "limit=1") for name in names

@@ -62,8 +62,9 @@ impl HttpServer {
         if self.serves_any_host_name {
             config = config.disable_allowed_hosts();
         }
-        let origins =
-            [format!("http://{}", self.address), format!("http://localhost:{}", self.address.port())];
+        let port = self.address.port();
+        let origins = [self.address.to_string(), format!("localhost:{port}"), format!("127.0.0.1:{port}")];
+        let origins = origins.map(|authority| format!("http://{authority}"));
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(SESSION_IDLE);
         let service = StreamableHttpService::new(

@@ -10,7 +10,8 @@ use serde::de::IgnoredAny;
 use crate::{Client, Endpoint, Error, Query};
 
 /// Types whose endpoint is not the plural of their name.
-const OTHER_NAMES: [(&str, &str); 2] = [("vminterface", "interface"), ("objectpermission", "permission")];
+const OTHER_NAMES: [(&str, &str); 3] =
+    [("taggeditem", "taggedobject"), ("vminterface", "interface"), ("objectpermission", "permission")];
 
 impl Client {
     /// Takes `dcim.device`, `dcim/devices`, or `device` where only one app has it.
