@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Installs what the tests and benchmarks need. Sourced by the other scripts, at the repository's root.
 
+# shellcheck disable=SC2034  # The scripts that source this use it.
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 # Outside the checkout, so that a fresh clone does not wait ten minutes for NetBox's migrations.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/netsextant-tests

@@ -28,7 +28,7 @@ pub enum Stopped {
 }
 
 impl Stopped {
-    pub fn as_in_the_original(self) -> Self {
+    pub fn in_a_drop_in(self) -> Self {
         match self {
             Self::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Self::Io(cause),
             other => Self::InADropIn(other.to_string()),

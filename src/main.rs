@@ -51,13 +51,13 @@ async fn until_signal(choice: &NetworkChoice, action: Action) -> Result<Outcome,
 async fn run(choice: &NetworkChoice, action: Action) -> Result<Outcome, Stopped> {
     match action {
         Action::Tool(invocation) => tools::run(choice, invocation).await,
-        Action::Eos(arguments) => drop_ins::eos::run(arguments).await.map_err(Stopped::as_in_the_original),
+        Action::Eos(arguments) => drop_ins::eos::run(arguments).await.map_err(Stopped::in_a_drop_in),
         Action::Other(Command::Eos) => Err(Stopped::Usage("`eos` comes first, before any flag".into())),
         Action::Other(Command::Netbox { .. }) if choice.demo || choice.config.is_some() => Err(
             Stopped::Usage("`netbox` is set up by its environment, and takes no --config or --demo".into()),
         ),
         Action::Other(Command::Netbox { stdio }) => {
-            drop_ins::netbox::run(stdio).await.map_err(Stopped::as_in_the_original)
+            drop_ins::netbox::run(stdio).await.map_err(Stopped::in_a_drop_in)
         }
         Action::Other(Command::Demo { keep: false }) => demo::run().await,
         Action::Other(Command::Demo { keep: true }) => demo::keep().await,

@@ -46,7 +46,8 @@ def front(folder, switch, options, bits=2048):
     sh(f"""cd {folder}; exec 2>/dev/null
         openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=ca -keyout ca.key -out ca.pem
         openssl req -x509 -newkey rsa:{bits} -nodes -subj /CN=leaf2 -CA ca.pem -CAkey ca.key \\
-            -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:false -keyout key.pem -out cert.pem""")
+            -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:false \\
+            -keyout key.pem -out cert.pem""")
     port = free_port()
     listen = f"OPENSSL-LISTEN:{port},bind=127.0.0.1,fork,verify=0,cert=cert.pem,key=key.pem,{options}"
     (folder / "openssl.cnf").write_text(

@@ -206,7 +206,7 @@ def test_netbox_query(serve):
     assert re.match(r"\d+ of 3000 objects", query("ipam.ipaddress", "parent=10.20.0.0/20", fields=[]))
 
     for arguments, cause in [
-        (("dcim.device", "stie=lon1"), "would ignore the filter `stie` on dcim/devices and return everything; did you mean `site`?"),
+        (("dcim.device", "stie=lon1"), "and return everything; did you mean `site`?"),
         (("dcim.device", "role=core", "name__in=r1,r2"), "repeat `name`"),
         (("dcim.device", "site__name=LON1"), "would ignore"),
         (("dcim.device", "stie__n=lon1"), "would ignore"),

@@ -25,8 +25,11 @@ use std::io::Write;
 /// Says that a test lacks what it needs, past the harness's capture of output. In CI that fails it.
 fn skip(reason: &str) {
     assert!(std::env::var_os("CI").is_none(), "{reason}");
-    writeln!(std::io::stderr(), "\nSKIPPED {}: {reason}", std::thread::current().name().unwrap_or_default())
-        .unwrap();
+    _ = writeln!(
+        std::io::stderr(),
+        "\nSKIPPED {}: {reason}",
+        std::thread::current().name().unwrap_or_default()
+    );
 }
 
 #[track_caller]
