@@ -35,6 +35,7 @@ for cidr, details in [
     ("10.4.0.0/21", {"description": "wing"}),
     ("10.5.0.0/24", {"description": "partner", "mark_utilized": True}),
     ("10.6.0.0/24", {"description": "guests"}),
+    ("10.6.0.192/28", {"description": "straddled"}),
     ("2001:db8:2::/48", {"description": "six campus", "status": "container"}),
     ("2001:db8:2::/64", {"description": "six wing"}),
 ]:
@@ -61,6 +62,9 @@ for cidr, vrf, name in [
     ("10.4.8.1/16", None, "stray"),
 ]:
     IPAddress.objects.create(address=IPNetwork(cidr), vrf=vrf, dns_name=name, description=f"for {name}")
+IPAddress.objects.create(
+    address=IPNetwork("172.16.9.9/24"), vrf=red, dns_name="vault", description="password: hunter2"
+)
 
 owner = CustomField.objects.create(name="team", type="text")
 owner.object_types.set([ObjectType.objects.get_for_model(Device)])

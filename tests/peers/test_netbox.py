@@ -69,7 +69,7 @@ def every_row(call, tool, **arguments):
 def test_every_prefix_vlan_and_address_comes_once_and_in_order(request, server):
     call = request.getfixturevalue(server)
     prefixes = every_row(call, "list_prefixes")
-    assert len(prefixes) == len(set(prefixes)) == 1214
+    assert len(prefixes) == len(set(prefixes)) == 1215
     assert {"10.104.175.0/24 VLAN1200 - floor 1199", "10.1.1.0/24 - office"} < set(prefixes)
     assert {"172.16.0.0/24 - tenant red (VRF red)", "2001:db8:1::/64 - six"} < set(prefixes)
     twins = ["VLAN2000 voice (site LON1)", "VLAN2000 voice (group campus)"]
@@ -136,7 +136,14 @@ def test_prefix_report(call):
         "10.6.0.0/24": report(
             "10.6.0.0/24 (guests)",
             0,
-            run("10.6.0.", range(201, 211)),
+            run("10.6.0.", range(208, 218)),
+            children,
+            "Addresses in its ranges that are in use (1) are not offered.",
+        ),
+        "10.6.0.192/28": report(
+            "10.6.0.192/28 (straddled)",
+            0,
+            run("10.6.0.", range(201, 207)),
             "Addresses in its ranges that are in use (1) are not offered.",
         ),
         "10.9.0.0/24": "No prefix 10.9.0.0/24 in NetBox.",
@@ -215,6 +222,10 @@ def test_netbox_query(serve):
         (("dcim.device", "site="), "no value"),
         (("dcim.device", "site=paris"), "HTTP 400 for this query. NetBox said: site: Select a valid choice"),
         (("dcim.device", "ordering=nmae"), "did you mean `name`?"),
+        (("dcim.device", "ordering=-display"), "changes nothing"),
+        (("dcim.device", "q=r1", "q=r2"), "only the last value of `q`"),
+        (("ipam.ipaddress", "parent=banana"), "whole address or prefix"),
+        (("dcim.device", "cf_passphrase=a"), "A secret is no filter"),
         (("dcim.devise",), "Did you mean `dcim.devices`?"),
         (("interface",), "dcim.interfaces or virtualization.interfaces"),
         (("users.token",), "secrets"),
@@ -242,6 +253,9 @@ def test_secrets_in_netbox_are_masked(serve):
     text = serve("netbox_query", object_type="vpn.ikepolicy")
     text += serve("netbox_query", object_type="dcim.device", filters=["name=r1"], fields=["config_context"])
     assert text.count("[secret:") == 2 and "nb-" not in text
+    text = serve("netbox_query", object_type="vpn.ikepolicy", fields=["preshared_key", "name"])
+    assert re.search(r"\npreshared_key \| name\n\[secret:\w+\] \| branches$", text)
+    assert serve("find_ip", query="vault") == "172.16.9.9 | vault | password: [secret] (VRF red)"
 
 
 def test_netbox_changes(serve, netbox):
@@ -256,7 +270,9 @@ def test_netbox_changes(serve, netbox):
         "netbox_changes", since="15m", filters=["user_name=amy", "changed_object_type=vpn.ikepolicy"]
     )
     opening, _, update, create = text.splitlines()
-    assert opening == "2 of 2 changes, newest first" and "| amy | create | vpn.ikepolicy | dc |" in create
+    assert opening == "2 of 2 changes, newest first" and create.endswith(
+        "| amy | create | vpn.ikepolicy | dc | "
+    )
     assert "description: (none) -> a\\|b" in update and "Key-" not in text
     assert re.search(r"preshared_key: \[secret:(\w+)\] -> \[secret:(?!\1)\w+\]", update)
     lab.eventually(lambda: serve("netbox_changes", since="1s") == "No change matches.")
@@ -265,10 +281,9 @@ def test_netbox_changes(serve, netbox):
 
 
 def test_netbox_as_an_inventory_source(program, netbox, routers):
+    more = "  - netbox: {role: [core, access]}"
     login = f"defaults: {{username: {lab.CLI_USER}, password: {lab.CLI_PASSWORD}}}\n"
-    configure(
-        program, netbox, f"{login}sources:\n  - netbox: {{role: [core, access, power], status: active}}"
-    )
+    configure(program, netbox, f"{login}sources:\n  - netbox: {{site: lon1, status: active}}\n{more}")
     rows = {row["device"]: row for row in json.loads(program.run("list-devices", "--json"))["rows"]}
     assert list(rows) == ["pdu1", "r1", "r2", "r3", "spare_switch", "sw1@ams1", "sw1@lon1"]
     assert (rows["r1"]["platform"], rows["r1"]["groups"]) == ("frr", ["core", "frr-8", "gold", "lon1"])

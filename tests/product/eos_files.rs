@@ -150,6 +150,13 @@ fn deeper_groups_win_then_the_host_and_the_configuration_fills_the_rest() {
 }
 
 #[test]
+fn ansibles_special_names_are_names_like_any_other() {
+    let inventory = "vars: {ansible_network_os: eos}\nhosts: {a: , b: , c: }\ngroups:\n  \
+        ungrouped: {vars: {mcp_read_allowed: false}, hosts: [b]}\n  x: {hosts: [b], vars: {ansible_group_priority: x}}";
+    assert_eq!(validate(&Lab::empty(), inventory, "--inventory-only")["summary"]["readAllowedHostCount"], 2);
+}
+
+#[test]
 fn a_wrong_flag_or_setting_exits_with_1_and_says_why() {
     let lab = Lab::eapi(1, |_, _| {});
     let info = format!(

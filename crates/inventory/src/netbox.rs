@@ -1,6 +1,6 @@
 //! NetBox's devices as a source.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use ipnet::IpNet;
 use netsextant_core::Platform;
@@ -62,11 +62,20 @@ impl Device {
     }
 }
 
+/// The devices that any of the filters choose, as one source: a name or a slug may repeat between them.
 pub async fn read(
     client: &Client,
-    filters: &Query,
+    choices: &[&Query],
     platforms: &HashMap<String, Platform>,
 ) -> Result<Source, String> {
+    let mut all = BTreeMap::new();
+    for filters in choices {
+        all.extend(devices(client, filters).await?.into_iter().map(|device| (device.id, device)));
+    }
+    Ok(source(&all.into_values().collect::<Vec<_>>(), platforms))
+}
+
+async fn devices(client: &Client, filters: &Query) -> Result<Vec<Device>, String> {
     let list = async {
         client.check_filters(&Endpoint::DEVICES, filters).await?;
         let query =
@@ -83,7 +92,7 @@ pub async fn read(
     } else if !devices.is_complete() {
         return Err("Its devices changed while they were read.".into());
     }
-    Ok(source(&devices.rows, platforms))
+    Ok(devices.rows)
 }
 
 fn source(devices: &[Device], platforms: &HashMap<String, Platform>) -> Source {

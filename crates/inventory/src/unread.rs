@@ -36,16 +36,18 @@ impl Unread {
     }
 
     async fn whole(&self) -> Result<Inventory, String> {
-        let mut sources = Vec::new();
-        for slot in &self.sources {
-            sources.push(match (slot, &self.config.netbox) {
-                (Slot::Read(source), _) => source.clone(),
-                (Slot::NetBox(filters), Some(it)) => {
-                    netbox::read(&*it.client.clone()?, filters, &it.platforms).await?
-                }
-                (Slot::NetBox(_), None) => return Err("NetBox is not configured.".into()),
-            });
-        }
+        let it = self.config.netbox.as_ref().ok_or("NetBox is not configured.")?;
+        let choices: Vec<&Query> = self
+            .sources
+            .iter()
+            .filter_map(|slot| if let Slot::NetBox(filters) = slot { Some(filters) } else { None })
+            .collect();
+        let from_netbox = netbox::read(&*it.client.clone()?, &choices, &it.platforms).await?;
+        let mut sources = already_read(self.sources.clone());
+        sources.insert(
+            self.sources.iter().take_while(|slot| matches!(slot, Slot::Read(_))).count(),
+            from_netbox,
+        );
         assemble::inventory(&self.config, sources, None)
     }
 

@@ -96,7 +96,7 @@ impl Node {
                 {
                     pairs.extend(a.iter().map(|(key, node)| (node, &b[key])));
                 }
-                (Value::Text(a), Value::Text(b)) if a == b => {}
+                (Value::Text(a), Value::Text(b)) if a == b && one.as_string() == other.as_string() => {}
                 (Value::Text(_), _)
                     if one.as_boolean().is_some() && one.as_boolean() == other.as_boolean() => {}
                 (Value::Tagged { text: a, .. }, Value::Tagged { text: b, .. }) if a == b => {}

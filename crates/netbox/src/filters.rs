@@ -10,6 +10,7 @@ use netsextant_core::names::{did_you_mean, excerpt};
 use crate::{Client, Endpoint, Error, Query};
 
 const MOST_FILTERS: usize = 20;
+const MOST_TURNS: usize = 8;
 const NO_SUCH_VALUE: &str = "netsextant-no-such-value";
 const NEGATIONS: [(&str, &str); 5] =
     [("__n", ""), ("__nic", "__ic"), ("__nie", "__ie"), ("__nisw", "__isw"), ("__niew", "__iew")];
@@ -25,7 +26,7 @@ impl Client {
             if value.trim().is_empty() {
                 let name = excerpt(name, 60);
                 return Err(Error::Refused(format!(
-                    "NetBox ignores the filter `{name}` with no value; `{name}=null` or `{name}__empty=true` asks for none."
+                    "NetBox ignores the filter `{name}` with no value; `{name}__empty=true`, or for an object `{name}_id=null`, asks for none."
                 )));
             }
             by_name.entry(name).or_default().push(value);
@@ -48,9 +49,48 @@ impl Client {
                 && !self.matches_all_by_right(endpoint, name, values, total).await?
             {
                 return Err(self.refusal(endpoint, name).await);
+            } else if values.len() > 1 && !self.heeds_each(endpoint, name, values).await? {
+                let name = excerpt(name, 60);
+                return Err(Error::Refused(format!(
+                    "NetBox would use only the last value of `{name}`; ask for each in turn."
+                )));
             }
         }
         Ok(())
+    }
+
+    /// Refuses a key that NetBox would not order by: turned round, it would leave the order as it is.
+    pub async fn check_ordering(&self, endpoint: &Endpoint, ordering: &str) -> Result<(), Error> {
+        for key in ordering.split(',').map(|key| key.trim().trim_start_matches('-')).take(MOST_FILTERS) {
+            let by = |sign: &str| Query::of("ordering", format!("{sign}{key},id"));
+            let (up, down) = tokio::try_join!(self.sample(endpoint, by("")), self.sample(endpoint, by("-")))?;
+            if up == down && up.0 > 1 {
+                let fields = self.field_names(endpoint).await.unwrap_or_default();
+                let hint = did_you_mean(key, fields.iter().map(String::as_str).filter(|field| *field != key));
+                return Err(Error::Refused(format!(
+                    "Ordering by `{}` changes nothing in NetBox{hint}",
+                    excerpt(key, 60)
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Of a filter that takes one value, the last counts, so the order of the values shows.
+    async fn heeds_each(&self, endpoint: &Endpoint, name: &str, values: &[&str]) -> Result<bool, Error> {
+        let ending_with = |last: usize| {
+            let turned = values[last + 1..].iter().chain(&values[..=last]);
+            self.sample(endpoint, turned.fold(Query::default(), |query, value| query.and(name, value)))
+        };
+        let samples = try_join_all((0..values.len()).rev().take(MOST_TURNS).map(ending_with)).await?;
+        Ok(samples.windows(2).all(|pair| pair[0] == pair[1]))
+    }
+
+    /// The count, and the first ids.
+    async fn sample(&self, endpoint: &Endpoint, query: Query) -> Result<(usize, Vec<Option<u64>>), Error> {
+        let first =
+            self.list::<serde_json::Value>(endpoint.clone(), query.and("fields", "id"), 0, 20).await?;
+        Ok((first.total, first.rows.iter().map(|object| object["id"].as_u64()).collect()))
     }
 
     async fn count_with(&self, endpoint: &Endpoint, name: &str, values: &[&str]) -> Result<usize, Error> {

@@ -65,7 +65,9 @@ pub async fn first(
     }
     let net = prefix.prefix;
     let children = prefix.scope(Query::of("within", net)).and("fields", "id,prefix");
-    let ranges = prefix.scope(Query::of("parent", net));
+    // No filter finds a range that crosses the prefix's edge, so all are read.
+    let ranges =
+        prefix.scope(Query::of("fields", "id,start_address,end_address,mark_utilized,mark_populated"));
     let (children, ranges) = tokio::join!(
         client.list_all::<Addressed>(Endpoint::PREFIXES, children, MOST_CHILDREN, deadline),
         client.list_all::<Range>(Endpoint::RANGES, ranges, MOST_CHILDREN, deadline),
@@ -84,7 +86,9 @@ pub async fn first(
     if !children.is_complete() {
         return Ok(Free { gave_up: true, ..free });
     }
-    ranges.retain(|range| net.contains(&range.start_address.addr()));
+    ranges.retain(|range| {
+        range.start_address.addr() <= net.broadcast() && range.end_address.addr() >= net.network()
+    });
     let span = |range: &Range| number(range.start_address.addr())..=number(range.end_address.addr());
     let inner =
         children.rows.iter().map(|child| child.address).filter(|child| *child != net && net.contains(child));

@@ -17,6 +17,8 @@ impl Context {
     pub const RMON: Self = Self(1 << 6);
     /// Places where `key` names a file or a key pair.
     pub const CERTIFICATE: Self = Self(1 << 7);
+    /// A field of free text, where a word after `password` is a secret only if it looks like one.
+    pub const PROSE: Self = Self(1 << 8);
 
     const WORDS: [(Self, &[&str]); 8] = [
         (Self::SNMP, &["snmp", "snmp-server"]),

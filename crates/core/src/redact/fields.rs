@@ -5,7 +5,7 @@ use super::context::Context;
 const SECRET_ENDINGS: &str = "password passwd secret passphrase psk sharedkey authenticationkey authkey \
     privacykey privkey privatekey encryptionkey secretkey serverkey md5key digestkey apikey keystring \
     communitystring authtoken accesstoken authstring authenticationdata snmpcommunity \
-    tacacskey radiuskey apitoken additionalheaders";
+    tacacskey radiuskey apitoken additionalheaders passwords secrets snmpro snmprw";
 /// Fields within a secret's container that describe it.
 const DESCRIPTIVE_ENDINGS: &str = "name id type format length algorithm time cases changes numerics \
     punctuations reuse ckn encoding enabled";
@@ -19,6 +19,8 @@ pub struct Field {
     parent: String,
     pub context: Context,
     within_secret: bool,
+    /// `ssh_pass` is a password, and `bypass` is not.
+    ends_with_pass: bool,
 }
 
 impl Field {
@@ -38,7 +40,13 @@ impl Field {
             return self.clone();
         }
         Self {
-            context: self.context | Context::of_field(local),
+            context: self.context
+                | Context::of_field(local)
+                | if name == "description" { Context::PROSE } else { Context::default() },
+            ends_with_pass: local
+                .rsplit(['_', '-'])
+                .next()
+                .is_some_and(|word| matches!(word, "pass" | "pwd")),
             within_secret: self.within_secret || ends_with_one_of(&self.name, SECRET_ENDINGS),
             parent: self.name.clone(),
             name,
@@ -52,6 +60,12 @@ impl Field {
             || (parent == "community" && name.starts_with("xmlparam"));
         let keyed = Context::SHARED_KEY | Context::AUTHENTICATION;
         ends_with_one_of(name, SECRET_ENDINGS)
+            || self.ends_with_pass
+            || matches!(
+                (parent, name),
+                ("customfields", "community" | "key") | ("bgp" | "ospf", "md5") | ("snmp", "communities")
+            )
+            || (name == "value" && parent == "keys" && self.context.has(Context::NTP))
             || matches!(name, "cak" | "asciitext" | "token")
             || (self.within_secret && !ends_with_one_of(name, DESCRIPTIVE_ENDINGS))
             || (self.context.has(Context::SNMP) && is_community)
@@ -62,6 +76,11 @@ impl Field {
     pub fn has_secret_keys(&self) -> bool {
         self.name == "communities" && self.context.has(Context::SNMP)
     }
+}
+
+/// Whether the JSON field at this path is masked.
+pub fn is_secret_field<'a>(path: impl IntoIterator<Item = &'a str>) -> bool {
+    path.into_iter().fold(Field::default(), |parent, name| parent.child(name)).is_secret()
 }
 
 fn ends_with_one_of(name: &str, endings: &str) -> bool {

@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use self::context::Context;
+pub use self::fields::is_secret_field;
 use self::scanner::{Found, Scanner};
 use crate::secret::Secret;
 

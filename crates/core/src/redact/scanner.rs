@@ -224,6 +224,7 @@ fn in_line(line: &str, context: Context, is_prose: bool, depth: usize) -> Vec<Ra
     let words = words::split(line);
     let Some(first) = words.first() else { return Vec::new() };
     let is_prose = is_prose
+        || context.has(Context::PROSE)
         || first.is_one_of("description description: remark")
         || (first.text.contains(char::is_numeric)
             && words.get(1).is_some_and(|state| state.is_one_of("up down")))

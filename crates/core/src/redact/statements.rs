@@ -21,8 +21,7 @@ const ENCODINGS: &str = "encrypted unencrypted clear cleartext plain simple text
     hexadecimal local remote password password6 value type hashed scrypt yescrypt password-encrypt wpa pmk";
 const ALGORITHMS: &str = "md5 sha sha1 sha2 sha224 sha256 sha384 sha512 sha-1 sha-224 sha-256 sha-384 sha-512 \
     hmac-md5 hmac-sha1 hmac-sha-1 hmac-sha2 hmac-sha2-256 hmac-sha-256 cmac-aes-128 cmac aes128cmac keyed-md5";
-const CIPHERS: &str =
-    "aes aes128 aes192 aes256 aes-128 aes-192 aes-256 aes-cbc 128 192 256 des des56 3des null";
+const CIPHERS: &str = "aes aes128 aes192 aes256 aes-128 aes-192 aes-256 aes-cbc 128 192 256 des des56 3des null aes-128-cbc aes-192-cbc aes-256-cbc 3des-cbc";
 
 /// What follows a keyword in statements that are about secrets but hold none.
 const SUBCOMMANDS: &str = "encryption encryption-key strength-check secure-mode prompt policy minimum \
@@ -150,6 +149,9 @@ fn secret_after(before: Option<&Word>, word: &Word, rest: &[Word], context: Cont
             return Some(value(rest, usize::from(next.is("string")), context));
         }
     }
+    if word.is_one_of("token community") && follows("option") && next.is("value") {
+        return Some(value(rest, 0, context));
+    }
     if word.is("hmac-sha-256") && follows("mode") {
         return Some(value(rest, 0, context));
     }
@@ -158,10 +160,13 @@ fn secret_after(before: Option<&Word>, word: &Word, rest: &[Word], context: Cont
         let is_key =
             |word: &Word| word.text.len() >= 16 && word.text.bytes().all(|b| b.is_ascii_alphanumeric());
         let near = &rest[..rest.len().min(12)];
-        return match near.iter().position(is_key).zip(near.iter().rposition(is_key)) {
-            Some((first, last)) => Some(first..last + 1),
-            None => Some(value(rest, near.iter().position(|word| word.is_one_of("md5 sha1"))?, context))
-                .filter(|key| !rest[key.start].is_one_of(ALGORITHMS)),
+        let describes = |word: &Word| is_type(word) || word.is_one_of(CIPHERS) || word.is_one_of(ALGORITHMS);
+        let scheme = near.iter().position(|word| word.is_one_of("esp md5 sha1"));
+        let after_scheme = scheme.and_then(|at| (at + 1..near.len()).find(|&index| !describes(&near[index])));
+        return match (near.iter().position(is_key), after_scheme.filter(|_| word.is("spi"))) {
+            (Some(first), Some(start)) if start < first => Some(start..rest.len()),
+            (Some(first), _) => Some(first..near.iter().rposition(is_key)? + 1),
+            (None, start) => Some(start?..rest.len()),
         };
     }
     (word.is("trap") && context.has(Context::RMON)).then_some(0..1)

@@ -101,6 +101,8 @@ fn cisco_and_arista_statements() {
         "  ip pim hello-authentication ah-md5 3 XX",
         "event manager environment _email_password XX",
         " ospfv3 authentication ipsec spi 500 sha1 XX",
+        " ospfv3 encryption ipsec spi 256 esp aes-256-cbc 7 XX",
+        "   option token value XX",
         "username amy description nights password XX",
         "+ neighbor 192.0.2.2 password XX\r",
     ];
@@ -198,6 +200,9 @@ fn json_and_xml() {
     let samples = [
         r#"{"user": {"name": "amy", "password": "XX", "level": 15}}"#,
         r#"{"cmds": {"username amy secret 0 XX": null, "tacacs-server key 7 XX": null}}"#,
+        r#"{"ansible_become_pass": "XX", "passwords": ["XX"], "bypass": "on", "description": "password reset portal"}"#,
+        r#"{"snmp": {"communities": ["XX"]}, "snmp_ro": "XX", "bgp": {"md5": "XX"}}"#,
+        r#"{"ntp": {"keys": [{"id": 1, "value": "XX"}]}, "custom_fields": {"community": "XX", "key": "XX"}}"#,
         r#"{"output": "hostname a\nenable password XX\n!\n"}"#,
         r#"{"snmp": {"community": [{"name": "XX", "authorization": "read-only"}]}}"#,
         r#"{"pre-shared-key": [{"ascii-text": [{"data": "XX"}]}], "mode": "main"}"#,

@@ -68,7 +68,13 @@ impl Breaker {
         let key = Sha256::new().chain_update([purpose as u8]).chain_update(user).chain_update([0]);
         let key = key.chain_update(password.expose()).finalize().into();
         let credential = lock(&self.0).entry(key).or_default().clone();
-        let held_back = |fault: Fault| fault.of_kind(Trouble::LoginRejected);
+        let held_back = |fault: Fault| {
+            fault.of_kind(if purpose == Purpose::Login {
+                Trouble::LoginRejected
+            } else {
+                Trouble::EnableRejected
+            })
+        };
         loop {
             let changed = credential.changed.notified();
             let now = Instant::now();

@@ -21,6 +21,7 @@ pub enum Trouble {
     TimedOut,
     /// Also where a credential was held back, after other devices rejected it.
     LoginRejected,
+    EnableRejected,
     HttpStatus,
     CutShort,
     TooLarge,
@@ -73,7 +74,7 @@ impl Fault {
 
     pub fn enable_rejected() -> Self {
         Self::new("enable secret rejected", "have the operator check `enable_password`")
-            .of_kind(Trouble::LoginRejected)
+            .of_kind(Trouble::EnableRejected)
     }
 
     /// `device` is what `forget-host-key` would be given.

@@ -85,8 +85,14 @@ impl Session {
     /// Takes it from its rest, and says whether it still stands.
     pub(super) fn wake(&mut self) -> bool {
         (self.is_warm, self.was_tried) = (true, false);
-        let Link::Terminal(line) = &mut self.link else { return true };
-        line.still_stands()
+        match &mut self.link {
+            Link::Terminal(line) => line.still_stands(),
+            Link::Eapi(api) => {
+                // `enable` may have been refused only while AAA was down.
+                api.is_unprivileged = false;
+                true
+            }
+        }
     }
 
     /// A session that fails, or whose future is dropped, is closed: nobody knows what state it is in.

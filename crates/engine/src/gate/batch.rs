@@ -37,9 +37,10 @@ impl Visit<'_> {
         let outcome = session.run_batch(&self.pass.gate.dialer, self.device, batch).await;
         let credentials = session.credentials().to_vec();
         let outcome = outcome.map_err(|fault| self.explain(fault))?;
+        let was_refused_enable = batch.is_privileged && session.is_unprivileged();
         self.session = Some(session);
         let Results { is_json, entries } =
-            outcome.map_err(|rejection| self.report(&rejection, &credentials))?;
+            outcome.map_err(|rejection| self.report(&rejection, &credentials, was_refused_enable))?;
         let mut batched = Batched { is_json, entries: Vec::new(), notes: Vec::new() };
         for (read, mut entry) in batch.reads.iter().zip(entries) {
             let origin = Origin { command: read.wire(), credentials: &credentials, fingerprints: true };
@@ -51,6 +52,11 @@ impl Visit<'_> {
             let mut entry = self.pass.mask_json(&entry, origin)?;
             if let Some(text) = text {
                 let (text, notes) = self.narrow(text, read, origin);
+                if text.as_str().is_empty() && !read.filters().is_empty() {
+                    batched.notes.push(
+                        "no line matches; a section is a regular expression, with no abbreviation".into(),
+                    );
+                }
                 entry["output"] = json!(text);
                 batched.notes.extend(notes);
             }
@@ -66,12 +72,15 @@ impl Visit<'_> {
     }
 
     /// Of `data`, only the failed command's reasons: the results before them may be of any size.
-    fn report(&self, rejection: &Rejection, credentials: &[Secret]) -> Failure {
+    fn report(&self, rejection: &Rejection, credentials: &[Secret], was_refused_enable: bool) -> Failure {
         let quote = |words: &String| self.quote(words.clone(), credentials);
         let mut cause = format!("EOS eAPI JSON-RPC error {}: {}", rejection.code, quote(&rejection.message));
         if !rejection.reasons.is_empty() {
             let reasons: Vec<String> = rejection.reasons.iter().take(5).map(quote).collect();
             cause += &format!("; data={}", json!([{"errors": reasons}]));
+        }
+        if was_refused_enable {
+            cause += "; it had refused `enable`";
         }
         let trouble = if rejection.has_no_json_form() { Trouble::NoJsonForm } else { Trouble::CommandFailed };
         Failure::of(trouble, cause, "")

@@ -119,7 +119,8 @@ impl<'a> Visit<'a> {
                 Err(interrupted) if interrupted.was_stale => {}
                 Err(interrupted) => {
                     self.breaks += 1;
-                    self.is_lost = interrupted.fault.trouble == Trouble::LoginRejected;
+                    self.is_lost =
+                        matches!(interrupted.fault.trouble, Trouble::LoginRejected | Trouble::EnableRejected);
                     return Err(self.explain(interrupted.fault));
                 }
             }

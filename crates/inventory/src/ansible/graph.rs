@@ -36,12 +36,19 @@ pub struct Graph {
     steps: usize,
     /// Ansible has this group whether a file names it or not.
     names_ungrouped: bool,
+    /// In eos-mcp-server's files, `ungrouped` and `ansible_group_priority` are names like any other.
+    pub has_special_names: bool,
 }
 
 impl Graph {
     pub fn new() -> Self {
-        let mut graph =
-            Self { groups: IndexMap::new(), hosts: IndexMap::new(), steps: 0, names_ungrouped: false };
+        let mut graph = Self {
+            groups: IndexMap::new(),
+            hosts: IndexMap::new(),
+            steps: 0,
+            names_ungrouped: false,
+            has_special_names: true,
+        };
         graph.group("all");
         graph.group("ungrouped");
         Self { names_ungrouped: false, ..graph }
@@ -78,7 +85,7 @@ impl Graph {
     pub fn set_variable(&mut self, group: usize, name: &str, value: Node) -> Result<(), ConfigError> {
         self.spend(1, &value.place)?;
         let group = &mut self.groups[group];
-        if name == "ansible_group_priority" {
+        if name == "ansible_group_priority" && self.has_special_names {
             let priority = value.as_text().and_then(|text| text.trim().parse().ok());
             group.priority =
                 priority.ok_or_else(|| value.place.error("the priority must be a whole number"))?;
@@ -124,7 +131,7 @@ impl Graph {
 
     /// Puts stray groups and hosts where Ansible does, and works out each group's depth.
     pub fn finish(&mut self) -> Result<(), String> {
-        for host in self.hosts.values_mut() {
+        for host in self.hosts.values_mut().filter(|_| self.has_special_names) {
             host.groups.retain(|&group| group > UNGROUPED);
             if host.groups.is_empty() {
                 host.groups.insert(UNGROUPED);

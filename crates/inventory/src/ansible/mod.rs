@@ -100,6 +100,7 @@ pub(crate) fn plain<'a>(
     environment: Environment<'a>,
 ) -> Result<Ansible<'a>, ConfigError> {
     let mut graph = Graph::new();
+    graph.has_special_names = false;
     if is_simplified { simplified::read(root, &mut graph) } else { yaml_inventory::read(root, &mut graph) }?;
     graph.finish().map_err(|cause| ConfigError::new(path, cause))?;
     Ok(Ansible {

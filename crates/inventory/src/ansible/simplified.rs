@@ -19,6 +19,7 @@ pub fn is_simplified(root: &Node) -> bool {
 }
 
 pub fn read(root: &Node, graph: &mut Graph) -> Result<(), ConfigError> {
+    graph.has_special_names = false;
     let all = graph.group("all");
     set_variables(root, all, graph)?;
     for (name, host) in

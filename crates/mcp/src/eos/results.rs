@@ -107,16 +107,16 @@ fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> Coded {
         (Trouble::CutShort, _) => "eapi_request_aborted",
         (Trouble::LoginRejected | Trouble::HttpStatus, _) => "eapi_http_error",
         (Trouble::NotJson, _) => "eapi_response_invalid_json",
-        (Trouble::CommandFailed | Trouble::NoJsonForm, _) => "eapi_json_rpc_error",
+        (Trouble::CommandFailed | Trouble::NoJsonForm | Trouble::EnableRejected, _) => "eapi_json_rpc_error",
         (Trouble::NotAResult, _) => "eapi_payload_invalid",
         (Trouble::NoText, DeviceTool::Logging { .. }) => "logging_payload_invalid",
         (Trouble::NoText, DeviceTool::RunningConfig { .. }) => "running_config_payload_invalid",
         (Trouble::NoText, _) => "eapi_text_output_invalid",
     };
-    // The engine's next steps name the keys of netsextant.yaml, which the drop-in's files lack.
     let advice = match failure.trouble {
         _ if failure.cause.contains("certificate is not trusted") => {
-            "; the operator can set caFile, or `mcp_validate_certs: false` for this host"
+            "; the operator can name its CA's file or, for a switch's own certificate, turn this host's check off \
+             (`mcp_validate_certs: false` in its inventory, or `tls_fingerprint` in netsextant.yaml)"
         }
         Trouble::NoJsonForm => "; ask with output_format text or auto",
         _ => "",

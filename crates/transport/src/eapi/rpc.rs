@@ -78,8 +78,10 @@ impl RunCmds<'_> {
         let enables = usize::from(!matches!(self.enable, Enable::No));
         if let Some(error) = reply.get("error").filter(|error| !error.is_null()) {
             let message = error["message"].as_str().unwrap_or("no message").to_owned();
-            let failed = error["data"].as_array().and_then(|results| results.last());
-            let reasons = failed.and_then(|failed| failed["errors"].as_array()).into_iter().flatten();
+            let failed =
+                error["data"].as_array().and_then(|results| results.last()).unwrap_or(&error["data"]);
+            let others = [failed.clone(), failed["output"].clone()];
+            let reasons = failed["errors"].as_array().map_or(&others[..], Vec::as_slice).iter();
             return Ok(Err(Rejection {
                 code: error["code"].as_i64().ok_or(Error::NotAResult)?,
                 reasons: reasons.filter_map(|reason| reason.as_str().map(String::from)).collect(),

@@ -16,6 +16,9 @@ impl Asker<'_> {
     pub(super) async fn changes(&self, since: Option<&str>, filters: &[String]) -> Result<Sheet, Error> {
         let filters = Filters::parse(filters)?;
         let age = since.map(duration).transpose().map_err(|error| Error::Refused(error.to_string()))?;
+        if age.is_some() && filters.choosing.pairs().iter().any(|(name, _)| name == "time_after") {
+            return Err(Error::Refused("Give `since` or the filter `time_after`, not both.".into()));
+        }
         let endpoint = match self.client.count(&Endpoint::CHANGES, &Query::default()).await {
             Err(error) if error.has_status(404) => Endpoint::CHANGES_BEFORE_4_1,
             count => count.map(|_| Endpoint::CHANGES)?,
@@ -44,7 +47,7 @@ fn line(change: &Value) -> String {
     let time =
         text("time").parse::<Timestamp>().map_or(text("time"), |time| time.strftime("%F %T").to_string());
     let mut what = Vec::new();
-    if change["prechange_data"].is_object() && change["postchange_data"].is_object() {
+    if text("action") == "update" && change["prechange_data"].is_object() {
         differences("", &change["prechange_data"], &change["postchange_data"], &mut what);
     }
     what.extend(
@@ -61,7 +64,7 @@ fn differences(name: &str, before: &Value, after: &Value, found: &mut Vec<String
         for key in keys.filter(|key| *key != "last_updated" && !key.starts_with('_')) {
             differences(format!("{name}.{key}").trim_start_matches('.'), &before[key], &after[key], found);
         }
-    } else if before != after {
+    } else if cell(before, usize::MAX) != cell(after, usize::MAX) {
         let [before, after] =
             [before, after].map(|value| Some(cell(value, BRIEF_CHARS)).filter(|text| !text.is_empty()));
         let shown = |text: Option<String>| text.unwrap_or_else(|| "(none)".into());

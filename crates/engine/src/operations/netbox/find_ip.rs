@@ -27,7 +27,7 @@ impl Asker<'_> {
         let by_text = self.addresses(Query::of("q", &text), MOST_HITS).await?;
         let (mut notes, mut total) = (Vec::new(), by_text.total.saturating_sub(by_text.rows.len()));
         let mut hits = by_text.rows;
-        let fragment = typed.to_ascii_lowercase();
+        let fragment = typed.split('/').next().unwrap_or_default().to_ascii_lowercase();
         if let Some(exact) = exact {
             hits.extend(self.addresses(Query::of("address", exact), MOST_HITS).await?.rows);
             if !hits.is_empty() && hits.iter().all(|hit| hit.address.addr() != exact) {
@@ -57,6 +57,7 @@ impl Asker<'_> {
             notes.push(format!("Only the first {} can be paged through; narrow the query.", hits.len()));
         }
         total += hits.len();
+        hits.iter_mut().for_each(|hit| self.mask_prose(&mut hit.description));
         let lines = hits.iter().skip(offset).map(address_line).collect();
         let when_empty = format!("Nothing matches '{}'.", excerpt(typed, MOST_QUERY_BYTES));
         Ok(Sheet { noun: "matches", when_empty, notes, lines, offset, total, ..Sheet::default() })
@@ -71,6 +72,7 @@ impl Asker<'_> {
 
 fn is_fragment(text: &str) -> bool {
     let is_v4 = text.bytes().all(|b| b.is_ascii_digit() || b == b'.');
-    let is_v6 = text.contains(':') && text.bytes().all(|b| b.is_ascii_hexdigit() || b == b':');
-    is_v4 || is_v6
+    let is_group = text.len() <= 4 && text.contains(char::is_numeric);
+    let is_v6 = (is_group || text.contains(':')) && text.bytes().all(|b| b.is_ascii_hexdigit() || b == b':');
+    !text.is_empty() && (is_v4 || is_v6)
 }

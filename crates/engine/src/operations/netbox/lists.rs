@@ -12,6 +12,7 @@ impl Asker<'_> {
         let mut listing = self.client.list(Endpoint::PREFIXES, query, offset, self.first_page()).await?;
         let lines = |prefixes: &[Prefix]| prefixes.iter().map(prefix_line).collect();
         self.fill(&mut listing, None, lines).await?;
+        listing.rows.iter_mut().for_each(|prefix| self.mask_prose(&mut prefix.description));
         let sheet = Sheet::of(&listing, offset, lines(&listing.rows));
         Ok(Sheet { noun: "prefixes", when_empty: "No prefixes documented.".into(), ..sheet })
     }
@@ -30,6 +31,7 @@ impl Asker<'_> {
         let lines = |addresses: &[Address]| addresses.iter().map(address_line).collect();
         self.fill(&mut listing, None, lines).await?;
         listing.rows.sort_by_key(|row| row.address.addr());
+        listing.rows.iter_mut().for_each(|row| self.mask_prose(&mut row.description));
         let sheet = Sheet::of(&listing, offset, lines(&listing.rows));
         Ok(Sheet { noun: "addresses", when_empty: format!("No IPs documented in {net}."), ..sheet })
     }

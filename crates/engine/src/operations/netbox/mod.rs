@@ -82,8 +82,7 @@ impl Job<'_> {
             Ok(sheet) => {
                 coverage.answered = 1;
                 self.pass.note(Event::Answered, &format!("{} of {} rows", sheet.lines.len(), sheet.total));
-                let (text, rows) = sheet.finish(tokens);
-                (self.pass.mask(text).to_string(), rows)
+                sheet.finish(tokens)
             }
             Err(NetBoxError::Refused(cause)) => return Err(Error::Argument(cause)),
             Err(error) => {
@@ -117,6 +116,13 @@ impl Asker<'_> {
             }
             NetBoxRequest::Changes { since, filters } => self.changes(since.as_deref(), filters).await,
         }
+    }
+
+    /// A field of free text, masked on its own: in a finished row, a mask would run on over the other cells.
+    fn mask_prose(&self, text: &mut String) {
+        const PROSE: &str = "description ";
+        let masked = self.pass.mask(format!("{PROSE}{}", one_line(text)));
+        masked.as_str().strip_prefix(PROSE).unwrap_or(masked.as_str()).clone_into(text);
     }
 
     fn masked(&self, object: &Value) -> Result<Value, NetBoxError> {

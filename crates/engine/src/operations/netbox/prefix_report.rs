@@ -4,7 +4,7 @@ use netsextant_netbox::ipam::Prefix;
 use netsextant_netbox::{Endpoint, Error, Query, free};
 
 use super::lists::in_vrf;
-use super::{Asker, Sheet, one_line};
+use super::{Asker, Sheet};
 
 const FREE_SHOWN: usize = 10;
 const MOST_REPORTS: usize = 30;
@@ -33,11 +33,9 @@ impl Asker<'_> {
             self.client.count(&addresses, &within),
             free::first(self.client, prefix, FREE_SHOWN, self.deadline),
         )?;
-        let description = if prefix.description.is_empty() {
-            "no description".into()
-        } else {
-            one_line(&prefix.description)
-        };
+        let mut description = prefix.description.clone();
+        self.mask_prose(&mut description);
+        let description = if description.is_empty() { "no description" } else { &description };
         let vrf = if prefix.vrf.is_none() && has_namesakes {
             " (global table)".into()
         } else {

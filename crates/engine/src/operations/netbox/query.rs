@@ -1,17 +1,19 @@
 //! Any object type, with filters and fields that NetBox is known to heed.
 
-use std::sync::LazyLock;
+use std::net::IpAddr;
 
 use indexmap::IndexSet;
+use ipnet::IpNet;
 use netsextant_core::names::{did_you_mean, excerpt};
+use netsextant_core::redact::is_secret_field;
 use netsextant_netbox::{Endpoint, Error, Query};
-use regex::Regex;
 
 use super::{Asker, Sheet, cells};
 
 /// Whole objects are slow for NetBox to build.
 const FIRST_PAGE: usize = 100;
 const MOST_FIELDS: usize = 50;
+const IP_FILTERS: [&str; 6] = ["address", "prefix", "parent", "within", "within_include", "contains"];
 
 /// The `name=value` arguments: those that choose objects, and those that page and order them.
 pub(super) struct Filters {
@@ -23,10 +25,6 @@ pub(super) struct Filters {
 
 impl Filters {
     pub fn parse(given: &[String]) -> Result<Self, Error> {
-        static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-            let names = "(?i)passw|secret|psk|pre_?shared|auth_key|_key(__|$)|token|snmp.*community|additional_headers";
-            Regex::new(names).expect("a built-in pattern is valid")
-        });
         let mut filters = Self { choosing: Query::default(), ordering: None, offset: 0, limit: None };
         for filter in given {
             let refuse =
@@ -35,7 +33,7 @@ impl Filters {
                 filter.split_once('=').ok_or_else(|| refuse("is not of the form name=value"))?;
             let (name, value) = (name.trim(), value.trim());
             let number = || value.parse().map_err(|_| refuse("needs a whole number"));
-            if SECRET.is_match(if name == "ordering" { value } else { name }) {
+            if if name == "ordering" { value.split(',').any(names_a_secret) } else { names_a_secret(name) } {
                 return Err(Error::Refused(
                     "A secret is no filter: it could be guessed letter by letter.".into(),
                 ));
@@ -56,6 +54,12 @@ impl Filters {
     pub fn first_page(&self) -> usize {
         self.limit.map_or(FIRST_PAGE, |limit| limit.min(FIRST_PAGE))
     }
+}
+
+fn names_a_secret(filter: &str) -> bool {
+    let name = filter.trim().trim_start_matches('-').split("__").next().unwrap_or_default();
+    name.strip_prefix("cf_")
+        .map_or_else(|| is_secret_field([name]), |custom| is_secret_field(["custom_fields", custom]))
 }
 
 impl Asker<'_> {
@@ -102,14 +106,18 @@ impl Asker<'_> {
 
     /// The query for `filters`, unless NetBox would ignore one of them.
     pub(super) async fn checked(&self, endpoint: &Endpoint, filters: &Filters) -> Result<Query, Error> {
+        // NetBox answers a malformed address with an empty list.
+        let is_ip = |value: &str| value.parse::<IpNet>().is_ok() || value.parse::<IpAddr>().is_ok();
+        let takes_ip = |name: &str| endpoint.as_str().starts_with("ipam/") && IP_FILTERS.contains(&name);
+        if let Some((name, _)) =
+            filters.choosing.pairs().iter().find(|(name, value)| takes_ip(name) && !is_ip(value))
+        {
+            return Err(Error::Refused(format!("The filter `{name}` takes a whole address or prefix.")));
+        }
         self.client.check_filters(endpoint, &filters.choosing).await?;
         let Some(ordering) = &filters.ordering else { return Ok(filters.choosing.clone()) };
-        let known = self.client.field_names(endpoint).await?;
-        let mut names = ordering.split(',').map(|name| name.trim().trim_start_matches('-'));
-        match names.find(|name| !known.is_empty() && !known.iter().any(|known| known == name)) {
-            Some(name) => Err(self.no_such_field(endpoint, name).await),
-            None => Ok(filters.choosing.clone().and("ordering", format!("{ordering},id"))),
-        }
+        self.client.check_ordering(endpoint, ordering).await?;
+        Ok(filters.choosing.clone().and("ordering", format!("{ordering},id")))
     }
 
     async fn no_such_field(&self, endpoint: &Endpoint, field: &str) -> Error {
