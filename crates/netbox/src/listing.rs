@@ -145,6 +145,11 @@ impl<T: DeserializeOwned> Listing<'_, T> {
         self.offset.saturating_add(self.rows.len())
     }
 
+    /// How many match beyond those that it holds.
+    pub fn left(&self) -> usize {
+        self.total.saturating_sub(self.end())
+    }
+
     /// Whether it holds every object that matches.
     pub fn is_complete(&self) -> bool {
         self.offset == 0 && self.rows.len() >= self.total && !self.is_unsteady

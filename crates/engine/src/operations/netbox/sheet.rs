@@ -78,6 +78,11 @@ impl Asker<'_> {
         lines: impl Fn(&[T]) -> Vec<String>,
     ) -> Result<(), Error> {
         let fitting = listing.rows.len().saturating_mul(self.tokens) / cost(&lines(&listing.rows)).max(1);
+        // A request for a few more rows is not worth its time if the answer is cut all the same.
+        let more = fitting.saturating_sub(listing.rows.len());
+        if more < listing.left() && more < listing.rows.len() / 4 {
+            return Ok(());
+        }
         listing.extend_to(fitting.min(most.unwrap_or(MOST_ROWS)), self.deadline).await
     }
 }
