@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Subcommand};
 use netsextant_mcp::{Kind, Parameter, Tool, subcommands};
 use serde_json::{Map, Value};
 
-use crate::drop_ins::eos;
+use crate::drop_ins::{eos, lab};
 
 #[derive(Args, Default)]
 pub struct NetworkChoice {
@@ -25,6 +25,9 @@ pub enum Command {
         /// Ask nothing: keep the network running until Ctrl-C, and show the files that describe it
         #[arg(long)]
         keep: bool,
+        /// With --keep: the first of the 16 ports that it may use; 0 takes any that are free
+        #[arg(long, requires = "keep", default_value_t = crate::demo::FIRST_PORT)]
+        port: u16,
     },
     /// Serve MCP on standard input and output, or over HTTP
     Serve {
@@ -53,6 +56,8 @@ pub enum Command {
     /// Stand in for eos-mcp-server, with its commands, flags and files
     // Here only for the help: its flags and exit statuses are its original's, so it has its own parser.
     Eos,
+    /// Stand in for Network Lab MCP: its server, its operator's shell, and a starter lab
+    Lab(lab::Arguments),
     /// Stand in for netbox-mcp: reads NETBOX_URL, NETBOX_TOKEN, NETBOX_TIMEOUT, HOST and PORT
     Netbox {
         /// Serve on standard input and output, not over HTTP
@@ -127,7 +132,7 @@ fn flag(parameter: &'static Parameter) -> Arg {
     let flag = Arg::new(parameter.name).long(hyphenated(parameter.name)).required(parameter.is_required);
     let (flag, description) = (flag.value_name(parameter.name.to_uppercase()), parameter.description);
     match parameter.kind {
-        Kind::Text | Kind::Count | Kind::Integer | Kind::Flag => flag.help(description),
+        Kind::Text | Kind::Count | Kind::Integer | Kind::Number | Kind::Flag => flag.help(description),
         Kind::OneOf(choices) => flag.help(format!("{description} [{}]", choices.join(", "))),
         Kind::TextList => {
             flag.action(ArgAction::Append).help(format!("{description}. Repeat the flag for each"))

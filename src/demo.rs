@@ -53,13 +53,17 @@ fn questions() -> [Question; 6] {
     ]
 }
 
-pub async fn keep() -> Result<Outcome, Stopped> {
-    let demo = wiring::Demo::start().await?;
+/// Fixed, so that a lab's files can name the ports before the network is started.
+pub const FIRST_PORT: u16 = 22101;
+
+pub async fn keep(first_port: u16) -> Result<Outcome, Stopped> {
+    let demo = wiring::Demo::start(first_port).await?;
     let inventory = demo.config.with_file_name("eos.yml");
     std::fs::write(&inventory, demo.simulation.eos_inventory())?;
     say("A simulated network is running on loopback, until Ctrl-C. In another terminal, try:")?;
     say(format_args!("netsextant doctor --config {}", demo.config.display()))?;
     say(format_args!("netsextant eos probe --target all --inventory {}", inventory.display()))?;
+    say("netsextant lab --root my-lab init --demo && netsextant lab --root my-lab cli")?;
     std::future::pending().await
 }
 

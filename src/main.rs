@@ -35,14 +35,18 @@ fn main() -> ExitCode {
 async fn until_signal(choice: &NetworkChoice, action: Action) -> Result<Outcome, Stopped> {
     let runs_until_stopped = match &action {
         Action::Other(Command::Serve { .. } | Command::Watch { .. } | Command::Netbox { .. }) => true,
-        Action::Other(Command::Demo { keep }) => *keep,
+        Action::Other(Command::Demo { keep, .. }) => *keep,
+        Action::Other(Command::Lab(arguments)) => arguments.serves(),
         Action::Eos(arguments) => arguments.serves(),
         _ => false,
     };
+    // In the lab's shell, Ctrl-C ends only the command in hand.
+    let keeps_interrupts =
+        matches!(&action, Action::Other(Command::Lab(arguments)) if arguments.is_interactive());
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     tokio::select! {
         outcome = run(choice, action) => return outcome,
-        _ = interrupt.recv() => {}
+        _ = interrupt.recv(), if !keeps_interrupts => {}
         _ = terminate.recv() => {}
     }
     Ok(if runs_until_stopped { Outcome::Done } else { Outcome::Interrupted })
@@ -53,14 +57,20 @@ async fn run(choice: &NetworkChoice, action: Action) -> Result<Outcome, Stopped>
         Action::Tool(invocation) => tools::run(choice, invocation).await,
         Action::Eos(arguments) => drop_ins::eos::run(arguments).await.map_err(Stopped::in_a_drop_in),
         Action::Other(Command::Eos) => Err(Stopped::Usage("`eos` comes first, before any flag".into())),
-        Action::Other(Command::Netbox { .. }) if choice.demo || choice.config.is_some() => Err(
-            Stopped::Usage("`netbox` is set up by its environment, and takes no --config or --demo".into()),
-        ),
+        Action::Other(Command::Netbox { .. } | Command::Lab(_)) if choice.config.is_some() => {
+            Err(Stopped::Usage(
+                "this command has its original's files and environment, and takes no --config".into(),
+            ))
+        }
+        Action::Other(Command::Lab(arguments)) => drop_ins::lab::run(arguments, choice.demo).await,
+        Action::Other(Command::Netbox { .. }) if choice.demo => {
+            Err(Stopped::Usage("the demo has no NetBox".into()))
+        }
         Action::Other(Command::Netbox { stdio }) => {
             drop_ins::netbox::run(stdio).await.map_err(Stopped::in_a_drop_in)
         }
-        Action::Other(Command::Demo { keep: false }) => demo::run().await,
-        Action::Other(Command::Demo { keep: true }) => demo::keep().await,
+        Action::Other(Command::Demo { keep: false, .. }) => demo::run().await,
+        Action::Other(Command::Demo { keep: true, port }) => demo::keep(port).await,
         Action::Other(Command::Serve { http }) => serve::run(choice, http.as_deref()).await,
         Action::Other(Command::Doctor { target }) => doctor::run(choice, target.as_deref()).await,
         Action::Other(Command::Watch { view }) => audit::watch(choice, &view).await,

@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use netsextant_core::settings::Settings;
-use netsextant_mcp::{HttpServer, Server};
+use netsextant_lab::terminals::Terminals;
+use netsextant_mcp::{HttpServer, Lab, Server};
 use tokio::sync::oneshot;
 
 use crate::arguments::NetworkChoice;
@@ -30,7 +31,10 @@ pub async fn run(choice: &NetworkChoice, http: Option<&str>) -> Result<Outcome, 
     if let Some(missing) = running.engine.inventory().missing() {
         terminal::remark(format_args!("netsextant: {missing} They are added when it answers."));
     }
-    let server = Server::new(running.engine.clone(), &wiring::who(), &running.settings.toolsets);
+    let logs = running.lab.as_ref().map_or_else(|| running.state.path().join("logs"), |root| root.logs());
+    let lab =
+        Lab { root: running.lab.clone(), terminals: Terminals::of_inventory(running.engine.clone(), &logs) };
+    let server = Server::new(running.engine.clone(), &wiring::who(), &running.settings.toolsets, lab);
     match http {
         Some(address) => {
             let listening = HttpServer::bind(address).await?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use netsextant_core::settings::Settings;
 use netsextant_engine::{Engine, StateDir, Surroundings};
-use netsextant_inventory::Network;
+use netsextant_inventory::lab::Root;
 use netsextant_sim::Simulation;
 use tempfile::TempDir;
 
@@ -18,6 +18,7 @@ pub struct Running {
     pub config: PathBuf,
     pub state: StateDir,
     pub settings: Settings,
+    pub lab: Option<Root>,
     _demo: Option<Demo>,
 }
 
@@ -28,8 +29,10 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub async fn start() -> Result<Self, Stopped> {
-        let simulation = Simulation::start(netsextant_sim::Network::demo()).await?;
+    pub async fn start(first_port: u16) -> Result<Self, Stopped> {
+        let simulation = Simulation::start_at(netsextant_sim::Network::demo(), first_port).await.map_err(|cause| {
+            Stopped::Usage(format!("the simulated network can't listen: {cause}. Is it running already? --port picks other ports"))
+        })?;
         let folder = TempDir::with_prefix("netsextant-demo-")?;
         let config = folder.path().join("netsextant.yaml");
         std::fs::write(&config, simulation.configuration())?;
@@ -45,7 +48,7 @@ pub async fn start(choice: &NetworkChoice) -> Result<Running, Stopped> {
 
 /// Without waiting for a source such as NetBox.
 pub async fn start_from_files(choice: &NetworkChoice) -> Result<Running, Stopped> {
-    let demo = if choice.demo { Some(Demo::start().await?) } else { None };
+    let demo = if choice.demo { Some(Demo::start(0).await?) } else { None };
     let config = match &demo {
         Some(demo) => demo.config.clone(),
         None => places::config_file(choice.config.clone())?,
@@ -63,28 +66,29 @@ pub async fn start_from_files(choice: &NetworkChoice) -> Result<Running, Stopped
         home: std::env::home_dir().filter(|_| demo.is_none()),
         ssh_agent: places::from_environment("SSH_AUTH_SOCK"),
         audit_copy: None,
+        transcripts: None,
     };
-    let settings = network.settings.clone();
+    let (settings, lab) = (network.settings.clone(), network.lab.clone());
     Ok(Running {
         engine: Arc::new(Engine::start(network, surroundings)?),
         config,
         state,
         settings,
+        lab,
         _demo: demo,
     })
 }
 
-/// For a drop-in that speaks no SSH.
-pub fn engine(
-    network: Network,
-    config: PathBuf,
-    audit_copy: Option<PathBuf>,
-) -> Result<Arc<Engine>, Stopped> {
-    let state = StateDir::create(places::state_folder()?)?;
-    Ok(Arc::new(Engine::start(
-        network,
-        Surroundings { state, config, home: None, ssh_agent: None, audit_copy },
-    )?))
+/// For a drop-in. `config` is what its stored rows belong to.
+pub fn surroundings(config: PathBuf) -> Result<Surroundings, Stopped> {
+    Ok(Surroundings {
+        state: StateDir::create(places::state_folder()?)?,
+        config,
+        home: std::env::home_dir(),
+        ssh_agent: places::from_environment("SSH_AUTH_SOCK"),
+        audit_copy: None,
+        transcripts: None,
+    })
 }
 
 pub fn environment(name: &str) -> Option<String> {

@@ -2,7 +2,11 @@
 
 pub mod eos;
 mod http;
+pub mod lab;
 pub mod netbox;
+
+/// A drop-in has no handle to the rest, so an answer may be nearly as long as clients take.
+const RESULT_TOKENS: usize = 20_000;
 
 /// An empty variable counts as unset, as a compose file's `${NAME}` leaves it.
 fn setting(name: &str) -> Option<String> {

@@ -3,17 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use netsextant_engine::Engine;
 use netsextant_inventory::Network;
 use netsextant_mcp::Server;
 use netsextant_netbox::{Client, Options, Token};
 
-use super::{http, setting};
+use super::{RESULT_TOKENS, http, setting};
 use crate::exit::{Outcome, Stopped};
 use crate::wiring;
 
 const PORT: u16 = 8097;
-/// There is no handle to the rest, so an answer may be nearly as long as clients take.
-const RESULT_TOKENS: usize = 20_000;
 
 pub async fn run(stdio: bool) -> Result<Outcome, Stopped> {
     let client = Client::new(options().map_err(Stopped::Usage)?)
@@ -22,7 +21,8 @@ pub async fn run(stdio: bool) -> Result<Outcome, Stopped> {
     network.settings.limits.result_tokens = RESULT_TOKENS;
     let scope = client.url().into();
     network.netbox = Some(Ok(Arc::new(client)));
-    let server = Server::for_netbox(wiring::engine(network, scope, None)?, &wiring::who());
+    let server =
+        Server::for_netbox(Arc::new(Engine::start(network, wiring::surroundings(scope)?)?), &wiring::who());
     if stdio {
         netsextant_mcp::serve_stdio(server).await?;
     } else {

@@ -34,12 +34,12 @@ def address(name: str) -> str:
     return f"10.200.0.{name[1]}"
 
 
-def eventually(condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + 120
+def eventually(condition: Callable[[], bool], seconds: int = 120) -> None:
+    deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError("it never came true")
-        time.sleep(0.2)
+        time.sleep(0.05)
 
 
 def make_key(path: Path, kind: str = "ed25519", passphrase: str = "") -> None:
@@ -131,7 +131,7 @@ class Routers:
             shadow += f"{user}:{sh(f'openssl passwd -6 {password}').strip()}:19000:0:99999:7:::\n"
         group = ""
         for line in Path("/etc/group").read_text().splitlines():
-            members = f"{CLI_USER},{SHELL_USER}" if line.startswith(("frrvty:", "frr:")) else ""
+            members = f"{CLI_USER},{SHELL_USER}" if line.startswith(("frrvty:", "frr:", "adm:")) else ""
             group += line + ("," if members and not line.endswith(":") else "") + members + "\n"
         for name, text in (("passwd", passwd), ("shadow", shadow + "root:*:19000::::::\n"), ("group", group)):
             (self.folder / name).write_text(text)
@@ -144,16 +144,20 @@ class Routers:
             shutil.chown(home / folder, "frr", "frr")
         (home / "etc/frr.conf").write_text(frr_conf(int(name[1])))
         (home / "etc/vtysh.conf").write_text("service integrated-vtysh-config\n")
+        (home / "hosts").write_text(f"127.0.0.1 localhost\n127.0.1.1 {name}\n")
+        (home / "lldpd.conf").write_text("configure lldp tx-interval 1\nconfigure lldp tx-hold 60\n")
         script = f"""hostname {name}
             for link in $(ls /sys/class/net | grep -E '^(lo|eth|mgmt)'); do ip link set $link up; done
             mount -t tmpfs tmpfs /run; mount -t tmpfs tmpfs /var/tmp
-            mkdir /run/sshd /run/frr
+            mkdir /run/sshd /run/frr /run/lldpd
             mount --bind {home}/run /run/frr
             mount --bind {home}/log /var/log
             mount --bind {home}/etc /etc/frr
             for file in passwd shadow group; do mount --bind /dev/shm/$file /etc/$file; done
             for daemon in zebra ospfd bgpd; do /usr/lib/frr/$daemon -d -A {address(name)}; done
             vtysh -b
+            mount --bind {home}/hosts /etc/hosts
+            lldpd -I 'eth*' -O {home}/lldpd.conf
             socat TCP-LISTEN:23,reuseaddr,fork EXEC:/usr/sbin/telnetd,nofork &
             """
         for port, options in SSHD_OPTIONS.items():

@@ -17,7 +17,7 @@ LOGIN = {"username": "ops", "password": "sim-Login-4417"}
 @pytest.fixture
 def switch(program):
     """The port of the demo's leaf2."""
-    command = [program.binary, "demo", "--keep"]
+    command = [program.binary, "demo", "--keep", "--port", "0"]
     with subprocess.Popen(command, env=program.environment, stdout=subprocess.PIPE, text=True) as demo:
         try:
             demo.stdout.readline()

@@ -1,10 +1,13 @@
 //! Recorded configurations and output of real devices, from `../shared/corpus`.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use netsextant_core::Platform;
+use netsextant_core::interface::expand;
 use netsextant_core::redact::{Origin, Redactor};
 use netsextant_platforms::logs::Log;
+use netsextant_platforms::neighbors;
 
 use crate::lab::files_in;
 
@@ -117,4 +120,85 @@ fn real_output_is_not_taken_for_a_refusal_and_real_logs_are_understood() {
             path.display()
         );
     }
+}
+
+/// The records of an expected file, whose values of interest are each on one line.
+fn records(path: &Path) -> Vec<HashMap<String, String>> {
+    let field = |line: &str| {
+        line.trim().split_once(": ").map(|(key, value)| (key.to_owned(), value.trim_matches('"').to_owned()))
+    };
+    read(&path.with_extension("yml"))
+        .split("\n  - ")
+        .skip(1)
+        .map(|record| record.lines().filter_map(field).collect())
+        .collect()
+}
+
+#[test]
+fn every_lldp_and_cdp_recording_gives_the_expected_neighbours() {
+    let Some(folder) = corpus("cli") else { return };
+    let is_of_neighbours =
+        |path: &PathBuf| ["_lldp_", "_cdp_"].iter().any(|part| path.to_string_lossy().contains(part));
+    let paths: Vec<PathBuf> = recordings(&folder).into_iter().filter(is_of_neighbours).collect();
+    assert!(paths.len() >= 21);
+    for path in paths {
+        let found = neighbors::parse(Platform::Ios, &read(&path))
+            .unwrap_or_else(|cause| panic!("{}: {cause}", path.display()));
+        let expected = records(&path);
+        assert_eq!(found.len(), expected.len(), "{}", path.display());
+        for (found, expected) in found.iter().zip(&expected) {
+            // The files name their fields in several ways.
+            let first = |keys: &[&str]| {
+                keys.iter().filter_map(|key| expected.get(*key)).next().cloned().unwrap_or_default()
+            };
+            let has_id_for_name =
+                path.to_string_lossy().contains("cdp") && expected.contains_key("chassis_id");
+            let name =
+                if has_id_for_name { first(&["chassis_id"]) } else { first(&["neighbor_name", "neighbor"]) };
+            let expected_ends =
+                [first(&["local_interface"]), name, first(&["neighbor_port_id", "neighbor_interface"])];
+            assert_eq!(
+                [&found.local_port, &found.name, &found.port_id],
+                expected_ends.each_ref(),
+                "{}",
+                path.display()
+            );
+            if expected.contains_key("neighbor_port_id") {
+                assert_eq!(
+                    found.port_description,
+                    first(&["neighbor_port_description", "neighbor_interface"]),
+                    "{}",
+                    path.display()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn recorded_address_tables_give_the_expected_addresses() {
+    let Some(folder) = corpus("cli") else { return };
+    for (name, platform) in
+        [("cisco_ios", Platform::Ios), ("cisco_xr", Platform::IosXr), ("cisco_nxos", Platform::Nxos)]
+    {
+        let paths = recordings(&folder.join(name).join("show_ip_interface_brief"));
+        assert!(!paths.is_empty());
+        for path in paths {
+            let text = read(&path);
+            let outputs = if platform == Platform::Ios { vec!["", &text] } else { vec![&*text] };
+            let found = (netsextant_platforms::profile(platform).addresses().parse)(&outputs).unwrap();
+            let row = |it: &HashMap<String, String>| {
+                (
+                    expand(&it["interface"]),
+                    it["ip_address"].parse().ok(),
+                    it.get("vrf").map_or("default".into(), Clone::clone),
+                )
+            };
+            let found: Vec<_> = found.into_iter().map(|it| (it.interface, it.address, it.vrf)).collect();
+            assert_eq!(found, records(&path).iter().map(row).collect::<Vec<_>>(), "{}", path.display());
+        }
+    }
+    let eos = read(&folder.join("../devices/eos/napalm/show_ip_interface.json"));
+    let first = (netsextant_platforms::profile(Platform::Eos).addresses().parse)(&[&eos]).unwrap().remove(0);
+    assert_eq!((&*first.interface, first.address), ("Vlan100", "192.168.233.1".parse().ok()));
 }

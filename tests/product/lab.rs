@@ -91,7 +91,36 @@ impl Lab {
         command
             .env("NETSEXTANT_CONFIG", self.path("netsextant.yaml"))
             .env("NETSEXTANT_STATE_DIR", self.path("state"));
+        command.env("TMUX_TMPDIR", self.folder.path());
         command
+    }
+
+    /// Makes this folder a lab's root, with these devices in its selected access-info and topology, `demo`.
+    pub fn with_lab_files(self) -> Self {
+        assert_eq!(
+            self.run(&["lab", "init", "--demo", "--root", self.folder.path().to_str().unwrap()]).status,
+            0
+        );
+        self.write("lab/access-info/demo.yaml", &self.simulation.access_info());
+        let devices: String = self.simulation.seen().map(|(name, _)| format!("  {name}: {{}}\n")).collect();
+        self.write("lab/topologies/demo.yaml", &format!("name: demo\ndevices:\n{devices}"));
+        self
+    }
+
+    pub fn lab_command(&self, subcommand: &str) -> Command {
+        let mut command = self.command();
+        command.args(["lab", subcommand]).env("NETSEXTANT_LAB_ROOT", self.folder.path());
+        command
+    }
+
+    /// Pipes lines to the lab's shell. `; ` stands for a line break.
+    pub fn shell(&self, lines: &str) -> Ran {
+        self.write("input", &lines.replace("; ", "\n"));
+        finish(self.lab_command("cli").stdin(std::fs::File::open(self.path("input")).unwrap()))
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
@@ -108,6 +137,17 @@ impl Lab {
 
     pub fn state_files(&self) -> Vec<PathBuf> {
         files_in(&self.path("state"))
+    }
+}
+
+impl Drop for Lab {
+    fn drop(&mut self) {
+        if self.path("logs").exists() || self.path("state/logs").exists() {
+            _ = Command::new("tmux")
+                .env("TMUX_TMPDIR", self.folder.path())
+                .args(["-L", "network-lab-mcp", "kill-server"])
+                .output();
+        }
     }
 }
 

@@ -13,6 +13,9 @@ mod eos_files;
 mod eos_tools;
 mod guard;
 mod lab;
+mod lab_discovery;
+mod lab_shell;
+mod lab_tools;
 mod leaks;
 mod logins;
 mod mock_netbox;
@@ -30,6 +33,14 @@ fn skip(reason: &str) {
         "\nSKIPPED {}: {reason}",
         std::thread::current().name().unwrap_or_default()
     );
+}
+
+fn has_program(name: &str) -> bool {
+    let is_there = std::process::Command::new(name).arg("-V").output().is_ok();
+    if !is_there {
+        skip(&format!("{name} is not installed"));
+    }
+    is_there
 }
 
 #[track_caller]

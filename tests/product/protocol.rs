@@ -24,9 +24,10 @@ fn schemas_are_flat_and_annotated_and_results_are_text_alone() {
     let mut client = lab.client();
     let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
     let every_toolset = Lab::one(Os::Eos, |_| {})
-        .with("toolsets: [network, eos]\nnetbox: {url: 'http://127.0.0.1:1', token: t}");
+        .with_defaults("allow: [read, terminal]")
+        .with("toolsets: [network, eos, lab]\nnetbox: {url: 'http://127.0.0.1:1', token: t}");
     let all = every_toolset.client().request("tools/list", json!({}))["result"]["tools"].take();
-    assert_eq!(all.as_array().unwrap().len(), 6 + 7 + 7);
+    assert_eq!(all.as_array().unwrap().len(), 6 + 7 + 7 + 5);
     for word in ["$ref", "$defs", "anyOf", "oneOf", "allOf", "nullable", "\"type\":[", "outputSchema"] {
         assert!(!all.to_string().contains(word), "{word}");
     }

@@ -6,6 +6,7 @@ pub mod coverage;
 pub mod device;
 pub mod filter;
 pub mod fold;
+pub mod interface;
 pub mod names;
 pub mod outline;
 pub mod platform;

@@ -17,6 +17,7 @@ pub struct Settings {
 pub enum Toolset {
     Network,
     Eos,
+    Lab,
     NetBox,
 }
 

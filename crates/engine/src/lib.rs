@@ -24,15 +24,17 @@ use netsextant_core::trust::Trust;
 use netsextant_inventory::{Inventory, Network, Unread};
 use netsextant_netbox::Client;
 use netsextant_transport::Tls;
-use netsextant_transport::ssh::SshConfig;
+pub use netsextant_transport::{Size, Tap, Terminal};
 
-pub use crate::access::{Format, Trouble};
+pub use crate::access::{Attached, Format, Handover, Transcripts, Trouble, Verdict};
+pub use crate::answer::estimate as estimate_tokens;
 pub use crate::call::{Audience, Call, Caller, Note, Reply};
 pub use crate::error::Error;
 use crate::gate::Gate;
 pub use crate::gate::{Batched, Failure};
 pub use crate::operations::{
-    Checkup, EosCall, EosQuestion, Forgotten, MOST_COMMANDS, NetBoxRequest, Request, SEVERITIES,
+    Checkup, EosCall, EosQuestion, Forgotten, MOST_COMMANDS, NetBoxRequest, Observed, Request, SEVERITIES,
+    TerminalCall,
 };
 use crate::results::Results;
 pub use crate::state::{StateDir, private_file};
@@ -49,6 +51,7 @@ pub struct Surroundings {
     pub ssh_agent: Option<PathBuf>,
     /// A second file that audit records are written to.
     pub audit_copy: Option<PathBuf>,
+    pub transcripts: Option<Transcripts>,
 }
 
 pub struct Engine {
@@ -62,12 +65,11 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(network: Network, surroundings: Surroundings) -> Result<Self, Error> {
-        let Surroundings { state, config, home, ssh_agent, audit_copy } = surroundings;
         // What was stored with masking off must not come back once it is on.
-        let scope = format!("{} masked={}", config.display(), network.settings.redact);
+        let scope = format!("{} masked={}", surroundings.config.display(), network.settings.redact);
         Ok(Self {
-            gate: Arc::new(Gate::new(&network, &state, SshConfig::new(home, ssh_agent), audit_copy)?),
-            results: Arc::new(Results::new(state.store(), scope)),
+            results: Arc::new(Results::new(surroundings.state.store(), scope)),
+            gate: Arc::new(Gate::new(&network, surroundings)?),
             limits: network.settings.limits,
             inventory: RwLock::new(Arc::new(network.inventory)),
             unread: network.unread,
@@ -77,6 +79,10 @@ impl Engine {
 
     pub fn inventory(&self) -> Arc<Inventory> {
         self.inventory.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn result_tokens(&self) -> usize {
+        self.limits.result_tokens
     }
 
     /// Asks the sources that are no files, once. What the inventory then lacks, it says.

@@ -17,7 +17,8 @@ impl StateDir {
             .mode(0o700)
             .create(&path)
             .map_err(|cause| unusable(&path, &cause))?;
-        Ok(Self(path))
+        // A terminal's process works in another folder.
+        std::path::absolute(&path).map(Self).map_err(|cause| unusable(&path, &cause))
     }
 
     pub fn path(&self) -> &Path {

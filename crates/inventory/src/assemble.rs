@@ -139,7 +139,7 @@ fn unknown_jump_host<'a>(name: &str, known: impl Iterator<Item = &'a String>) ->
     format!("`jump_hosts` has no `{}`{}", excerpt(name, 60), did_you_mean(name, known.map(String::as_str)))
 }
 
-fn endpoint(
+pub fn endpoint(
     name: &str,
     spec: &Spec,
     jump_host: impl Fn(&str) -> Result<Arc<JumpHost>, String>,

@@ -10,6 +10,7 @@ mod containerlab;
 pub mod eos;
 mod error;
 mod file;
+pub mod lab;
 mod netbox;
 mod spec;
 mod unread;
@@ -42,17 +43,24 @@ pub struct Network {
     pub unread: Option<Unread>,
     /// Credentials that no device of `inventory` may have yet.
     pub secrets: Vec<Secret>,
+    /// Where a source is a lab.
+    pub lab: Option<lab::Root>,
 }
 
 /// Reads files only.
 pub fn load(path: &Path, environment: Environment) -> Result<Network, ConfigError> {
-    let config = config::read(path, environment)?;
-    let mut sources = Vec::new();
+    let mut config = config::read(path, environment)?;
+    let (mut sources, mut lab) = (Vec::new(), None);
     for source in &config.sources {
         sources.push(match source {
             config::Source::Ansible(path) => Slot::Read(ansible::read(path, environment)?.into_source()),
             config::Source::Containerlab(path) => Slot::Read(containerlab::read(path, environment)?),
             config::Source::Eos(path) => Slot::Read(eos::source(path, environment)?),
+            config::Source::Lab(path) => {
+                let (source, jump_hosts) = lab::source(lab.insert(lab::Root(path.clone())))?;
+                config.jump_hosts.extend(jump_hosts);
+                Slot::Read(source)
+            }
             config::Source::NetBox(filters) => Slot::NetBox(filters.clone()),
         });
     }
@@ -62,7 +70,7 @@ pub fn load(path: &Path, environment: Environment) -> Result<Network, ConfigErro
     let settings = config.settings.clone();
     let (inventory, unread) =
         Unread::start(config, sources).map_err(|cause| ConfigError::new(path, cause))?;
-    Ok(Network { inventory, settings, netbox, unread, secrets })
+    Ok(Network { inventory, settings, netbox, unread, secrets, lab })
 }
 
 #[derive(Debug)]
@@ -83,6 +91,22 @@ pub struct Inventory {
 }
 
 impl Inventory {
+    /// Each device, or why it can't be used, in no group.
+    pub fn of(devices: impl Iterator<Item = (String, Result<Device, String>)>) -> Self {
+        let host = |(name, device): (String, Result<Device, String>)| {
+            Arc::new(Host {
+                name,
+                platform: device.as_ref().ok().map(|it| it.platform),
+                groups: Vec::new(),
+                device: device.map(Arc::new),
+            })
+        };
+        let mut inventory = Self { hosts: devices.map(host).collect(), ..Self::default() };
+        inventory.hosts.sort_by(|a, b| netsextant_core::names::natural_order(&a.name, &b.name));
+        inventory.hosts.iter().for_each(|host| inventory.roster.add(&host.name, host.platform, &[]));
+        inventory
+    }
+
     /// In natural order of their names.
     pub fn hosts(&self) -> &[Arc<Host>] {
         &self.hosts

@@ -58,7 +58,7 @@ impl Arguments {
                 };
                 self.lists.insert(name, list.ok_or_else(|| is_not("a list of strings"))?);
             }
-            Kind::Integer => {
+            Kind::Integer | Kind::Number => {
                 _ = self.texts.insert(name, text(value.clone()).unwrap_or_else(|| value.to_string()))
             }
             Kind::Flag => {

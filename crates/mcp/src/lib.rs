@@ -6,6 +6,7 @@
 mod arguments;
 pub mod eos;
 mod http;
+mod lab;
 mod netbox;
 mod network;
 mod server;
@@ -15,6 +16,7 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 pub use crate::http::HttpServer;
+pub use crate::lab::Lab;
 pub use crate::server::Server;
 pub use crate::tool::{Kind, Parameter, Tool};
 

@@ -20,6 +20,7 @@ use tokio::sync::watch;
 
 use crate::arguments::Arguments;
 use crate::eos::{self, Eos};
+use crate::lab::{self, Lab};
 use crate::tool::{Action, Reach, Tool};
 use crate::{netbox, network};
 
@@ -37,24 +38,37 @@ pub struct Server {
     instructions: &'static str,
     tools: Arc<[&'static Tool]>,
     eos: Option<Arc<Eos>>,
+    lab: Option<Arc<Lab>>,
 }
 
 impl Server {
-    pub fn new(engine: Arc<Engine>, who: &str, toolsets: &[Toolset]) -> Self {
+    pub fn new(engine: Arc<Engine>, who: &str, toolsets: &[Toolset], lab: Lab) -> Self {
         // An unusable or missing host counts: the tools then say why it can't be read.
         let inventory = engine.inventory();
         let is_readable = |host: &Arc<Host>| host.device.as_ref().map_or(true, |it| it.allow.read);
         let may_read = inventory.missing().is_some() || inventory.hosts().iter().any(is_readable);
+        let has_terminals =
+            inventory.hosts().iter().any(|host| host.device.as_ref().is_ok_and(|it| it.allow.terminal));
+        let is_of_use = |tool: &&Tool| match tool.reach {
+            Reach::Devices => may_read,
+            Reach::LabFiles => lab.root.is_some(),
+            Reach::Screens | Reach::Sessions | Reach::Keyboard => {
+                has_terminals || inventory.missing().is_some()
+            }
+            Reach::Nothing | Reach::NetBox => true,
+        };
         let all = [
             (Toolset::Network, network::TOOLS),
             (Toolset::Eos, eos::TOOLS),
+            (Toolset::Lab, lab::TOOLS),
             (Toolset::NetBox, netbox::REPLACED),
             (Toolset::NetBox, netbox::ADDED),
         ];
         let chosen =
             all.into_iter().filter(|(toolset, _)| toolsets.contains(toolset)).flat_map(|(_, tools)| tools);
         Self {
-            tools: chosen.filter(|tool| may_read || tool.reach != Reach::Devices).collect(),
+            tools: chosen.filter(is_of_use).collect(),
+            lab: Some(Arc::new(lab)),
             eos: toolsets.contains(&Toolset::Eos).then(|| Arc::new(Eos::of_network())),
             engine,
             who: who.into(),
@@ -73,13 +87,36 @@ impl Server {
             instructions: eos::INSTRUCTIONS,
             tools,
             eos: Some(Arc::new(eos)),
+            lab: None,
         }
     }
 
     /// In place of netbox-mcp.
     pub fn for_netbox(engine: Arc<Engine>, who: &str) -> Self {
         let tools = netbox::REPLACED.iter().collect();
-        Self { engine, who: who.into(), name: "netbox", instructions: netbox::INSTRUCTIONS, tools, eos: None }
+        Self {
+            engine,
+            who: who.into(),
+            name: "netbox",
+            instructions: netbox::INSTRUCTIONS,
+            tools,
+            eos: None,
+            lab: None,
+        }
+    }
+
+    /// In place of Network Lab MCP.
+    pub fn for_lab(engine: Arc<Engine>, who: &str, lab: Lab) -> Self {
+        let (tools, lab) = (lab::TOOLS.iter().collect(), Some(Arc::new(lab)));
+        Self {
+            engine,
+            who: who.into(),
+            name: "network-lab-mcp",
+            instructions: lab::INSTRUCTIONS,
+            tools,
+            eos: None,
+            lab,
+        }
     }
 
     fn tools(&self) -> impl Iterator<Item = &'static Tool> {
@@ -101,6 +138,10 @@ impl Server {
             };
             result.structured_content = Some(structured);
             return Ok(result);
+        }
+        if let (Action::Lab(build), Some(lab)) = (tool.action, &self.lab) {
+            let value = lab.ask(call, build(&mut Arguments::check(tool, given)?)).await?;
+            return Ok(CallToolResult::structured(value));
         }
         let asking = async { self.engine.ask(tool.request(given)?, call).await };
         match asking.await.map_err(|error| error.to_string())? {

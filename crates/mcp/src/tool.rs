@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::arguments::Arguments;
 use crate::eos::EosRequest;
+use crate::lab::LabRequest;
 
 pub struct Tool {
     pub name: &'static str,
@@ -20,6 +21,13 @@ pub enum Reach {
     Nothing,
     Devices,
     NetBox,
+    LabFiles,
+    /// Looks at terminals.
+    Screens,
+    /// Opens or closes one.
+    Sessions,
+    /// Types into one, which can do anything to its device.
+    Keyboard,
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +36,7 @@ pub(crate) enum Action {
     /// The same, but a failure is an ordinary result, as in the server that the tool comes from.
     Tell(fn(&mut Arguments) -> Request),
     Eos(fn(&mut Arguments) -> EosRequest),
+    Lab(fn(&mut Arguments) -> LabRequest),
 }
 
 pub struct Parameter {
@@ -46,6 +55,8 @@ pub enum Kind {
     Count,
     /// The tool judges the value, which it gets as text.
     Integer,
+    /// The same.
+    Number,
     Flag,
 }
 
@@ -66,6 +77,7 @@ impl Parameter {
             Kind::TextList => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Count => json!({"type": "integer", "minimum": 0}),
             Kind::Integer => json!({"type": "integer"}),
+            Kind::Number => json!({"type": "number"}),
             Kind::Flag => json!({"type": "boolean"}),
         };
         schema["description"] = self.description.into();
@@ -78,7 +90,9 @@ impl Tool {
         let mut arguments = Arguments::check(self, given).map_err(Error::Argument)?;
         match self.action {
             Action::Ask(build) | Action::Tell(build) => Ok(build(&mut arguments)),
-            Action::Eos(_) => Err(Error::Argument(format!("{} is served only over MCP", self.name))),
+            Action::Eos(_) | Action::Lab(_) => {
+                Err(Error::Argument(format!("{} is served only over MCP", self.name)))
+            }
         }
     }
 
@@ -89,10 +103,10 @@ impl Tool {
             self.parameters.iter().filter(|it| it.is_required).map(|it| it.name).collect();
         let schema = json!({"type": "object", "properties": properties, "required": required});
         let annotations = rmcp::model::ToolAnnotations::with_title(self.title)
-            .read_only(true)
-            .destructive(false)
-            .idempotent(true)
-            .open_world(self.reach != Reach::Nothing);
+            .read_only(!matches!(self.reach, Reach::Sessions | Reach::Keyboard))
+            .destructive(self.reach == Reach::Keyboard)
+            .idempotent(self.reach != Reach::Keyboard)
+            .open_world(!matches!(self.reach, Reach::Nothing | Reach::LabFiles));
         rmcp::model::Tool::new(self.name, self.description, rmcp::model::object(schema))
             .with_title(self.title)
             .with_annotations(annotations)

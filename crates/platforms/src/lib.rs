@@ -1,10 +1,13 @@
 //! What each network OS says and accepts, with no I/O and no clock. Each OS has a folder of the
 //! same shape that holds its facts as data; the logic that reads those facts is shared: `cli`
-//! follows a terminal session, `guard` decides what may be sent, `logs` reads log buffers.
+//! follows a terminal session, `guard` decides what may be sent, `logs`, `neighbors` and
+//! `addresses` read what comes back.
 
+pub mod addresses;
 pub mod cli;
 pub mod guard;
 pub mod logs;
+pub mod neighbors;
 mod profile;
 
 mod eos;

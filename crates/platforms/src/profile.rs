@@ -1,8 +1,8 @@
 //! The shape that every OS's folder fills in.
 
-use crate::Read;
 use crate::cli::Mode;
 use crate::logs::Severity;
+use crate::{Read, addresses, neighbors};
 
 pub struct Profile {
     /// None for a host that has only a shell.
@@ -38,6 +38,8 @@ pub(crate) struct Reads {
     pub logs: fn(Severity) -> Read,
     /// Whether log times without a zone may be in UTC while the clock is not.
     pub logs_may_be_utc: bool,
+    pub neighbors: &'static [neighbors::Source],
+    pub addresses: addresses::Source,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,6 +78,19 @@ impl Profile {
 
     pub fn has_startup_config(&self) -> bool {
         self.reads.startup_config.is_some()
+    }
+
+    /// What discovery asks first. Where there is no prompt to take it from, this is the host name.
+    pub fn identity(&self) -> Read {
+        if self.dialect.is_some() { Read::cli("show version") } else { Read::shell("uname -n".into()) }
+    }
+
+    pub fn neighbors(&self) -> &'static [neighbors::Source] {
+        self.reads.neighbors
+    }
+
+    pub fn addresses(&self) -> &addresses::Source {
+        &self.reads.addresses
     }
 
     pub fn clock(&self) -> Read {

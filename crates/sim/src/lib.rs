@@ -5,6 +5,7 @@
 mod demo;
 mod eapi;
 mod keyboard;
+mod lab_files;
 mod model;
 mod os;
 mod quirks;
@@ -28,21 +29,48 @@ use crate::seen::Served;
 /// The devices stop when this is dropped.
 pub struct Simulation {
     devices: Vec<(Arc<Served>, u16)>,
+    /// For each device, the port of its SSH or Telnet.
+    terminal_ports: Vec<u16>,
     identity: Arc<eapi::Identity>,
     _listeners: JoinSet<()>,
 }
 
 impl Simulation {
+    /// On any free ports.
     pub async fn start(network: Network) -> io::Result<Self> {
-        let (mut devices, mut listeners) = (Vec::new(), JoinSet::new());
-        let identity = Arc::new(eapi::Identity::new()?);
-        for device in network.devices {
-            let listener = TcpListener::bind(("127.0.0.1", 0)).await?;
+        Self::start_at(network, 0).await
+    }
+
+    /// Each device's terminal is on the next port from `first_port`, and any eAPI after the last.
+    pub async fn start_at(network: Network, first_port: u16) -> io::Result<Self> {
+        let (mut devices, mut terminal_ports, mut listeners) = (Vec::new(), Vec::new(), JoinSet::new());
+        let (identity, count) = (Arc::new(eapi::Identity::new()?), network.devices.len());
+        for (place, device) in network.devices.into_iter().enumerate() {
             let served = Arc::new(Served::new(device));
-            devices.push((served.clone(), listener.local_addr()?.port()));
-            listeners.spawn(accept(listener, served, ssh::config()?, identity.clone()));
+            let mut listen = async |place: usize, is_eapi: bool| {
+                let port =
+                    if first_port == 0 { Ok(0) } else { u16::try_from(usize::from(first_port) + place) };
+                let listener = TcpListener::bind(("127.0.0.1", port.map_err(io::Error::other)?)).await?;
+                let port = listener.local_addr()?.port();
+                listeners.spawn(accept(listener, served.clone(), is_eapi.then(|| identity.clone())));
+                io::Result::Ok(port)
+            };
+            let terminal = *terminal_ports.push_mut(listen(place, false).await?);
+            let port = if served.device.access == Access::Eapi {
+                listen(count + place, true).await?
+            } else {
+                terminal
+            };
+            devices.push((served, port));
         }
-        Ok(Self { devices, identity, _listeners: listeners })
+        Ok(Self { devices, terminal_ports, identity, _listeners: listeners })
+    }
+
+    /// The lab's access-info for these devices.
+    pub fn access_info(&self) -> String {
+        lab_files::access_info(
+            self.devices.iter().map(|(served, _)| &served.device).zip(self.terminal_ports.iter().copied()),
+        )
     }
 
     /// A `netsextant.yaml` for these devices. It ends within `devices`.
@@ -93,22 +121,15 @@ impl Simulation {
     }
 }
 
-async fn accept(
-    listener: TcpListener,
-    served: Arc<Served>,
-    ssh_config: Arc<russh::server::Config>,
-    identity: Arc<eapi::Identity>,
-) {
-    let mut connections = JoinSet::new();
+async fn accept(listener: TcpListener, served: Arc<Served>, eapi: Option<Arc<eapi::Identity>>) {
+    let (mut connections, ssh_config) = (JoinSet::new(), ssh::config(&served.device.name));
     while let Ok((stream, _)) = listener.accept().await {
         _ = stream.set_nodelay(true);
         served.seen().connections += 1;
-        match served.device.access {
-            Access::Telnet => connections.spawn(telnet::serve(stream, served.clone())),
-            Access::Eapi => connections.spawn(eapi::serve(stream, served.clone(), identity.clone())),
-            Access::Ssh | Access::SshKeyboardInteractive => {
-                connections.spawn(ssh::serve(stream, served.clone(), ssh_config.clone()))
-            }
+        match (&eapi, served.device.access) {
+            (Some(identity), _) => connections.spawn(eapi::serve(stream, served.clone(), identity.clone())),
+            (None, Access::Telnet) => connections.spawn(telnet::serve(stream, served.clone())),
+            (None, _) => connections.spawn(ssh::serve(stream, served.clone(), ssh_config.clone())),
         };
         while connections.try_join_next().is_some() {}
     }

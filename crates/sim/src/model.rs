@@ -33,7 +33,7 @@ pub enum Access {
     Ssh,
     SshKeyboardInteractive,
     Telnet,
-    /// EOS only.
+    /// EOS only. It also serves SSH, on another port.
     Eapi,
 }
 
@@ -64,6 +64,8 @@ pub(crate) struct Port {
     /// In a /31.
     pub address: Ipv4Addr,
     pub peer: String,
+    pub peer_os: Os,
+    pub peer_port: String,
     pub peer_address: Ipv4Addr,
     pub peer_asn: u32,
     pub down_since: Option<Timestamp>,
@@ -102,22 +104,30 @@ impl Network {
     pub fn link(&mut self, ends: [&str; 2], down_for: Option<SignedDuration>) {
         let first = 0x0A00_0000 + 2 * self.links;
         self.links += 1;
-        for (side, (own, peer)) in [(0, (ends[0], ends[1])), (1, (ends[1], ends[0]))] {
-            let peer_asn = self.devices.iter().find(|device| device.name == peer).map(|device| device.asn);
-            let Some((device, peer_asn)) =
-                self.devices.iter_mut().find(|device| device.name == own).zip(peer_asn)
-            else {
-                return;
-            };
+        let far_ends = [ends[1], ends[0]].map(|name| {
+            let peer = self.devices.iter().find(|device| device.name == name)?;
+            Some((peer.name.clone(), peer.os, peer.asn, peer.next_port()))
+        });
+        for (side, (own, far_end)) in (0..).zip(ends.into_iter().zip(far_ends)) {
+            let device = self.devices.iter_mut().find(|device| device.name == own);
+            let Some((device, (peer, peer_os, peer_asn, peer_port))) = device.zip(far_end) else { return };
             device.ports.push(Port {
-                name: (crate::os::of(device.os).port_name)(device.ports.len() + 1),
+                name: device.next_port(),
                 address: Ipv4Addr::from_bits(first + side),
-                peer: peer.into(),
+                peer,
+                peer_os,
+                peer_port,
                 peer_address: Ipv4Addr::from_bits(first + 1 - side),
                 peer_asn,
                 down_since: down_for.map(|time| Timestamp::now() - time),
             });
         }
+    }
+}
+
+impl Device {
+    fn next_port(&self) -> String {
+        (crate::os::of(self.os).port_name)(self.ports.len() + 1)
     }
 }
 

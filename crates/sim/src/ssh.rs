@@ -1,5 +1,4 @@
 use std::collections::HashMap;
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,15 +12,14 @@ use crate::keyboard::Keyboard;
 use crate::seen::Served;
 use crate::{Access, Os, os, shell};
 
-/// With a new host key.
-pub fn config() -> io::Result<Arc<Config>> {
-    let mut seed = [0; 32];
-    getrandom::fill(&mut seed).map_err(|cause| io::Error::other(cause.to_string()))?;
+/// The host key follows from the device's name, so that it is still the known one after a restart.
+pub fn config(name: &str) -> Arc<Config> {
+    let seed = openssl::sha::sha256(name.as_bytes());
     let mut config = Config::default();
     config.keys = vec![Ed25519Keypair::from_seed(&seed).into()];
     config.auth_rejection_time = Duration::from_millis(50);
     config.auth_rejection_time_initial = Some(Duration::ZERO);
-    Ok(Arc::new(config))
+    Arc::new(config)
 }
 
 pub async fn serve(stream: TcpStream, served: Arc<Served>, config: Arc<Config>) {

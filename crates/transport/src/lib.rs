@@ -12,5 +12,5 @@ mod tls;
 
 pub use crate::error::Error;
 pub use crate::stream::{Stream, proxy_command, resolve, tcp};
-pub use crate::terminal::Terminal;
+pub use crate::terminal::{Size, Tap, Terminal};
 pub use crate::tls::Tls;

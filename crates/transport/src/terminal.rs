@@ -1,16 +1,33 @@
 //! An interactive session's bytes, whichever protocol carries them.
 
+use std::sync::Arc;
+
 use russh::client::Msg;
 use russh::{Channel, ChannelMsg};
 
 use crate::Error;
 use crate::telnet::Telnet;
 
-/// Wide and tall enough that a device that refuses terminal set-up seldom wraps or pages.
-pub(crate) const COLUMNS: u16 = 511;
-pub(crate) const ROWS: u16 = 1000;
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub columns: u16,
+    pub rows: u16,
+}
 
-pub struct Terminal(pub(crate) Carrier);
+/// Wide and tall enough that a device that refuses terminal set-up seldom wraps or pages.
+impl Default for Size {
+    fn default() -> Self {
+        Self { columns: 511, rows: 1000 }
+    }
+}
+
+/// Is shown all that a device prints.
+pub type Tap = Arc<dyn Fn(&[u8]) + Send + Sync>;
+
+pub struct Terminal {
+    carrier: Carrier,
+    pub tap: Option<Tap>,
+}
 
 pub(crate) enum Carrier {
     Ssh(Channel<Msg>),
@@ -18,9 +35,17 @@ pub(crate) enum Carrier {
 }
 
 impl Terminal {
+    pub(crate) fn over(carrier: Carrier) -> Self {
+        Self { carrier, tap: None }
+    }
+
     /// The next bytes. Cancelling this loses none.
     pub async fn read(&mut self) -> Result<Vec<u8>, Error> {
-        match &mut self.0 {
+        self.receive().await.inspect(|bytes| self.tap.iter().for_each(|tap| tap(bytes)))
+    }
+
+    async fn receive(&mut self) -> Result<Vec<u8>, Error> {
+        match &mut self.carrier {
             Carrier::Telnet(telnet) => telnet.read().await,
             Carrier::Ssh(channel) => loop {
                 match channel.wait().await {
@@ -37,9 +62,14 @@ impl Terminal {
 
     /// Types `text`, in which `\n` is the Enter key.
     pub async fn write(&mut self, text: &str) -> Result<(), Error> {
-        match &mut self.0 {
-            Carrier::Telnet(telnet) => telnet.write(text).await,
-            Carrier::Ssh(channel) => Ok(channel.data_bytes(text.as_bytes().to_vec()).await?),
+        self.press(text.as_bytes()).await
+    }
+
+    /// Sends a keyboard's bytes.
+    pub async fn press(&mut self, keys: &[u8]) -> Result<(), Error> {
+        match &mut self.carrier {
+            Carrier::Telnet(telnet) => telnet.write(keys).await,
+            Carrier::Ssh(channel) => Ok(channel.data_bytes(keys.to_vec()).await?),
         }
     }
 }

@@ -1,22 +1,26 @@
 //! Opening streams and SSH connections, through jump hosts where the route has them.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 
 use futures::future::BoxFuture;
 use netsextant_core::{Device, Secret};
 use netsextant_transport::ssh::{Connection, Handshake, HostCheck, KnownHosts, SshConfig};
-use netsextant_transport::{self as transport, Error, Stream, Tls};
+use netsextant_transport::{self as transport, Error, Stream, Tap, Tls};
 
 use super::breaker::{Breaker, Purpose};
 use super::fault::within;
 use super::passwords::Passwords;
 use super::route::{Jump, Route};
-use super::{Fault, lock};
+use super::{Fault, Places, lock};
+
+/// Gives each new session of a device its tap.
+pub type Transcripts = Arc<dyn Fn(&str) -> Result<Tap, String> + Send + Sync>;
 
 pub struct Dialer {
+    pub(super) places: Places,
+    pub(super) transcripts: Option<Transcripts>,
     ssh_config: SshConfig,
     known_hosts: Arc<KnownHosts>,
     pub(super) tls: Tls,
@@ -33,10 +37,12 @@ struct SharedJump {
 }
 
 impl Dialer {
-    pub fn new(ssh_config: SshConfig, learned_keys: PathBuf) -> Self {
+    pub fn new(places: Places, transcripts: Option<Transcripts>) -> Self {
         Self {
-            ssh_config,
-            known_hosts: Arc::new(KnownHosts::new(learned_keys)),
+            ssh_config: SshConfig::new(places.home.clone(), places.ssh_agent.clone()),
+            known_hosts: Arc::new(KnownHosts::new(places.learned_keys.clone())),
+            places,
+            transcripts,
             tls: Tls::default(),
             passwords: Passwords::default(),
             breaker: Breaker::default(),

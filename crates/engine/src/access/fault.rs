@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use netsextant_transport::Error;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fault {
     /// In our own words, with no address and no credential.
     pub cause: String,
@@ -15,7 +16,7 @@ pub struct Fault {
 }
 
 /// The kind of a failure, for callers that give each kind a code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Trouble {
     Unreachable,
     TimedOut,

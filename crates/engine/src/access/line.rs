@@ -7,7 +7,7 @@ use netsextant_core::{Device, Secret};
 use netsextant_platforms::cli::{Echo, Exchange, Mode, Screen, Stop};
 use netsextant_platforms::{Read, profile};
 use netsextant_transport::ssh::Connection;
-use netsextant_transport::{Error, telnet};
+use netsextant_transport::{Error, Size, Tap, telnet};
 
 use super::fault::within;
 use super::login::{Cli, Login, NotReady};
@@ -24,6 +24,7 @@ pub struct Line {
     /// None on a host that has only a shell.
     cli: Option<Cli>,
     pub credentials: Vec<Secret>,
+    tap: Option<Tap>,
 }
 
 impl Line {
@@ -34,25 +35,33 @@ impl Line {
             Transport::Ssh => Some(dialer.ssh(&route, device, &device.name, &mut credentials).await?),
             _ => None,
         };
+        let tap = dialer.transcripts.as_ref().map(|open| open(&device.name)).transpose();
+        let tap = tap.map_err(|cause| Fault::new(cause, "have the operator check the logs folder"))?;
         let cli = match (&profile(device.platform).dialect, &connection) {
             (None, Some(_)) => None,
             (None, None) => return Err(needs_ssh().into()),
             (Some(dialect), Some(connection)) => {
-                let opening = connection.terminal();
-                let terminal =
+                let opening = connection.terminal(Size::default());
+                let mut terminal =
                     within(device.connect_timeout(), "opening a terminal", &device.name, opening).await?;
+                terminal.tap = tap.clone();
                 let mut login = Login::new(dialer, device, dialect, terminal, &mut credentials);
                 let prompt = login.greet("").await?;
                 Some(login.prepare(prompt, try_enable).await?)
             }
             (Some(dialect), None) => {
-                let terminal = telnet::terminal(dialer.stream(&route, device).await?);
+                let mut terminal = telnet::terminal(dialer.stream(&route, device).await?, Size::default());
+                terminal.tap = tap.clone();
                 let mut login = Login::new(dialer, device, dialect, terminal, &mut credentials);
                 let prompt = login.answer_prompts(&route).await?;
                 Some(login.prepare(prompt, try_enable).await?)
             }
         };
-        Ok(Self { connection, cli, credentials })
+        Ok(Self { connection, cli, credentials, tap })
+    }
+
+    pub fn hostname(&self) -> Option<&str> {
+        Some(self.cli.as_ref()?.prompt.hostname())
     }
 
     pub fn is_unprivileged(&self) -> bool {
@@ -106,6 +115,8 @@ impl Line {
                 let executed =
                     executed.map_err(|_| Broken::TimedOut).and_then(|done| done.map_err(Broken::Transport));
                 let executed = executed.map_err(|broken| interrupted(broken, false))?;
+                let transcript = || [format!("\n$ {}\n", read.wire()).as_bytes(), &executed.output].concat();
+                self.tap.iter().for_each(|tap| tap(&transcript()));
                 let status = if executed.succeeded { Status::Printed } else { Status::ShellFailed };
                 Ok(Output { text: plain_text(&executed.output), status })
             }

@@ -1,5 +1,9 @@
 //! From an open terminal to a CLI that is ready for reads: login prompts, shell, enable, set-up.
 
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use netsextant_core::device::Transport;
 use netsextant_core::{Device, Secret};
 use netsextant_platforms::Dialect;
 use netsextant_platforms::cli::{
@@ -10,9 +14,12 @@ use netsextant_transport::{Error, Terminal};
 use super::breaker::Purpose;
 use super::route::Route;
 use super::wire::{self, Bounds, Broken};
-use super::{Dialer, Fault};
+use super::{Dialer, Fault, Trouble, lock};
 
 const MOST_GREETING_BYTES: usize = 1 << 20;
+/// A person's terminal is handed over when its first screen has paused, or at the latest after the other time.
+const SCREEN_PAUSE: Duration = Duration::from_millis(150);
+const FIRST_SCREEN: Duration = Duration::from_secs(3);
 
 pub struct Cli {
     pub terminal: Terminal,
@@ -42,6 +49,7 @@ pub struct Login<'a> {
     echo: Echo,
     /// The passwords typed so far, which a device may repeat.
     sent: &'a mut Vec<Secret>,
+    was_password_echoed: bool,
 }
 
 impl<'a> Login<'a> {
@@ -52,7 +60,16 @@ impl<'a> Login<'a> {
         terminal: Terminal,
         sent: &'a mut Vec<Secret>,
     ) -> Self {
-        Self { dialer, device, dialect, terminal, screen: Screen::default(), echo: Echo::Unknown, sent }
+        Self {
+            dialer,
+            device,
+            dialect,
+            terminal,
+            screen: Screen::default(),
+            echo: Echo::Unknown,
+            sent,
+            was_password_echoed: false,
+        }
     }
 
     /// Waits for the prompt of a device that has let us in.
@@ -89,8 +106,10 @@ impl<'a> Login<'a> {
             .breaker
             .admit(Purpose::Login, username.unwrap_or_default(), &secret, &self.device.name)
             .await?;
-        let keys = self.keys_for(&secret)?;
-        match self.converse(&keys, &mut Greeting::new(self.dialect, LoginPrompts::AfterPassword)).await {
+        match self
+            .type_password(&secret, &mut Greeting::new(self.dialect, LoginPrompts::AfterPassword))
+            .await?
+        {
             Ok(Stop::AskedForUsername | Stop::AskedForPassword) | Err(Broken::Transport(Error::Closed)) => {
                 turn.rejected();
                 self.dialer.passwords.forget(password);
@@ -98,6 +117,59 @@ impl<'a> Login<'a> {
             }
             other => self.expect_prompt(other).inspect(|_| turn.accepted()),
         }
+    }
+
+    /// Logs in and enables, but sets nothing up: the terminal is left as a person would find it.
+    pub async fn for_a_person(mut self, route: &Route) -> Result<Terminal, Fault> {
+        let wants_enable = self.device.enable_password.is_some() && self.device.platform.has_enable();
+        let prompt = match self.device.transport {
+            Transport::Telnet => match self.answer_prompts(route).await {
+                // A console may have nothing to say, and whoever opened it can read its screen.
+                Err(fault) if fault.trouble == Trouble::TimedOut && self.sent.is_empty() => None,
+                prompt => Some(prompt?),
+            },
+            _ if wants_enable => Some(self.greet("").await?),
+            _ => self.await_first_screen().await.map(|()| None)?,
+        };
+        if wants_enable && prompt.is_some_and(|prompt| prompt.mode == Mode::Unprivileged) {
+            self.was_password_echoed = false;
+            match self.enable().await {
+                _ if self.was_password_echoed => {
+                    return Err(Fault::new(
+                        "it echoed the enable secret",
+                        "have the operator check what asks for it",
+                    ));
+                }
+                Ok(prompt) if prompt.mode != Mode::Unprivileged => {}
+                Err(NotReady::Failed(fault)) => return Err(fault),
+                _ => {
+                    return Err(Fault::new(
+                        "it refused `enable`",
+                        "have the operator check its enable secret",
+                    ));
+                }
+            }
+        }
+        Ok(self.terminal)
+    }
+
+    async fn await_first_screen(&mut self) -> Result<(), Fault> {
+        let deadline = tokio::time::Instant::now() + FIRST_SCREEN;
+        let mut patience = deadline;
+        while let Ok(arrived) = tokio::time::timeout_at(patience, self.terminal.read()).await {
+            let bytes = arrived.map_err(|error| {
+                Fault::of_transport(&error, &self.device.name)
+                    .saying(self.without_passwords(self.screen.last_words()))
+            })?;
+            self.screen.push(&bytes);
+            let now = tokio::time::Instant::now();
+            let may_be_a_prompt = self.screen.last_words().ends_with(['#', '>', '$', '%', ':']);
+            patience = if may_be_a_prompt { deadline.min(now + SCREEN_PAUSE) } else { deadline };
+            if now >= deadline {
+                break;
+            }
+        }
+        Ok(())
     }
 
     pub async fn prepare(mut self, mut prompt: Prompt, try_enable: bool) -> Result<Cli, NotReady> {
@@ -144,8 +216,7 @@ impl<'a> Login<'a> {
         }
         let secret = self.device.enable_password.as_ref().ok_or(NotReady::WantsEnableSecret)?;
         let turn = self.dialer.breaker.admit(Purpose::Enable, "", secret, &self.device.name).await?;
-        let keys = self.keys_for(secret)?;
-        match self.converse(&keys, &mut Exchange::password(self.dialect)).await {
+        match self.type_password(secret, &mut Exchange::password(self.dialect)).await? {
             Ok(Stop::Prompt(prompt)) if prompt.mode != Mode::Unprivileged => {
                 turn.accepted();
                 Ok(prompt)
@@ -167,14 +238,29 @@ impl<'a> Login<'a> {
         Err(Fault::new("the session opened in configuration mode, so nothing was sent", step))
     }
 
-    fn keys_for(&mut self, secret: &Secret) -> Result<String, Fault> {
+    /// The tap gets the reply only once an echo of the password has been taken out of it.
+    async fn type_password(
+        &mut self,
+        secret: &Secret,
+        dialogue: &mut (dyn Dialogue + Send),
+    ) -> Result<Result<Stop, Broken>, Fault> {
         // What follows a line break would be run as a command.
         if secret.expose().contains(char::is_control) {
             let cause = "its password holds a line break or a control character, which can't be typed";
             return Err(Fault::new(cause, "have the operator check the password's value"));
         }
         self.sent.push(secret.clone());
-        Ok(format!("{}\n", secret.expose()))
+        let held = Arc::new(Mutex::new(Vec::new()));
+        let hold = held.clone();
+        let tap = self.terminal.tap.replace(Arc::new(move |bytes| lock(&hold).extend_from_slice(bytes)));
+        let stop = self.converse(&format!("{}\n", secret.expose()), dialogue).await;
+        let reply = String::from_utf8_lossy(&lock(&held)).into_owned();
+        let echo =
+            reply.trim_start().strip_prefix(secret.expose()).filter(|rest| rest.starts_with(['\r', '\n']));
+        self.was_password_echoed = echo.is_some();
+        tap.iter().for_each(|tap| tap(echo.unwrap_or(&reply).as_bytes()));
+        self.terminal.tap = tap;
+        Ok(stop)
     }
 
     async fn exchange(&mut self, line: &str) -> (Result<Stop, Broken>, String) {

@@ -5,6 +5,7 @@ mod api;
 mod breaker;
 mod dial;
 mod fault;
+mod handover;
 mod line;
 mod login;
 mod passwords;
@@ -14,8 +15,9 @@ mod session;
 mod wire;
 
 pub use self::api::{Batch, Format, Results};
-pub use self::dial::Dialer;
+pub use self::dial::{Dialer, Transcripts};
 pub use self::fault::{Fault, Trouble};
+pub use self::handover::{Attached, Handover, Places, Verdict};
 pub use self::pool::{Lease, Pool};
 pub use self::session::{Output, Session, Status};
 

@@ -75,6 +75,11 @@ impl Session {
         self.is_warm
     }
 
+    /// As its prompt has it.
+    pub fn hostname(&self) -> Option<&str> {
+        if let Link::Terminal(line) = &self.link { line.hostname() } else { None }
+    }
+
     pub fn is_unprivileged(&self) -> bool {
         match &self.link {
             Link::Terminal(line) => line.is_unprivileged(),

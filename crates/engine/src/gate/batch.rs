@@ -73,7 +73,7 @@ impl Visit<'_> {
 
     /// Of `data`, only the failed command's reasons: the results before them may be of any size.
     fn report(&self, rejection: &Rejection, credentials: &[Secret], was_refused_enable: bool) -> Failure {
-        let quote = |words: &String| self.quote(words.clone(), credentials);
+        let quote = |words: &String| self.pass.quote(words.clone(), credentials);
         let mut cause = format!("EOS eAPI JSON-RPC error {}: {}", rejection.code, quote(&rejection.message));
         if !rejection.reasons.is_empty() {
             let reasons: Vec<String> = rejection.reasons.iter().take(5).map(quote).collect();

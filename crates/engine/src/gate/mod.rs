@@ -8,18 +8,17 @@ use std::sync::{Arc, LazyLock};
 
 use netsextant_core::names::excerpt;
 use netsextant_core::redact::{Origin, Redactor};
-use netsextant_core::{Device, Masked, Platform};
+use netsextant_core::{Device, Masked, Platform, Secret};
 use netsextant_inventory::{Host, Network};
 use netsextant_platforms::Read;
 use netsextant_platforms::guard::{self, DenyList, Refusal};
-use netsextant_transport::ssh::SshConfig;
 use serde_json::Value;
 
 pub use self::batch::Batched;
 pub use self::visit::Visit;
-use crate::access::{Dialer, Pool, Trouble};
+use crate::access::{Dialer, Places, Pool, Trouble};
 use crate::audit::{Event, Trail};
-use crate::{Caller, Error, StateDir, off_the_loop};
+use crate::{Caller, Error, Surroundings, off_the_loop};
 
 type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 
@@ -60,12 +59,8 @@ pub struct Pass {
 }
 
 impl Gate {
-    pub fn new(
-        network: &Network,
-        state: &StateDir,
-        ssh_config: SshConfig,
-        audit_copy: Option<PathBuf>,
-    ) -> Result<Self, Error> {
+    pub fn new(network: &Network, surroundings: Surroundings) -> Result<Self, Error> {
+        let Surroundings { state, home, ssh_agent, audit_copy, transcripts, .. } = surroundings;
         let settings = &network.settings;
         let (key, patterns, hosts) =
             (state.fingerprint_key()?, settings.redact_patterns.clone(), network.inventory.hosts().to_vec());
@@ -75,7 +70,10 @@ impl Gate {
             Redactor::new(key, patterns, devices.flat_map(|device| device.known_secrets()).chain(&secrets))
         };
         Ok(Self {
-            dialer: Dialer::new(ssh_config, state.learned_host_keys()),
+            dialer: Dialer::new(
+                Places { learned_keys: state.learned_host_keys(), home, ssh_agent },
+                transcripts,
+            ),
             pool: Pool::start(&settings.limits),
             deny: DenyList::new(settings.deny_commands.clone()),
             always_masking: LazyLock::new(Box::new(redactor)),
@@ -137,9 +135,18 @@ impl Pass {
         _ = self.record(event, None, None, Some(detail));
     }
 
-    /// For text that came from no device. It may repeat the caller's words, so it gets no fingerprints.
-    pub fn mask(&self, text: String) -> Masked {
-        off_the_loop(text.len(), || self.gate.redactor().mask(text, Origin::default()))
+    /// For text that may repeat the caller's words, which is why it gets no fingerprints.
+    pub fn mask(&self, text: String, credentials: &[Secret]) -> Masked {
+        off_the_loop(text.len(), || {
+            self.gate.redactor().mask(text, Origin { credentials, ..Origin::default() })
+        })
+    }
+
+    /// A device's words for a message: masked, on one line, and short.
+    pub fn quote(&self, words: String, credentials: &[Secret]) -> String {
+        let masked = self.mask(words, credentials);
+        let lines: Vec<&str> = masked.as_str().lines().collect();
+        excerpt(&lines[lines.len().saturating_sub(2)..].join(" "), 200)
     }
 
     /// `value` with its secrets masked.
@@ -168,7 +175,7 @@ impl Pass {
         Err(failure)
     }
 
-    fn record(
+    pub fn record(
         &self,
         event: Event,
         device: Option<&str>,

@@ -5,7 +5,7 @@ use std::time::Instant;
 use netsextant_core::device::Transport;
 use netsextant_core::filter;
 use netsextant_core::redact::Origin;
-use netsextant_core::{Device, Masked, Secret};
+use netsextant_core::{Device, Masked};
 use netsextant_platforms::{Read, profile};
 
 use super::{Failure, Pass};
@@ -54,6 +54,15 @@ impl<'a> Visit<'a> {
     /// What limits the meaning of the replies since this was last asked.
     pub fn take_notes(&mut self) -> Vec<String> {
         std::mem::take(&mut self.notes)
+    }
+
+    pub fn prompt_name(&self) -> Option<String> {
+        self.session.as_ref()?.hostname().map(String::from)
+    }
+
+    /// Ends the session, where it would have been kept warm.
+    pub fn hang_up(mut self) {
+        self.session = None;
     }
 
     /// Logs in, and says whether the session is held to unprivileged mode.
@@ -153,7 +162,8 @@ impl<'a> Visit<'a> {
         // vtysh, as a login shell, may refuse a script and still exit with 0.
         if read.is_through_shell() && refusal.is_some() {
             let cause = "this is not available in its CLI, and the account has no shell";
-            return Err(Failure::new(
+            return Err(Failure::of(
+                Trouble::CommandFailed,
                 cause,
                 "have the operator use an account with a shell, in the groups frr and frrvty",
             ));
@@ -161,7 +171,7 @@ impl<'a> Visit<'a> {
             let last_line = output.text.lines().last().unwrap_or("the command failed").to_owned();
             let step =
                 "have the operator check that this exists on the host, and that the account may read it";
-            return Err(Failure::new(self.quote(last_line, credentials), step));
+            return Err(Failure::of(Trouble::CommandFailed, self.pass.quote(last_line, credentials), step));
         } else if let Some(words) = refusal {
             let step = if session.is_unprivileged() {
                 "the session is not privileged; if the command is right, have the operator set `enable_password`".into()
@@ -173,23 +183,19 @@ impl<'a> Visit<'a> {
                     self.device.platform.name()
                 )
             };
-            return Err(Failure::of(Trouble::CommandFailed, self.quote(words.to_owned(), credentials), step));
+            return Err(Failure::of(
+                Trouble::CommandFailed,
+                self.pass.quote(words.to_owned(), credentials),
+                step,
+            ));
         }
         let origin = Origin { command: read.wire(), credentials, fingerprints: true };
         Ok(off_the_loop(output.text.len(), || self.pass.gate.redactor().mask(output.text, origin)))
     }
 
     pub(super) fn explain(&self, fault: Fault) -> Failure {
-        let said = fault.said.map(|words| format!(" (it said: {})", self.quote(words, &[])));
+        let said = fault.said.map(|words| format!(" (it said: {})", self.pass.quote(words, &[])));
         Failure::of(fault.trouble, fault.cause + &said.unwrap_or_default(), fault.next_step)
-    }
-
-    /// The device's words for a message: masked, on one line, and short.
-    pub(super) fn quote(&self, words: String, credentials: &[Secret]) -> String {
-        let masked = self.pass.gate.redactor().mask(words, Origin { credentials, ..Origin::default() });
-        let lines: Vec<&str> = masked.as_str().lines().collect();
-        let line = lines[lines.len().saturating_sub(2)..].join(" ");
-        netsextant_core::names::excerpt(&line, 200)
     }
 
     pub(super) fn begin(&mut self, event: Event, read: Option<&Read>) -> Result<(), Failure> {

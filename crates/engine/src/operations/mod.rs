@@ -8,10 +8,12 @@ mod get_config;
 mod get_logs;
 mod list_devices;
 mod netbox;
+mod observe;
 mod read_result;
 mod run_show;
 mod search_config;
 mod survey;
+mod terminal;
 
 use std::sync::Arc;
 
@@ -25,7 +27,9 @@ pub use self::doctor::Checkup;
 pub use self::eos::{EosCall, EosQuestion};
 pub use self::forget_host_key::Forgotten;
 pub use self::netbox::NetBoxRequest;
+pub use self::observe::Observed;
 pub use self::run_show::MOST_COMMANDS;
+pub use self::terminal::TerminalCall;
 use crate::answer::{Document, Rest};
 use crate::gate::Pass;
 use crate::{Audience, Call, Engine, Error, Reply, off_the_loop};

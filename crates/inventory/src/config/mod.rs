@@ -33,7 +33,7 @@ const TOP_LEVEL: Keys = Keys {
     reserved: &["changes", "http"],
 };
 const SOURCES: Keys =
-    Keys { known: &["ansible", "containerlab", "eos", "netbox"], reserved: &["junos", "lab"] };
+    Keys { known: &["ansible", "containerlab", "eos", "lab", "netbox"], reserved: &["junos"] };
 
 #[derive(Default)]
 pub struct Config {
@@ -49,6 +49,7 @@ pub enum Source {
     Ansible(PathBuf),
     Containerlab(PathBuf),
     Eos(PathBuf),
+    Lab(PathBuf),
     NetBox(Query),
 }
 
@@ -72,6 +73,7 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
                         config.sources.push(match kind {
                             "ansible" => Source::Ansible(path()?),
                             "containerlab" => Source::Containerlab(path()?),
+                            "lab" => Source::Lab(path()?),
                             "eos" => Source::Eos(path()?),
                             _ => Source::NetBox(netbox::filters(value)?),
                         });

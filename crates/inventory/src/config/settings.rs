@@ -44,7 +44,12 @@ pub fn toolsets(node: &Node) -> Result<Vec<Toolset>, ConfigError> {
     if node.items().is_empty() {
         return Err(node.place.error("`toolsets` is empty, which would leave no tool"));
     }
-    let choices = [("network", Toolset::Network), ("eos", Toolset::Eos), ("netbox", Toolset::NetBox)];
+    let choices = [
+        ("network", Toolset::Network),
+        ("eos", Toolset::Eos),
+        ("lab", Toolset::Lab),
+        ("netbox", Toolset::NetBox),
+    ];
     node.items().iter().map(|item| keys::choice("toolsets", item, &choices)).collect()
 }
 

@@ -30,6 +30,11 @@ impl Prompt {
         Some(Self { stem: CHANGING.replace_all(line, "").into_owned(), mode })
     }
 
+    /// Without IOS XR's slot, or the user's name on Junos.
+    pub fn hostname(&self) -> &str {
+        self.stem.rsplit([':', '@']).next().unwrap_or_default().trim()
+    }
+
     pub fn is_same_device(&self, other: &Self) -> bool {
         self.stem == other.stem
     }

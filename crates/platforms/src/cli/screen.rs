@@ -106,6 +106,11 @@ impl Screen {
         lines.take(24).filter(|(_, line)| !line.is_empty())
     }
 
+    /// As it stands, with any space after a prompt.
+    pub fn text(&self) -> String {
+        text(&self.bytes)
+    }
+
     pub fn into_text(self) -> String {
         text(self.bytes.trim_ascii_end())
     }

@@ -1,5 +1,5 @@
-use crate::Read;
 use crate::profile::{Hazard, Pipes, Reads};
+use crate::{Read, addresses, neighbors};
 
 pub const READS: Reads = Reads {
     pipes: Pipes::CiscoWithUnderscore,
@@ -16,4 +16,9 @@ pub const READS: Reads = Reads {
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: true,
+    neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
+    addresses: addresses::Source {
+        reads: || vec![Read::cli("show vrf"), Read::cli("show ip interface brief")],
+        parse: addresses::ios,
+    },
 };

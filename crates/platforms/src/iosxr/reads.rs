@@ -1,5 +1,5 @@
-use crate::Read;
 use crate::profile::{Hazard, Pipes, Reads};
+use crate::{Read, addresses, neighbors};
 
 pub const READS: Reads = Reads {
     pipes: Pipes::Cisco,
@@ -10,4 +10,9 @@ pub const READS: Reads = Reads {
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: false,
+    neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
+    addresses: addresses::Source {
+        reads: || vec![Read::cli("show ipv4 interface brief")],
+        parse: addresses::iosxr,
+    },
 };

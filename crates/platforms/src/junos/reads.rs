@@ -1,5 +1,5 @@
-use crate::Read;
 use crate::profile::{Hazard, Pipes, Reads};
+use crate::{Read, addresses, neighbors};
 
 pub const READS: Reads = Reads {
     pipes: Pipes::Junos,
@@ -24,4 +24,9 @@ pub const READS: Reads = Reads {
     clock: || Read::cli("show system uptime"),
     logs: |_| Read::cli("show log messages"),
     logs_may_be_utc: false,
+    neighbors: &[neighbors::Source { detail: None, ..neighbors::Source::LLDP }],
+    addresses: addresses::Source {
+        reads: || vec![Read::cli("show interfaces routing-instance all terse")],
+        parse: addresses::junos,
+    },
 };

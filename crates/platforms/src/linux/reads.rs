@@ -1,6 +1,6 @@
-use crate::Read;
 use crate::logs::{FILTERED_MARK, Severity, TAIL_LINES};
 use crate::profile::{Pipes, Reads};
+use crate::{Read, addresses, neighbors};
 
 pub const READS: Reads = Reads {
     pipes: Pipes::Cisco,
@@ -16,6 +16,11 @@ pub const READS: Reads = Reads {
         Read::shell(format!("{} || {files}", journal("", minimum)))
     },
     logs_may_be_utc: false,
+    neighbors: &[neighbors::Source::LLDPD],
+    addresses: addresses::Source {
+        reads: || vec![Read::shell("PATH=$PATH:/usr/sbin:/sbin ip -json -details address".into())],
+        parse: addresses::linux,
+    },
 };
 
 pub fn clock() -> Read {

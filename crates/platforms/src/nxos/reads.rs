@@ -1,5 +1,5 @@
-use crate::Read;
 use crate::profile::{Hazard, Pipes, Reads};
+use crate::{Read, addresses, neighbors};
 
 pub const READS: Reads = Reads {
     pipes: Pipes::Cisco,
@@ -21,4 +21,9 @@ pub const READS: Reads = Reads {
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging logfile"),
     logs_may_be_utc: false,
+    neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
+    addresses: addresses::Source {
+        reads: || vec![Read::cli("show ip interface brief vrf all")],
+        parse: addresses::nxos,
+    },
 };

@@ -28,6 +28,17 @@ pub static SYSTEM: System = System {
         }),
         ("show ip interface brief", interfaces),
         ("show ip bgp summary", bgp_summary),
+        ("show lldp neighbors", super::neighbors::arista_lldp),
+        ("show ip interface", |device| {
+            each_port(device, |port| {
+                format!(
+                    "{} is {}\n  Internet address is {}/31\n",
+                    port.name,
+                    port.either("up", "down"),
+                    port.address
+                )
+            })
+        }),
         ("show logging", logging),
         ("show clock", |_| {
             now("%a %b %e %H:%M:%S %Y") + "Timezone: UTC\nClock source: NTP server (10.9.0.1)\n"
@@ -65,6 +76,14 @@ pub fn json(device: &Device, command: &str) -> Option<Value> {
         "show running-config" => {
             let text = configuration(device);
             json!({"cmds": statements(&text.lines().filter(|line| !matches!(*line, "!" | "end")).collect::<Vec<_>>())})
+        }
+        "show ip interface" => {
+            let entry = |name: &str, address: String, length: u8| {
+                let primary = json!({"primaryIp": {"maskLen": length, "address": address}});
+                (name.to_owned(), json!({"interfaceAddress": primary, "name": name, "vrf": "default"}))
+            };
+            let ports = device.ports.iter().map(|port| entry(&port.name, port.address.to_string(), 31));
+            json!({"interfaces": ports.chain([entry("Loopback0", device.router_id.to_string(), 32)]).collect::<Map<_, _>>()})
         }
         "show ip bgp summary" => {
             let peers = device.ports.iter().map(|port| {

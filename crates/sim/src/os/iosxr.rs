@@ -18,6 +18,8 @@ pub static SYSTEM: System = System {
         ("show ipv4 interface brief", interfaces),
         ("show bgp summary", bgp_summary),
         ("show ip bgp summary", bgp_summary),
+        ("show lldp neighbors", super::neighbors::cisco_lldp),
+        ("show cdp neighbors", super::neighbors::cdp),
         ("show logging", logging),
         ("show clock", |_| now("%H:%M:%S%.3f UTC %a %b %-d %Y")),
     ],

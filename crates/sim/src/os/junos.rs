@@ -21,6 +21,21 @@ pub static SYSTEM: System = System {
             format!("community {} {{\n    authorization read-only;\n}}\n", device.snmp_community)
         }),
         ("show interfaces terse", interfaces),
+        ("show interfaces routing-instance all terse", |device| {
+            let row = |port: &crate::model::Port| {
+                format!(
+                    "{:<17}up    {:<5}inet     {:<21}default\n",
+                    format!("{}.0", port.name),
+                    port.either("up", "down"),
+                    format!("{}/31", port.address)
+                )
+            };
+            format!(
+                "Interface        Admin Link Proto    Local                Instance\n{}",
+                each_port(device, row)
+            )
+        }),
+        ("show lldp neighbors", super::neighbors::junos_lldp),
         ("show bgp summary", bgp_summary),
         ("show log messages", messages),
         ("show system uptime", |_| now("Current time: %Y-%m-%d %H:%M:%S UTC") + "Time Source:  NTP CLOCK\n"),

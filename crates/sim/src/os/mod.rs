@@ -5,6 +5,7 @@ mod frr;
 mod ios;
 mod iosxr;
 mod junos;
+mod neighbors;
 mod nxos;
 pub mod unix;
 

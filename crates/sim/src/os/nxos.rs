@@ -30,6 +30,9 @@ pub static SYSTEM: System = System {
                 ios::bgp_summary(device)
             )
         }),
+        ("show lldp neighbors", super::neighbors::cisco_lldp),
+        ("show cdp neighbors", super::neighbors::cdp),
+        ("show ip interface brief vrf all", interfaces),
         ("show logging logfile", logging),
         ("show clock", |_| now("%H:%M:%S%.3f UTC %a %b %d %Y") + "Time source is NTP\n"),
     ],

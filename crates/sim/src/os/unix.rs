@@ -13,6 +13,8 @@ pub fn run(device: &Device, line: &str) -> (String, u32) {
         date.map_or(("date: invalid format\n".into(), 1), |date| (date + "\n", 0))
     } else if program == "tail" && first.ends_with(" /var/log/frr/frr.log") && device.os == Os::Frr {
         (super::frr::log_file(device), 0)
+    } else if let Some((_, last_word)) = line.split_once("lldpcli -f keyvalue show neighbors && echo ") {
+        (format!("{}{last_word}\n", super::neighbors::lldpd(device)), 0)
     } else if first == "cat /etc/frr/frr.conf" && device.os == Os::Frr {
         (super::frr::configuration(device), 0)
     } else {

@@ -8,8 +8,8 @@ use russh::client::Handle;
 use tokio_util::sync::DropGuard;
 
 use super::handshake::HostVerifier;
-use crate::terminal::{COLUMNS, Carrier, ROWS};
-use crate::{Error, Stream, Terminal};
+use crate::terminal::Carrier;
+use crate::{Error, Size, Stream, Terminal};
 
 /// Dropping it closes the connection, and every terminal on it.
 pub struct Connection {
@@ -32,15 +32,15 @@ impl Connection {
         self.handle.is_closed()
     }
 
-    pub async fn terminal(&self) -> Result<Terminal, Error> {
+    pub async fn terminal(&self, size: Size) -> Result<Terminal, Error> {
         let mut channel = self.handle.channel_open_session().await?;
-        channel.request_pty(true, "vt100", COLUMNS.into(), ROWS.into(), 0, 0, &[]).await?;
+        channel.request_pty(true, "vt100", size.columns.into(), size.rows.into(), 0, 0, &[]).await?;
         // A device that refuses the pty may still give a CLI.
         while !matches!(channel.wait().await.ok_or(Error::Closed)?, ChannelMsg::Success | ChannelMsg::Failure)
         {
         }
         channel.request_shell(true).await?;
-        Ok(Terminal(Carrier::Ssh(channel)))
+        Ok(Terminal::over(Carrier::Ssh(channel)))
     }
 
     pub async fn execute(&self, command: &str, most_bytes: usize) -> Result<Executed, Error> {

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::terminal::{COLUMNS, ROWS};
+use crate::Size;
 
-const IAC: u8 = 255;
+pub const IAC: u8 = 255;
 const DONT: u8 = 254;
 const DO: u8 = 253;
 const WONT: u8 = 252;
@@ -31,11 +31,16 @@ enum State {
 #[derive(Default)]
 pub struct Codec {
     state: State,
+    size: Size,
     /// Agreeing twice would have two polite ends agree for ever.
     agreed: HashSet<(u8, u8)>,
 }
 
 impl Codec {
+    pub fn with_size(size: Size) -> Self {
+        Self { size, ..Self::default() }
+    }
+
     /// The text within `bytes`. What must be sent back is added to `replies`.
     pub fn decode(&mut self, bytes: &[u8], replies: &mut Vec<u8>) -> Vec<u8> {
         let mut text = Vec::with_capacity(bytes.len());
@@ -85,7 +90,7 @@ impl Codec {
         replies.extend([IAC, reply, option]);
         if (reply, option) == (WILL, WINDOW_SIZE) {
             replies.extend([IAC, BEGIN, WINDOW_SIZE]);
-            for byte in [COLUMNS.to_be_bytes(), ROWS.to_be_bytes()].concat() {
+            for byte in [self.size.columns.to_be_bytes(), self.size.rows.to_be_bytes()].concat() {
                 replies.extend(std::iter::repeat_n(byte, if byte == IAC { 2 } else { 1 }));
             }
             replies.extend([IAC, END]);

@@ -6,10 +6,10 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use self::codec::Codec;
 use crate::terminal::Carrier;
-use crate::{Error, Stream, Terminal};
+use crate::{Error, Size, Stream, Terminal};
 
-pub fn terminal(stream: Stream) -> Terminal {
-    Terminal(Carrier::Telnet(Telnet { stream, codec: Codec::default(), unsent: Vec::new() }))
+pub fn terminal(stream: Stream, size: Size) -> Terminal {
+    Terminal::over(Carrier::Telnet(Telnet { stream, codec: Codec::with_size(size), unsent: Vec::new() }))
 }
 
 pub(crate) struct Telnet {
@@ -34,9 +34,16 @@ impl Telnet {
         }
     }
 
-    pub async fn write(&mut self, text: &str) -> Result<(), Error> {
-        // UTF-8 never holds 0xFF, so nothing needs escaping.
-        self.unsent.extend(text.replace('\n', "\r\n").as_bytes());
+    /// CR, LF and CR LF are each one Enter.
+    pub async fn write(&mut self, keys: &[u8]) -> Result<(), Error> {
+        for (at, &key) in keys.iter().enumerate() {
+            match key {
+                b'\n' if keys[..at].ends_with(b"\r") => {}
+                b'\r' | b'\n' => self.unsent.extend(b"\r\n"),
+                codec::IAC => self.unsent.extend([key, key]),
+                _ => self.unsent.push(key),
+            }
+        }
         self.flush().await
     }
 

@@ -86,7 +86,7 @@ impl Job<'_> {
             }
             Err(NetBoxError::Refused(cause)) => return Err(Error::Argument(cause)),
             Err(error) => {
-                let cause = self.pass.mask(error.to_string()).to_string();
+                let cause = self.pass.mask(error.to_string(), &[]).to_string();
                 self.pass.note(Event::Failed, &cause);
                 coverage.failed.push(Gap { device: "NetBox".into(), cause: cause.clone(), next_step: None });
                 return Ok(Reply { text: cause, coverage, notes: Vec::new(), rows: Vec::new() });
@@ -121,7 +121,7 @@ impl Asker<'_> {
     /// A field of free text, masked on its own: in a finished row, a mask would run on over the other cells.
     fn mask_prose(&self, text: &mut String) {
         const PROSE: &str = "description ";
-        let masked = self.pass.mask(format!("{PROSE}{}", one_line(text)));
+        let masked = self.pass.mask(format!("{PROSE}{}", one_line(text)), &[]);
         masked.as_str().strip_prefix(PROSE).unwrap_or(masked.as_str()).clone_into(text);
     }
 

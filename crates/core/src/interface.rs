@@ -1,0 +1,114 @@
+//! Interface names. One port is `Te0/0/0/1` at one end of a cable and `TenGigE0/0/0/1` at the other.
+
+/// Each type's usual full name, and its other spellings. `Tw` is not `Twe`.
+const TYPES: [(&str, &str); 22] = [
+    ("Ethernet", "et eth"),
+    ("FastEthernet", "fa fas"),
+    ("GigabitEthernet", "gi gig"),
+    ("TwoGigabitEthernet", "tw two"),
+    ("FiveGigabitEthernet", "fi fiv"),
+    ("TenGigabitEthernet", "te ten tengige"),
+    ("TwentyFiveGigE", "twe tf twentyfivegigabitethernet"),
+    ("FortyGigabitEthernet", "fo for fortygige"),
+    ("FiftyGigE", "fif"),
+    ("HundredGigE", "hu hun hundredgigabitethernet"),
+    ("TwoHundredGigE", "th"),
+    ("FourHundredGigE", "fh fou"),
+    ("AppGigabitEthernet", "ap app"),
+    ("Bundle-Ether", "be"),
+    ("Port-channel", "po por"),
+    ("Management", "ma"),
+    ("MgmtEth", "mg"),
+    ("Vlan", "vl"),
+    ("Loopback", "lo"),
+    ("Serial", "se ser"),
+    ("BVI", "bv"),
+    ("Tunnel", "tu tun"),
+];
+const UNABBREVIATED_TYPES: &str = "ge- xe- et- fe- mge- ae em fxp me mgmt swp ens enp eno bond";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Interface {
+    /// The full name of a type that is in the table; else as it was written, in lower case.
+    kind: String,
+    number: String,
+}
+
+impl Interface {
+    /// None for what neighbours send in place of a name: a MAC, an index, a sentence.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (kind, number) = split(text)?;
+        let is_kind = kind.starts_with(char::is_alphabetic)
+            && kind.chars().all(|c| c.is_ascii_alphabetic() || "-_".contains(c));
+        let digits = text.trim().replace(['.', ':', '-'], "");
+        let is_mac = digits.len() >= 12 && digits.bytes().take(12).all(|b| b.is_ascii_hexdigit());
+        if !is_kind || is_mac || number.contains(' ') {
+            return None;
+        }
+        // Junos names a port by its first unit as often as by itself.
+        let number = number.strip_suffix(".0").unwrap_or(number).to_ascii_lowercase();
+        Some(Self { kind: full_name(kind).map_or_else(|| kind.to_ascii_lowercase(), String::from), number })
+    }
+
+    /// Whether it is surely an interface, and no description that happens to end in a number.
+    pub fn is_of_a_known_type(&self) -> bool {
+        self.kind.starts_with(char::is_uppercase)
+            || UNABBREVIATED_TYPES.split(' ').any(|kind| kind == self.kind)
+    }
+}
+
+/// Whether two names are of one interface.
+pub fn is_same(one: &str, other: &str) -> bool {
+    one == other || Interface::parse(one).is_some_and(|one| Some(one) == Interface::parse(other))
+}
+
+/// `Gi0/1` as `GigabitEthernet0/1`. Only for the short forms of Cisco and Arista: `eth0` stays.
+pub fn expand(name: &str) -> String {
+    let short = split(name).filter(|(kind, _)| kind.len() <= 3 && kind.starts_with(char::is_uppercase));
+    short
+        .and_then(|(kind, number)| Some(format!("{}{number}", full_name(kind)?)))
+        .unwrap_or_else(|| name.to_owned())
+}
+
+fn split(text: &str) -> Option<(&str, &str)> {
+    let (kind, number) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
+    Some((kind.trim(), number.trim()))
+}
+
+fn full_name(kind: &str) -> Option<&'static str> {
+    let is_it = |name: &str| name.eq_ignore_ascii_case(kind);
+    TYPES.iter().find(|(full, others)| is_it(full) || others.split(' ').any(is_it)).map(|(full, _)| *full)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_port_are_the_same_and_of_two_are_not() {
+        let same = [
+            ("Te0/0/0/1", "TenGigE0/0/0/1"),
+            ("Gig 1/0/7", "Gi1/0/7"),
+            ("Twe1/0/1", "TF1/0/1"),
+            ("ge-0/0/1.0", "ge-0/0/1"),
+        ];
+        assert!(same.iter().all(|(one, other)| is_same(one, other)));
+        let different =
+            [("Tw1/0/1", "Twe1/0/1"), ("Fo1/0/1", "Fou1/0/1"), ("Et1", "Et1/1"), ("et-0/0/1", "Et0/0/1")];
+        assert!(!different.iter().any(|(one, other)| is_same(one, other)));
+    }
+
+    #[test]
+    fn what_is_no_name_is_not_taken_for_one() {
+        for text in
+            ["c843.09a2.0f03", "aa:bb:cc:00:11:22", "C8F9F9D61BC2:P1", "531", "to core 1", "SW PORT", ""]
+        {
+            assert_eq!(Interface::parse(text), None, "{text}");
+        }
+        assert!(!Interface::parse("core1").unwrap().is_of_a_known_type());
+        assert_eq!(
+            ["Vl13", "eth0", "TenGigE0/1", "Nu0"].map(expand),
+            ["Vlan13", "eth0", "TenGigE0/1", "Nu0"]
+        );
+    }
+}

@@ -1,0 +1,218 @@
+//! A terminal's login. The server hands the device over, once, to the process in the terminal's
+//! pane, which logs in by the same path as any read.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use netsextant_core::device::{Address, Allow, HostKeyPolicy, JumpHost, Transport, Username};
+use netsextant_core::secret::Password;
+use netsextant_core::trust::Trust;
+use netsextant_core::{Device, Endpoint, Platform, Secret};
+use netsextant_platforms::profile;
+use netsextant_transport::ssh::Connection;
+use netsextant_transport::{Size, Tap, Terminal, telnet};
+use serde::{Deserialize, Serialize};
+
+use super::breaker::Purpose;
+use super::fault::{Trouble, within};
+use super::login::Login;
+use super::{Dialer, Fault};
+
+const HOST_KEY_POLICIES: [HostKeyPolicy; 3] =
+    [HostKeyPolicy::AcceptNew, HostKeyPolicy::Strict, HostKeyPolicy::Ignore];
+
+/// It holds passwords as text: it has no `Debug`, and goes over the pane's private socket only.
+#[derive(Serialize, Deserialize)]
+pub struct Handover {
+    name: String,
+    platform: String,
+    is_telnet: bool,
+    /// The device, then each jump host in front of it.
+    hops: Vec<Hop>,
+    enable_password: Option<String>,
+    timeout: Option<Duration>,
+    places: Places,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Places {
+    pub learned_keys: PathBuf,
+    pub home: Option<PathBuf>,
+    pub ssh_agent: Option<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Hop {
+    name: String,
+    address: String,
+    port: Option<u16>,
+    username: Option<String>,
+    password: Option<String>,
+    key_file: Option<PathBuf>,
+    host_key: Option<usize>,
+    legacy_crypto: bool,
+    ssh_options: Vec<String>,
+}
+
+/// How the pane's login went.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Verdict {
+    pub(crate) fault: Option<Fault>,
+    sent_password: bool,
+    sent_enable_secret: bool,
+}
+
+/// A terminal whose keys are now its user's.
+pub struct Attached {
+    pub terminal: Terminal,
+    _connection: Option<Connection>,
+}
+
+impl Dialer {
+    /// Has `pane` log in, and counts the passwords that it sent as the breaker counts ours.
+    pub async fn hand_over<E>(
+        &self,
+        device: &Device,
+        pane: impl AsyncFnOnce(Handover) -> Result<Verdict, E>,
+    ) -> Result<Result<(), Fault>, E> {
+        let prepare = async {
+            let hops = self.hops(device).await?;
+            let (username, name) = (hops[0].username.as_deref().unwrap_or_default(), &device.name);
+            let login = match &hops[0].password {
+                Some(password) => {
+                    Some(self.breaker.admit(Purpose::Login, username, &Secret::new(password), name).await?)
+                }
+                None => None,
+            };
+            let enable = match &device.enable_password {
+                Some(secret) => Some(self.breaker.admit(Purpose::Enable, "", secret, name).await?),
+                None => None,
+            };
+            Ok((hops, login, enable))
+        };
+        let (hops, login, enable) = match prepare.await {
+            Ok(prepared) => prepared,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let verdict = pane(Handover {
+            name: device.name.clone(),
+            platform: device.platform.name().into(),
+            is_telnet: device.transport == Transport::Telnet,
+            hops,
+            enable_password: device.enable_password.as_ref().map(|secret| secret.expose().into()),
+            timeout: device.timeout,
+            places: self.places.clone(),
+        })
+        .await?;
+        let trouble = verdict.fault.as_ref().map(|fault| fault.trouble);
+        for (turn, was_sent, rejection) in [
+            (login, verdict.sent_password, Trouble::LoginRejected),
+            (enable, verdict.sent_enable_secret, Trouble::EnableRejected),
+        ] {
+            match (turn.filter(|_| was_sent), trouble) {
+                (Some(turn), None) => turn.accepted(),
+                (Some(turn), Some(trouble)) if trouble == rejection => turn.rejected(),
+                _ => {}
+            }
+        }
+        Ok(verdict.fault.map_or(Ok(()), Err))
+    }
+
+    async fn hops(&self, device: &Device) -> Result<Vec<Hop>, Fault> {
+        let (mut hops, mut next) = (Vec::new(), Some((&device.name, &device.endpoint)));
+        while let Some((name, endpoint)) = next {
+            let password = match &endpoint.password {
+                Some(password) => Some(self.passwords.get(password).await?.expose().to_owned()),
+                None => None,
+            };
+            hops.push(Hop {
+                name: name.clone(),
+                address: endpoint.address.as_str().into(),
+                // An API's port is no terminal's.
+                port: endpoint.port.filter(|_| !hops.is_empty() || device.transport != Transport::Eapi),
+                username: endpoint.username.as_ref().map(|name| name.as_str().into()),
+                password,
+                key_file: endpoint.key_file.clone(),
+                host_key: HOST_KEY_POLICIES.iter().position(|policy| Some(*policy) == endpoint.host_key),
+                legacy_crypto: endpoint.legacy_crypto,
+                ssh_options: endpoint.ssh_options.clone(),
+            });
+            next = endpoint.jump_host.as_ref().map(|jump| (&jump.name, &jump.endpoint));
+        }
+        Ok(hops)
+    }
+}
+
+impl Handover {
+    /// In the pane. `tap` gets all that the device prints, but for a password that it echoes.
+    pub async fn log_in(self, size: Size, tap: Tap) -> (Option<Attached>, Verdict) {
+        let (dialer, mut sent) = (Dialer::new(self.places.clone(), None), Vec::new());
+        let Some(device) = self.device() else {
+            let fault = Fault::new("the terminal's process is of another version", "restart the server");
+            return (None, Verdict { fault: Some(fault), ..Verdict::default() });
+        };
+        let outcome = attach(&dialer, &device, size, tap, &mut sent).await;
+        let was_sent = |secret: &Option<String>| sent.iter().any(|it| Some(it.expose()) == secret.as_deref());
+        let verdict = Verdict {
+            sent_password: self.hops.first().is_some_and(|hop| was_sent(&hop.password)),
+            sent_enable_secret: was_sent(&self.enable_password),
+            fault: outcome.as_ref().err().cloned(),
+        };
+        (outcome.ok(), verdict)
+    }
+
+    fn device(&self) -> Option<Device> {
+        let mut host: Option<JumpHost> = None;
+        for hop in self.hops.iter().rev() {
+            let endpoint = Endpoint {
+                address: Address::parse(&hop.address).ok()?,
+                port: hop.port,
+                username: hop.username.as_deref().map(Username::parse).transpose().ok()?,
+                password: hop.password.as_ref().map(|text| Password::Known(Secret::new(text))),
+                key_file: hop.key_file.clone(),
+                host_key: hop.host_key.and_then(|place| HOST_KEY_POLICIES.get(place).copied()),
+                legacy_crypto: hop.legacy_crypto,
+                jump_host: host.map(Arc::new),
+                ssh_options: hop.ssh_options.clone(),
+            };
+            host = Some(JumpHost { name: hop.name.clone(), endpoint });
+        }
+        Some(Device {
+            name: self.name.clone(),
+            platform: Platform::from_alias(&self.platform)?,
+            transport: if self.is_telnet { Transport::Telnet } else { Transport::Ssh },
+            endpoint: host?.endpoint,
+            trust: Trust::SystemRoots,
+            enable_password: self.enable_password.as_ref().map(Secret::new),
+            timeout: self.timeout,
+            allow: Allow::NOTHING,
+        })
+    }
+}
+
+async fn attach(
+    dialer: &Dialer,
+    device: &Device,
+    size: Size,
+    tap: Tap,
+    sent: &mut Vec<Secret>,
+) -> Result<Attached, Fault> {
+    let route = dialer.route(device).await?;
+    let (mut terminal, connection) = if device.transport == Transport::Ssh {
+        let connection = dialer.ssh(&route, device, &device.name, sent).await?;
+        let opening = connection.terminal(size);
+        (
+            within(device.connect_timeout(), "opening a terminal", &device.name, opening).await?,
+            Some(connection),
+        )
+    } else {
+        (telnet::terminal(dialer.stream(&route, device).await?, size), None)
+    };
+    terminal.tap = Some(tap);
+    // FRR's dialect also knows a shell's prompts.
+    let dialect = [device.platform, Platform::Frr].into_iter().find_map(|it| profile(it).dialect.as_ref());
+    let dialect = dialect.ok_or_else(|| Fault::new("no dialect suits it", "report this as a bug"))?;
+    let login = Login::new(dialer, device, dialect, terminal, sent);
+    Ok(Attached { terminal: login.for_a_person(&route).await?, _connection: connection })
+}

@@ -1,0 +1,70 @@
+//! Laying what was found over a topology. All else in it is kept, and no link is ever removed.
+
+use netsextant_core::interface::is_same;
+use netsextant_inventory::lab::{Tree, rules};
+use netsextant_platforms::addresses::InterfaceAddress;
+
+use super::links::End;
+use super::{Discovery, Reached};
+
+impl Reached {
+    /// The address by which it is managed must not reach the model.
+    pub(super) fn shown_address(&self, it: &InterfaceAddress) -> Option<String> {
+        it.address.map(|address| address.to_string()).filter(|address| *address != self.management_address)
+    }
+}
+
+impl Discovery {
+    /// None if the topology has something other than a mapping or a list where those belong.
+    pub fn merged_into(&self, topology: &Tree) -> Option<Tree> {
+        let mut topology = topology.clone();
+        for device in &self.reached {
+            let path = ["devices", &device.name, "interfaces"];
+            topology.map_at(&path[..2])?.insert("type".into(), device.device_type.word().into());
+            for it in device.addresses.iter().flatten() {
+                let interfaces = topology.get("devices").get(&device.name).get("interfaces");
+                let known = interfaces
+                    .entries()
+                    .map(|(name, _)| name)
+                    .find(|name| is_same(name, &it.interface))
+                    .map(String::from);
+                match (device.shown_address(it), known) {
+                    (Some(address), known) => {
+                        let entry = Tree::from([
+                            ("ipv4_address", address.as_str().into()),
+                            ("vrf", it.vrf.as_str().into()),
+                        ]);
+                        topology.map_at(&path)?.insert(known.unwrap_or_else(|| it.interface.clone()), entry);
+                    }
+                    (None, Some(known)) if !self.is_partial => {
+                        _ = topology.map_at(&path)?.shift_remove(&known)
+                    }
+                    (None, _) => {}
+                }
+            }
+        }
+        let links = topology.map_at(&[])?.entry("links".into()).or_default();
+        if *links == Tree::Null {
+            *links = Tree::List(Vec::new());
+        }
+        let Tree::List(links) = links else { return None };
+        for link in self.cabling.links.iter().map(link) {
+            if !links.iter().any(|known| rules::link_identity(known) == rules::link_identity(&link)) {
+                links.push(link);
+            }
+        }
+        Some(topology)
+    }
+}
+
+fn link([a, b]: &[End; 2]) -> Tree {
+    let keys = [
+        ("a", Some(&a.device)),
+        ("a_interface", a.port.as_ref()),
+        ("b", Some(&b.device)),
+        ("b_interface", b.port.as_ref()),
+    ];
+    Tree::Map(
+        keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.as_str().into()))).collect(),
+    )
+}

@@ -1,0 +1,35 @@
+//! The lab, as Network Lab MCP has it: what an assistant is told of it, terminals that a person can
+//! watch, discovery, and the operator's shell. Its files are read by the inventory crate, and its
+//! devices are reached through the engine.
+//!
+//! An error is a short message that holds no credential.
+
+pub mod briefing;
+mod discovery;
+pub mod init;
+mod logs;
+pub mod shell;
+pub mod terminals;
+
+/// A device's name as a tmux session's or a folder's, which gives `.`, `:` and `#` meanings of their own.
+fn escaped(name: &str) -> String {
+    let escape = |byte: u8| match byte {
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' => char::from(byte).to_string(),
+        _ => format!("+{byte:02X}"),
+    };
+    name.bytes().map(escape).collect()
+}
+
+fn unescaped(name: &str) -> Option<String> {
+    let mut parts = name.split('+');
+    let mut bytes = parts.next()?.as_bytes().to_vec();
+    for part in parts {
+        let (code, rest) = part.split_at_checked(2)?;
+        bytes.extend(hex::decode(code).ok()?.into_iter().chain(rest.bytes()));
+    }
+    String::from_utf8(bytes).ok()
+}
+
+fn message(error: impl ToString) -> String {
+    error.to_string()
+}

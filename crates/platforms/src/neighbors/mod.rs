@@ -1,0 +1,150 @@
+//! What LLDP and CDP say of a device's neighbours, from each form in which that is printed.
+
+mod detail;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use netsextant_core::Platform;
+use netsextant_core::interface::{self, Interface};
+use netsextant_core::names::excerpt;
+
+use crate::Read;
+
+/// Where a table cuts a name.
+pub const CUT_NAME_CHARS: usize = 20;
+/// Ends lldpd's list, which is otherwise empty when there is no neighbour.
+const LLDPD_END: &str = "lldp.end=";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Lldp,
+    Cdp,
+}
+
+impl Protocol {
+    pub fn name(self) -> &'static str {
+        if self == Self::Lldp { "LLDP" } else { "CDP" }
+    }
+}
+
+/// How a platform is asked about one protocol.
+pub struct Source {
+    pub protocol: Protocol,
+    pub brief: fn() -> Read,
+    pub(crate) detail: Option<&'static str>,
+}
+
+impl Source {
+    pub(crate) const LLDP: Self = Self {
+        protocol: Protocol::Lldp,
+        brief: || Read::cli("show lldp neighbors"),
+        detail: Some("show lldp neighbors detail"),
+    };
+    pub(crate) const CDP: Self =
+        Self { protocol: Protocol::Cdp, brief: || Read::cli("show cdp neighbors"), detail: None };
+
+    /// lldpcli is in sbin, which a user's PATH may lack.
+    pub(crate) const LLDPD: Self = Self {
+        protocol: Protocol::Lldp,
+        brief: || {
+            Read::shell(format!(
+                "PATH=$PATH:/usr/sbin lldpcli -f keyvalue show neighbors && echo {LLDPD_END}"
+            ))
+        },
+        detail: None,
+    };
+
+    pub fn detail(&self) -> Option<Read> {
+        self.detail.map(Read::cli)
+    }
+}
+
+/// Each text is as it was printed, and empty where it was not.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Neighbor {
+    pub local_port: String,
+    pub name: String,
+    pub port_id: String,
+    pub port_description: String,
+    pub chassis_id: String,
+    pub capabilities: String,
+}
+
+impl Neighbor {
+    /// The far port's name. Where its id is a MAC or an index, its description may be that name.
+    pub fn remote_port(&self) -> Option<&str> {
+        let described = Interface::parse(&self.port_description).is_some_and(|it| it.is_of_a_known_type());
+        match Interface::parse(&self.port_id) {
+            Some(_) => Some(&self.port_id),
+            None => described.then_some(&self.port_description),
+        }
+    }
+
+    pub fn lacks_detail(&self) -> bool {
+        self.name.chars().count() == CUT_NAME_CHARS || self.remote_port().is_none()
+    }
+
+    /// Takes the whole name and the port's description from the one entry of `detailed` that is this.
+    pub fn complete_from(&mut self, detailed: &[Self]) {
+        let mut same = detailed.iter().filter(|other| {
+            (other.local_port.is_empty() || interface::is_same(&other.local_port, &self.local_port))
+                && other.port_id.starts_with(&self.port_id)
+                && other.name.starts_with(&self.name)
+        });
+        if let (Some(other), None) = (same.next(), same.next()) {
+            (self.name, self.port_description) = (other.name.clone(), other.port_description.clone());
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("{0}")]
+    NotEnabled(String),
+    /// The device lacks the command, or would not run it.
+    #[error("{0}")]
+    Refused(String),
+    #[error("its reply was not understood: {0}")]
+    NotUnderstood(String),
+}
+
+/// A protocol that is off is never "no neighbours".
+pub fn parse(platform: Platform, text: &str) -> Result<Vec<Neighbor>, Unreadable> {
+    let lines: Vec<&str> = text.lines().collect();
+    let neighbors = if text.trim_end().ends_with(LLDPD_END) {
+        detail::lldpd(&lines)
+    } else if let Some(neighbors) = detail::records(&lines).or_else(|| tables::rows(&lines)) {
+        neighbors
+    } else {
+        let lower = text.to_ascii_lowercase();
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
+        let words = excerpt(
+            lines.iter().rfind(|line| !line.trim().is_empty()).map_or("nothing", |line| line.trim()),
+            100,
+        );
+        if says(&["not enabled", "not running", "is disabled"]) {
+            return Err(Unreadable::NotEnabled(words));
+        }
+        let says_none = says(&[
+            "no neighbour information",
+            "no cdp neighbors",
+            "entries displayed: 0",
+            "entries displayed : 0",
+        ]);
+        if !(says_none || (platform == Platform::Junos && text.trim().is_empty())) {
+            return Err(Unreadable::NotUnderstood(words));
+        }
+        Vec::new()
+    };
+    let total = lines.iter().rev().find_map(|line| {
+        line.strip_prefix("Total ")?.split_once("displayed")?.1.trim_matches([' ', ':']).parse().ok()
+    });
+    match total.filter(|total: &usize| *total != neighbors.len()) {
+        Some(total) => Err(Unreadable::NotUnderstood(format!(
+            "it counts {total} neighbours, and {} were read",
+            neighbors.len()
+        ))),
+        None => Ok(neighbors),
+    }
+}
