@@ -51,7 +51,9 @@ def main(our_binary: str, rivals_folder: str) -> int:
         environment = {"NETBOX_URL": netbox.url, "NETBOX_TOKEN": netbox.tokens["v2"]}
         environment |= {"PATH": os.environ["PATH"], "HOME": "/dev/shm", "LOG_LEVEL": "ERROR"}
         one = mcp.StdioServerParameters(command=our_binary, args=["netbox", "--stdio"], env=environment)
-        other = mcp.StdioServerParameters(command=f"{rivals_folder}/netbox-mcp-server-extended", env=environment)
+        other = mcp.StdioServerParameters(
+            command=f"{rivals_folder}/netbox-mcp-server-extended", env=environment
+        )
         contenders = (
             Contender("netsextant", one, ours, 5),
             Contender("netbox-mcp-server-extended", other, rival, 2),

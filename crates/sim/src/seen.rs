@@ -47,8 +47,10 @@ impl Served {
             seen.most_open_sessions = seen.most_open_sessions.max(seen.open_sessions);
         }
         tokio::select! {
-            _ = session => {}
+            // A cleared line takes no more keys.
+            biased;
             () = self.cleared.notified() => {}
+            _ = session => {}
         }
         self.seen().open_sessions -= 1;
     }
