@@ -53,9 +53,27 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         last: Option<usize>,
     },
+    /// Show a previewed change and ask whether to approve it; with no id, list the open changes
+    Approve {
+        /// The preview's id
+        id: Option<String>,
+    },
+    /// Drop a previewed change, revert one that is under way, or give up on one whose outcome is unknown
+    Reject {
+        /// The preview's id
+        id: String,
+    },
+    #[command(hide = true)]
+    ChangeWorker(crate::worker::Arguments),
     /// Stand in for eos-mcp-server, with its commands, flags and files
     // Here only for the help: its flags and exit statuses are its original's, so it has its own parser.
     Eos,
+    /// Stand in for juniper-junos-mcp: reads JUNOS_DEVICES_FILE, JUNOSGW_PREVIEW_TTL, MCP_HOST and MCP_PORT
+    Junos {
+        /// Serve on standard input and output, not over HTTP
+        #[arg(long)]
+        stdio: bool,
+    },
     /// Stand in for Network Lab MCP: its server, its operator's shell, and a starter lab
     Lab(lab::Arguments),
     /// Stand in for netbox-mcp: reads NETBOX_URL, NETBOX_TOKEN, NETBOX_TIMEOUT, HOST and PORT

@@ -60,9 +60,12 @@ pub async fn keep(first_port: u16) -> Result<Outcome, Stopped> {
     let demo = wiring::Demo::start(first_port).await?;
     let inventory = demo.config.with_file_name("eos.yml");
     std::fs::write(&inventory, demo.simulation.eos_inventory())?;
+    let devices = demo.config.with_file_name("devices.json");
+    std::fs::write(&devices, demo.simulation.junos_devices())?;
     say("A simulated network is running on loopback, until Ctrl-C. In another terminal, try:")?;
     say(format_args!("netsextant doctor --config {}", demo.config.display()))?;
     say(format_args!("netsextant eos probe --target all --inventory {}", inventory.display()))?;
+    say(format_args!("JUNOS_DEVICES_FILE={} netsextant junos", devices.display()))?;
     say("netsextant lab --root my-lab init --demo && netsextant lab --root my-lab cli")?;
     std::future::pending().await
 }

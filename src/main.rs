@@ -1,5 +1,6 @@
 //! The binary: arguments, wiring and terminal output.
 
+mod approval;
 mod arguments;
 mod audit;
 mod demo;
@@ -12,6 +13,7 @@ mod serve;
 mod terminal;
 mod tools;
 mod wiring;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -34,7 +36,9 @@ fn main() -> ExitCode {
 /// A signal drops the work in hand, which closes sessions and removes the demo's files.
 async fn until_signal(choice: &NetworkChoice, action: Action) -> Result<Outcome, Stopped> {
     let runs_until_stopped = match &action {
-        Action::Other(Command::Serve { .. } | Command::Watch { .. } | Command::Netbox { .. }) => true,
+        Action::Other(
+            Command::Serve { .. } | Command::Watch { .. } | Command::Netbox { .. } | Command::Junos { .. },
+        ) => true,
         Action::Other(Command::Demo { keep, .. }) => *keep,
         Action::Other(Command::Lab(arguments)) => arguments.serves(),
         Action::Eos(arguments) => arguments.serves(),
@@ -57,7 +61,9 @@ async fn run(choice: &NetworkChoice, action: Action) -> Result<Outcome, Stopped>
         Action::Tool(invocation) => tools::run(choice, invocation).await,
         Action::Eos(arguments) => drop_ins::eos::run(arguments).await.map_err(Stopped::in_a_drop_in),
         Action::Other(Command::Eos) => Err(Stopped::Usage("`eos` comes first, before any flag".into())),
-        Action::Other(Command::Netbox { .. } | Command::Lab(_)) if choice.config.is_some() => {
+        Action::Other(Command::Netbox { .. } | Command::Junos { .. } | Command::Lab(_))
+            if choice.config.is_some() =>
+        {
             Err(Stopped::Usage(
                 "this command has its original's files and environment, and takes no --config".into(),
             ))
@@ -69,6 +75,15 @@ async fn run(choice: &NetworkChoice, action: Action) -> Result<Outcome, Stopped>
         Action::Other(Command::Netbox { stdio }) => {
             drop_ins::netbox::run(stdio).await.map_err(Stopped::in_a_drop_in)
         }
+        Action::Other(Command::Junos { .. }) if choice.demo => Err(Stopped::Usage(
+            "`netsextant demo --keep` shows how to try this on the simulated network".into(),
+        )),
+        Action::Other(Command::Junos { stdio }) => {
+            drop_ins::junos::run(stdio).await.map_err(Stopped::in_a_drop_in)
+        }
+        Action::Other(Command::Approve { id }) => approval::approve(choice, id.as_deref()).await,
+        Action::Other(Command::Reject { id }) => approval::reject(choice, &id).await,
+        Action::Other(Command::ChangeWorker(arguments)) => worker::run(choice, arguments).await,
         Action::Other(Command::Demo { keep: false, .. }) => demo::run().await,
         Action::Other(Command::Demo { keep: true, port }) => demo::keep(port).await,
         Action::Other(Command::Serve { http }) => serve::run(choice, http.as_deref()).await,

@@ -25,6 +25,7 @@ pub async fn run(choice: &NetworkChoice, http: Option<&str>) -> Result<Outcome, 
     tokio::spawn(async move {
         engine.read_sources().await;
         _ = tried.send(());
+        engine.recover_changes().await;
         engine.retry_sources().await;
     });
     _ = tokio::time::timeout(WAIT_FOR_SOURCES, first_try).await;

@@ -30,6 +30,7 @@ pub fn call(audience: Audience) -> Call {
     Call {
         caller: Caller { who: crate::wiring::who(), client: "cli".into() },
         audience,
+        began: tokio::time::Instant::now(),
         progress: Box::new(progress),
     }
 }

@@ -67,6 +67,7 @@ pub async fn start_from_files(choice: &NetworkChoice) -> Result<Running, Stopped
         ssh_agent: places::from_environment("SSH_AUTH_SOCK"),
         audit_copy: None,
         transcripts: None,
+        worker: ["--config".into(), config.clone().into(), "change-worker".into()].into(),
     };
     let (settings, lab) = (network.settings.clone(), network.lab.clone());
     Ok(Running {
@@ -88,6 +89,7 @@ pub fn surroundings(config: PathBuf) -> Result<Surroundings, Stopped> {
         ssh_agent: places::from_environment("SSH_AUTH_SOCK"),
         audit_copy: None,
         transcripts: None,
+        worker: Vec::new(),
     })
 }
 

@@ -2,6 +2,7 @@
 
 pub mod eos;
 mod http;
+pub mod junos;
 pub mod lab;
 pub mod netbox;
 

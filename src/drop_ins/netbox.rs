@@ -12,7 +12,8 @@ use super::{RESULT_TOKENS, http, setting};
 use crate::exit::{Outcome, Stopped};
 use crate::wiring;
 
-const PORT: u16 = 8097;
+const LISTENING: http::Listening =
+    http::Listening { host_variable: "HOST", port_variable: "PORT", usual_port: 8097 };
 
 pub async fn run(stdio: bool) -> Result<Outcome, Stopped> {
     let client = Client::new(options().map_err(Stopped::Usage)?)
@@ -26,7 +27,7 @@ pub async fn run(stdio: bool) -> Result<Outcome, Stopped> {
     if stdio {
         netsextant_mcp::serve_stdio(server).await?;
     } else {
-        http::serve(server, PORT).await?;
+        http::serve(server, &LISTENING).await?;
     }
     Ok(Outcome::Done)
 }

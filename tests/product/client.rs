@@ -43,7 +43,11 @@ impl Client {
     }
 
     /// `command` is a whole command that serves on stdio.
-    pub fn of(mut command: Command, version: &str) -> Self {
+    pub fn of(command: Command, version: &str) -> Self {
+        Self::able_to(json!({}), command, version)
+    }
+
+    pub fn able_to(capabilities: Value, mut command: Command, version: &str) -> Self {
         let mut server =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (stdout, (sender, lines)) = (BufReader::new(server.stdout.take().unwrap()), channel());
@@ -51,7 +55,7 @@ impl Client {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         let mut client = Self { server, lines, last_id: 0, others: Vec::new(), greeting: Value::Null };
-        let hello = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "tester", "version": "1"}});
+        let hello = json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": {"name": "tester", "version": "1"}});
         client.greeting = client.request("initialize", hello)["result"].take();
         client.notify("notifications/initialized", json!({}));
         client
@@ -72,8 +76,17 @@ impl Client {
     }
 
     pub fn receive(&mut self, id: u64) -> Value {
+        self.first(|message| message["id"] == id && message["method"].is_null())
+    }
+
+    /// A request of the server's.
+    pub fn incoming(&mut self, method: &str) -> Value {
+        self.first(|message| message["method"] == method)
+    }
+
+    fn first(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
-            if let Some(place) = self.others.iter().position(|message| message["id"] == id) {
+            if let Some(place) = self.others.iter().position(&is_wanted) {
                 return self.others.remove(place);
             }
             let line = self.lines.recv_timeout(Duration::from_secs(120)).expect("the server answers");
@@ -112,6 +125,12 @@ impl Client {
 
     pub fn show(&mut self, target: &str, command: &str) -> Answer {
         self.call("run_show", json!({"target": target, "commands": [command]}))
+    }
+
+    /// For a server that was started in a group of its own.
+    pub fn kill_group(self) {
+        let group = rustix::process::Pid::from_child(&self.server);
+        rustix::process::kill_process_group(group, rustix::process::Signal::KILL).unwrap();
     }
 
     /// Closes the server's input, and returns what it wrote on standard error.

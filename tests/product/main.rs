@@ -5,13 +5,19 @@
 
 mod ansible;
 mod answers;
+mod approval;
+mod change_recovery;
+mod changes;
 mod client;
 mod command_line;
 mod corpus;
 mod eapi;
 mod eos_files;
 mod eos_tools;
+mod firewall;
 mod guard;
+mod junos;
+mod junos_recordings;
 mod lab;
 mod lab_discovery;
 mod lab_shell;
@@ -20,6 +26,7 @@ mod leaks;
 mod logins;
 mod mock_netbox;
 mod netbox;
+mod netconfd;
 mod protocol;
 mod sessions;
 

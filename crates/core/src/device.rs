@@ -88,6 +88,13 @@ pub enum Transport {
     Ssh,
     Telnet,
     Eapi,
+    Netconf,
+}
+
+impl Transport {
+    pub fn is_over_ssh(self) -> bool {
+        matches!(self, Self::Ssh | Self::Netconf)
+    }
 }
 
 impl fmt::Display for Transport {
@@ -96,6 +103,7 @@ impl fmt::Display for Transport {
             Self::Ssh => "ssh",
             Self::Telnet => "telnet",
             Self::Eapi => "eapi",
+            Self::Netconf => "netconf",
         })
     }
 }

@@ -15,6 +15,7 @@ pub mod secret;
 pub mod settings;
 pub mod target;
 pub mod trust;
+pub mod xml;
 
 pub use device::{Device, Endpoint};
 pub use platform::Platform;

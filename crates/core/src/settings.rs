@@ -3,6 +3,9 @@
 use std::time::Duration;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::Platform;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -11,12 +14,14 @@ pub struct Settings {
     pub deny_commands: Vec<Regex>,
     pub limits: Limits,
     pub toolsets: Vec<Toolset>,
+    pub changes: ChangeSettings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Toolset {
     Network,
     Eos,
+    Junos,
     Lab,
     NetBox,
 }
@@ -29,6 +34,7 @@ impl Default for Settings {
             deny_commands: Vec::new(),
             limits: Limits::default(),
             toolsets: vec![Toolset::Network],
+            changes: ChangeSettings::default(),
         }
     }
 }
@@ -56,5 +62,48 @@ impl Default for Limits {
             reply_bytes: 64 << 20,
             result_tokens: 6000,
         }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ChangeSettings {
+    pub approval: Approval,
+    pub preview_ttl: Duration,
+    /// Platforms that may be changed although our way to do so has met only the simulator.
+    pub unverified_platforms: Vec<Platform>,
+}
+
+impl ChangeSettings {
+    pub const TTL_SECONDS: std::ops::RangeInclusive<usize> = 1..=7 * 86_400;
+}
+
+impl Default for ChangeSettings {
+    fn default() -> Self {
+        Self {
+            approval: Approval::Ask,
+            preview_ttl: Duration::from_secs(1800),
+            unverified_platforms: Vec::new(),
+        }
+    }
+}
+
+/// Who must agree to a change, from the least strict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Approval {
+    /// The MCP client's own gate on `write_` tools.
+    Client,
+    /// A person whom the client asks for us.
+    Ask,
+    /// `netsextant approve`.
+    Operator,
+}
+
+impl Approval {
+    pub const CHOICES: [(&str, Self); 3] =
+        [("client", Self::Client), ("ask", Self::Ask), ("operator", Self::Operator)];
+
+    pub fn name(self) -> &'static str {
+        Self::CHOICES[self as usize].0
     }
 }

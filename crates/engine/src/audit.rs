@@ -1,5 +1,6 @@
 //! The audit log: one JSON object a line, appended by every process that shares the state folder.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -40,6 +41,8 @@ pub enum Event {
     Answered,
     Failed,
     Cancelled,
+    /// A change entered a state; or, with a command, a line of what was approved.
+    Change,
 }
 
 impl Event {
@@ -52,6 +55,7 @@ impl Event {
             Self::Answered => "answered",
             Self::Failed => "failed",
             Self::Cancelled => "cancelled",
+            Self::Change => "change",
         }
     }
 }
@@ -94,8 +98,19 @@ impl Trail {
             // Opened each time, so that the log can be rotated; one write keeps a line whole.
             self.paths.iter().try_for_each(|path| private_file().open(path)?.write_all(&line))
         };
-        append().map_err(|cause| {
-            Error::State(format!("the audit log can't be written, so nothing is sent: {cause}"))
-        })
+        append().map_err(unwritable)
     }
+
+    /// Waits until what was written would outlast a power cut.
+    pub fn sync(&self) -> Result<(), Error> {
+        let sync = |path: &PathBuf| {
+            private_file().open(path)?.sync_data()?;
+            path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
+        };
+        tokio::task::block_in_place(|| self.paths.iter().try_for_each(sync)).map_err(unwritable)
+    }
+}
+
+fn unwritable(cause: std::io::Error) -> Error {
+    Error::State(format!("the audit log can't be written, so nothing is sent: {cause}"))
 }

@@ -2,15 +2,20 @@
 
 use netsextant_core::coverage::Coverage;
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use crate::ApprovalQuestion;
 
 pub struct Call {
     pub caller: Caller,
     pub audience: Audience,
+    /// A model's time counts from here.
+    pub began: Instant,
     /// Told how many devices are done, and of how many.
     pub progress: Box<dyn Fn(usize, usize) + Send + Sync>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Caller {
     /// The account that the program runs under.
     pub who: String,
@@ -28,6 +33,7 @@ pub enum Audience {
     Program,
 }
 
+#[derive(Default)]
 pub struct Reply {
     /// Empty for a program.
     pub text: String,
@@ -35,6 +41,8 @@ pub struct Reply {
     pub notes: Vec<Note>,
     /// Only for a program.
     pub rows: Vec<serde_json::Value>,
+    /// A change waits for this to be put to a person. The text is for where that can't be done.
+    pub question: Option<ApprovalQuestion>,
 }
 
 impl Reply {

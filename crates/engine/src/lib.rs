@@ -7,6 +7,7 @@ mod access;
 mod answer;
 pub mod audit;
 mod call;
+mod changes;
 mod error;
 mod fleet;
 mod gate;
@@ -15,26 +16,30 @@ mod results;
 mod state;
 mod store;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
-use netsextant_core::settings::Limits;
+use netsextant_core::settings::{Limits, Toolset};
 use netsextant_core::trust::Trust;
 use netsextant_inventory::{Inventory, Network, Unread};
 use netsextant_netbox::Client;
+pub use netsextant_platforms::junos::{Flows, Question as JunosQuestion};
 use netsextant_transport::Tls;
 pub use netsextant_transport::{Size, Tap, Terminal};
 
 pub use crate::access::{Attached, Format, Handover, Transcripts, Trouble, Verdict};
 pub use crate::answer::estimate as estimate_tokens;
 pub use crate::call::{Audience, Call, Caller, Note, Reply};
+pub use crate::changes::{Answer, ApprovalQuestion, Operator, own_program};
+use crate::changes::{Changes, Launcher, Ledger};
 pub use crate::error::Error;
 use crate::gate::Gate;
 pub use crate::gate::{Batched, Failure};
 pub use crate::operations::{
-    Checkup, EosCall, EosQuestion, Forgotten, MOST_COMMANDS, NetBoxRequest, Observed, Request, SEVERITIES,
-    TerminalCall,
+    ChangeRequest, Checkup, EosCall, EosQuestion, Forgotten, MOST_COMMANDS, NetBoxRequest, Observed, Request,
+    SEVERITIES, TerminalCall,
 };
 use crate::results::Results;
 pub use crate::state::{StateDir, private_file};
@@ -52,6 +57,8 @@ pub struct Surroundings {
     /// A second file that audit records are written to.
     pub audit_copy: Option<PathBuf>,
     pub transcripts: Option<Transcripts>,
+    /// The arguments that make this program a change's worker, but for the change's id.
+    pub worker: Vec<OsString>,
 }
 
 pub struct Engine {
@@ -61,13 +68,26 @@ pub struct Engine {
     limits: Limits,
     gate: Arc<Gate>,
     results: Arc<Results>,
+    /// Whether `read_result` is served.
+    gives_handles: bool,
+    changes: Arc<Changes>,
 }
 
 impl Engine {
     pub fn start(network: Network, surroundings: Surroundings) -> Result<Self, Error> {
         // What was stored with masking off must not come back once it is on.
         let scope = format!("{} masked={}", surroundings.config.display(), network.settings.redact);
+        let (state, config) = (surroundings.state.clone(), surroundings.config.display().to_string());
+        let changes = Changes {
+            settings: network.settings.changes.clone(),
+            ledger: Ledger::new(state.store(), Some(config.clone())),
+            launcher: Launcher { state, scope: config.clone(), arguments: surroundings.worker.clone() },
+            scope: config,
+            previews: Default::default(),
+        };
         Ok(Self {
+            changes: Arc::new(changes),
+            gives_handles: network.settings.toolsets.contains(&Toolset::Network),
             results: Arc::new(Results::new(surroundings.state.store(), scope)),
             gate: Arc::new(Gate::new(&network, surroundings)?),
             limits: network.settings.limits,
@@ -79,6 +99,11 @@ impl Engine {
 
     pub fn inventory(&self) -> Arc<Inventory> {
         self.inventory.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// How long a model waits for an answer.
+    pub fn call_limit(&self) -> Duration {
+        self.limits.call
     }
 
     pub fn result_tokens(&self) -> usize {

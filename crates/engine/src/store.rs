@@ -3,18 +3,28 @@
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 
 use crate::state::private_file;
 
 /// A released migration is never edited; its number is its place here, from 1.
-const MIGRATIONS: [&str; 1] = ["CREATE TABLE results (
+const MIGRATIONS: [&str; 2] = [
+    "CREATE TABLE results (
     handle TEXT PRIMARY KEY,
     scope TEXT NOT NULL,
     updated INTEGER NOT NULL,
     is_growing INTEGER NOT NULL,
     document BLOB NOT NULL
-) STRICT"];
+) STRICT",
+    "CREATE TABLE changes (
+    id TEXT PRIMARY KEY,
+    scope TEXT NOT NULL,
+    created INTEGER NOT NULL,
+    is_open INTEGER NOT NULL,
+    document BLOB NOT NULL
+) STRICT;
+CREATE INDEX changes_by_age ON changes (is_open, created)",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -22,6 +32,8 @@ pub enum StoreError {
     File(#[from] std::io::Error),
     #[error("{0}")]
     Sql(#[from] rusqlite::Error),
+    #[error("a row of it is damaged")]
+    Row(#[from] serde_json::Error),
     #[error("it was written by a newer netsextant (format {0})")]
     TooNew(u32),
 }
@@ -32,6 +44,14 @@ pub struct ResultStatus {
     /// In seconds since 1970.
     pub updated: i64,
     pub is_growing: bool,
+}
+
+pub struct ChangeRow<'a> {
+    pub id: &'a str,
+    pub scope: &'a str,
+    pub created: i64,
+    pub is_open: bool,
+    pub document: &'a [u8],
 }
 
 impl Store {
@@ -58,6 +78,55 @@ impl Store {
         }
         transaction.commit()?;
         Ok(Self(connection))
+    }
+
+    /// Each write is synced, and what it replaces is overwritten.
+    pub fn open_durable(path: &Path) -> Result<Self, StoreError> {
+        let store = Self::open(path)?;
+        store.0.busy_timeout(Duration::from_secs(15))?;
+        store.0.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
+        Ok(store)
+    }
+
+    /// No other process writes between what `work` reads and what it writes.
+    pub fn atomically<T>(&self, work: impl FnOnce(&Self) -> Result<T, StoreError>) -> Result<T, StoreError> {
+        let (transaction, before) =
+            (Transaction::new_unchecked(&self.0, TransactionBehavior::Immediate)?, self.0.total_changes());
+        let outcome = work(self)?;
+        transaction.commit()?;
+        if self.0.total_changes() != before {
+            // The log still holds the rows as they were, with a change's lines.
+            _ = self.0.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+        Ok(outcome)
+    }
+
+    pub fn put_change(&self, row: &ChangeRow) -> Result<(), StoreError> {
+        let sql = "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET is_open = ?4, document = ?5";
+        self.0.execute(sql, params![row.id, row.scope, row.created, row.is_open, row.document])?;
+        Ok(())
+    }
+
+    /// With no scope, of any.
+    pub fn change(&self, scope: Option<&str>, id: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        let sql = "SELECT document FROM changes WHERE id = ? AND scope = coalesce(?, scope)";
+        Ok(self.0.query_row(sql, params![id, scope], |row| row.get(0)).optional()?)
+    }
+
+    /// Newest first.
+    pub fn changes(&self, scope: Option<&str>, is_open: bool, most: u32) -> Result<Vec<Vec<u8>>, StoreError> {
+        let sql = "SELECT document FROM changes WHERE is_open = ? AND scope = coalesce(?, scope)
+            ORDER BY created DESC, rowid DESC LIMIT ?";
+        Ok(self
+            .0
+            .prepare(sql)?
+            .query_map(params![is_open, scope, most], |row| row.get(0))?
+            .collect::<Result<_, _>>()?)
+    }
+
+    pub fn trim_changes(&self, oldest: i64) -> Result<(), StoreError> {
+        self.0.execute("DELETE FROM changes WHERE NOT is_open AND created < ?", [oldest])?;
+        Ok(())
     }
 
     pub fn put_result(

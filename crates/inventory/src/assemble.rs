@@ -96,6 +96,10 @@ fn device(name: &str, spec: Spec, jump_hosts: &JumpHosts) -> Result<Device, Stri
     let transport = spec.transport.clone().transpose()?.unwrap_or(Transport::Ssh);
     if transport == Transport::Eapi && platform != Platform::Eos {
         return Err(format!("eAPI is EOS's, and its platform is {platform}"));
+    } else if transport == Transport::Netconf && platform != Platform::Junos {
+        return Err(format!(
+            "NETCONF is used only with junos, and its platform is {platform}; set `transport: ssh`"
+        ));
     }
     let endpoint = endpoint(name, &spec, |jump| {
         let unknown = || Err(unknown_jump_host(jump, jump_hosts.keys()));

@@ -10,6 +10,7 @@ mod containerlab;
 pub mod eos;
 mod error;
 mod file;
+pub mod junos;
 pub mod lab;
 mod netbox;
 mod spec;
@@ -56,6 +57,7 @@ pub fn load(path: &Path, environment: Environment) -> Result<Network, ConfigErro
             config::Source::Ansible(path) => Slot::Read(ansible::read(path, environment)?.into_source()),
             config::Source::Containerlab(path) => Slot::Read(containerlab::read(path, environment)?),
             config::Source::Eos(path) => Slot::Read(eos::source(path, environment)?),
+            config::Source::Junos(path) => Slot::Read(junos::source(path, environment)?),
             config::Source::Lab(path) => {
                 let (source, jump_hosts) = lab::source(lab.insert(lab::Root(path.clone())))?;
                 config.jump_hosts.extend(jump_hosts);

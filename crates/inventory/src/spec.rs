@@ -144,7 +144,3 @@ pub fn secret_from_environment(variable: &str, environment: Environment) -> Resu
     let value = environment(variable).filter(|value| !value.is_empty());
     secret(&value.ok_or_else(|| format!("the environment variable {shown} is not set"))?)
 }
-
-pub fn unavailable_transport(name: &str) -> String {
-    format!("the {name} transport is not available in this version; set `transport: ssh` for this device")
-}

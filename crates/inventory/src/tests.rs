@@ -76,7 +76,7 @@ fn errors_name_file_line_and_cause() {
         ("devices:\n  ../x:\n", "netsextant.yaml:2: this name starts with one of `- . ! &`"),
         ("defaults: {port: ssh}", "netsextant.yaml:1: the port must be a number from 1 to 65535"),
         ("\ndevices: [r1]", "netsextant.yaml:2: `devices` must be a mapping of `key: value` lines"),
-        ("changes: {}", "netsextant.yaml:1: `changes` is not available in this version"),
+        ("http: {}", "netsextant.yaml:1: `http` is not available in this version"),
         ("limits: {reply_mib: 0}", "netsextant.yaml:1: `reply_mib` must be a whole number from 1 to 512"),
     ];
     for (text, expected) in cases {

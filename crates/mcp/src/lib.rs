@@ -3,9 +3,12 @@
 //! A [`Tool`] is data. Its MCP schema and its subcommand are both made from it, and both hand their
 //! arguments to the same checks.
 
+mod approval;
 mod arguments;
+mod changes;
 pub mod eos;
 mod http;
+mod junos;
 mod lab;
 mod netbox;
 mod network;
@@ -22,7 +25,9 @@ pub use crate::tool::{Kind, Parameter, Tool};
 
 /// The tools that are also subcommands.
 pub fn subcommands() -> impl Iterator<Item = &'static Tool> {
-    network::TOOLS.iter().chain(netbox::REPLACED).chain(netbox::ADDED)
+    [network::TOOLS, changes::MAKING, changes::FOLLOWING, netbox::REPLACED, netbox::ADDED]
+        .into_iter()
+        .flatten()
 }
 
 #[derive(Debug, thiserror::Error)]

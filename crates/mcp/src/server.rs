@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use netsextant_core::names::{did_you_mean, excerpt};
 use netsextant_core::settings::Toolset;
-use netsextant_engine::{Audience, Call, Caller, Engine};
+use netsextant_engine::{Audience, Call, Caller, Engine, Reply};
 use netsextant_inventory::Host;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -17,12 +17,14 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Map, Value};
 use tokio::sync::watch;
+use tokio::time::Instant;
 
+use crate::approval::{self, Means};
 use crate::arguments::Arguments;
 use crate::eos::{self, Eos};
 use crate::lab::{self, Lab};
 use crate::tool::{Action, Reach, Tool};
-use crate::{netbox, network};
+use crate::{changes, junos, netbox, network};
 
 const INSTRUCTIONS: &str = "Reads network devices. Start with list_devices for the names, then ask a whole group in \
     one call. Each answer opens with how many devices answered: say nothing of those that did not. Secrets appear \
@@ -49,25 +51,35 @@ impl Server {
         let may_read = inventory.missing().is_some() || inventory.hosts().iter().any(is_readable);
         let has_terminals =
             inventory.hosts().iter().any(|host| host.device.as_ref().is_ok_and(|it| it.allow.terminal));
+        let may_change =
+            inventory.hosts().iter().any(|host| host.device.as_ref().is_ok_and(|it| it.allow.change));
         let is_of_use = |tool: &&Tool| match tool.reach {
             Reach::Devices => may_read,
             Reach::LabFiles => lab.root.is_some(),
             Reach::Screens | Reach::Sessions | Reach::Keyboard => {
                 has_terminals || inventory.missing().is_some()
             }
+            Reach::Ledger | Reach::Candidate | Reach::Change | Reach::Disruption => {
+                may_change || inventory.missing().is_some()
+            }
             Reach::Nothing | Reach::NetBox => true,
         };
-        let all = [
-            (Toolset::Network, network::TOOLS),
-            (Toolset::Eos, eos::TOOLS),
-            (Toolset::Lab, lab::TOOLS),
-            (Toolset::NetBox, netbox::REPLACED),
-            (Toolset::NetBox, netbox::ADDED),
-        ];
-        let chosen =
-            all.into_iter().filter(|(toolset, _)| toolsets.contains(toolset)).flat_map(|(_, tools)| tools);
+        let of = |toolset: &Toolset| -> Vec<&'static Tool> {
+            match toolset {
+                Toolset::Network => {
+                    [network::TOOLS, changes::MAKING, changes::FOLLOWING].into_iter().flatten().collect()
+                }
+                Toolset::Eos => eos::TOOLS.iter().collect(),
+                Toolset::Junos => junos::replaced().chain(changes::FOLLOWING).collect(),
+                Toolset::Lab => lab::TOOLS.iter().collect(),
+                Toolset::NetBox => netbox::REPLACED.iter().chain(netbox::ADDED).collect(),
+            }
+        };
+        let all = [Toolset::Network, Toolset::Eos, Toolset::Junos, Toolset::Lab, Toolset::NetBox];
+        let chosen = all.iter().filter(|toolset| toolsets.contains(toolset)).flat_map(of);
+        let mut names = std::collections::HashSet::new();
         Self {
-            tools: chosen.filter(is_of_use).collect(),
+            tools: chosen.filter(is_of_use).filter(|tool| names.insert(tool.name)).collect(),
             lab: Some(Arc::new(lab)),
             eos: toolsets.contains(&Toolset::Eos).then(|| Arc::new(Eos::of_network())),
             engine,
@@ -105,6 +117,16 @@ impl Server {
         }
     }
 
+    /// In place of juniper-junos-mcp.
+    pub fn for_junos(engine: Arc<Engine>, who: &str) -> Self {
+        Self {
+            name: "junos",
+            instructions: junos::INSTRUCTIONS,
+            tools: junos::replaced().collect(),
+            ..Self::for_netbox(engine, who)
+        }
+    }
+
     /// In place of Network Lab MCP.
     pub fn for_lab(engine: Arc<Engine>, who: &str, lab: Lab) -> Self {
         let (tools, lab) = (lab::TOOLS.iter().collect(), Some(Arc::new(lab)));
@@ -126,9 +148,11 @@ impl Server {
     async fn answer(
         &self,
         tool: &Tool,
-        given: Map<String, Value>,
+        request: CallToolRequestParams,
         call: &Call,
-    ) -> Result<CallToolResult, String> {
+        means: Option<Means>,
+    ) -> Result<CallToolResponse, String> {
+        let (brought, given) = (approval::brought(&request), request.arguments.unwrap_or_default());
         let text = |text: String| vec![ContentBlock::text(text)];
         if let (Action::Eos(build), Some(eos)) = (tool.action, &self.eos) {
             let outcome = eos.ask(&self.engine, call, build(&mut Arguments::check(tool, given)?)).await;
@@ -137,17 +161,43 @@ impl Server {
                 Err(error) => (CallToolResult::error(text(error.to_string())), error.to_json()),
             };
             result.structured_content = Some(structured);
-            return Ok(result);
+            return Ok(result.into());
         }
         if let (Action::Lab(build), Some(lab)) = (tool.action, &self.lab) {
             let value = lab.ask(call, build(&mut Arguments::check(tool, given)?)).await?;
-            return Ok(CallToolResult::structured(value));
+            return Ok(CallToolResult::structured(value).into());
         }
-        let asking = async { self.engine.ask(tool.request(given)?, call).await };
-        match asking.await.map_err(|error| error.to_string())? {
-            reply if reply.is_failure() && matches!(tool.action, Action::Ask(_)) => Err(reply.text),
-            reply => Ok(CallToolResult::success(text(reply.text))),
+        let answered =
+            brought.map(|(token, answer)| self.engine.answer_question(&token, answer, &call.caller));
+        let was_asked = answered.transpose().map_err(|error| error.to_string())?.is_some();
+        let mut reply = self.ask(tool, given.clone(), call).await?;
+        match reply.question.take().zip(means).filter(|_| !was_asked) {
+            Some((question, Means::RoundTrip)) => {
+                if let Some(required) = approval::input_required(&question) {
+                    return Ok(required.into());
+                }
+            }
+            Some((question, Means::Request(peer))) => {
+                // A task, so that an answer which comes after this call has ended still counts.
+                let (engine, caller) = (self.engine.clone(), call.caller.clone());
+                let asking = tokio::spawn(async move {
+                    engine.answer_question(&question.token, approval::ask(&peer, &question).await, &caller)
+                });
+                match tokio::time::timeout_at(call.began + self.engine.call_limit(), asking).await {
+                    Ok(_) => reply = self.ask(tool, given, call).await?,
+                    Err(_) => reply.text += " The user has been asked too, and their yes will do as well.",
+                }
+            }
+            None => {}
         }
+        if reply.is_failure() && matches!(tool.action, Action::Ask(_)) {
+            return Err(reply.text);
+        }
+        Ok(CallToolResult::success(text(reply.text)).into())
+    }
+
+    async fn ask(&self, tool: &Tool, given: Map<String, Value>, call: &Call) -> Result<Reply, String> {
+        async { self.engine.ask(tool.request(given)?, call).await }.await.map_err(|error| error.to_string())
     }
 }
 
@@ -188,18 +238,17 @@ impl ServerHandler for Server {
         let call = Call {
             caller: Caller { who: self.who.to_string(), client },
             audience: Audience::Model,
+            began: Instant::now(),
             progress: Box::new(move |done, total| _ = sender.send((done, total))),
         };
-        let answer = AssertUnwindSafe(self.answer(tool, request.arguments.unwrap_or_default(), &call));
+        let answer = AssertUnwindSafe(self.answer(tool, request, &call, Means::of(&context)));
         let outcome = tokio::select! {
             biased;
             () = context.ct.cancelled() => Err("the call was cancelled".to_owned()),
             outcome = answer.catch_unwind() => outcome.unwrap_or_else(|_| Err("netsextant failed, which is a bug".into())),
             never = report_progress(&context, progress) => match never {},
         };
-        Ok(CallToolResponse::Complete(
-            outcome.unwrap_or_else(|text| CallToolResult::error(vec![ContentBlock::text(text)])),
-        ))
+        Ok(outcome.unwrap_or_else(|text| CallToolResult::error(vec![ContentBlock::text(text)]).into()))
     }
 }
 

@@ -28,6 +28,14 @@ pub enum Reach {
     Sessions,
     /// Types into one, which can do anything to its device.
     Keyboard,
+    /// Looks at the record of changes.
+    Ledger,
+    /// Tries lines on a device, and takes them back.
+    Candidate,
+    /// Changes a device, once however often it is called.
+    Change,
+    /// Disturbs traffic, each time.
+    Disruption,
 }
 
 #[derive(Clone, Copy)]
@@ -103,9 +111,12 @@ impl Tool {
             self.parameters.iter().filter(|it| it.is_required).map(|it| it.name).collect();
         let schema = json!({"type": "object", "properties": properties, "required": required});
         let annotations = rmcp::model::ToolAnnotations::with_title(self.title)
-            .read_only(!matches!(self.reach, Reach::Sessions | Reach::Keyboard))
-            .destructive(self.reach == Reach::Keyboard)
-            .idempotent(self.reach != Reach::Keyboard)
+            .read_only(!matches!(
+                self.reach,
+                Reach::Sessions | Reach::Keyboard | Reach::Change | Reach::Disruption
+            ))
+            .destructive(matches!(self.reach, Reach::Keyboard | Reach::Change | Reach::Disruption))
+            .idempotent(!matches!(self.reach, Reach::Keyboard | Reach::Disruption))
             .open_world(!matches!(self.reach, Reach::Nothing | Reach::LabFiles));
         rmcp::model::Tool::new(self.name, self.description, rmcp::model::object(schema))
             .with_title(self.title)

@@ -6,6 +6,7 @@
 pub mod addresses;
 pub mod cli;
 pub mod guard;
+pub mod junos;
 pub mod logs;
 pub mod neighbors;
 mod profile;
@@ -14,7 +15,6 @@ mod eos;
 mod frr;
 mod ios;
 mod iosxr;
-mod junos;
 mod linux;
 mod nxos;
 

@@ -1,12 +1,13 @@
-//! A simulated network, served on loopback over real SSH, Telnet and eAPI. It is the demo, and stands in
-//! for vendor hardware in tests. It shares no code with our clients and parsers, and knows only a
-//! few commands of each OS; passing against it is the weakest evidence that we have.
+//! A simulated network, served on loopback over real SSH, Telnet, NETCONF and eAPI. It is the demo, and
+//! stands in for vendor hardware in tests. It shares no code with our clients and parsers, and
+//! knows only a few commands of each OS; passing against it is the weakest evidence that we have.
 
 mod demo;
 mod eapi;
 mod keyboard;
 mod lab_files;
 mod model;
+mod netconf;
 mod os;
 mod quirks;
 mod seen;
@@ -16,12 +17,13 @@ mod telnet;
 
 use std::fmt::Write;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 pub use crate::model::{Access, Device, Network, Os, USERNAME};
+pub use crate::netconf::{Database, Trap};
 pub use crate::quirks::{Quirks, Script};
 pub use crate::seen::Seen;
 use crate::seen::Served;
@@ -81,6 +83,7 @@ impl Simulation {
             let transport = match access {
                 Access::Ssh | Access::SshKeyboardInteractive => "ssh".into(),
                 Access::Telnet => "telnet".into(),
+                Access::Netconf => "netconf".into(),
                 Access::Eapi => format!("eapi, tls_fingerprint: sha256:{}", self.identity.fingerprint),
             };
             let enable = enable_secret
@@ -106,6 +109,25 @@ impl Simulation {
         text
     }
 
+    /// A `devices.json` for `netsextant junos`.
+    pub fn junos_devices(&self) -> String {
+        let entry = |(served, port): &(Arc<Served>, u16)| {
+            let auth = serde_json::json!({"type": "password", "password": served.device.password});
+            let entry =
+                serde_json::json!({"ip": "127.0.0.1", "port": port, "username": USERNAME, "auth": auth});
+            (served.device.os == Os::Junos).then(|| (served.device.name.clone(), entry))
+        };
+        format!("{:#}\n", self.devices.iter().filter_map(entry).collect::<serde_json::Value>())
+    }
+
+    /// A Junos device's configuration database, for a test to look at or to act on as another user would.
+    pub fn database(&self, device: &str) -> Option<MutexGuard<'_, Database>> {
+        self.devices
+            .iter()
+            .find(|(served, _)| served.device.name == device)
+            .map(|(served, _)| served.database())
+    }
+
     pub fn port(&self, device: &str) -> Option<u16> {
         self.devices.iter().find(|(served, _)| served.device.name == device).map(|&(_, port)| port)
     }
@@ -126,6 +148,9 @@ async fn accept(listener: TcpListener, served: Arc<Served>, eapi: Option<Arc<eap
     while let Ok((stream, _)) = listener.accept().await {
         _ = stream.set_nodelay(true);
         served.seen().connections += 1;
+        if served.database().is_cut_off() {
+            continue;
+        }
         match (&eapi, served.device.access) {
             (Some(identity), _) => connections.spawn(eapi::serve(stream, served.clone(), identity.clone())),
             (None, Access::Telnet) => connections.spawn(telnet::serve(stream, served.clone())),

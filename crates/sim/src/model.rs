@@ -35,6 +35,8 @@ pub enum Access {
     Telnet,
     /// EOS only. It also serves SSH, on another port.
     Eapi,
+    /// Junos only. It is the same server as `Ssh`, which clients are told to use for NETCONF.
+    Netconf,
 }
 
 #[derive(Clone)]

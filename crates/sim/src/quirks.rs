@@ -22,7 +22,10 @@ pub struct Quirks {
     /// Its eAPI lacks `autoComplete`.
     pub has_old_eapi: bool,
     pub closes_after_each_request: bool,
-    /// Commands that do something other than usual.
+    /// Its commit history does not say that a commit is pending.
+    pub has_no_pending_mark: bool,
+    pub has_no_netconf_subsystem: bool,
+    /// Commands, or NETCONF requests, that do something other than usual.
     pub scripts: Vec<(String, Script)>,
 }
 

@@ -92,6 +92,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<'_, S> {
         if let Some(output) = os::eos::special(device, line).filter(|_| device.os == Os::Eos) {
             return self.print(output.as_bytes()).await;
         }
+        if device.os == Os::Junos
+            && let Some(output) = os::junos::configuration(self.served, line)
+        {
+            return self.print(output.as_bytes()).await;
+        }
         let is_set_up = line.starts_with(self.system.set_up);
         let command = self.system.commands.iter().find(|(words, _)| abbreviates(line, words));
         let output = match (self.mode, command) {

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use russh::keys::ssh_key::private::Ed25519Keypair;
 use russh::server::{Auth, ChannelOpenHandle, Config, Handler, Msg, Response, Session};
-use russh::{Channel, ChannelId, MethodKind, MethodSet};
+use russh::{Channel, ChannelId, ChannelStream, MethodKind, MethodSet};
 use tokio::net::TcpStream;
 use tokio::sync::oneshot;
 
 use crate::keyboard::Keyboard;
 use crate::seen::Served;
-use crate::{Access, Os, os, shell};
+use crate::{Access, Os, netconf, os, shell};
 
 /// The host key follows from the device's name, so that it is still the known one after a restart.
 pub fn config(name: &str) -> Arc<Config> {
@@ -38,11 +38,49 @@ struct Connection {
 
 impl Connection {
     fn method(&self) -> MethodKind {
-        if self.served.device.access == Access::Ssh {
+        if matches!(self.served.device.access, Access::Ssh | Access::Netconf) {
             MethodKind::Password
         } else {
             MethodKind::KeyboardInteractive
         }
+    }
+
+    /// The session ends with the connection.
+    fn start<Run: Future + Send>(
+        &mut self,
+        id: ChannelId,
+        session: &mut Session,
+        run: impl FnOnce(ChannelStream<Msg>, Arc<Served>) -> Run + Send + 'static,
+    ) -> Result<(), russh::Error> {
+        let Some(channel) = self.channels.remove(&id) else { return session.channel_failure(id) };
+        let (served, (alive, disconnected)) = (self.served.clone(), oneshot::channel());
+        self.sessions.push(alive);
+        tokio::spawn(async move {
+            let session = async {
+                tokio::select! {
+                    biased;
+                    _ = disconnected => {}
+                    _ = run(channel.into_stream(), served.clone()) => {}
+                }
+            };
+            served.occupy_line(session).await;
+        });
+        session.channel_success(id)
+    }
+
+    fn start_netconf(
+        &mut self,
+        id: ChannelId,
+        session: &mut Session,
+        is_known: bool,
+    ) -> Result<(), russh::Error> {
+        if !is_known
+            || self.served.device.os != Os::Junos
+            || !self.served.database().has("set system services netconf ssh")
+        {
+            return session.channel_failure(id);
+        }
+        self.start(id, session, |stream, served| async move { netconf::run(stream, &served).await })
     }
 
     fn verdict(&self, is_admitted: bool) -> Auth {
@@ -105,20 +143,22 @@ impl Handler for Connection {
     }
 
     async fn shell_request(&mut self, id: ChannelId, session: &mut Session) -> Result<(), Self::Error> {
-        let Some(channel) = self.channels.remove(&id) else { return session.channel_failure(id) };
-        let (served, (alive, disconnected)) = (self.served.clone(), oneshot::channel());
-        self.sessions.push(alive);
-        tokio::spawn(async move {
-            let keyboard = Keyboard::new(channel.into_stream(), false, served.device.quirks.dribbles);
-            let session = async {
-                tokio::select! {
-                    _ = shell::run(keyboard, &served) => {}
-                    _ = disconnected => {}
-                }
-            };
-            served.occupy_line(session).await;
-        });
-        session.channel_success(id)
+        self.start(id, session, |stream, served| async move {
+            shell::run(Keyboard::new(stream, false, served.device.quirks.dribbles), &served).await
+        })
+    }
+
+    async fn subsystem_request(
+        &mut self,
+        id: ChannelId,
+        name: &str,
+        session: &mut Session,
+    ) -> Result<(), Self::Error> {
+        self.start_netconf(
+            id,
+            session,
+            name == "netconf" && !self.served.device.quirks.has_no_netconf_subsystem,
+        )
     }
 
     async fn exec_request(
@@ -127,7 +167,9 @@ impl Handler for Connection {
         command: &[u8],
         session: &mut Session,
     ) -> Result<(), Self::Error> {
-        if self.channels.remove(&id).is_none() || self.served.device.os != Os::Frr {
+        if self.served.device.os == Os::Junos {
+            return self.start_netconf(id, session, command == b"xml-mode netconf need-trailer");
+        } else if self.channels.remove(&id).is_none() || self.served.device.os != Os::Frr {
             return session.channel_failure(id);
         }
         let command = String::from_utf8_lossy(command);

@@ -64,6 +64,13 @@ pub enum Error {
     NotJson,
     #[error("its reply does not hold one result for each command")]
     NotAResult,
+    /// What it `said` is not masked.
+    #[error("it did not start NETCONF")]
+    NoNetconf { said: String },
+    #[error("its NETCONF framing is broken")]
+    BadFraming,
+    #[error("it answered another request than the one sent")]
+    OutOfStep,
 }
 
 impl From<io::Error> for Error {

@@ -1,9 +1,10 @@
-//! Getting bytes to a device and back: TCP, SSH, Telnet, TLS and eAPI. It knows no command or prompt,
-//! and sets no deadlines: the caller bounds each step, and dropping a future or a connection closes
-//! what it holds.
+//! Getting bytes to a device and back: TCP, SSH, Telnet, NETCONF, TLS and eAPI. It knows no command or
+//! prompt, and sets no deadlines: the caller bounds each step, and dropping a future or a connection
+//! closes what it holds.
 
 pub mod eapi;
 mod error;
+pub mod netconf;
 pub mod ssh;
 mod stream;
 pub mod telnet;

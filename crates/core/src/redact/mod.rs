@@ -51,6 +51,12 @@ impl Masked {
         Self(crate::names::excerpt(&self.0, most_chars))
     }
 
+    /// This text in another form. `rewrite` must take nothing from elsewhere.
+    pub fn rewritten<T>(&self, rewrite: impl FnOnce(&str) -> (String, T)) -> (Self, T) {
+        let (text, beside) = rewrite(&self.0);
+        (Self(text), beside)
+    }
+
     /// Some of this text's own lines, in any order. Whatever else is passed is left out.
     pub fn excerpts<'a>(&'a self, parts: impl IntoIterator<Item = &'a str>) -> Self {
         let own = self.0.as_bytes().as_ptr_range();
@@ -128,13 +134,17 @@ impl Redactor {
         Masked(masked)
     }
 
+    /// A hash of `text` that can't be made, or guessed at, without the key.
+    pub fn digest(&self, text: &str) -> String {
+        let mac = Hmac::<Sha256>::new_from_slice(&self.key).expect("HMAC takes a key of any length");
+        hex::encode(mac.chain_update(text).finalize().into_bytes())
+    }
+
     fn mask_for(&self, value: &str, fingerprint: bool) -> String {
-        match Hmac::<Sha256>::new_from_slice(&self.key) {
-            Ok(mac) if fingerprint => {
-                let digest = mac.chain_update(value).finalize().into_bytes();
-                format!("{MASK_START}:{}]", hex::encode(&digest[..4]))
-            }
-            _ => format!("{MASK_START}]"),
+        if fingerprint {
+            format!("{MASK_START}:{}]", &self.digest(value)[..8])
+        } else {
+            format!("{MASK_START}]")
         }
     }
 }

@@ -31,6 +31,8 @@ pub enum Trouble {
     NoText,
     NoJsonForm,
     CommandFailed,
+    /// The state folder failed, so nothing was sent.
+    NotRecorded,
     Other,
 }
 
@@ -124,7 +126,11 @@ impl Fault {
             Error::HttpStatus(_) | Error::NotJson | Error::NotAResult => {
                 "have the operator check that this port is eAPI: `show management api http-commands`".into()
             }
-            Error::CutShort => "try again".into(),
+            Error::CutShort | Error::BadFraming | Error::OutOfStep => "try again".into(),
+            Error::NoNetconf { said } => {
+                let step = "have the operator check `set system services netconf ssh`, and the account's login class";
+                return Self::new(error.to_string(), step).saying(said.clone());
+            }
         };
         Self::new(error.to_string(), next_step).of_kind(match error {
             Error::LoginRejected => Trouble::LoginRejected,

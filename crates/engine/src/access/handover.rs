@@ -130,7 +130,11 @@ impl Dialer {
                 name: name.clone(),
                 address: endpoint.address.as_str().into(),
                 // An API's port is no terminal's.
-                port: endpoint.port.filter(|_| !hops.is_empty() || device.transport != Transport::Eapi),
+                port: endpoint.port.filter(|&port| match device.transport {
+                    Transport::Eapi if hops.is_empty() => false,
+                    Transport::Netconf if hops.is_empty() => port != super::route::NETCONF_PORT,
+                    _ => true,
+                }),
                 username: endpoint.username.as_ref().map(|name| name.as_str().into()),
                 password,
                 key_file: endpoint.key_file.clone(),

@@ -11,6 +11,7 @@ use netsextant_transport::{Error, Size, Tap, telnet};
 
 use super::fault::within;
 use super::login::{Cli, Login, NotReady};
+use super::netconf::Channel;
 use super::session::{Interrupted, Output, Status};
 use super::wire::{self, Bounds, Broken};
 use super::{Dialer, Fault};
@@ -23,6 +24,8 @@ pub struct Line {
     connection: Option<Connection>,
     /// None on a host that has only a shell.
     cli: Option<Cli>,
+    /// Opened by the first read that needs it.
+    netconf: Option<Channel>,
     pub credentials: Vec<Secret>,
     tap: Option<Tap>,
 }
@@ -57,7 +60,7 @@ impl Line {
                 Some(login.prepare(prompt, try_enable).await?)
             }
         };
-        Ok(Self { connection, cli, credentials, tap })
+        Ok(Self { connection, cli, netconf: None, credentials, tap })
     }
 
     pub fn hostname(&self) -> Option<&str> {
@@ -80,6 +83,20 @@ impl Line {
         most_bytes: usize,
         was_resting: bool,
     ) -> Result<Output, Interrupted> {
+        if read.rpc().is_some() {
+            let channel = match (&mut self.netconf, &self.connection) {
+                (Some(channel), _) => channel,
+                (unopened, Some(connection)) => {
+                    let opened = Channel::open(connection, device).await;
+                    unopened.insert(opened.map_err(|fault| Interrupted { fault, was_stale: was_resting })?)
+                }
+                (None, None) => {
+                    let step = "have the operator set `transport: netconf`";
+                    return Err(Fault::new("this needs NETCONF, which runs over SSH", step).into());
+                }
+            };
+            return channel.run(device, read, most_bytes, was_resting).await;
+        }
         let time = device.command_timeout();
         let interrupted = |broken: Broken, was_heard: bool| Interrupted {
             was_stale: was_resting && !was_heard && matches!(broken, Broken::Transport(Error::Closed)),

@@ -8,6 +8,7 @@ mod fault;
 mod handover;
 mod line;
 mod login;
+mod netconf;
 mod passwords;
 mod pool;
 mod route;
@@ -18,6 +19,7 @@ pub use self::api::{Batch, Format, Results};
 pub use self::dial::{Dialer, Transcripts};
 pub use self::fault::{Fault, Trouble};
 pub use self::handover::{Attached, Handover, Places, Verdict};
+pub use self::netconf::Netconf;
 pub use self::pool::{Lease, Pool};
 pub use self::session::{Output, Session, Status};
 

@@ -7,6 +7,7 @@ use netsextant_core::device::{Address, HostKeyPolicy, Transport, Username};
 use netsextant_transport::Error;
 use netsextant_transport::ssh::{HostCheck, HostConfig, Identities, KnownHosts, SshConfig};
 
+pub const NETCONF_PORT: u16 = 830;
 const MOST_HOPS: usize = 8;
 
 pub struct Route {
@@ -42,6 +43,8 @@ impl Route {
         }
         let (config, default_port) = match transport {
             Transport::Ssh => (ssh.of(endpoint).await?, 22),
+            // A port in the ssh configuration is the CLI's.
+            Transport::Netconf => (HostConfig { port: None, ..ssh.of(endpoint).await? }, NETCONF_PORT),
             Transport::Telnet => (HostConfig::default(), 23),
             Transport::Eapi => (HostConfig::default(), 443),
         };
@@ -57,7 +60,7 @@ impl Route {
             via = Some(Box::new(Jump { name, route }));
         }
         let local_user =
-            || Username::parse(&std::env::var("USER").ok()?).ok().filter(|_| transport == Transport::Ssh);
+            || Username::parse(&std::env::var("USER").ok()?).ok().filter(|_| transport.is_over_ssh());
         Ok(Self {
             address: config.hostname.clone().unwrap_or_else(|| endpoint.address.clone()),
             port: endpoint.port.or(config.port).unwrap_or(default_port),

@@ -9,7 +9,7 @@ use netsextant_transport::eapi::{Rejection, Version};
 use super::api::{Api, Batch, Format, Results};
 use super::line::{Line, plain_text};
 use super::login::NotReady;
-use super::{Dialer, Fault};
+use super::{Dialer, Fault, Netconf};
 
 pub struct Session {
     link: Link,
@@ -21,6 +21,7 @@ pub struct Session {
 enum Link {
     Terminal(Box<Line>),
     Eapi(Box<Api>),
+    Netconf(Box<Netconf>),
 }
 
 pub struct Output {
@@ -35,6 +36,10 @@ pub enum Status {
     ShellFailed,
     /// The text is the device's reason.
     Refused,
+    /// A whole NETCONF reply, with any errors in it.
+    Reply,
+    /// XML, where text was asked for.
+    XmlForText,
 }
 
 pub struct Interrupted {
@@ -55,6 +60,7 @@ impl Session {
             Transport::Eapi => {
                 Link::Eapi(Box::new(Api::open(dialer, device, dialer.route(device).await?).await?))
             }
+            Transport::Netconf => Link::Netconf(Box::new(Netconf::open(dialer, device).await?)),
             Transport::Ssh | Transport::Telnet => {
                 Link::Terminal(Box::new(Line::open(dialer, device, try_enable).await?))
             }
@@ -67,6 +73,7 @@ impl Session {
         match &self.link {
             Link::Terminal(line) => &line.credentials,
             Link::Eapi(api) => &api.credentials,
+            Link::Netconf(netconf) => &netconf.credentials,
         }
     }
 
@@ -84,6 +91,7 @@ impl Session {
         match &self.link {
             Link::Terminal(line) => line.is_unprivileged(),
             Link::Eapi(api) => api.is_unprivileged,
+            Link::Netconf(_) => false,
         }
     }
 
@@ -92,6 +100,7 @@ impl Session {
         (self.is_warm, self.was_tried) = (true, false);
         match &mut self.link {
             Link::Terminal(line) => line.still_stands(),
+            Link::Netconf(netconf) => netconf.still_stands(),
             Link::Eapi(api) => {
                 // `enable` may have been refused only while AAA was down.
                 api.is_unprivileged = false;
@@ -111,6 +120,7 @@ impl Session {
         let was_resting = self.is_warm && !std::mem::replace(&mut self.was_tried, true);
         let output = match &mut self.link {
             Link::Terminal(line) => line.run(device, read, most_bytes, was_resting).await?,
+            Link::Netconf(netconf) => netconf.channel.run(device, read, most_bytes, was_resting).await?,
             Link::Eapi(api) => {
                 let batch = Batch {
                     reads: std::slice::from_ref(read),
@@ -134,7 +144,7 @@ impl Session {
     ) -> Result<Result<Results, Rejection>, Fault> {
         match &mut self.link {
             Link::Eapi(api) => api.run(dialer, device, batch).await,
-            Link::Terminal(_) => {
+            Link::Terminal(_) | Link::Netconf(_) => {
                 Err(Fault::new("this needs eAPI", "have the operator set `transport: eapi`"))
             }
         }

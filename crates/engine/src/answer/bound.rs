@@ -21,6 +21,8 @@ pub enum Rest<'a> {
     Handle(&'a str),
     /// Why it was not kept.
     Lost(String),
+    /// No tool that is served takes a handle.
+    Nowhere,
 }
 
 pub struct Text<'a> {
@@ -151,7 +153,9 @@ impl Text<'_> {
             Rest::Handle(handle) if page.is_cut => page.line(&format!(
                 "[… for the rest: read_result handle={handle}{resume}; `match` searches all of it, `offset` pages]"
             )),
-            Rest::Handle(_) => {}
+            Rest::Nowhere if self.is_growing => page.line("[… the device was given no more time; ask for less]"),
+            Rest::Nowhere if page.is_cut => page.line("[… this is only a part; narrow the question with this tool's other arguments]"),
+            Rest::Handle(_) | Rest::Nowhere => {}
             Rest::Lost(cause) => page.line(&format!("[… the rest was not kept: {cause}. Ask fewer devices, or use `match`]")),
         }
         page.text

@@ -36,7 +36,7 @@ impl Visit<'_> {
         batch.reads.iter().try_for_each(|read| self.begin(Event::Sent, Some(read)))?;
         let outcome = session.run_batch(&self.pass.gate.dialer, self.device, batch).await;
         let credentials = session.credentials().to_vec();
-        let outcome = outcome.map_err(|fault| self.explain(fault))?;
+        let outcome = outcome.map_err(|fault| self.pass.explain(fault))?;
         let was_refused_enable = batch.is_privileged && session.is_unprivileged();
         self.session = Some(session);
         let Results { is_json, entries } =

@@ -1,6 +1,7 @@
-//! Policy, audit, connection and redaction, in that order, for every read of every device.
+//! Policy, audit, connection and redaction, in that order, for every read and change of a device.
 
 mod batch;
+mod editing;
 mod visit;
 
 use std::path::PathBuf;
@@ -15,8 +16,9 @@ use netsextant_platforms::guard::{self, DenyList, Refusal};
 use serde_json::Value;
 
 pub use self::batch::Batched;
+pub use self::editing::Editor;
 pub use self::visit::Visit;
-use crate::access::{Dialer, Places, Pool, Trouble};
+use crate::access::{Dialer, Fault, Places, Pool, Trouble};
 use crate::audit::{Event, Trail};
 use crate::{Caller, Error, Surroundings, off_the_loop};
 
@@ -31,6 +33,7 @@ pub struct Gate {
     not_masking: Option<Redactor>,
     audit_logs: Arc<[PathBuf]>,
     most_reply_bytes: usize,
+    unverified_platforms: Vec<Platform>,
 }
 
 /// Why a device gave no answer, fit for the model to read.
@@ -48,6 +51,17 @@ impl Failure {
 
     pub fn of(trouble: Trouble, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
         Self { cause: cause.into(), next_step: next_step.into(), trouble }
+    }
+
+    pub(crate) fn of_state(error: Error) -> Self {
+        Self::of(Trouble::NotRecorded, error.to_string(), "have the operator check the state folder")
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.cause)?;
+        if self.next_step.is_empty() { Ok(()) } else { write!(f, "; next: {}", self.next_step) }
     }
 }
 
@@ -80,6 +94,7 @@ impl Gate {
             not_masking: (!settings.redact).then(Redactor::disabled),
             audit_logs: [state.audit_log()].into_iter().chain(audit_copy).collect(),
             most_reply_bytes: settings.limits.reply_bytes,
+            unverified_platforms: settings.changes.unverified_platforms.clone(),
         })
     }
 
@@ -147,6 +162,11 @@ impl Pass {
         let masked = self.mask(words, credentials);
         let lines: Vec<&str> = masked.as_str().lines().collect();
         excerpt(&lines[lines.len().saturating_sub(2)..].join(" "), 200)
+    }
+
+    fn explain(&self, fault: Fault) -> Failure {
+        let said = fault.said.map(|words| format!(" (it said: {})", self.quote(words, &[])));
+        Failure::of(fault.trouble, fault.cause + &said.unwrap_or_default(), fault.next_step)
     }
 
     /// `value` with its secrets masked.

@@ -6,10 +6,10 @@ use netsextant_core::device::Transport;
 use netsextant_core::filter;
 use netsextant_core::redact::Origin;
 use netsextant_core::{Device, Masked};
-use netsextant_platforms::{Read, profile};
+use netsextant_platforms::{Read, junos, profile};
 
 use super::{Failure, Pass};
-use crate::access::{Fault, Lease, Output, Session, Status, Trouble};
+use crate::access::{Lease, Output, Session, Status, Trouble};
 use crate::audit::Event;
 use crate::off_the_loop;
 
@@ -130,7 +130,7 @@ impl<'a> Visit<'a> {
                     self.breaks += 1;
                     self.is_lost =
                         matches!(interrupted.fault.trouble, Trouble::LoginRejected | Trouble::EnableRejected);
-                    return Err(self.explain(interrupted.fault));
+                    return Err(self.pass.explain(interrupted.fault));
                 }
             }
         }
@@ -148,7 +148,7 @@ impl<'a> Visit<'a> {
             }
         };
         self.is_lost = opened.is_err();
-        opened.map_err(|fault| self.explain(fault))
+        opened.map_err(|fault| self.pass.explain(fault))
     }
 
     /// Masks a reply, and tells an answer from the device's refusal.
@@ -156,6 +156,7 @@ impl<'a> Visit<'a> {
         let dialect = profile(self.device.platform).dialect.as_ref();
         let refusal = match output.status {
             Status::Refused => Some(output.text.as_str()),
+            Status::Reply | Status::XmlForText => None,
             _ => dialect.and_then(|dialect| dialect.error(&output.text)),
         };
         let credentials = session.credentials();
@@ -190,18 +191,19 @@ impl<'a> Visit<'a> {
             ));
         }
         let origin = Origin { command: read.wire(), credentials, fingerprints: true };
-        Ok(off_the_loop(output.text.len(), || self.pass.gate.redactor().mask(output.text, origin)))
-    }
-
-    pub(super) fn explain(&self, fault: Fault) -> Failure {
-        let said = fault.said.map(|words| format!(" (it said: {})", self.pass.quote(words, &[])));
-        Failure::of(fault.trouble, fault.cause + &said.unwrap_or_default(), fault.next_step)
+        Ok(off_the_loop(output.text.len(), || {
+            let masked = self.pass.gate.redactor().mask(output.text, origin);
+            match output.status {
+                Status::XmlForText => masked.rewritten(|xml| (junos::command::outline(xml), ())).0,
+                _ => masked,
+            }
+        }))
     }
 
     pub(super) fn begin(&mut self, event: Event, read: Option<&Read>) -> Result<(), Failure> {
         let recorded = self.record(event, read, None);
         self.is_midway = recorded.is_ok();
-        recorded.map_err(|error| Failure::new(error.to_string(), "have the operator check the state folder"))
+        recorded.map_err(Failure::of_state)
     }
 
     pub(super) fn conclude<T>(

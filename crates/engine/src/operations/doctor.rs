@@ -85,7 +85,7 @@ fn warnings(device: &Device) -> Vec<&'static str> {
     let warnings = [
         (device.transport == Transport::Telnet, "Telnet sends the password in the clear"),
         (
-            device.transport == Transport::Ssh && device.endpoint.host_key == Some(HostKeyPolicy::Ignore),
+            device.transport.is_over_ssh() && device.endpoint.host_key == Some(HostKeyPolicy::Ignore),
             "its host key is not checked",
         ),
         (

@@ -1,7 +1,5 @@
 use std::path::PathBuf;
 
-use netsextant_core::device::Transport;
-
 use crate::{Call, Engine, Error};
 
 pub struct Forgotten {
@@ -28,11 +26,8 @@ impl Engine {
             let Ok(device) = &host.device else { continue };
             let route = self.gate.dialer.route(device).await.map_err(|fault| Error::State(fault.cause))?;
             for (place, hop) in route.hops().enumerate() {
-                let is_wanted = if jump_hosts_only {
-                    place > 0
-                } else {
-                    place == 0 && device.transport == Transport::Ssh
-                };
+                let is_wanted =
+                    if jump_hosts_only { place > 0 } else { place == 0 && device.transport.is_over_ssh() };
                 let check = self.gate.dialer.host_check(hop);
                 let name =
                     if place == 0 { host.name.clone() } else { format!("jump host {}", hop.describe()) };

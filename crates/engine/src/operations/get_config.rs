@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
 use netsextant_core::filter::Filter;
-use netsextant_core::names::{did_you_mean, excerpt};
 use netsextant_inventory::Host;
 use netsextant_platforms::ConfigSource;
 use serde_json::json;
@@ -18,18 +17,7 @@ impl Job<'_> {
         section: Option<&str>,
         source: Option<&str>,
     ) -> Result<Reply, Error> {
-        let inventory = &self.inventory;
-        let host = inventory.host(device.trim()).ok_or_else(|| {
-            let hint = match inventory.select(device) {
-                Ok(_) => "; for several devices use search_config or run_show".into(),
-                Err(_) => did_you_mean(device, inventory.hosts().iter().map(|host| host.name.as_str())),
-            };
-            Error::Argument(format!(
-                "no device is called `{}`{hint} (list_devices shows the names){}",
-                excerpt(device, 80),
-                self.missing.as_ref().map(|missing| format!(". {missing}")).unwrap_or_default()
-            ))
-        })?;
+        let host = self.host(device)?;
         let source = match source.map(str::to_ascii_lowercase).as_deref() {
             None | Some("running") => ConfigSource::Running,
             Some("startup") => ConfigSource::Startup,
@@ -46,6 +34,6 @@ impl Job<'_> {
                 Ok(Finding { notes, rows, ..Finding::of(text) })
             }
         };
-        Ok(self.survey(vec![host.clone()], vec![Section::outputs(None, NO_MATCH)], ask).await)
+        Ok(self.survey(vec![host], vec![Section::outputs(None, NO_MATCH)], ask).await)
     }
 }

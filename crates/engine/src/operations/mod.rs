@@ -1,11 +1,13 @@
 //! One module for each thing that can be asked.
 
+mod changes;
 mod config;
 mod doctor;
 mod eos;
 mod forget_host_key;
 mod get_config;
 mod get_logs;
+mod junos;
 mod list_devices;
 mod netbox;
 mod observe;
@@ -18,11 +20,13 @@ mod terminal;
 use std::sync::Arc;
 
 use netsextant_core::filter::{self, Case};
+use netsextant_core::names::{did_you_mean, excerpt};
 use netsextant_inventory::{Host, Inventory};
 use netsextant_platforms::logs::Severity;
 use regex::Regex;
 use tokio::time::Instant;
 
+pub use self::changes::ChangeRequest;
 pub use self::doctor::Checkup;
 pub use self::eos::{EosCall, EosQuestion};
 pub use self::forget_host_key::Forgotten;
@@ -32,7 +36,7 @@ pub use self::run_show::MOST_COMMANDS;
 pub use self::terminal::TerminalCall;
 use crate::answer::{Document, Rest};
 use crate::gate::Pass;
-use crate::{Audience, Call, Engine, Error, Reply, off_the_loop};
+use crate::{Audience, Call, Engine, Error, JunosQuestion, Reply, off_the_loop};
 
 pub const SEVERITIES: [&str; 8] = Severity::NAMES;
 
@@ -67,6 +71,11 @@ pub enum Request {
         offset: Option<usize>,
     },
     NetBox(NetBoxRequest),
+    Junos {
+        device: String,
+        question: JunosQuestion,
+    },
+    Change(ChangeRequest),
 }
 
 /// A call in progress.
@@ -108,6 +117,13 @@ impl Engine {
                     .read_result(&handle, pattern.as_deref(), offset)
                     .await
             }
+            Request::Junos { device, question } => {
+                self.job(call, question.tool(), Some(&device))?.junos(&device, &question).await
+            }
+            Request::Change(request) => {
+                let (tool, subject) = request.subject();
+                self.job(call, tool, subject)?.change(&request).await
+            }
             Request::NetBox(request) => {
                 let (tool, subject) = request.subject();
                 self.job(call, tool, subject)?.netbox(&request).await
@@ -121,7 +137,7 @@ impl Engine {
         tool: &'static str,
         subject: Option<&str>,
     ) -> Result<Job<'a>, Error> {
-        let deadline = (call.audience == Audience::Model).then(|| Instant::now() + self.limits.call);
+        let deadline = (call.audience == Audience::Model).then(|| call.began + self.limits.call);
         let inventory = self.inventory();
         let names_devices =
             subject.is_some_and(|target| target.split(',').all(|name| inventory.host(name.trim()).is_some()));
@@ -145,6 +161,32 @@ impl Job<'_> {
         })
     }
 
+    fn host(&self, device: &str) -> Result<Arc<Host>, Error> {
+        let inventory = &self.inventory;
+        inventory.host(device.trim()).cloned().ok_or_else(|| {
+            let hint = match inventory.select(device) {
+                Ok(_) if self.engine.gives_handles => {
+                    "; to read several devices use search_config or run_show".into()
+                }
+                Ok(_) => "; name one device".into(),
+                Err(_) => did_you_mean(device, inventory.hosts().iter().map(|host| host.name.as_str())),
+            };
+            Error::Argument(format!(
+                "no device is called `{}`{hint} (list_devices shows the names){}",
+                excerpt(device, 80),
+                self.missing.as_ref().map(|missing| format!(". {missing}")).unwrap_or_default()
+            ))
+        })
+    }
+
+    /// None if the call's time runs out first.
+    async fn in_time<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        match self.deadline {
+            Some(deadline) => tokio::time::timeout_at(deadline, work).await.ok(),
+            None => Some(work.await),
+        }
+    }
+
     fn select_or_all(&self, target: Option<&str>) -> Result<Vec<Arc<Host>>, Error> {
         target.map_or_else(|| Ok(self.inventory.hosts().to_vec()), |target| self.select(target))
     }
@@ -159,6 +201,10 @@ impl Job<'_> {
         let text = off_the_loop(document.bytes(), || match self.call.audience {
             Audience::Program => String::new(),
             Audience::Person => document.text().whole(),
+            Audience::Model if !self.engine.gives_handles => {
+                let text = document.text();
+                text.within(tokens).unwrap_or_else(|| text.overview(tokens, &Rest::Nowhere))
+            }
             Audience::Model => {
                 let text = document.text();
                 text.within(tokens).unwrap_or_else(|| match self.engine.results.keep(document) {
@@ -167,7 +213,16 @@ impl Job<'_> {
                 })
             }
         });
-        (Reply { text, coverage: document.coverage.clone(), notes: document.notes.clone(), rows }, handle)
+        (
+            Reply {
+                text,
+                coverage: document.coverage.clone(),
+                notes: document.notes.clone(),
+                rows,
+                question: None,
+            },
+            handle,
+        )
     }
 }
 

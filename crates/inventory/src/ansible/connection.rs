@@ -6,7 +6,7 @@ use netsextant_core::names::excerpt;
 use netsextant_core::secret::Password;
 
 use super::AnsibleHost;
-use crate::spec::{self, SourcedHost, Spec};
+use crate::spec::{self, Field, SourcedHost, Spec};
 use crate::{file, yaml};
 
 /// Any of these says that an EOS host is reached over eAPI.
@@ -26,7 +26,7 @@ pub fn host(host: &AnsibleHost, prefers_eapi: bool) -> SourcedHost {
     let implies_eapi =
         is_eos && (prefers_eapi || EAPI_VARIABLES.iter().any(|name| host.node(name).is_some()));
     let mut transport = match connection.clone() {
-        Some(name) => name.and_then(|name| transport(&name, platform.is_some(), is_eos)).transpose(),
+        Some(name) => name.and_then(|name| transport(&name, &platform)).transpose(),
         None => implies_eapi.then_some(Ok(Transport::Eapi)),
     };
     let port = match (&transport, &connection) {
@@ -35,6 +35,7 @@ pub fn host(host: &AnsibleHost, prefers_eapi: bool) -> SourcedHost {
         }
         (Some(Ok(Transport::Eapi)), None) => variables.field(&["ansible_httpapi_port"], spec::port),
         (_, Some(Ok(name))) if name == "httpapi" => None,
+        (Some(Ok(Transport::Ssh)), Some(Ok(name))) if name == "netconf" => None,
         _ => variables.field(&["ansible_ssh_port", "ansible_port"], spec::port),
     };
     if transport == Some(Ok(Transport::Eapi)) && boolean("ansible_httpapi_use_ssl") == Some(Ok(false)) {
@@ -102,15 +103,18 @@ pub fn host(host: &AnsibleHost, prefers_eapi: bool) -> SourcedHost {
     }
 }
 
-fn transport(connection: &str, has_network_os: bool, is_eos: bool) -> Result<Option<Transport>, String> {
+fn transport(connection: &str, platform: &Field<Platform>) -> Result<Option<Transport>, String> {
     match connection {
         "network_cli" | "ssh" | "paramiko" | "paramiko_ssh" | "libssh" | "smart" => Ok(Some(Transport::Ssh)),
         "telnet" => Ok(Some(Transport::Telnet)),
         // Older playbooks run network modules locally, and those open their own connection.
-        "local" if has_network_os => Ok(None),
-        "netconf" => Err(spec::unavailable_transport("netconf")),
-        // Of the HTTP APIs we speak only eAPI; the others' devices have SSH too.
-        "httpapi" => Ok(Some(if is_eos { Transport::Eapi } else { Transport::Ssh })),
-        other => Err(format!("ansible_connection is `{}`, not SSH, Telnet or eAPI", excerpt(other, 40))),
+        "local" if platform.is_some() => Ok(None),
+        "netconf" if *platform == Some(Ok(Platform::Junos)) => Ok(Some(Transport::Netconf)),
+        "httpapi" if *platform == Some(Ok(Platform::Eos)) => Ok(Some(Transport::Eapi)),
+        // We speak no other platform's API, and those devices have SSH too.
+        "netconf" | "httpapi" => Ok(Some(Transport::Ssh)),
+        other => {
+            Err(format!("ansible_connection is `{}`, not SSH, Telnet, NETCONF or eAPI", excerpt(other, 40)))
+        }
     }
 }

@@ -111,13 +111,12 @@ impl Reader<'_> {
             }
             "transport" => {
                 let choices = [
-                    ("ssh", Ok(Transport::Ssh)),
-                    ("telnet", Ok(Transport::Telnet)),
-                    ("netconf", Err("netconf")),
-                    ("eapi", Ok(Transport::Eapi)),
+                    ("ssh", Transport::Ssh),
+                    ("telnet", Transport::Telnet),
+                    ("netconf", Transport::Netconf),
+                    ("eapi", Transport::Eapi),
                 ];
-                let transport = keys::choice(key, node, &choices)?;
-                spec.transport = Some(transport.map_err(|name| problem(spec::unavailable_transport(name))));
+                spec.transport = Some(Ok(keys::choice(key, node, &choices)?));
             }
             "host_key" => {
                 use HostKeyPolicy::{AcceptNew, Ignore, Strict};

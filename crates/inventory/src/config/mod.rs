@@ -29,11 +29,12 @@ const TOP_LEVEL: Keys = Keys {
         "toolsets",
         "limits",
         "netbox",
+        "changes",
     ],
-    reserved: &["changes", "http"],
+    reserved: &["http"],
 };
 const SOURCES: Keys =
-    Keys { known: &["ansible", "containerlab", "eos", "lab", "netbox"], reserved: &["junos"] };
+    Keys { known: &["ansible", "containerlab", "eos", "junos", "lab", "netbox"], reserved: &[] };
 
 #[derive(Default)]
 pub struct Config {
@@ -49,6 +50,7 @@ pub enum Source {
     Ansible(PathBuf),
     Containerlab(PathBuf),
     Eos(PathBuf),
+    Junos(PathBuf),
     Lab(PathBuf),
     NetBox(Query),
 }
@@ -75,6 +77,7 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
                             "containerlab" => Source::Containerlab(path()?),
                             "lab" => Source::Lab(path()?),
                             "eos" => Source::Eos(path()?),
+                            "junos" => Source::Junos(path()?),
                             _ => Source::NetBox(netbox::filters(value)?),
                         });
                     }
@@ -87,6 +90,7 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
             "deny_commands" => config.settings.deny_commands = settings::denied(node)?,
             "toolsets" => config.settings.toolsets = settings::toolsets(node)?,
             "netbox" => config.netbox = Some(netbox::read(node, &reader)?),
+            "changes" => config.settings.changes = settings::changes(node)?,
             _ => config.settings.limits = settings::limits(node)?,
         }
     }

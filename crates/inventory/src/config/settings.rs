@@ -3,14 +3,19 @@
 use std::time::Duration;
 
 use netsextant_core::filter::{self, Case};
-use netsextant_core::settings::{Limits, Settings, Toolset};
+use netsextant_core::settings::{Approval, ChangeSettings, Limits, Settings, Toolset};
 use regex::Regex;
 
 use super::keys::{self, Keys};
 use crate::error::ConfigError;
+use crate::spec;
 use crate::yaml::Node;
 
 const REDACT: Keys = Keys { known: &["enabled", "patterns"], reserved: &[] };
+const CHANGES: Keys = Keys {
+    known: &["approval", "preview_ttl", "unverified_platforms"],
+    reserved: &["settle_seconds", "save"],
+};
 const LIMITS: Keys = Keys {
     known: &["concurrency", "connections", "idle_seconds", "call_seconds", "reply_mib", "result_tokens"],
     reserved: &[],
@@ -47,6 +52,7 @@ pub fn toolsets(node: &Node) -> Result<Vec<Toolset>, ConfigError> {
     let choices = [
         ("network", Toolset::Network),
         ("eos", Toolset::Eos),
+        ("junos", Toolset::Junos),
         ("lab", Toolset::Lab),
         ("netbox", Toolset::NetBox),
     ];
@@ -67,4 +73,24 @@ pub fn limits(node: &Node) -> Result<Limits, ConfigError> {
         }
     }
     Ok(limits)
+}
+
+pub fn changes(node: &Node) -> Result<ChangeSettings, ConfigError> {
+    let mut changes = ChangeSettings::default();
+    for (key, node) in CHANGES.entries(node, "`changes`")? {
+        match key {
+            "approval" => changes.approval = keys::choice(key, node, &Approval::CHOICES)?,
+            "preview_ttl" => {
+                changes.preview_ttl =
+                    Duration::from_secs(keys::number(key, node, ChangeSettings::TTL_SECONDS)? as u64);
+            }
+            _ => {
+                let platform = |item: &Node| {
+                    spec::platform(keys::text(key, item)?).map_err(|cause| item.place.error(cause))
+                };
+                changes.unverified_platforms = node.items().iter().map(platform).collect::<Result<_, _>>()?;
+            }
+        }
+    }
+    Ok(changes)
 }

@@ -7,7 +7,7 @@ pub(crate) mod session;
 mod tmux;
 mod wire;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -95,7 +95,11 @@ impl Terminals {
                 destination: destination(device),
             };
             _ = std::fs::remove_file(session.socket());
-            tmux::start(&session.name, &own_program()?, &["lab", "pane", &session.name])?;
+            tmux::start(
+                &session.name,
+                &netsextant_engine::own_program().map_err(message)?,
+                &["lab", "pane", &session.name],
+            )?;
             let connect = async {
                 loop {
                     match UnixStream::connect(session.socket()).await {
@@ -311,12 +315,6 @@ fn leads_to(session: &Session, device: &Device) -> Result<(), String> {
 fn asks_for_login(screen: &str) -> bool {
     let last = screen.lines().next_back().unwrap_or_default().to_ascii_lowercase();
     last.ends_with("username:") || last.ends_with("login:")
-}
-
-/// After an upgrade, Linux marks the running program's path as deleted; the new one is at that path.
-fn own_program() -> Result<PathBuf, String> {
-    let path = std::env::current_exe().map_err(message)?;
-    Ok(path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map_or(path.clone(), PathBuf::from))
 }
 
 /// Whether the device has a session of either kind, live or left to be read.

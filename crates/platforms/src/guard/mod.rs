@@ -9,6 +9,7 @@ mod words;
 
 use netsextant_core::Platform;
 use netsextant_core::filter::{Filter, PatternError};
+use netsextant_core::xml::Tag;
 
 pub use self::deny::DenyList;
 use crate::profile;
@@ -21,17 +22,28 @@ const JSON_PIPE: &str = " | json";
 pub struct Read {
     wire: String,
     through_shell: bool,
+    rpc: Option<Tag>,
     filters: Vec<Filter>,
 }
 
 impl Read {
     pub(crate) fn cli(command: &'static str) -> Self {
-        Self { wire: command.to_owned(), through_shell: false, filters: Vec::new() }
+        Self { wire: command.to_owned(), through_shell: false, rpc: None, filters: Vec::new() }
     }
 
     /// `script` must hold nothing from outside the program.
     pub(crate) fn shell(script: String) -> Self {
-        Self { wire: script, through_shell: true, filters: Vec::new() }
+        Self { wire: script, through_shell: true, rpc: None, filters: Vec::new() }
+    }
+
+    /// A NETCONF request, and the command that would ask the same.
+    pub(crate) fn of_rpc(request: Tag, command: String) -> Self {
+        Self { wire: command, through_shell: false, rpc: Some(request), filters: Vec::new() }
+    }
+
+    /// Sent in place of [`Self::wire`].
+    pub fn rpc(&self) -> Option<&Tag> {
+        self.rpc.as_ref()
     }
 
     /// What is sent to the device.
@@ -131,7 +143,7 @@ pub fn check(platform: Platform, command: &str) -> Result<Read, Refusal> {
             wire = format!("{wire} {format}");
         }
     }
-    Ok(Read { wire, through_shell: false, filters })
+    Ok(Read { wire, through_shell: false, rpc: None, filters })
 }
 
 /// Whether `typed` is `keyword`, or a start of it.

@@ -1,8 +1,24 @@
-//! Juniper Junos.
+//! Juniper Junos: its CLI, and what is asked and answered over NETCONF.
 
+pub mod command;
 mod dialect;
+mod history;
+mod layout;
+mod lines;
+mod questions;
 mod reads;
+mod reply;
+pub mod steps;
+mod tables;
 
+pub use self::history::{History, Standing};
+pub use self::layout::{Caveats, Layout};
+pub use self::lines::Lines;
+pub use self::questions::{Flows, Part, Question, SaIndex};
+pub use self::reply::Reply;
 use crate::Profile;
 
-pub static PROFILE: Profile = Profile { dialect: Some(dialect::DIALECT), reads: reads::READS };
+pub(crate) static PROFILE: Profile = Profile { dialect: Some(dialect::DIALECT), reads: reads::READS };
+
+/// Starts NETCONF on a device that has no such subsystem.
+pub const NETCONF_COMMAND: &str = "xml-mode netconf need-trailer";

@@ -1,6 +1,8 @@
 use crate::profile::{Hazard, Pipes, Reads};
 use crate::{Read, addresses, neighbors};
 
+pub const RUNNING_CONFIG: &str = "show configuration | display set";
+
 pub const READS: Reads = Reads {
     pipes: Pipes::Junos,
     formats: &[
@@ -19,7 +21,7 @@ pub const READS: Reads = Reads {
         ("system core-dumps *", Hazard::Files),
         ("security log file", Hazard::Files),
     ],
-    running_config: Some("show configuration | display set"),
+    running_config: Some(RUNNING_CONFIG),
     startup_config: None,
     clock: || Read::cli("show system uptime"),
     logs: |_| Read::cli("show log messages"),

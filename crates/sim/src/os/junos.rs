@@ -1,5 +1,6 @@
-use super::{System, each_ntp_server, each_port, log, now};
+use super::{System, abbreviates, each_ntp_server, each_port, log, now};
 use crate::Device;
+use crate::seen::Served;
 use crate::shell::Mode;
 
 pub static SYSTEM: System = System {
@@ -15,8 +16,6 @@ pub static SYSTEM: System = System {
     invalid: |_| "                ^\nsyntax error, expecting <command>.\n".into(),
     commands: &[
         ("show version", |device| format!("Hostname: {}\nModel: mx204\nJunos: 22.4R3.25\n", device.name)),
-        ("show configuration", |device| braces(&set_lines(device))),
-        ("show configuration | display set", set_lines),
         ("show configuration snmp", |device| {
             format!("community {} {{\n    authorization read-only;\n}}\n", device.snmp_community)
         }),
@@ -42,7 +41,14 @@ pub static SYSTEM: System = System {
     ],
 };
 
-fn set_lines(device: &Device) -> String {
+/// The committed configuration, if `line` asks for it.
+pub fn configuration(served: &Served, line: &str) -> Option<String> {
+    let lines = || served.database().committed().join("\n") + "\n";
+    let as_set = abbreviates(line, "show configuration | display set").then(lines);
+    as_set.or_else(|| abbreviates(line, "show configuration").then(|| braces(&lines())))
+}
+
+pub fn set_lines(device: &Device) -> String {
     let Device { name, password_hash, tacacs_key, bgp_key, snmp_community, asn, router_id, .. } = device;
     let interfaces = each_port(device, |port| {
         format!(
@@ -58,6 +64,7 @@ fn set_lines(device: &Device) -> String {
         "set system host-name {name}
 set system login user ops class super-user
 set system login user ops authentication encrypted-password \"{password_hash}\"
+set system services netconf ssh
 set system tacplus-server 10.9.0.49 secret \"$9${tacacs_key}\"
 {ntp}{interfaces}set interfaces lo0 unit 0 family inet address {router_id}/32
 set snmp community {snmp_community} authorization read-only
@@ -68,7 +75,7 @@ set protocols bgp group core authentication-key \"$9${bgp_key}\"
 }
 
 /// The same statements as a hierarchy. A line's last two words are its leaf.
-fn braces(set_lines: &str) -> String {
+pub fn braces(set_lines: &str) -> String {
     const TAKE_A_NAME: [&str; 6] = ["user", "unit", "family", "group", "neighbor", "community"];
     let (mut text, mut open) = (String::new(), Vec::<String>::new());
     for line in set_lines.lines().chain(["set"]) {

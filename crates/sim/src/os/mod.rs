@@ -4,7 +4,7 @@ pub mod eos;
 mod frr;
 mod ios;
 mod iosxr;
-mod junos;
+pub mod junos;
 mod neighbors;
 mod nxos;
 pub mod unix;

@@ -43,6 +43,26 @@ impl Connection {
         Ok(Terminal::over(Carrier::Ssh(channel)))
     }
 
+    /// A subsystem's bytes, or those of the `fallback` command where it is refused.
+    pub(crate) async fn subsystem(&self, name: &str, fallback: Option<&str>) -> Result<Terminal, Error> {
+        for command in [None].into_iter().chain(fallback.map(Some)) {
+            let mut channel = self.handle.channel_open_session().await?;
+            match command {
+                None => channel.request_subsystem(true, name).await?,
+                Some(command) => channel.exec(true, command).await?,
+            }
+            loop {
+                match channel.wait().await.ok_or(Error::Closed)? {
+                    ChannelMsg::Success => return Ok(Terminal::over(Carrier::Ssh(channel))),
+                    ChannelMsg::Failure => break,
+                    _ => {}
+                }
+            }
+            _ = channel.close().await;
+        }
+        Err(Error::NoNetconf { said: String::new() })
+    }
+
     pub async fn execute(&self, command: &str, most_bytes: usize) -> Result<Executed, Error> {
         let mut channel = self.handle.channel_open_session().await?;
         channel.exec(true, command).await?;

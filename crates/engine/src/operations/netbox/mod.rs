@@ -89,7 +89,7 @@ impl Job<'_> {
                 let cause = self.pass.mask(error.to_string(), &[]).to_string();
                 self.pass.note(Event::Failed, &cause);
                 coverage.failed.push(Gap { device: "NetBox".into(), cause: cause.clone(), next_step: None });
-                return Ok(Reply { text: cause, coverage, notes: Vec::new(), rows: Vec::new() });
+                return Ok(Reply { text: cause, coverage, ..Reply::default() });
             }
         };
         let rows = match rows {
@@ -97,7 +97,7 @@ impl Job<'_> {
             Some(rows) => rows,
             None => text.lines().map(|line| json!({"line": line})).collect(),
         };
-        Ok(Reply { text, coverage, notes: Vec::new(), rows })
+        Ok(Reply { text, coverage, rows, ..Reply::default() })
     }
 }
 

@@ -1,0 +1,109 @@
+//! The changes in the store. Each update reads and writes in one transaction, and is synced.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use netsextant_core::names::excerpt;
+
+use super::{Change, State, now};
+use crate::Error;
+use crate::store::{ChangeRow, Store, StoreError};
+
+const KEPT_SECONDS: i64 = 90 * 86_400;
+
+pub struct Ledger {
+    path: PathBuf,
+    /// None for the operator, who sees every configuration's changes.
+    scope: Option<String>,
+    store: Mutex<Option<Store>>,
+}
+
+impl Ledger {
+    pub fn new(path: PathBuf, scope: Option<String>) -> Self {
+        Self { path, scope, store: Mutex::default() }
+    }
+
+    pub fn add(&self, change: &Change) -> Result<(), Error> {
+        self.transact(|store| {
+            store.trim_changes(now() - KEPT_SECONDS)?;
+            put(store, change)
+        })
+    }
+
+    pub fn get(&self, id: &str) -> Result<Change, Error> {
+        self.update(id, |_, _| ()).map(|(change, ())| change)
+    }
+
+    /// `edit` is also given the other changes that are open.
+    pub fn update<T>(
+        &self,
+        id: &str,
+        edit: impl FnOnce(&mut Change, &[Change]) -> T,
+    ) -> Result<(Change, T), Error> {
+        let id = id.trim();
+        let updated = self.transact(|store| {
+            let mut others = self.sweep(store)?;
+            others.retain(|other| other.id != id);
+            let Some(before) = store.change(self.scope.as_deref(), id)? else { return Ok(None) };
+            let mut change: Change = serde_json::from_slice(&before)?;
+            let outcome = edit(&mut change, &others);
+            if serde_json::to_vec(&change)? != before {
+                put(store, &change)?;
+            }
+            Ok(Some((change, outcome)))
+        })?;
+        updated.ok_or_else(|| unknown(id))
+    }
+
+    /// Those that are waiting or unsettled, newest first.
+    pub fn open(&self) -> Result<Vec<Change>, Error> {
+        if self.path.exists() { self.transact(|store| self.sweep(store)) } else { Ok(Vec::new()) }
+    }
+
+    /// The open ones, then the newest.
+    pub fn recent(&self, most: u32) -> Result<Vec<Change>, Error> {
+        self.transact(|store| {
+            let mut changes = self.sweep(store)?;
+            changes.extend(decode(&store.changes(self.scope.as_deref(), false, most)?)?);
+            Ok(changes)
+        })
+    }
+
+    /// Expires what is due, which wipes its lines, and returns what stays open.
+    fn sweep(&self, store: &Store) -> Result<Vec<Change>, StoreError> {
+        let mut open = decode(&store.changes(self.scope.as_deref(), true, u32::MAX)?)?;
+        for mut change in open.extract_if(.., |change| change.state.is_waiting() && now() > change.expires) {
+            change.enter(State::Expired, "");
+            put(store, &change)?;
+        }
+        Ok(open)
+    }
+
+    fn transact<T>(&self, work: impl FnOnce(&Store) -> Result<T, StoreError>) -> Result<T, Error> {
+        let outcome = tokio::task::block_in_place(|| {
+            match &mut *self.store.lock().unwrap_or_else(PoisonError::into_inner) {
+                Some(store) => store.atomically(work),
+                unopened => unopened.insert(Store::open_durable(&self.path)?).atomically(work),
+            }
+        });
+        outcome.map_err(|cause| Error::State(format!("the store can't be used: {cause}")))
+    }
+}
+
+pub fn unknown(id: &str) -> Error {
+    Error::Argument(format!("unknown or expired preview `{}`; preview the change again", excerpt(id, 40)))
+}
+
+fn put(store: &Store, change: &Change) -> Result<(), StoreError> {
+    store.put_change(&ChangeRow {
+        id: &change.id,
+        scope: &change.scope,
+        created: change.created,
+        is_open: change.state.is_waiting() || change.is_unsettled(),
+        document: &serde_json::to_vec(change)?,
+    })
+}
+
+fn decode(documents: &[Vec<u8>]) -> Result<Vec<Change>, StoreError> {
+    documents.iter().map(|document| Ok(serde_json::from_slice(document)?)).collect()
+}

@@ -1,0 +1,81 @@
+//! The named reads of one Junos device.
+
+use std::sync::Arc;
+
+use netsextant_core::Platform;
+use netsextant_core::names::excerpt;
+use netsextant_inventory::Host;
+use netsextant_platforms::junos::{Part, Question};
+use serde_json::json;
+
+use super::Job;
+use super::survey::Finding;
+use crate::answer::Section;
+use crate::gate::{Failure, Pass};
+use crate::{Error, Reply, off_the_loop};
+
+impl Job<'_> {
+    pub(super) async fn junos(&self, device: &str, question: &Question) -> Result<Reply, Error> {
+        let host = self.host(device)?;
+        if let Some(other) = host.platform.filter(|&platform| platform != Platform::Junos) {
+            return Err(Error::Argument(format!(
+                "{} is for Junos, and {} is {other}",
+                question.tool(),
+                host.name
+            )));
+        }
+        let parts = Arc::new(question.parts().map_err(Error::Argument)?);
+        let sections = parts.iter().map(|part| Section::outputs(part.title.map(String::from), "")).collect();
+        let wants_rows = self.wants_rows();
+        Ok(self
+            .survey(vec![host], sections, move |pass, host| ask(pass, host, parts.clone(), wants_rows))
+            .await)
+    }
+}
+
+async fn ask(
+    pass: Pass,
+    host: Arc<Host>,
+    parts: Arc<Vec<Part>>,
+    wants_rows: bool,
+) -> Result<Finding, Failure> {
+    let (mut visit, mut finding) = (pass.visit(&host).await?, Finding::default());
+    for (section, part) in parts.iter().enumerate() {
+        let about = part.title.map(|title| format!("{title}: ")).unwrap_or_default();
+        let xml = match visit.read(&part.read).await {
+            Ok(xml) => xml,
+            Err(failure) if visit.is_lost() => {
+                finding.failures.push(failure);
+                break;
+            }
+            Err(failure) => {
+                finding.failures.push(Failure { cause: format!("{about}{}", failure.cause), ..failure });
+                continue;
+            }
+        };
+        // Masked first: a field's name tells a secret better than a table's cell does.
+        let (text, caveats) =
+            off_the_loop(xml.as_str().len(), || xml.rewritten(|xml| part.layout.render(xml)));
+        let failure = |words: &String| {
+            let step = if words.contains("syntax error") {
+                "this model or release may lack the feature, or a value is not one that it knows"
+            } else if words.contains("routing subsystem") {
+                "on a cluster, ask the node that is primary for redundancy group 0"
+            } else {
+                "check that it has this feature turned on, and that the account may see it"
+            };
+            Failure::new(format!("{about}{}", excerpt(words, 300)), step)
+        };
+        finding.failures.extend(caveats.errors.iter().take(5).map(failure));
+        finding
+            .notes
+            .extend(caveats.notes.iter().take(5).map(|note| format!("{about}{}", excerpt(note, 300))));
+        if !text.as_str().is_empty() {
+            finding.rows.extend(
+                wants_rows.then(|| json!({"device": host.name, "command": part.read.wire(), "output": text})),
+            );
+            finding.outputs.push((section, text));
+        }
+    }
+    Ok(finding)
+}

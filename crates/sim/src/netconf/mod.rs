@@ -1,0 +1,134 @@
+//! Junos's NETCONF: the session and its framing.
+
+mod database;
+mod requests;
+mod srx;
+
+use std::io;
+
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+
+pub use self::database::{Database, Trap};
+use crate::Script;
+use crate::seen::Served;
+
+const END: &str = "]]>]]>";
+const NAMESPACES: &str = "xmlns:nc=\"urn:ietf:params:xml:ns:netconf:base:1.0\" \
+    xmlns:junos=\"http://xml.juniper.net/junos/22.4R3.25/junos\"";
+const CAPABILITIES: [&str; 5] = [
+    "urn:ietf:params:netconf:base:1.0",
+    "urn:ietf:params:netconf:capability:candidate:1.0",
+    "urn:ietf:params:netconf:capability:confirmed-commit:1.0",
+    "urn:ietf:params:netconf:capability:validate:1.0",
+    "http://xml.juniper.net/netconf/junos/1.0",
+];
+
+/// However a session ends, its lock and its edits go with it.
+struct Session<'a> {
+    served: &'a Served,
+    id: u64,
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.served.database().unlock(self.id);
+    }
+}
+
+pub async fn run(mut stream: impl AsyncRead + AsyncWrite + Unpin, served: &Served) -> io::Result<()> {
+    let session = Session { served, id: served.database().new_session() };
+    let capabilities = CAPABILITIES.map(|it| format!("<nc:capability>{it}</nc:capability>\n")).concat();
+    let hello = format!(
+        "<!-- user ops, class j-super-user -->\n<nc:hello {NAMESPACES}>\n<nc:capabilities>\n{capabilities}\
+         </nc:capabilities>\n<nc:session-id>{}</nc:session-id>\n</nc:hello>\n{END}\n",
+        session.id
+    );
+    let mut pending = Vec::new();
+    if let Some(Script::Print(bytes)) = script(served, "hello") {
+        stream.write_all(bytes).await?;
+        return stream.shutdown().await;
+    }
+    stream.write_all(hello.as_bytes()).await?;
+    receive(&mut stream, &mut pending).await?;
+    loop {
+        let message = receive(&mut stream, &mut pending).await?;
+        let document = roxmltree::Document::parse(message.trim()).map_err(io::Error::other)?;
+        let rpc = document.root_element();
+        let request = rpc.first_element_child().ok_or(io::ErrorKind::InvalidData)?;
+        let (name, text) = (request.tag_name().name(), &message.trim()[request.range()]);
+        served.seen().commands.push(text.into());
+        let trap = served.database().spring(text);
+        if trap == Some(Trap::HoldBefore) {
+            served.hold().await;
+        }
+        let reply = match script(served, name).or_else(|| script(served, request.text()?)) {
+            Some(Script::Print(bytes)) => bytes.clone(),
+            Some(_) => return Ok(()),
+            None if trap == Some(Trap::DropRequest) => return Ok(()),
+            None => {
+                let (id, body) =
+                    (rpc.attribute("message-id").unwrap_or_default(), requests::answer(&session, request));
+                format!("<nc:rpc-reply {NAMESPACES} message-id=\"{id}\">\n{body}</nc:rpc-reply>\n")
+                    .into_bytes()
+            }
+        };
+        match trap {
+            Some(Trap::HoldAfter) => served.hold().await,
+            Some(Trap::DropReply) => return Ok(()),
+            _ => {}
+        }
+        if served.database().is_cut_off() {
+            served.cleared.notify_waiters();
+            return Ok(());
+        }
+        stream.write_all(&[&reply, END.as_bytes(), b"\n"].concat()).await?;
+        if name == "close-session" {
+            return stream.shutdown().await;
+        }
+    }
+}
+
+fn script<'a>(served: &'a Served, name: &str) -> Option<&'a Script> {
+    served.device.quirks.scripts.iter().find(|(scripted, _)| scripted == name).map(|(_, script)| script)
+}
+
+async fn receive(stream: &mut (impl AsyncRead + Unpin), pending: &mut Vec<u8>) -> io::Result<String> {
+    loop {
+        if let Some(end) = pending.windows(END.len()).position(|window| window == END.as_bytes()) {
+            let message: Vec<u8> = pending.drain(..end + END.len()).take(end).collect();
+            return String::from_utf8(message).map_err(io::Error::other);
+        } else if stream.read_buf(pending).await? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+}
+
+/// As Junos writes text: each byte over 127 is a reference of its own.
+fn escape(text: &str) -> String {
+    let escaped = text.bytes().map(|byte| match byte {
+        b'&' => "&amp;".into(),
+        b'<' => "&lt;".into(),
+        b'>' => "&gt;".into(),
+        128.. => format!("&#{byte};"),
+        _ => char::from(byte).to_string(),
+    });
+    escaped.collect()
+}
+
+fn element(name: &str, content: &str) -> String {
+    format!("<{name}>\n{content}</{name}>\n")
+}
+
+fn leaves(fields: &[(&str, &str)]) -> String {
+    fields.iter().map(|(name, value)| format!("<{name}>{}</{name}>\n", escape(value))).collect()
+}
+
+fn problem(severity: &str, message: &str, bad_element: Option<&str>) -> String {
+    let fields = leaves(&[
+        ("nc:error-type", "protocol"),
+        ("nc:error-severity", severity),
+        ("nc:error-message", message),
+    ]);
+    let info = bad_element.map(|word| element("nc:error-info", &leaves(&[("nc:bad-element", word)])));
+    element("nc:rpc-error", &(fields + &info.unwrap_or_default()))
+}

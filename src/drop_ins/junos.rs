@@ -1,0 +1,77 @@
+//! In place of juniper-junos-mcp.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use netsextant_core::Platform;
+use netsextant_core::settings::{Approval, ChangeSettings, Toolset};
+use netsextant_engine::{Engine, Surroundings};
+use netsextant_inventory::Network;
+use netsextant_mcp::Server;
+
+use super::http::{self, Listening};
+use super::{RESULT_TOKENS, setting};
+use crate::exit::{Outcome, Stopped};
+use crate::{terminal, wiring};
+
+const LISTENING: Listening =
+    Listening { host_variable: "MCP_HOST", port_variable: "MCP_PORT", usual_port: 8003 };
+const USUAL_FILE: &str = "/app/config/devices.json";
+
+pub async fn run(stdio: bool) -> Result<Outcome, Stopped> {
+    let file = PathBuf::from(setting("JUNOS_DEVICES_FILE").unwrap_or_else(|| USUAL_FILE.into()));
+    if !file.exists() {
+        return Err(Stopped::Usage(format!(
+            "there is no {}; JUNOS_DEVICES_FILE names the devices file",
+            file.display()
+        )));
+    }
+    let engine = Arc::new(engine(&file)?);
+    for host in engine.inventory().hosts() {
+        if let Err(reason) = &host.device {
+            terminal::remark(format_args!("netsextant: {} is unusable: {reason}", host.name));
+        }
+    }
+    engine.recover_changes().await;
+    let server = Server::for_junos(engine, &wiring::who());
+    if stdio {
+        netsextant_mcp::serve_stdio(server).await?;
+    } else {
+        http::serve(server, &LISTENING).await?;
+    }
+    Ok(Outcome::Done)
+}
+
+pub fn engine(file: &Path) -> Result<Engine, Stopped> {
+    // Not through its links: a mounted file's target moves at each update, and previews belong to this path.
+    let file = std::path::absolute(file)?;
+    let mut network = Network {
+        inventory: netsextant_inventory::junos::inventory(&file, &wiring::environment)?,
+        ..Network::default()
+    };
+    network.settings.limits.result_tokens = RESULT_TOKENS;
+    network.settings.toolsets = vec![Toolset::Junos];
+    network.settings.changes = changes().map_err(Stopped::Usage)?;
+    let worker = ["change-worker".into(), "--junos".into(), file.clone().into()].into();
+    Ok(Engine::start(network, Surroundings { worker, ..wiring::surroundings(file)? })?)
+}
+
+fn changes() -> Result<ChangeSettings, String> {
+    let mut changes = ChangeSettings {
+        approval: Approval::Client,
+        unverified_platforms: vec![Platform::Junos],
+        ..ChangeSettings::default()
+    };
+    if let Some(text) = setting("JUNOSGW_PREVIEW_TTL") {
+        let seconds = text.parse().ok().filter(|seconds| ChangeSettings::TTL_SECONDS.contains(seconds));
+        let seconds =
+            seconds.ok_or("JUNOSGW_PREVIEW_TTL must be a whole number of seconds, up to a week.")?;
+        changes.preview_ttl = Duration::from_secs(seconds as u64);
+    }
+    if let Some(text) = setting("NETSEXTANT_APPROVAL") {
+        let choice = Approval::CHOICES.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(&text));
+        changes.approval = choice.ok_or("NETSEXTANT_APPROVAL must be client, ask or operator.")?.1;
+    }
+    Ok(changes)
+}

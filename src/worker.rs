@@ -1,0 +1,45 @@
+//! The process that carries a change through. It prints one line, empty unless it could not start.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use netsextant_core::names::excerpt;
+
+use crate::arguments::NetworkChoice;
+use crate::exit::{Outcome, Stopped};
+use crate::terminal::say;
+use crate::{drop_ins, wiring};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    id: String,
+    #[arg(long)]
+    junos: Option<PathBuf>,
+    #[arg(long)]
+    detached: bool,
+}
+
+pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome, Stopped> {
+    let outcome = work(choice, arguments).await;
+    if let Err(cause) = &outcome {
+        _ = say(excerpt(&cause.to_string(), 500));
+    }
+    outcome.map(|()| Outcome::Done)
+}
+
+async fn work(choice: &NetworkChoice, arguments: Arguments) -> Result<(), Stopped> {
+    // Clients kill their server's process group, or its children. The worker is in neither.
+    if !arguments.detached {
+        Command::new(netsextant_engine::own_program()?)
+            .args(std::env::args_os().skip(1))
+            .arg("--detached")
+            .spawn()?;
+        return Ok(());
+    }
+    rustix::process::setsid().map_err(std::io::Error::from)?;
+    let engine = match &arguments.junos {
+        Some(file) => drop_ins::junos::engine(file)?.into(),
+        None => wiring::start(choice).await?.engine,
+    };
+    Ok(engine.work_on_change(&arguments.id, || _ = say("")).await?)
+}
