@@ -65,6 +65,7 @@ impl Lab {
     /// The process that holds the device's lock, which this test's server started.
     pub fn kill_worker(&self) {
         let lock = crate::lab::files_in(&self.path("state/locks")).remove(0);
+        assert!(std::fs::File::open(&lock).unwrap().try_lock().is_err(), "no worker holds the lock");
         let pid = std::fs::read_to_string(&lock).unwrap().trim().parse().unwrap();
         rustix::process::kill_process(
             rustix::process::Pid::from_raw(pid).unwrap(),

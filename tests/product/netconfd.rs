@@ -126,7 +126,7 @@ async fn locks_edits_and_errors(protocols: &str, framing: Framing) {
     assert!((lock.outcome)(&Reply::parse(&call(&mut first, &lock.request).await).unwrap()).is_some());
     crate::assert_holds(&errors(&mut second, &lock.request).await, &["lock denied"]);
     crate::assert_holds(&errors(&mut first, &edit(1, "enabled", "maybe")).await, &["invalid value"]);
-    crate::assert_holds(&errors(&mut first, &Tag::new("no-such-request")).await, &["unknown element"]);
+    crate::assert_holds(&errors(&mut first, &Tag::new("no-such-request")).await, &["definition not found"]);
 
     // Many chunks each way, of a text that would end the message if it were not escaped.
     let description = "R&D <lab> ]]>]]> \n##\n end";

@@ -19,6 +19,7 @@ const MOST_NESTING: usize = 4;
 const MOST_LINES_BEFORE_DOCUMENT: usize = 8;
 /// Each look for a document's end may read all the rest of the text.
 const MOST_FALSE_STARTS: usize = 32;
+const PLACE: &str = "[edit ";
 
 /// Most lines hold none of these, and need no closer look.
 static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
@@ -160,9 +161,18 @@ impl<'t> Lines<'t> {
     fn scan(&mut self, line: &'t str) -> Vec<Range<usize>> {
         let statement = without_margin(line);
         let depth = line.len() - statement.len();
+        // A place in a Junos configuration is the start of a statement: `[edit snmp community NAME]`.
+        if let Some((path, _)) = statement.strip_prefix(PLACE).and_then(|rest| rest.rsplit_once(']')) {
+            self.edit = Context::of_line(path);
+            let found = in_line(path, self.outer, false, 0);
+            let after = PLACE.len() + path.len() + 1;
+            let beyond = in_line(&statement[after..], self.outer | self.edit, false, 0);
+            let found = found.into_iter().map(|range| shift(range, depth + PLACE.len()));
+            return found.chain(beyond.into_iter().map(|range| shift(range, depth + after))).collect();
+        }
         let in_banner = self.track_banner(line);
-        if line.starts_with("[edit") {
-            self.edit = Context::of_line(line);
+        if line.starts_with("[edit]") {
+            self.edit = Context::default();
         }
         if statement.is_empty() {
             return Vec::new();

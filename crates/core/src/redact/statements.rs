@@ -80,7 +80,8 @@ pub fn is_keyword(word: &Word) -> bool {
     let ends =
         |suffix: &str| text.len() > suffix.len() && text[text.len() - suffix.len()..] == *suffix.as_bytes();
     word.is_one_of(KEYWORDS)
-        || (!word.quoted && ["-password", "_password", "-secret", "_secret"].into_iter().any(ends))
+        || (!word.quoted
+            && ["-password", "_password", "-password-value", "-secret", "_secret"].into_iter().any(ends))
 }
 
 pub fn is_type(word: &Word) -> bool {

@@ -126,6 +126,10 @@ fn clear_text_may_hold_spaces_quotes_and_keywords() {
 #[test]
 fn junos_statements() {
     let samples = [
+        "[edit snmp community XX clients]\n+   10.9.0.0/24;",
+        "[edit snmp trap-group XX targets]",
+        "rename snmp community XX to community XX",
+        "set system login user amy authentication plain-text-password-value XX",
         "encrypted-password \"XX\"; ## SECRET-DATA",
         "set system tacplus-server 192.0.2.8 secret \"XX\"",
         "set security ike policy P pre-shared-key ascii-text \"XX\"",
