@@ -66,7 +66,8 @@ pub async fn keep(first_port: u16) -> Result<Outcome, Stopped> {
     say(format_args!("netsextant doctor --config {}", demo.config.display()))?;
     say(format_args!("netsextant eos probe --target all --inventory {}", inventory.display()))?;
     say(format_args!("JUNOS_DEVICES_FILE={} netsextant junos", devices.display()))?;
-    say("netsextant lab --root my-lab init --demo && netsextant lab --root my-lab cli")?;
+    let port = if first_port == FIRST_PORT { String::new() } else { format!(" --port {first_port}") };
+    say(format_args!("netsextant lab --root my-lab init --demo{port} && netsextant lab --root my-lab cli"))?;
     std::future::pending().await
 }
 

@@ -1,4 +1,4 @@
-use netsextant_engine::Audience;
+use netsextant_engine::{Audience, Engine};
 
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};
@@ -6,8 +6,11 @@ use crate::terminal::{self, say};
 use crate::wiring;
 
 pub async fn forget(choice: &NetworkChoice, target: &str, jump_hosts: bool) -> Result<Outcome, Stopped> {
-    let running = wiring::start(choice).await?;
-    let hosts = running.engine.forget_host_key(target, jump_hosts, &terminal::call(Audience::Person)).await?;
+    forget_in(&wiring::start(choice).await?.engine, target, jump_hosts).await
+}
+
+pub async fn forget_in(engine: &Engine, target: &str, jump_hosts: bool) -> Result<Outcome, Stopped> {
+    let hosts = engine.forget_host_key(target, jump_hosts, &terminal::call(Audience::Person)).await?;
     if hosts.is_empty() {
         let what = if jump_hosts { "behind a jump host" } else { "reached over SSH" };
         return Err(Stopped::Usage(format!("no usable device in the target is {what}")));

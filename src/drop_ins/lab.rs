@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::{Args, Subcommand};
 use netsextant_engine::{Audience, Engine, Surroundings};
 use netsextant_inventory::Network;
-use netsextant_inventory::lab::Root;
+use netsextant_inventory::lab::{AccessInfo, Root};
 use netsextant_lab::terminals::{Terminals, pane};
 use netsextant_lab::{init, shell};
 use netsextant_mcp::{Lab, Server};
@@ -15,7 +15,7 @@ use netsextant_mcp::{Lab, Server};
 use super::RESULT_TOKENS;
 use crate::exit::{Outcome, Stopped};
 use crate::terminal::{self, say};
-use crate::{demo, places, wiring};
+use crate::{demo, host_keys, places, wiring};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -37,6 +37,14 @@ enum Command {
         /// With --demo: the --port that the demo is given
         #[arg(long, default_value_t = demo::FIRST_PORT, value_parser = clap::value_parser!(u16).range(1..65_000))]
         port: u16,
+    },
+    /// Forget the learned host keys of devices in the selected access-info
+    ForgetHostKey {
+        /// A device, a glob or `all`
+        target: String,
+        /// Those of their jump hosts instead
+        #[arg(long)]
+        jump_hosts: bool,
     },
     /// What tmux runs in a terminal's pane
     #[command(hide = true)]
@@ -69,6 +77,12 @@ pub async fn run(Arguments { root, command }: Arguments, is_demo: bool) -> Resul
         }
         Command::Serve => serve(existing(root()?)?).await,
         Command::Cli => cli(existing(root()?)?).await,
+        Command::ForgetHostKey { target, jump_hosts } => {
+            let root = existing(root()?)?;
+            let network = Network { inventory: AccessInfo::active(&root)?.inventory(), ..Network::default() };
+            let engine = Engine::start(network, wiring::surroundings(root.0)?)?;
+            host_keys::forget_in(&engine, &target, jump_hosts).await
+        }
     }
 }
 

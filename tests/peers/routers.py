@@ -3,6 +3,7 @@
 Run it inside `scripts/isolated`, whose namespaces take every process and mount with them.
 """
 
+import functools
 import json
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+FOLDER = Path("/dev/shm")
 NAMES = ["r1", "r2", "r3"]
 CLI_USER, CLI_PASSWORD = "cli", "cli-Pass-7731"  # lands in vtysh
 SHELL_USER, SHELL_PASSWORD = "shell", "shell-Pass-2209"  # lands in bash
@@ -47,6 +49,23 @@ def make_key(path: Path, kind: str = "ed25519", passphrase: str = "") -> None:
     subprocess.run(["ssh-keygen", "-q", "-t", kind, "-N", passphrase, "-f", path], check=True)
 
 
+@functools.cache
+def write_accounts() -> None:
+    """Writes what each router mounts over its own /etc/passwd, shadow and group."""
+    passwd, shadow = Path("/etc/passwd").read_text(), ""
+    accounts = [(CLI_USER, CLI_PASSWORD, "/usr/bin/vtysh"), (SHELL_USER, SHELL_PASSWORD, "/bin/bash")]
+    for uid, (user, password, shell) in enumerate(accounts, 61000):
+        passwd += f"{user}:x:{uid}:100::/:{shell}\n"
+        shadow += f"{user}:{sh(f'openssl passwd -6 {password}').strip()}:19000:0:99999:7:::\n"
+    group = ""
+    for line in Path("/etc/group").read_text().splitlines():
+        members = f"{CLI_USER},{SHELL_USER}" if line.startswith(("frrvty:", "frr:", "adm:")) else ""
+        group += line + ("," if members and not line.endswith(":") else "") + members + "\n"
+    for name, text in (("passwd", passwd), ("shadow", shadow + "root:*:19000::::::\n"), ("group", group)):
+        (FOLDER / name).write_text(text)
+    sh("chown root:shadow /dev/shm/shadow; chmod 640 /dev/shm/shadow")
+
+
 def frr_conf(number: int) -> str:
     others = [other for other in (1, 2, 3) if other != number]
     text = f"""hostname r{number}
@@ -78,14 +97,14 @@ interface lo
 class Routers:
     def __init__(self) -> None:
         sh("ip link add mgmt type bridge; ip addr add 10.200.0.254/24 dev mgmt; ip link set mgmt up")
-        self.folder = Path("/dev/shm")
+        self.folder = FOLDER
         self.user_key = self.folder / "user_key"
         self.locked_key = self.folder / "locked_key"
         make_key(self.user_key)
         make_key(self.locked_key, "rsa", "passphrase")
         make_key(self.folder / "rsa_host_key", "rsa")
         sh("cat /dev/shm/user_key.pub /dev/shm/locked_key.pub >/dev/shm/authorized_keys")
-        self._write_accounts()
+        write_accounts()
         for name in NAMES:
             sh(f"""ip netns add {name}
                 ip link add to-{name} master mgmt type veth peer mgmt0 netns {name}
@@ -122,20 +141,6 @@ class Routers:
     def _established(self, name: str) -> int:
         peers = json.loads(self.vtysh(name, "show bgp summary json")).get("ipv4Unicast", {}).get("peers", {})
         return sum(peer["state"] == "Established" for peer in peers.values())
-
-    def _write_accounts(self) -> None:
-        passwd, shadow = Path("/etc/passwd").read_text(), ""
-        accounts = [(CLI_USER, CLI_PASSWORD, "/usr/bin/vtysh"), (SHELL_USER, SHELL_PASSWORD, "/bin/bash")]
-        for uid, (user, password, shell) in enumerate(accounts, 61000):
-            passwd += f"{user}:x:{uid}:100::/:{shell}\n"
-            shadow += f"{user}:{sh(f'openssl passwd -6 {password}').strip()}:19000:0:99999:7:::\n"
-        group = ""
-        for line in Path("/etc/group").read_text().splitlines():
-            members = f"{CLI_USER},{SHELL_USER}" if line.startswith(("frrvty:", "frr:", "adm:")) else ""
-            group += line + ("," if members and not line.endswith(":") else "") + members + "\n"
-        for name, text in (("passwd", passwd), ("shadow", shadow + "root:*:19000::::::\n"), ("group", group)):
-            (self.folder / name).write_text(text)
-        sh("chown root:shadow /dev/shm/shadow; chmod 640 /dev/shm/shadow")
 
     def _start(self, name: str) -> None:
         home = self.folder / name

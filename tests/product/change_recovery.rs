@@ -192,3 +192,12 @@ fn an_unknown_outcome_blocks_the_device_until_it_is_read_back() {
     assert_eq!(recovered(&lab, &id), "reverted");
     client.preview(&["delete snmp"]);
 }
+
+#[test]
+fn a_commit_of_the_systems_own_is_not_taken_for_the_timer() {
+    let lab = Lab::firewall(|_| {});
+    let id = orphan(&lab);
+    lab.database().commit("root", "other", None, None);
+    assert_holds(&lab.junos().apply(&id).error(), &["is unknown", "root committed on top of it"]);
+    assert!(lab.database().has(LINE));
+}

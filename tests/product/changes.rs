@@ -62,6 +62,7 @@ fn no_secret_of_a_change_is_shown_or_outlasts_it() {
         "set snmp trap-group trapWord4 targets 10.9.0.5",
         "set system login user amy authentication plain-text-password-value loginWord5",
         "delete snmp community n0c-r3ad",
+        "set security ike policy other pre-shared-key hexadecimal beef06",
     ];
     let preview = client.try_preview(&lines).ok();
     let id = id_in(&preview);
@@ -77,6 +78,7 @@ fn no_secret_of_a_change_is_shown_or_outlasts_it() {
             "otherReader3",
             "trapWord4",
             "loginWord5",
+            "beef06",
             "n0c-r3ad",
             "$9$",
             "[secret:",
@@ -157,7 +159,12 @@ fn someone_elses_work_refuses_a_preview_and_an_apply_and_is_left_alone() {
         database.load("set system host-name amys").unwrap();
         database.commit("amy", "cli", None, Some(10));
     };
-    let cases: [(Act, bool, &str); 4] = [
+    let by_another_installation: Act = |database| {
+        database.load("set system host-name amys").unwrap();
+        database.commit("amy", "netconf", Some("netsextant apply p0123456789ab"), Some(10));
+    };
+    let cases: [(Act, bool, &str); 5] = [
+        (by_another_installation, true, "`commit confirmed` by amy may be pending"),
         (|database| database.locked_by = Some(0), false, "locked by: amy"),
         (|database| _ = database.load("set system host-name amys"), false, "database modified"),
         (pending, false, "`commit confirmed` by amy is pending"),
@@ -320,6 +327,30 @@ fn one_sa_is_cleared_by_its_index_and_read_back() {
     lab.database().set_trap("clear-", 0, Trap::DropReply);
     assert_holds(&clear(json!(131_073)).error(), &["is unknown", "no reply came"]);
     assert_eq!(lab.database().rekeyed, 2);
+}
+
+#[test]
+fn a_clearing_that_outlasts_its_call_is_told_by_the_repeat_and_not_done_again() {
+    let lab = Lab::trusting_firewall(|_| {}).with("limits: {call_seconds: 2}");
+    let mut client = lab.client();
+    let mut clear = || client.call("write_clear_ipsec_sa", json!({"device": "r1", "index": 131_073})).ok();
+    lab.database().set_trap("clear-", 0, Trap::HoldAfter);
+    while !lab.database().is_holding {
+        assert_holds(&clear().to_lowercase(), &["repeat the call"]);
+    }
+    lab.release();
+    eventually(|| lab.read("state/audit.jsonl").contains("is confirmed"));
+    assert_holds(&clear(), &["was cleared"]);
+    assert_eq!(lab.database().rekeyed, 1);
+}
+
+#[test]
+fn an_expired_previews_lines_are_wiped_with_no_further_call() {
+    let lab = Lab::trusting_firewall(|_| {}).with("  preview_ttl: 1");
+    let mut client = lab.client();
+    client.preview(&["set snmp community shortLived7 authorization read-only"]);
+    let holds_it = |file| String::from_utf8_lossy(&std::fs::read(file).unwrap()).contains("shortLived7");
+    eventually(|| !lab.state_files().into_iter().any(holds_it));
 }
 
 #[test]

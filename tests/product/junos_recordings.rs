@@ -145,5 +145,5 @@ fn a_recorded_history_shows_its_pending_commit() {
     let Some(folder) = corpus("devices/junos") else { return };
     let text = std::fs::read_to_string(folder.join(HISTORY)).unwrap();
     let history = History::of(&Reply::parse(&text).unwrap()).unwrap();
-    assert_holds(&history.pending(i64::MAX).unwrap(), &["netconf"]);
+    assert_holds(&history.pending(i64::MAX, |_| false).unwrap(), &["netconf"]);
 }

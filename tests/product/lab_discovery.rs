@@ -162,3 +162,14 @@ fn a_failed_device_aborts_the_run_unless_it_is_partial() {
         &["no access-info is selected"],
     );
 }
+
+#[test]
+fn a_stored_link_that_is_contradicted_gets_a_warning() {
+    let lab = Lab::of(netsextant_sim::Network::demo()).with_lab_files();
+    let link = "links: [{a: core2, a_interface: Gi0/1, b: leaf1, b_interface: Et9}]\n";
+    lab.write("lab/topologies/demo.yaml", &(lab.read("lab/topologies/demo.yaml") + link));
+    crate::assert_holds(
+        &lab.shell("conf; discover topology").stdout,
+        &["stored link core2 Gi0/1 <-> leaf1 Et9 was kept"],
+    );
+}

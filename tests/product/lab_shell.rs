@@ -355,3 +355,11 @@ fn init_leaves_what_exists_and_git_takes_nothing_private() {
     assert_eq!(lab.shell("conf; run; access-info sample; topology sample; commit; end; show run access-info; show run topology").status, 0);
     assert_eq!(lab.run(&["lab", "cli"]).status, 2);
 }
+
+#[test]
+fn piped_lines_for_another_device_do_not_land_on_the_open_one() {
+    let lab = Lab::one(netsextant_sim::Os::Ios, |_| {}).with_lab_files();
+    let before = lab.read("lab/access-info/demo.yaml");
+    assert_eq!(lab.shell("conf; access-info demo; device r1; device r2; password other; commit").status, 1);
+    assert_eq!(lab.read("lab/access-info/demo.yaml"), before);
+}

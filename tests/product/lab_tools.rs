@@ -320,3 +320,23 @@ fn in_a_whole_network_only_a_device_that_allows_it_gets_a_terminal() {
     assert_eq!(screen(&mut client, "r2.example"), "r2#");
     assert_eq!(result(&mut client, "terminal_list", json!({}))["sessions"][0]["device"], "r2.example");
 }
+
+#[test]
+fn a_password_on_a_screen_is_never_shown_whatever_becomes_of_the_access_info() {
+    if !has_program("tmux") {
+        return;
+    }
+    let lab = Lab::one(Os::Ios, |device| prints(device, "show it", "sim-Login-4417\n")).with_lab_files();
+    let mut client = serve(&lab);
+    result(&mut client, "terminal_open", on("r1"));
+    run(&mut client, "r1", "show it");
+    let access = lab.read("lab/access-info/demo.yaml");
+    lab.write("lab/access-info/demo.yaml", &format!("{access}  new: {{type: io}}\n"));
+    assert_holds(&client.call("terminal_read", on("r1")).error(), &["can't be masked"]);
+    lab.write("lab/access-info/demo.yaml", &access);
+    lab.shell("conf; run; access-info sample; commit");
+    assert_holds(&screen(&mut client, "r1"), &["\n[secret]\n"]);
+    lab.shell("conf; run; access-info demo; commit");
+    let forgotten = crate::lab::finish(lab.lab_command("forget-host-key").arg("r1"));
+    assert_eq!(forgotten.stdout, "r1: key forgotten\n");
+}

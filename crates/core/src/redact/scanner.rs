@@ -23,7 +23,7 @@ const PLACE: &str = "[edit ";
 
 /// Most lines hold none of these, and need no closer look.
 static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let hints = "pass secret key communit auth snmp psk cak pmk token spi transceiver trap model: secname inform version";
+    let hints = "pass secret key communit auth snmp psk cak pmk token spi transceiver trap model: secname inform version ascii-text hexadecimal";
     let built = AhoCorasick::builder().ascii_case_insensitive(true).build(hints.split(' '));
     built.expect("the built-in hints are valid")
 });

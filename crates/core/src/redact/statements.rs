@@ -13,7 +13,8 @@ use super::words::Word;
 const KEYWORDS: &str = "password password6 passwd secret passphrase key-string key-octet-string server-key \
     authentication-key hello-authentication-key message-digest-key privacy-key encryption-key auth-key \
     md5-key hex-key shared-key pre-shared-key preshared-key private-key api-key set-key wpa-psk psk cak pmk \
-    auth-pass priv-pass config-key idtoken auth-token unsupported-transceiver text-authentication ah-md5";
+    auth-pass priv-pass config-key idtoken auth-token unsupported-transceiver text-authentication ah-md5 \
+    ascii-text hexadecimal";
 
 /// Cisco's and Arista's numbers for how a secret is stored.
 const TYPES: &str = "0 3 4 5 6 7 8 8a 9 10 14";

@@ -99,7 +99,7 @@ impl Fault {
             Error::NoCommonAlgorithm { .. } => "enable a newer algorithm on the device".into(),
             Error::HostKeyChanged { learned: true, .. } => format!(
                 "if the change is expected, the operator runs `netsextant forget-host-key {device}` \
-                 (a lab can set `host_key: ignore`)"
+                 (with a lab's files, `netsextant lab forget-host-key {device}`); a lab can set `host_key: ignore`"
             ),
             Error::HostKeyChanged { recorded_in, line, .. } => format!(
                 "if the change is expected, the operator removes line {line} of {}; \

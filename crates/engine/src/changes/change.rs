@@ -75,6 +75,8 @@ pub struct Change {
     pub is_cancelled: bool,
     /// For an unknown outcome: reading back would tell no more.
     pub is_given_up: bool,
+    /// A `write_` call has answered with how it ended.
+    pub is_told: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -124,6 +126,7 @@ impl Change {
             was_marked: false,
             is_cancelled: false,
             is_given_up: false,
+            is_told: false,
         })
     }
 
@@ -139,6 +142,12 @@ impl Change {
     /// Whether the device's state is still to be found out. No other change is made there meanwhile.
     pub fn is_unsettled(&self) -> bool {
         self.state.is_under_way() || (self.state == State::Unknown && !self.is_given_up)
+    }
+
+    /// It was approved and has ended, and its caller may still be waiting to hear how.
+    pub fn is_news(&self) -> bool {
+        let has_ended = !(self.state.is_waiting() || self.is_unsettled() || self.state == State::Expired);
+        has_ended && self.approved.is_some() && !self.is_told && now() <= self.expires
     }
 
     /// Drops a preview, or has the worker revert. False if it is too late.

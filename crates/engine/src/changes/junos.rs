@@ -3,7 +3,7 @@
 use netsextant_core::{Device, Masked};
 use netsextant_platforms::junos::{History, Lines, SaIndex, Standing, steps};
 
-use super::{Action, Change, Warrant, now};
+use super::{Action, Change, Ledger, State, Warrant, now};
 use crate::access::Trouble;
 use crate::gate::{Editor, Failure, Pass};
 
@@ -21,19 +21,24 @@ pub struct Previewed {
 }
 
 /// Leaves the device as it was. A failure drops the session, and with it the lock and the edits.
-pub async fn preview(pass: &Pass, device: &Device, wish: Wish) -> Result<Previewed, Failure> {
+pub async fn preview(
+    pass: &Pass,
+    ledger: &Ledger,
+    device: &Device,
+    wish: Wish,
+) -> Result<Previewed, Failure> {
     let destination = pass.destination(device).await?;
     let mut editor = pass.edit(device).await?;
     let (action, description) = match wish {
         Wish::Configure(lines) => {
-            let (base_commit, base_digest) = lock_and_look(&mut editor).await?;
+            let (base_commit, base_digest) = lock_and_look(&mut editor, ledger).await?;
             let tried = try_out(&mut editor, &lines).await;
             _ = editor.take(steps::discard()).await;
             _ = editor.take(steps::unlock()).await;
             let difference = tried?;
             let description = editor.mask(format!(
                 "The lines:\n{}\n\nThe device's diff:\n{difference}",
-                editor.mask(lines.text())
+                editor.mask(lines.fit_for_masking(difference.as_str()))
             ));
             (Action::Configure { lines: Some(lines), difference, base_commit, base_digest }, description)
         }
@@ -61,11 +66,12 @@ async fn try_out(editor: &mut Editor<'_>, lines: &Lines) -> Result<Masked, Failu
 }
 
 /// The newest commit and a hash of the configuration, once nobody else has a hand on either.
-async fn lock_and_look(editor: &mut Editor<'_>) -> Result<(String, String), Failure> {
+async fn lock_and_look(editor: &mut Editor<'_>, ledger: &Ledger) -> Result<(String, String), Failure> {
     let wait = "someone else may be working on it; wait for them to commit or discard, and preview again";
     editor.take(steps::lock()).await.map_err(advising(wait))?;
     let history = editor.take(steps::history()).await?;
-    if let Some(pending) = history.pending(now()) {
+    let has_ended = |id: &str| ledger.get(id).is_ok_and(|change| change.state == State::Confirmed);
+    if let Some(pending) = history.pending(now(), has_ended) {
         let step = "a check or a commit now would confirm it; wait until it is confirmed or rolled back";
         return Err(Failure::new(pending, step));
     }
@@ -87,12 +93,12 @@ fn advising(next_step: &str) -> impl Fn(Failure) -> Failure {
 }
 
 /// Leaves the lines in a locked candidate, if they still do what the preview showed.
-pub async fn stage(editor: &mut Editor<'_>, action: &Action) -> Result<(), Failure> {
+pub async fn stage(editor: &mut Editor<'_>, ledger: &Ledger, action: &Action) -> Result<(), Failure> {
     let moved = |what: &str| Failure::new(format!("{what} since the preview"), "preview again");
     let Action::Configure { lines: Some(lines), difference, base_commit, base_digest } = action else {
         return Err(moved("its lines were dropped"));
     };
-    if lock_and_look(editor).await? != (base_commit.clone(), base_digest.clone()) {
+    if lock_and_look(editor, ledger).await? != (base_commit.clone(), base_digest.clone()) {
         return Err(moved("the configuration has moved"));
     }
     // Compared masked: Junos salts a secret anew at each load.
@@ -103,10 +109,19 @@ pub async fn stage(editor: &mut Editor<'_>, action: &Action) -> Result<(), Failu
 }
 
 pub async fn standing(editor: &mut Editor<'_>, change: &Change) -> Result<Standing, Failure> {
-    let base = if let Action::Configure { base_commit, .. } = &change.action { base_commit } else { "" };
+    let (base, digest) = match &change.action {
+        Action::Configure { base_commit, base_digest, .. } => (base_commit.as_str(), base_digest.as_str()),
+        Action::ClearSa { .. } => ("", ""),
+    };
     let history: History = editor.take(steps::history()).await?;
     Ok(match history.standing(&change.id, base) {
         Standing::Unmarked if change.was_marked => Standing::Confirmed,
+        // A boot or an upgrade is logged just as the timer's commit is.
+        Standing::TimedOut => {
+            let configuration = editor.take(steps::configuration()).await?;
+            let is_as_before = editor.digest(&configuration) == digest;
+            if is_as_before { Standing::TimedOut } else { Standing::Overtaken { by: "root".into() } }
+        }
         standing => standing,
     })
 }

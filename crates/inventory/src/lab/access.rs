@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netsextant_core::device::{Allow, JumpHost, Transport};
+use netsextant_core::device::{Allow, HostKeyPolicy, JumpHost, Transport};
 use netsextant_core::secret::Password;
 use netsextant_core::trust::Trust;
 use netsextant_core::{Device, Endpoint, Platform, Secret};
@@ -77,6 +77,12 @@ impl AccessInfo {
             .collect()
     }
 
+    pub fn inventory(&self) -> crate::Inventory {
+        let device =
+            |(name, _): (&str, _)| (name.to_owned(), self.device(name, &Tree::Null, Duration::from_secs(10)));
+        crate::Inventory::of(self.tree.get("devices").entries().map(device))
+    }
+
     /// `described` is the device's entry in the topology. With no type on either side, it is taken for IOS.
     pub fn device(&self, name: &str, described: &Tree, timeout: Duration) -> Result<Device, String> {
         let (spec, jump) = self.spec(name, described)?;
@@ -133,6 +139,12 @@ fn login(entry: &Tree) -> Option<Spec> {
         port: entry.text("port").map(spec::port),
         username: entry.text("username").map(spec::username),
         password: entry.text("password").map(|text| spec::secret(text).map(Password::Known)),
+        host_key: entry.text("host_key").map(|text| match text {
+            "accept-new" => Ok(HostKeyPolicy::AcceptNew),
+            "strict" => Ok(HostKeyPolicy::Strict),
+            "ignore" => Ok(HostKeyPolicy::Ignore),
+            _ => Err("`host_key` is accept-new, strict or ignore".into()),
+        }),
         ..Spec::default()
     })
 }

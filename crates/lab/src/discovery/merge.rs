@@ -55,6 +55,25 @@ impl Discovery {
         }
         Some(topology)
     }
+
+    /// A line for each stored link one of whose ports was found cabled elsewhere.
+    pub fn contradicted(&self, topology: &Tree) -> Vec<String> {
+        let Tree::List(stored) = topology.get("links") else { return Vec::new() };
+        let found: Vec<_> = self.cabling.links.iter().map(|ends| rules::link_identity(&link(ends))).collect();
+        let is_contradicted = |link: &&Tree| {
+            let ends = rules::link_identity(link);
+            let shares_a_port = |other: &[_; 2]| ends.iter().any(|end| end.1.is_ok() && other.contains(end));
+            !found.contains(&ends) && found.iter().any(shares_a_port)
+        };
+        let describe = |link: &Tree| {
+            let [a, a_port, b, b_port] =
+                ["a", "a_interface", "b", "b_interface"].map(|key| link.text(key).unwrap_or("?"));
+            format!(
+                "the stored link {a} {a_port} <-> {b} {b_port} was kept, but one of its ports is now cabled elsewhere"
+            )
+        };
+        stored.iter().filter(is_contradicted).map(describe).collect()
+    }
 }
 
 fn link([a, b]: &[End; 2]) -> Tree {

@@ -31,7 +31,7 @@ pub struct Discovery {
     /// By type, then as in the file.
     reached: Vec<Reached>,
     cabling: Cabling,
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
     is_partial: bool,
 }
 

@@ -235,7 +235,7 @@ impl Shell {
             return Err("The topology was not created.".into());
         }
         let call = (self.surroundings.make_call)();
-        let found = tokio::runtime::Handle::current().block_on(async {
+        let mut found = tokio::runtime::Handle::current().block_on(async {
             tokio::select! {
                 found = discovery::run(self.root(), &access, is_partial, &self.surroundings.make_engine, &call) => found,
                 _ = tokio::signal::ctrl_c() => Err("Discovery was interrupted, and the candidate is unchanged.".into()),
@@ -245,6 +245,7 @@ impl Shell {
         let merged = found
             .merged_into(read.as_ref().map_or(self.open_tree(), |it| &it.draft.tree))
             .ok_or(MISSHAPEN)?;
+        found.warnings.extend(found.contradicted(&merged));
         let open = self.adopt(read)?;
         (open.draft.tree, open.is_deleted) = (merged, false);
         self.mode = Mode::Definition(Kind::Topology);

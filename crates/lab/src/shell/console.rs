@@ -77,7 +77,14 @@ fn from_a_pipe(mut shell: Shell) -> io::Result<bool> {
             .filter(|before| parse::password_at(&line).is_none() && !before.trim_start().starts_with("desc"))
         {
             Some(before) => shell.answer_question(before, &mut console, false),
-            None => is_well &= shell.obey(&line, &mut console, false, false),
+            None if shell.obey(&line, &mut console, false, false) => {}
+            None => {
+                is_well = false;
+                // The lines that follow were meant for another device, and must not land on this one.
+                if matches!(shell.mode, Mode::Entry(..)) && line.trim_start().starts_with("dev") {
+                    _ = shell.go_up();
+                }
+            }
         }
     }
     if shell.is_dirty() {

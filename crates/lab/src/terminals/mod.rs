@@ -124,7 +124,7 @@ impl Terminals {
     pub async fn send(&self, call: &Call, name: &str, typing: Typing) -> Result<Value, String> {
         let call = self.engine.terminal(call, "terminal_send", name).map_err(message)?;
         let sending = async {
-            let session = self.session_in_use(name)?;
+            let (session, secrets) = (self.session_in_use(name)?, self.secrets()?);
             let _turn = session.turn().await?;
             if existing(&session, name)? == State::Exited {
                 return Err(EXITED.to_owned());
@@ -137,7 +137,6 @@ impl Terminals {
             pane.receive::<bool>().await.map_err(|_| EXITED)?;
             let mut result = json!({"device": name, "session_name": session.name});
             if let Some(wait) = &typing.wait {
-                let secrets = self.secrets();
                 let (output, ending) = wait.follow(&mut pane.0, |text| call.mask(text, &secrets)).await;
                 self.add_text(&mut result, "output", output.as_str(), usize::MAX);
                 result["ended_by"] = ending.into();
@@ -155,7 +154,7 @@ impl Terminals {
             let _turn = session.turn().await?;
             existing(&session, name)?;
             // All of it is masked: whether a line is a secret depends on those above it.
-            let screen = call.mask(tmux::capture(&session.name)?, &self.secrets());
+            let screen = call.mask(tmux::capture(&session.name)?, &self.secrets()?);
             let mut result = json!({"device": name, "session_name": session.name});
             self.add_text(
                 &mut result,
@@ -219,12 +218,20 @@ impl Terminals {
         Ok(session)
     }
 
-    fn secrets(&self) -> Vec<Secret> {
-        self.lab
-            .iter()
-            .filter_map(|root| AccessInfo::active(root).ok())
-            .flat_map(|access| access.secrets())
-            .collect()
+    /// Of every access-info, since a session may outlast the selection. The selected one must be readable.
+    fn secrets(&self) -> Result<Vec<Secret>, String> {
+        let Some(root) = &self.lab else { return Ok(Vec::new()) };
+        let (settings, mut secrets) = (root.settings().map_err(message)?.tree, Vec::new());
+        for name in root.names(Kind::AccessInfo) {
+            match root.definition(Kind::AccessInfo, &name) {
+                Ok(tree) => secrets.extend(AccessInfo { name, tree }.secrets()),
+                Err(error) if Kind::AccessInfo.selected(&settings).contains(&name.as_str()) => {
+                    return Err(format!("its passwords can't be masked: {error}"));
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(secrets)
     }
 
     /// The last `lines` of `text`, or as many as a result has room for.

@@ -73,17 +73,18 @@ impl History {
         self.0.first().map(Commit::mark).unwrap_or_default()
     }
 
-    /// Why a commit or a check now could confirm a commit that is waiting for that.
-    pub fn pending(&self, now: i64) -> Option<String> {
+    /// Why a commit or a check now could confirm a commit that is waiting for that. `has_ended` knows
+    /// the ids of this installation's own changes.
+    pub fn pending(&self, now: i64, has_ended: impl Fn(&str) -> bool) -> Option<String> {
         let newest = self.0.first()?;
         if newest.is_pending {
             return Some(format!("a `commit confirmed` by {} is pending", newest.user));
         }
         // Not every release marks a pending commit, so within its time one is taken to be.
-        let left =
-            newest.due.map(|due| due - now).filter(|&left| left > 0 && !newest.log.starts_with(OURS))?;
+        let id = newest.log.trim_matches('"').strip_prefix(&log("apply", ""));
+        let left = newest.due.map(|due| due - now).filter(|&left| left > 0 && !id.is_some_and(has_ended))?;
         Some(format!(
-            "a `commit confirmed` by {} may be pending, for up to {} more min",
+            "a `commit confirmed` by {} may be pending, for up to {} more min (if a `commit check` has confirmed it, a plain `commit` shows that)",
             newest.user,
             left / 60 + 1
         ))

@@ -1,5 +1,7 @@
 //! The lines of a change, checked.
 
+use std::collections::HashSet;
+
 use netsextant_core::redact::MASK_START;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +17,10 @@ const VERBS: [&str; 10] = [
     "protect",
     "unprotect",
 ];
+/// The masking rules know these only as written here.
+const BEFORE_SECRETS: &str = "community community-name trap-group secret password passphrase key pre-shared-key \
+    authentication-key privacy-key authentication-password privacy-password encrypted-password simple-password \
+    plain-text-password-value hello-authentication-key default-chap-secret chap-secret local-password";
 const MOST_LINES: usize = 2000;
 const MOST_BYTES: usize = 256 << 10;
 
@@ -51,6 +57,28 @@ impl Lines {
     /// Not masked.
     pub fn text(&self) -> String {
         self.0.join("\n")
+    }
+
+    /// The text, cut wherever an abbreviated or quoted keyword could keep a secret from the masking rules.
+    /// A word that the device's `difference` also has is whole.
+    pub fn fit_for_masking(&self, difference: &str) -> String {
+        let whole: HashSet<&str> = difference.split([' ', '\n', ';', '[', ']']).collect();
+        let fit = |line: &str| {
+            let words: Vec<&str> = line.split_ascii_whitespace().collect();
+            let is_disguised = |word: &str, keyword: &str| {
+                let bare = word.trim_matches('"');
+                word != keyword && !bare.is_empty() && keyword.starts_with(bare) && !whole.contains(word)
+            };
+            let hides = |&at: &usize| match at {
+                1 => is_disguised(words[1], "snmp"),
+                _ => BEFORE_SECRETS.split_whitespace().any(|keyword| is_disguised(words[at], keyword)),
+            };
+            match (1..words.len() - 1).find(hides) {
+                Some(at) => format!("{} {MASK_START}]", words[..=at].join(" ")),
+                None => line.to_owned(),
+            }
+        };
+        self.iter().map(fit).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -105,6 +133,17 @@ mod tests {
         assert_eq!(
             Lines::check(&[block.into()]).unwrap().text(),
             "set a description \"x; \\\"y\\\" | é\"\ndelete b"
+        );
+    }
+
+    #[test]
+    fn a_line_is_cut_after_a_keyword_in_disguise() {
+        let lines = "set snmp comm x\nset snmp \"community\" x\nset sn community x\nset system tacplus-server 10.1.1.1 sec x\n\
+            set sec zones z\nset snmp community x\nset a authentication b";
+        assert_eq!(
+            Lines::check(&[lines.into()]).unwrap().fit_for_masking("[edit a authentication]"),
+            "set snmp comm [secret]\nset snmp \"community\" [secret]\nset sn [secret]\nset system tacplus-server 10.1.1.1 sec [secret]\n\
+            set sec zones z\nset snmp community x\nset a authentication b"
         );
     }
 

@@ -28,7 +28,7 @@ impl<'a> Worker<'a> {
         if let Action::ClearSa { index, gateway } = action {
             return self.clear_sa(&mut editor, warrant, *index, gateway).await;
         }
-        if let Err(failure) = junos::stage(&mut editor, action).await {
+        if let Err(failure) = junos::stage(&mut editor, &self.changes.ledger, action).await {
             return self.enter(State::Refused, failure.to_string());
         }
         let (sent, minutes) = (now(), self.change.minutes);

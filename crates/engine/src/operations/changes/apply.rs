@@ -67,6 +67,9 @@ impl Job<'_> {
             return Err(unknown(id));
         }
         let change = self.follow(&change.id, true, None).await?;
+        if change.is_news() {
+            changes.ledger.update(&change.id, |change, _| change.is_told = true)?;
+        }
         let is_as_wished = change.state == State::Confirmed
             || (change.state.is_under_way() && change.state != State::Reverting);
         Ok(Reply { question: change.question(), ..self.tell(&change, change.report(), false, is_as_wished) })
@@ -77,8 +80,9 @@ impl Job<'_> {
         let is_this = |change: &Change| {
             change.device == host.name
                 && matches!(change.action, Action::ClearSa { index: open, .. } if open == index)
+                && (change.state.is_waiting() || change.is_unsettled() || change.is_news())
         };
-        let change = match self.engine.changes.ledger.open()?.into_iter().find(is_this) {
+        let change = match self.engine.changes.ledger.recent(super::MOST_LISTED)?.into_iter().find(is_this) {
             Some(change) => change,
             None => match self.preview(host, Wish::ClearSa(index)).await {
                 Ok(change) => change,

@@ -52,8 +52,10 @@ impl Job<'_> {
         let unclaimed = outcome.clone();
         tokio::spawn(async move {
             _ = unclaimed.clone().await;
-            tokio::time::sleep(UNCLAIMED).await;
-            forget(&changes, &key, &unclaimed);
+            let forgetting = tokio::time::sleep(UNCLAIMED).map(|()| forget(&changes, &key, &unclaimed));
+            // Any look at the ledger wipes the lines of what has expired.
+            let expiry = tokio::time::sleep(changes.settings.preview_ttl + Duration::from_secs(2));
+            tokio::join!(forgetting, expiry.map(|()| _ = changes.ledger.open()));
         });
         outcome
     }
@@ -112,7 +114,7 @@ async fn make(
     let _lock =
         lock.ok_or_else(|| Failure::new("another preview or change is running there", "try again"))?;
     is_blocked()?;
-    let previewed = changes::preview(&pass, device, wish).await?;
+    let previewed = changes::preview(&pass, &changes.ledger, device, wish).await?;
     let change = Change::new(&changes, caller, &device.name, previewed).map_err(Failure::of_state)?;
     changes.ledger.add(&change).map_err(Failure::of_state)?;
     _ = pass.record(Event::Change, Some(&device.name), None, Some(&change.headline()));
