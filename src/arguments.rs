@@ -82,6 +82,11 @@ pub enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Delete a snapshot
+    DeleteSnapshot {
+        /// Its name, as list-snapshots shows it
+        name: String,
+    },
     /// Forget the host keys learned for devices, so that their next keys are accepted
     ForgetHostKey {
         /// A device, group or glob
@@ -150,7 +155,10 @@ fn flag(parameter: &'static Parameter) -> Arg {
     let flag = Arg::new(parameter.name).long(hyphenated(parameter.name)).required(parameter.is_required);
     let (flag, description) = (flag.value_name(parameter.name.to_uppercase()), parameter.description);
     match parameter.kind {
-        Kind::Text | Kind::Count | Kind::Integer | Kind::Number | Kind::Flag => flag.help(description),
+        Kind::Text | Kind::Count | Kind::Integer | Kind::Number => flag.help(description),
+        Kind::Flag => {
+            flag.num_args(0..=1).default_missing_value("true").value_name("true|false").help(description)
+        }
         Kind::OneOf(choices) => flag.help(format!("{description} [{}]", choices.join(", "))),
         Kind::TextList => {
             flag.action(ArgAction::Append).help(format!("{description}. Repeat the flag for each"))

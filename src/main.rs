@@ -90,6 +90,7 @@ async fn run(choice: &NetworkChoice, action: Action) -> Result<Outcome, Stopped>
         Action::Other(Command::Doctor { target }) => doctor::run(choice, target.as_deref()).await,
         Action::Other(Command::Watch { view }) => audit::watch(choice, &view).await,
         Action::Other(Command::Audit { view, last }) => audit::show(choice, &view, last),
+        Action::Other(Command::DeleteSnapshot { name }) => tools::delete_snapshot(choice, &name).await,
         Action::Other(Command::ForgetHostKey { target, jump_hosts }) => {
             host_keys::forget(choice, &target, jump_hosts).await
         }

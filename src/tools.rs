@@ -1,6 +1,6 @@
 //! A tool, run from the shell.
 
-use netsextant_engine::{Audience, Request};
+use netsextant_engine::{Audience, NetBoxRequest, Question, Request};
 use serde_json::json;
 
 use crate::arguments::{Invocation, NetworkChoice};
@@ -12,7 +12,10 @@ const SCHEMA_VERSION: u32 = 1;
 pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outcome, Stopped> {
     let request = invocation.tool.request(invocation.arguments)?;
     let running = match request {
-        Request::NetBox(_) | Request::ReadResult { .. } => wiring::start_from_files(choice).await?,
+        Request::NetBox(NetBoxRequest::PrefixReport { .. }) => wiring::start(choice).await?,
+        Request::NetBox(_) | Request::ReadResult { .. } | Request::Question(Question::ListSnapshots) => {
+            wiring::start_from_files(choice).await?
+        }
         _ => wiring::start(choice).await?,
     };
     let audience = if invocation.json { Audience::Program } else { Audience::Person };
@@ -24,5 +27,14 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
     } else {
         terminal::say(&reply.text)?;
     }
-    Ok(if reply.coverage.is_complete() { Outcome::Done } else { Outcome::Found })
+    Ok(if reply.coverage.is_complete() && !reply.has_findings { Outcome::Done } else { Outcome::Found })
+}
+
+pub async fn delete_snapshot(choice: &NetworkChoice, name: &str) -> Result<Outcome, Stopped> {
+    wiring::start_from_files(choice)
+        .await?
+        .engine
+        .delete_snapshot(name, &terminal::call(Audience::Person))?;
+    terminal::say(format_args!("deleted {name}"))?;
+    Ok(Outcome::Done)
 }

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import real_netbox
+from fabric import Fabric
 from routers import Routers
 
 
@@ -12,12 +13,19 @@ def need(variable, reason):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+NEEDS_ROOT = "real routers need root, and namespaces of their own: run scripts/test as root"
+
+
 @pytest.fixture(scope="session")
 def routers():
-    need(
-        "NETSEXTANT_ISOLATED", "real routers need root, and namespaces of their own: run scripts/test as root"
-    )
+    need("NETSEXTANT_ISOLATED", NEEDS_ROOT)
     return Routers()
+
+
+@pytest.fixture(scope="session")
+def fabric():
+    need("NETSEXTANT_ISOLATED", NEEDS_ROOT)
+    return Fabric()
 
 
 @pytest.fixture(scope="session")

@@ -120,6 +120,20 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// The lines that differ, each under its parents, however many they are.
+pub(crate) fn changed_lines(old: &[&str], new: &[&str]) -> String {
+    let (mut writer, old_parents, new_parents) =
+        (DifferenceWriter::default(), outline::parents(old), outline::parents(new));
+    for op in similar::capture_diff_slices(Algorithm::Patience, old, new)
+        .iter()
+        .filter(|op| op.tag() != DiffTag::Equal)
+    {
+        op.old_range().for_each(|index| writer.change('-', old, &old_parents, index));
+        op.new_range().for_each(|index| writer.change('+', new, &new_parents, index));
+    }
+    writer.lines.join("\n")
+}
+
 fn unique_under_their_parents(lines: &[&str], parents: &[Option<usize>]) -> Vec<bool> {
     let (hasher, mut paths, mut counts) = (RandomState::new(), Vec::<u64>::new(), HashMap::new());
     for (line, parent) in lines.iter().zip(parents) {

@@ -1,7 +1,9 @@
 //! Interface names. One port is `Te0/0/0/1` at one end of a cable and `TenGigE0/0/0/1` at the other.
 
+use crate::Platform;
+
 /// Each type's usual full name, and its other spellings. `Tw` is not `Twe`.
-const TYPES: [(&str, &str); 22] = [
+const TYPES: [(&str, &str); 23] = [
     ("Ethernet", "et eth"),
     ("FastEthernet", "fa fas"),
     ("GigabitEthernet", "gi gig"),
@@ -24,6 +26,7 @@ const TYPES: [(&str, &str); 22] = [
     ("Serial", "se ser"),
     ("BVI", "bv"),
     ("Tunnel", "tu tun"),
+    ("Vxlan", "vx"),
 ];
 const UNABBREVIATED_TYPES: &str = "ge- xe- et- fe- mge- ae em fxp me mgmt swp ens enp eno bond";
 
@@ -68,6 +71,30 @@ pub fn expand(name: &str) -> String {
     short
         .and_then(|(kind, number)| Some(format!("{}{number}", full_name(kind)?)))
         .unwrap_or_else(|| name.to_owned())
+}
+
+/// Equal for the names of one interface.
+pub fn identity(name: &str) -> String {
+    Interface::parse(name).map_or_else(|| name.to_owned(), |it| it.kind + &it.number)
+}
+
+/// The name in full, as this platform's configuration has it.
+pub fn canonical(platform: Platform, name: &str) -> String {
+    let known = split(name).and_then(|(kind, number)| Some((full_name(kind)?, number)));
+    let (kind, number) = match known {
+        Some(known) if !matches!(platform, Platform::Junos | Platform::Frr | Platform::Linux) => known,
+        _ => return name.to_owned(),
+    };
+    let kind = match (platform, kind) {
+        (Platform::IosXr, "TenGigabitEthernet") => "TenGigE",
+        (Platform::IosXr, "FortyGigabitEthernet") => "FortyGigE",
+        (Platform::IosXr, "FiveGigabitEthernet") => "FiftyGigE",
+        (Platform::Nxos, "Port-channel") => "port-channel",
+        (Platform::Nxos, "Loopback") => "loopback",
+        (Platform::Eos, "Port-channel") => "Port-Channel",
+        _ => kind,
+    };
+    format!("{kind}{number}")
 }
 
 fn split(text: &str) -> Option<(&str, &str)> {

@@ -41,6 +41,8 @@ pub struct Reply {
     pub notes: Vec<Note>,
     /// Only for a program.
     pub rows: Vec<serde_json::Value>,
+    /// A check found something.
+    pub has_findings: bool,
     /// A change waits for this to be put to a person. The text is for where that can't be done.
     pub question: Option<ApprovalQuestion>,
 }

@@ -4,6 +4,7 @@
 //! It needs Tokio's multi-threaded runtime. Dropping a call's future cancels the call.
 
 mod access;
+mod analysis;
 mod answer;
 pub mod audit;
 mod call;
@@ -13,8 +14,11 @@ mod fleet;
 mod gate;
 mod operations;
 mod results;
+mod snapshots;
 mod state;
+mod state_reader;
 mod store;
+mod trace;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -30,6 +34,7 @@ use netsextant_transport::Tls;
 pub use netsextant_transport::{Size, Tap, Terminal};
 
 pub use crate::access::{Attached, Format, Handover, Transcripts, Trouble, Verdict};
+pub use crate::analysis::topology::FORMATS as TOPOLOGY_FORMATS;
 pub use crate::answer::estimate as estimate_tokens;
 pub use crate::call::{Audience, Call, Caller, Note, Reply};
 pub use crate::changes::{Answer, ApprovalQuestion, Operator, own_program};
@@ -38,10 +43,11 @@ pub use crate::error::Error;
 use crate::gate::Gate;
 pub use crate::gate::{Batched, Failure};
 pub use crate::operations::{
-    ChangeRequest, Checkup, EosCall, EosQuestion, Forgotten, MOST_COMMANDS, NetBoxRequest, Observed, Request,
-    SEVERITIES, TerminalCall,
+    ChangeRequest, Checkup, EosCall, EosQuestion, Forgotten, MOST_COMMANDS, NetBoxRequest, Observed,
+    ProbeQuestion, Question, Request, SEVERITIES, StateQuestion, TerminalCall,
 };
 use crate::results::Results;
+use crate::snapshots::Snapshots;
 pub use crate::state::{StateDir, private_file};
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
@@ -68,6 +74,7 @@ pub struct Engine {
     limits: Limits,
     gate: Arc<Gate>,
     results: Arc<Results>,
+    snapshots: Arc<Snapshots>,
     /// Whether `read_result` is served.
     gives_handles: bool,
     changes: Arc<Changes>,
@@ -88,6 +95,7 @@ impl Engine {
         Ok(Self {
             changes: Arc::new(changes),
             gives_handles: network.settings.toolsets.contains(&Toolset::Network),
+            snapshots: Arc::new(Snapshots { path: surroundings.state.store(), scope: scope.clone() }),
             results: Arc::new(Results::new(surroundings.state.store(), scope)),
             gate: Arc::new(Gate::new(&network, surroundings)?),
             limits: network.settings.limits,
@@ -99,6 +107,10 @@ impl Engine {
 
     pub fn inventory(&self) -> Arc<Inventory> {
         self.inventory.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn has_netbox(&self) -> bool {
+        self.netbox.is_some()
     }
 
     /// How long a model waits for an answer.
@@ -132,6 +144,14 @@ impl Engine {
 /// Runs work that may take long on a large text, without holding up other devices' sessions.
 fn off_the_loop<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     if bytes > 256 * 1024 { tokio::task::block_in_place(work) } else { work() }
+}
+
+/// None if `deadline` comes first.
+async fn within<T>(deadline: Option<tokio::time::Instant>, work: impl Future<Output = T>) -> Option<T> {
+    match deadline {
+        Some(deadline) => tokio::time::timeout_at(deadline, work).await.ok(),
+        None => Some(work.await),
+    }
 }
 
 /// Why the CA file at `path` can't be used, if it can't.

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, 
 use crate::state::private_file;
 
 /// A released migration is never edited; its number is its place here, from 1.
-const MIGRATIONS: [&str; 2] = [
+const MIGRATIONS: [&str; 3] = [
     "CREATE TABLE results (
     handle TEXT PRIMARY KEY,
     scope TEXT NOT NULL,
@@ -24,6 +24,15 @@ const MIGRATIONS: [&str; 2] = [
     document BLOB NOT NULL
 ) STRICT;
 CREATE INDEX changes_by_age ON changes (is_open, created)",
+    "CREATE TABLE snapshots (
+    scope TEXT NOT NULL,
+    name TEXT NOT NULL,
+    taken INTEGER NOT NULL,
+    maker TEXT NOT NULL,
+    label BLOB NOT NULL,
+    states BLOB NOT NULL,
+    UNIQUE (scope, name)
+) STRICT",
 ];
 
 #[derive(Debug, thiserror::Error)]
@@ -52,6 +61,15 @@ pub struct ChangeRow<'a> {
     pub created: i64,
     pub is_open: bool,
     pub document: &'a [u8],
+}
+
+pub struct SnapshotRow<'a> {
+    pub scope: &'a str,
+    pub name: &'a str,
+    pub taken: i64,
+    pub maker: &'a str,
+    pub label: &'a [u8],
+    pub states: &'a [u8],
 }
 
 impl Store {
@@ -127,6 +145,29 @@ impl Store {
     pub fn trim_changes(&self, oldest: i64) -> Result<(), StoreError> {
         self.0.execute("DELETE FROM changes WHERE NOT is_open AND created < ?", [oldest])?;
         Ok(())
+    }
+
+    /// False if another maker has the name.
+    pub fn put_snapshot(&self, row: &SnapshotRow) -> Result<bool, StoreError> {
+        let sql = "INSERT INTO snapshots VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+            ON CONFLICT DO UPDATE SET label = ?5, states = ?6 WHERE maker = ?4";
+        Ok(self.0.execute(sql, params![row.scope, row.name, row.taken, row.maker, row.label, row.states])?
+            > 0)
+    }
+
+    pub fn snapshot_labels(&self, scope: &str) -> Result<Vec<Vec<u8>>, StoreError> {
+        let sql = "SELECT label FROM snapshots WHERE scope = ? ORDER BY taken, rowid";
+        Ok(self.0.prepare(sql)?.query_map([scope], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Its label and its states.
+    pub fn snapshot(&self, scope: &str, name: &str) -> Result<Option<[Vec<u8>; 2]>, StoreError> {
+        let sql = "SELECT label, states FROM snapshots WHERE scope = ? AND name = ?";
+        Ok(self.0.query_row(sql, [scope, name], |row| Ok([row.get(0)?, row.get(1)?])).optional()?)
+    }
+
+    pub fn delete_snapshot(&self, scope: &str, name: &str) -> Result<bool, StoreError> {
+        Ok(self.0.execute("DELETE FROM snapshots WHERE scope = ? AND name = ?", [scope, name])? > 0)
     }
 
     pub fn put_result(

@@ -12,6 +12,7 @@ mod junos;
 mod lab;
 mod netbox;
 mod network;
+mod questions;
 mod server;
 mod tool;
 
@@ -25,7 +26,7 @@ pub use crate::tool::{Kind, Parameter, Tool};
 
 /// The tools that are also subcommands.
 pub fn subcommands() -> impl Iterator<Item = &'static Tool> {
-    [network::TOOLS, changes::MAKING, changes::FOLLOWING, netbox::REPLACED, netbox::ADDED]
+    [network::TOOLS, questions::TOOLS, changes::MAKING, changes::FOLLOWING, netbox::REPLACED, netbox::ADDED]
         .into_iter()
         .flatten()
 }

@@ -6,7 +6,7 @@ use crate::tool::{Action, Kind, Parameter, Reach, Tool};
 
 const TARGETS: &str =
     "A device, group, platform, glob or `all`; join with commas, `!x` excludes, `&x` intersects";
-const TARGET: Parameter = Parameter::required("target", Kind::Text, TARGETS);
+pub const TARGET: Parameter = Parameter::required("target", Kind::Text, TARGETS);
 const MATCH: Parameter =
     Parameter::optional("match", Kind::Text, "Keep only lines that match this regex, in any case");
 

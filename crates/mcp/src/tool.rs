@@ -21,6 +21,7 @@ pub enum Reach {
     Nothing,
     Devices,
     NetBox,
+    DevicesAndNetBox,
     LabFiles,
     /// Looks at terminals.
     Screens,

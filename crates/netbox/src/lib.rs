@@ -2,6 +2,7 @@
 //! GET to a path under the configured URL: no redirect and no `next` link is followed.
 
 mod client;
+pub mod dcim;
 mod error;
 mod filters;
 pub mod free;

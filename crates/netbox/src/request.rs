@@ -9,6 +9,7 @@ pub struct Endpoint(Cow<'static, str>);
 impl Endpoint {
     pub(crate) const ROOT: Self = Self::fixed("");
     pub const DEVICES: Self = Self::fixed("dcim/devices");
+    pub const INTERFACES: Self = Self::fixed("dcim/interfaces");
     pub const PREFIXES: Self = Self::fixed("ipam/prefixes");
     pub const ADDRESSES: Self = Self::fixed("ipam/ip-addresses");
     pub const RANGES: Self = Self::fixed("ipam/ip-ranges");

@@ -1,7 +1,7 @@
 //! What each network OS says and accepts, with no I/O and no clock. Each OS has a folder of the
 //! same shape that holds its facts as data; the logic that reads those facts is shared: `cli`
-//! follows a terminal session, `guard` decides what may be sent, `logs`, `neighbors` and
-//! `addresses` read what comes back.
+//! follows a terminal session, `guard` decides what may be sent, `logs`, `neighbors`,
+//! `addresses` and `state` read what comes back.
 
 pub mod addresses;
 pub mod cli;
@@ -10,6 +10,7 @@ pub mod junos;
 pub mod logs;
 pub mod neighbors;
 mod profile;
+pub mod state;
 
 mod eos;
 mod frr;

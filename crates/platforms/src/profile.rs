@@ -2,12 +2,14 @@
 
 use crate::cli::Mode;
 use crate::logs::Severity;
+use crate::state::Tables;
 use crate::{Read, addresses, neighbors};
 
 pub struct Profile {
     /// None for a host that has only a shell.
     pub dialect: Option<Dialect>,
     pub(crate) reads: Reads,
+    pub tables: Tables,
 }
 
 /// How the CLI behaves.

@@ -124,6 +124,9 @@ impl Line {
                         let fault = Fault::new("it came back to another prompt than its own", "try again");
                         Err(Interrupted { fault, was_stale: was_resting })
                     }
+                    Err(Broken::TimedOut) if read.is_probe() && exchange.was_heard() => {
+                        Ok(Output { text: exchange.reply(&screen).output, status: Status::CutOff })
+                    }
                     Err(broken) => Err(interrupted(broken, exchange.was_heard())),
                 }
             }

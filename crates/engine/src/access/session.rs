@@ -34,6 +34,8 @@ pub enum Status {
     /// At a prompt, only the text tells an answer from a refusal.
     Printed,
     ShellFailed,
+    /// The start of a probe's reply. The session is still busy with the rest.
+    CutOff,
     /// The text is the device's reason.
     Refused,
     /// A whole NETCONF reply, with any errors in it.

@@ -48,6 +48,10 @@ impl Document {
                     let body = if rows.is_empty() { NO_MATCH.into() } else { rows.join("\n") };
                     blocks.push(plain(number, Some(header), body));
                 }
+                Section::Lines(items) if items.is_empty() => {
+                    blocks.push(plain(number, None, NO_MATCH.into()))
+                }
+                Section::Lines(items) => blocks.push(plain(number, None, items.join("\n"))),
             }
         }
         let last = self.sections.len() + 1;

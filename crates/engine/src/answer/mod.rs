@@ -41,6 +41,8 @@ pub enum Section {
         header: String,
         rows: Vec<String>,
     },
+    /// Our own words. An item may have several lines.
+    Lines(Vec<String>),
 }
 
 impl Section {
@@ -55,7 +57,7 @@ impl Document {
             Section::Outputs { devices_by_text, .. } => {
                 devices_by_text.iter().map(|(text, devices)| text.as_str().len() * devices.len()).sum()
             }
-            Section::Table { rows, .. } => rows.iter().map(String::len).sum::<usize>(),
+            Section::Table { rows, .. } | Section::Lines(rows) => rows.iter().map(String::len).sum::<usize>(),
         });
         bytes.sum()
     }
@@ -76,7 +78,9 @@ impl Document {
                         devices_by_text.entry(filter.apply(&text)).or_default().extend(devices);
                     }
                 }
-                Section::Table { rows, .. } => rows.retain(|row| pattern.is_match(row)),
+                Section::Table { rows, .. } | Section::Lines(rows) => {
+                    rows.retain(|row| pattern.is_match(row))
+                }
             }
         }
     }

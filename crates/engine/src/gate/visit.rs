@@ -121,8 +121,12 @@ impl<'a> Visit<'a> {
                 Ok((_, output))
                     if may_miss_a_daemon && output.text.trim_end().ends_with(" is not running") => {}
                 Ok((session, output)) => {
+                    let is_cut_off = output.status == Status::CutOff;
                     let judged = self.judge(read, output, &session);
-                    self.session = Some(session);
+                    self.notes.extend(
+                        is_cut_off.then(|| "it had not finished in time, so this is only the start".into()),
+                    );
+                    self.session = Some(session).filter(|_| !is_cut_off);
                     return judged;
                 }
                 Err(interrupted) if interrupted.was_stale => {}

@@ -7,18 +7,24 @@ mod eos;
 mod forget_host_key;
 mod get_config;
 mod get_logs;
+mod get_state;
 mod junos;
 mod list_devices;
 mod netbox;
 mod observe;
+mod probe;
+mod questions;
 mod read_result;
 mod run_show;
 mod search_config;
+mod snapshots;
+mod study;
 mod survey;
 mod terminal;
 
 use std::sync::Arc;
 
+use futures::FutureExt;
 use netsextant_core::filter::{self, Case};
 use netsextant_core::names::{did_you_mean, excerpt};
 use netsextant_inventory::{Host, Inventory};
@@ -32,6 +38,7 @@ pub use self::eos::{EosCall, EosQuestion};
 pub use self::forget_host_key::Forgotten;
 pub use self::netbox::NetBoxRequest;
 pub use self::observe::Observed;
+pub use self::questions::{ProbeQuestion, Question, StateQuestion};
 pub use self::run_show::MOST_COMMANDS;
 pub use self::terminal::TerminalCall;
 use crate::answer::{Document, Rest};
@@ -70,6 +77,7 @@ pub enum Request {
         pattern: Option<String>,
         offset: Option<usize>,
     },
+    Question(Question),
     NetBox(NetBoxRequest),
     Junos {
         device: String,
@@ -117,6 +125,10 @@ impl Engine {
                     .read_result(&handle, pattern.as_deref(), offset)
                     .await
             }
+            Request::Question(question) => {
+                let (tool, subject) = question.subject();
+                self.job(call, tool, subject)?.answer(&question).boxed().await
+            }
             Request::Junos { device, question } => {
                 self.job(call, question.tool(), Some(&device))?.junos(&device, &question).await
             }
@@ -126,7 +138,7 @@ impl Engine {
             }
             Request::NetBox(request) => {
                 let (tool, subject) = request.subject();
-                self.job(call, tool, subject)?.netbox(&request).await
+                self.job(call, tool, subject)?.netbox(&request).boxed().await
             }
         }
     }
@@ -181,10 +193,7 @@ impl Job<'_> {
 
     /// None if the call's time runs out first.
     async fn in_time<T>(&self, work: impl Future<Output = T>) -> Option<T> {
-        match self.deadline {
-            Some(deadline) => tokio::time::timeout_at(deadline, work).await.ok(),
-            None => Some(work.await),
-        }
+        crate::within(self.deadline, work).await
     }
 
     fn select_or_all(&self, target: Option<&str>) -> Result<Vec<Arc<Host>>, Error> {
@@ -219,7 +228,7 @@ impl Job<'_> {
                 coverage: document.coverage.clone(),
                 notes: document.notes.clone(),
                 rows,
-                question: None,
+                ..Reply::default()
             },
             handle,
         )

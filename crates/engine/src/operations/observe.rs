@@ -5,14 +5,13 @@ use std::sync::Arc;
 use netsextant_core::Platform;
 use netsextant_inventory::Host;
 use netsextant_platforms::addresses::InterfaceAddress;
-use netsextant_platforms::neighbors::{self, Neighbor, Protocol, Source, Unreadable};
+use netsextant_platforms::neighbors::{Neighbor, Protocol, Unreadable};
 use netsextant_platforms::profile;
 use tokio::sync::Semaphore;
 
-use crate::access::Trouble;
 use crate::fleet::Spread;
 use crate::gate::{Failure, Pass, Visit};
-use crate::{Call, Engine, Error};
+use crate::{Call, Engine, Error, state_reader};
 
 pub struct Observed {
     pub hostname: String,
@@ -63,7 +62,7 @@ async fn ask(visit: &mut Visit<'_>) -> Result<Observed, Failure> {
     for source in
         profile.neighbors().iter().filter(|it| platform != Platform::Ios || it.protocol == Protocol::Cdp)
     {
-        neighbors.push((source.protocol, ask_neighbors(visit, platform, source).await?));
+        neighbors.push((source.protocol, state_reader::neighbors::ask(visit, source).await?));
     }
     let addresses = async {
         let mut outputs = Vec::new();
@@ -77,24 +76,4 @@ async fn ask(visit: &mut Visit<'_>) -> Result<Observed, Failure> {
             .ok_or_else(|| "its table of addresses was not understood".to_owned())
     };
     Ok(Observed { hostname, neighbors, addresses: addresses.await })
-}
-
-async fn ask_neighbors(
-    visit: &mut Visit<'_>,
-    platform: Platform,
-    source: &Source,
-) -> Result<Result<Vec<Neighbor>, Unreadable>, Failure> {
-    let mut found = match visit.read(&(source.brief)()).await {
-        Ok(text) => neighbors::parse(platform, text.as_str()),
-        Err(failure) if failure.trouble == Trouble::CommandFailed => Err(Unreadable::Refused(failure.cause)),
-        Err(failure) => return Err(failure),
-    };
-    if let (Ok(found), Some(read)) = (&mut found, source.detail())
-        && found.iter().any(Neighbor::lacks_detail)
-        && let Ok(text) = visit.read(&read).await
-    {
-        let detailed = neighbors::parse(platform, text.as_str()).unwrap_or_default();
-        found.iter_mut().for_each(|neighbor| neighbor.complete_from(&detailed));
-    }
-    Ok(found)
 }

@@ -29,6 +29,6 @@ impl Job<'_> {
         }
         let rows =
             text.lines().skip(1).filter(|_| self.wants_rows()).map(|line| json!({"line": line})).collect();
-        Ok(Reply { text, coverage: document.coverage, notes: document.notes, rows, question: None })
+        Ok(Reply { text, coverage: document.coverage, notes: document.notes, rows, ..Reply::default() })
     }
 }

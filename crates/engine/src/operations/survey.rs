@@ -6,11 +6,13 @@ use std::sync::Arc;
 use netsextant_core::Masked;
 use netsextant_core::coverage::{Coverage, Gap};
 use netsextant_core::names::natural_order;
-use netsextant_inventory::Host;
+use netsextant_core::state::State;
+use netsextant_inventory::{Host, Inventory};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use super::Job;
+use crate::analysis::Fleet;
 use crate::answer::{Document, Section};
 use crate::fleet::Spread;
 use crate::gate::{Failure, Pass};
@@ -25,6 +27,8 @@ pub struct Finding {
     pub failures: Vec<Failure>,
     pub notes: Vec<String>,
     pub rows: Vec<Value>,
+    pub state: Option<State>,
+    pub has_findings: bool,
 }
 
 impl Finding {
@@ -33,11 +37,13 @@ impl Finding {
     }
 }
 
-struct Survey {
+pub struct Survey {
     spread: Spread<Result<Finding, Failure>>,
-    document: Document,
+    pub document: Document,
     pending: HashSet<String>,
     rows: Vec<(Arc<Host>, Vec<Value>)>,
+    states: Vec<(Arc<Host>, Arc<State>)>,
+    has_findings: bool,
 }
 
 impl Job<'_> {
@@ -50,28 +56,54 @@ impl Job<'_> {
     where
         Work: Future<Output = Result<Finding, Failure>> + Send + 'static,
     {
+        let mut survey = self.begin_survey(hosts, sections, self.deadline, ask).await;
+        let rows = std::mem::take(&mut survey.rows).into_iter().flat_map(|(_, rows)| rows).collect();
+        let ((reply, handle), has_findings) = (self.present(&survey.document, rows), survey.has_findings);
+        if let Some(handle) = handle.filter(|_| survey.is_waiting()) {
+            tokio::spawn(survey.carry_on(self.engine.results.clone(), handle));
+        }
+        Reply { has_findings, ..reply }
+    }
+
+    /// The survey as it stands when all have answered, or at `deadline`.
+    pub(super) async fn begin_survey<Work>(
+        &self,
+        hosts: Vec<Arc<Host>>,
+        sections: Vec<Section>,
+        deadline: Option<Instant>,
+        ask: impl Fn(Pass, Arc<Host>) -> Work + Send + 'static,
+    ) -> Survey
+    where
+        Work: Future<Output = Result<Finding, Failure>> + Send + 'static,
+    {
         let (pass, total) = (self.pass.clone(), hosts.len());
         let coverage = Coverage { total, missing: self.missing.clone(), ..Coverage::default() };
         let mut survey = Survey {
             document: Document { coverage, summary: None, notes: Vec::new(), sections },
             pending: hosts.iter().map(|host| host.name.clone()).collect(),
             rows: Vec::new(),
+            states: Vec::new(),
+            has_findings: false,
             spread: Spread::start(hosts, self.engine.limits.concurrency, move |host| ask(pass.clone(), host)),
         };
         (self.call.progress)(0, total);
-        survey.gather(self.deadline, |pending| (self.call.progress)(total - pending, total)).await;
-        let rows = std::mem::take(&mut survey.rows).into_iter().flat_map(|(_, rows)| rows).collect();
-        let (reply, handle) = self.present(&survey.document, rows);
-        if let Some(handle) = handle.filter(|_| !survey.pending.is_empty()) {
-            tokio::spawn(survey.carry_on(self.engine.results.clone(), handle));
-        }
-        reply
+        survey.gather(deadline, |pending| (self.call.progress)(total - pending, total)).await;
+        survey
     }
 }
 
 impl Survey {
+    pub fn is_waiting(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    /// None while no device has given its state.
+    pub fn fleet(&self, inventory: &Inventory) -> Option<Fleet> {
+        (!self.states.is_empty()).then(|| Fleet::new(&self.states, inventory, self.document.coverage.clone()))
+    }
+
     /// Takes in answers until the last, or until `deadline`, and leaves the document in order.
-    async fn gather(&mut self, deadline: Option<Instant>, on_answer: impl Fn(usize)) {
+    pub async fn gather(&mut self, deadline: Option<Instant>, on_answer: impl Fn(usize)) {
         let mut is_over = false;
         while !self.pending.is_empty()
             && !is_over
@@ -111,7 +143,7 @@ impl Survey {
     fn add(&mut self, host: Arc<Host>, finding: Finding) {
         let Document { coverage, notes, sections, .. } = &mut self.document;
         let device = || host.name.clone();
-        match (finding.failures.is_empty(), finding.outputs.is_empty()) {
+        match (finding.failures.is_empty(), finding.outputs.is_empty() && finding.state.is_none()) {
             (true, _) => coverage.answered += 1,
             (false, false) => coverage.answered_in_part += 1,
             (false, true) => {}
@@ -119,7 +151,7 @@ impl Survey {
         let gap = |failure: Failure| Gap {
             device: device(),
             cause: failure.cause,
-            next_step: Some(failure.next_step),
+            next_step: Some(failure.next_step).filter(|step| !step.is_empty()),
         };
         coverage.failed.extend(finding.failures.into_iter().map(gap));
         notes.extend(finding.notes.into_iter().map(|note| Note { device: device(), note }));
@@ -129,6 +161,8 @@ impl Survey {
             }
         }
         self.pending.remove(&host.name);
+        self.has_findings |= finding.has_findings;
+        self.states.extend(finding.state.map(|state| (host.clone(), Arc::new(state))));
         self.rows.push((host, finding.rows));
     }
 

@@ -1,8 +1,11 @@
 //! FRRouting, through vtysh or a daemon's own vty.
 
 mod dialect;
+mod json;
 mod reads;
+mod state;
 
 use crate::Profile;
 
-pub static PROFILE: Profile = Profile { dialect: Some(dialect::DIALECT), reads: reads::READS };
+pub static PROFILE: Profile =
+    Profile { dialect: Some(dialect::DIALECT), reads: reads::READS, tables: state::TABLES };

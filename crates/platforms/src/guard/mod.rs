@@ -22,23 +22,39 @@ const JSON_PIPE: &str = " | json";
 pub struct Read {
     wire: String,
     through_shell: bool,
+    is_probe: bool,
     rpc: Option<Tag>,
     filters: Vec<Filter>,
 }
 
 impl Read {
     pub(crate) fn cli(command: &'static str) -> Self {
-        Self { wire: command.to_owned(), through_shell: false, rpc: None, filters: Vec::new() }
+        Self::composed(command.to_owned())
     }
 
-    /// `script` must hold nothing from outside the program.
+    /// `command` must hold nothing from outside the program but numbers, addresses and checked names.
+    pub(crate) fn composed(command: String) -> Self {
+        Self { wire: command, through_shell: false, is_probe: false, rpc: None, filters: Vec::new() }
+    }
+
+    /// The same, for a ping or a traceroute.
+    pub(crate) fn probe(command: String) -> Self {
+        Self { is_probe: true, ..Self::composed(command) }
+    }
+
+    /// The same, for a shell.
     pub(crate) fn shell(script: String) -> Self {
-        Self { wire: script, through_shell: true, rpc: None, filters: Vec::new() }
+        Self { through_shell: true, ..Self::composed(script) }
     }
 
     /// A NETCONF request, and the command that would ask the same.
     pub(crate) fn of_rpc(request: Tag, command: String) -> Self {
-        Self { wire: command, through_shell: false, rpc: Some(request), filters: Vec::new() }
+        Self { rpc: Some(request), ..Self::composed(command) }
+    }
+
+    /// Whether the start of its reply is of use without the end.
+    pub fn is_probe(&self) -> bool {
+        self.is_probe
     }
 
     /// Sent in place of [`Self::wire`].
@@ -143,7 +159,7 @@ pub fn check(platform: Platform, command: &str) -> Result<Read, Refusal> {
             wire = format!("{wire} {format}");
         }
     }
-    Ok(Read { wire, through_shell: false, rpc: None, filters })
+    Ok(Read { filters, ..Read::composed(wire) })
 }
 
 /// Whether `typed` is `keyword`, or a start of it.

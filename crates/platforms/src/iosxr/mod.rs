@@ -2,7 +2,9 @@
 
 mod dialect;
 mod reads;
+mod state;
 
 use crate::Profile;
 
-pub static PROFILE: Profile = Profile { dialect: Some(dialect::DIALECT), reads: reads::READS };
+pub static PROFILE: Profile =
+    Profile { dialect: Some(dialect::DIALECT), reads: reads::READS, tables: state::TABLES };

@@ -8,6 +8,9 @@ mod lines;
 mod questions;
 mod reads;
 mod reply;
+mod state;
+mod state_text;
+mod state_xml;
 pub mod steps;
 mod tables;
 
@@ -18,7 +21,8 @@ pub use self::questions::{Flows, Part, Question, SaIndex};
 pub use self::reply::Reply;
 use crate::Profile;
 
-pub(crate) static PROFILE: Profile = Profile { dialect: Some(dialect::DIALECT), reads: reads::READS };
+pub(crate) static PROFILE: Profile =
+    Profile { dialect: Some(dialect::DIALECT), reads: reads::READS, tables: state::TABLES };
 
 /// Starts NETCONF on a device that has no such subsystem.
 pub const NETCONF_COMMAND: &str = "xml-mode netconf need-trailer";

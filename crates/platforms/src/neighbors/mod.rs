@@ -5,9 +5,9 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use netsextant_core::Platform;
 use netsextant_core::interface::{self, Interface};
 use netsextant_core::names::excerpt;
+use netsextant_core::{Platform, state};
 
 use crate::Read;
 
@@ -78,6 +78,16 @@ impl Neighbor {
         match Interface::parse(&self.port_id) {
             Some(_) => Some(&self.port_id),
             None => described.then_some(&self.port_description),
+        }
+    }
+
+    pub fn row(&self, protocol: Protocol) -> state::Neighbor {
+        let port = self.remote_port().map(|port| interface::expand(&port.replace(' ', "")));
+        state::Neighbor {
+            interface: self.local_port.replace(' ', ""),
+            neighbor: if self.name.is_empty() { &self.chassis_id } else { &self.name }.clone(),
+            neighbor_interface: port.or_else(|| Some(self.port_id.clone()).filter(|id| !id.is_empty())),
+            protocol: protocol.name().to_ascii_lowercase(),
         }
     }
 

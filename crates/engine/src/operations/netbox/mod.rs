@@ -6,7 +6,9 @@ mod find_ip;
 mod lists;
 mod prefix_report;
 mod query;
+mod records;
 mod sheet;
+mod sightings;
 
 use ipnet::IpNet;
 use netsextant_core::coverage::{Coverage, Gap};
@@ -16,7 +18,9 @@ use netsextant_netbox::{Client, Error as NetBoxError};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+pub use self::records::Records;
 use self::sheet::Sheet;
+use self::sightings::Sightings;
 use super::Job;
 use crate::audit::Event;
 use crate::gate::Pass;
@@ -53,26 +57,27 @@ struct Asker<'a> {
     /// When to stop paging, and answer with what there is.
     deadline: Option<Instant>,
     tokens: usize,
+    sightings: Sightings,
 }
 
 impl Job<'_> {
     pub(super) async fn netbox(&self, request: &NetBoxRequest) -> Result<Reply, Error> {
-        let client = match &self.engine.netbox {
-            Some(client) => client.as_ref().map_err(|cause| Error::State(cause.clone()))?,
-            None => {
-                return Err(Error::State(
-                    "NetBox is not configured; add `netbox` to the configuration".into(),
-                ));
+        let records = Records::of(self);
+        let client = records.client().map_err(Error::State)?;
+        let sightings = match request {
+            NetBoxRequest::PrefixReport { prefix } if let Ok(net) = network(prefix) => {
+                self.sightings(net).await
             }
+            _ => Sightings::default(),
         };
         let is_for_model = self.call.audience == Audience::Model;
         let tokens = if is_for_model { self.engine.limits.result_tokens } else { usize::MAX };
         let margin = self.engine.limits.call / 10;
         let deadline = self.deadline.map(|deadline| deadline - margin);
-        let asker = Asker { client, pass: &self.pass, deadline, tokens };
+        let asker = Asker { client, pass: &self.pass, deadline, tokens, sightings };
         let limit = self.engine.limits.call.max(client.timeout() + margin);
         let outcome = match is_for_model {
-            true => tokio::time::timeout(limit, asker.ask(request))
+            true => tokio::time::timeout_at(self.call.began + limit, asker.ask(request))
                 .await
                 .unwrap_or(Err(NetBoxError::TimedOut(limit))),
             false => asker.ask(request).await,

@@ -41,7 +41,9 @@ impl Asker<'_> {
         } else {
             in_vrf(prefix.vrf.as_ref())
         };
-        let addresses = match free.addresses.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ") {
+        let seen = |address| self.sightings.addresses.get(address);
+        let marked = |address| format!("{address}{}", if seen(address).is_some() { " (IN USE)" } else { "" });
+        let addresses = match free.addresses.iter().map(marked).collect::<Vec<_>>().join(", ") {
             none if none.is_empty() && free.gave_up => "not determined; ask about a smaller prefix".into(),
             none if none.is_empty() => "none available".into(),
             some => some,
@@ -65,13 +67,19 @@ impl Asker<'_> {
                 "Its IP ranges could not be read, so an offered address may lie in one.".into(),
             ),
         ];
+        let in_use = free
+            .addresses
+            .iter()
+            .filter_map(|it| Some(format!("{it} is not free: {}.", super::one_line(seen(it)?))));
+        let live: String =
+            in_use.chain(self.sightings.note.clone()).map(|line| format!("\n{line}")).collect();
         let notes: String = notes
             .iter()
             .filter(|(applies, _)| *applies)
             .map(|(_, note): &(_, String)| format!("\n{note}"))
             .collect();
         Ok(format!(
-            "{} ({description}){vrf}\nDocumented IPs: {documented}\nFirst free IPs: {addresses}{notes}",
+            "{} ({description}){vrf}\nDocumented IPs: {documented}\nFirst free IPs: {addresses}{notes}{live}",
             prefix.prefix
         ))
     }

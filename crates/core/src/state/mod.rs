@@ -1,0 +1,84 @@
+//! What a device is doing now, in one shape for every platform.
+
+mod compare;
+mod rows;
+mod scope;
+mod table;
+mod tidy;
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+
+pub use self::compare::{Difference, compare, compare_configs};
+pub use self::rows::*;
+pub use self::scope::{Scope, Vrf};
+pub use self::table::{Row, Table, cell, rough_time};
+use crate::Masked;
+
+pub const DEFAULT_VRF: &str = "default";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    /// A table that is not here was not asked for.
+    pub status: BTreeMap<Table, Status>,
+    pub facts: Facts,
+    pub interfaces: Vec<Port>,
+    pub addresses: Vec<Address>,
+    pub neighbors: Vec<Neighbor>,
+    pub lags: Vec<Lag>,
+    pub vlans: Vec<Vlan>,
+    pub bgp: Vec<BgpPeer>,
+    pub ospf: Vec<OspfNeighbor>,
+    pub isis: Vec<IsisNeighbor>,
+    pub arp: Vec<ArpEntry>,
+    pub mac: Vec<MacEntry>,
+    pub routes: Vec<Route>,
+    pub speakers: Vec<Speaker>,
+    /// By interface, for those outside the default VRF.
+    pub vrfs: BTreeMap<String, String>,
+    /// The sizes of the routing tables that were too large to read, by `VRF FAMILY`.
+    pub large_tables: BTreeMap<String, u64>,
+    /// Only in a snapshot.
+    pub config: Option<Masked>,
+    /// It has one, which could not be read.
+    pub lacks_config: bool,
+    /// The interfaces as they were read again a little later, to see counters move.
+    #[serde(skip)]
+    pub interfaces_later: Vec<Port>,
+}
+
+/// Each reason is in the device's words where it gave any.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    Whole,
+    /// Rows may be missing.
+    Partial,
+    NotConfigured(String),
+    NotSupported(String),
+    /// It was not understood, or could not be read.
+    Unknown,
+}
+
+impl State {
+    /// Whether the lack of a row means that there is no such thing.
+    pub fn knows_all_of(&self, table: Table) -> bool {
+        matches!(self.status.get(&table), Some(Status::Whole | Status::NotConfigured(_)))
+    }
+
+    /// The longest match among the routes that were read.
+    pub fn best_route(&self, vrf: &str, wanted: IpNet) -> Option<&Route> {
+        let covering = self.routes.iter().filter(|route| route.vrf == vrf && route.prefix.contains(&wanted));
+        covering.max_by_key(|route| route.prefix.prefix_len())
+    }
+}
+
+pub fn is_link_local(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(address) => address.is_link_local(),
+        IpAddr::V6(address) => address.is_unicast_link_local(),
+    }
+}

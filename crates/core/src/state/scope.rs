@@ -1,0 +1,64 @@
+//! Which routing table is meant.
+
+use std::fmt;
+
+use super::DEFAULT_VRF;
+
+/// A VRF's name that is safe as one word of a command, for a CLI or a shell.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Vrf(String);
+
+impl Vrf {
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let is_a_word = text.len() <= 128
+            && text.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.:".contains(c));
+        (is_a_word && text != "all").then(|| Self(text.to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.0 == DEFAULT_VRF
+    }
+
+    /// ` KEYWORD NAME`, or nothing for the default VRF.
+    pub fn clause(&self, keyword: &str) -> String {
+        if self.is_default() { String::new() } else { format!(" {keyword} {self}") }
+    }
+}
+
+impl Default for Vrf {
+    fn default() -> Self {
+        Self(DEFAULT_VRF.into())
+    }
+}
+
+impl fmt::Display for Vrf {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Scope {
+    pub vrf: Vrf,
+    pub is_v6: bool,
+}
+
+impl Scope {
+    pub fn pick<T>(&self, for_v4: T, for_v6: T) -> T {
+        if self.is_v6 { for_v6 } else { for_v4 }
+    }
+
+    pub fn name(&self) -> String {
+        Self::name_of(self.vrf.as_str(), self.is_v6)
+    }
+
+    pub(super) fn name_of(vrf: &str, is_v6: bool) -> String {
+        format!("{vrf} IPv{}", if is_v6 { 6 } else { 4 })
+    }
+}

@@ -1,0 +1,87 @@
+//! What changed between two snapshots. What either side lacks is unknown, never unchanged.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use netsextant_core::Masked;
+use netsextant_core::names::{self, natural_order};
+use netsextant_core::state::{Difference, State, Status, Table, compare, compare_configs};
+use serde_json::json;
+
+use super::{Conclusion, counted};
+use crate::snapshots::Snapshot;
+
+/// All that either was meant to hold.
+pub fn devices<'a>(before: &'a Snapshot, after: &'a Snapshot) -> Vec<&'a str> {
+    let of = |it: &'a Snapshot| {
+        let coverage = &it.label.coverage;
+        it.states.keys().chain(coverage.failed.iter().map(|gap| &gap.device)).chain(&coverage.pending)
+    };
+    let mut all = Vec::from_iter(of(before).chain(of(after)).map(String::as_str).collect::<BTreeSet<_>>());
+    all.sort_by(|a, b| natural_order(a, b));
+    all
+}
+
+pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
+    let mut differences: BTreeMap<Table, Vec<(&str, Difference)>> = BTreeMap::new();
+    let (mut configs, mut unchanged, mut changed) = (Vec::new(), Vec::new(), 0);
+    let mut unknown: IndexMap<String, Vec<&str>> = IndexMap::new();
+    for device in devices(before, after) {
+        let (Some(old), Some(new)) = (before.states.get(device), after.states.get(device)) else {
+            let side = if before.states.contains_key(device) { after } else { before };
+            unknown.entry(format!("missing from `{}`", side.label.name)).or_default().push(device);
+            continue;
+        };
+        let found: Vec<Difference> =
+            Table::ALL.into_iter().flat_map(|table| compare(old, new, table)).collect();
+        let config =
+            old.config.as_ref().zip(new.config.as_ref()).and_then(|(old, new)| compare_configs(old, new));
+        let (gaps, has_changed) = (gaps(old, new), !found.is_empty() || config.is_some());
+        changed += usize::from(has_changed);
+        if !gaps.is_empty() {
+            unknown.entry(format!("not whole on both sides: {}", gaps.join(", "))).or_default().push(device);
+        } else if !has_changed {
+            unchanged.push(device);
+        }
+        found.into_iter().for_each(|it| differences.entry(it.table).or_default().push((device, it)));
+        configs.extend(config.map(|lines| (device, lines)));
+    }
+    let count = differences.values().map(Vec::len).sum::<usize>() + configs.len();
+    let mut conclusion =
+        Conclusion { has_findings: count > 0 || !unknown.is_empty(), ..Conclusion::default() };
+    conclusion.say(match count {
+        0 if !unknown.is_empty() => format!("{title}: no difference in what both sides hold."),
+        0 => format!("{title}: no difference."),
+        _ => format!("{title}: {} on {}.", counted(count, "difference"), counted(changed, "device")),
+    });
+    for (why, devices) in unknown {
+        conclusion.say(format!("unknown: {} ({why})", names::list(&devices)));
+        conclusion.rows.extend(devices.iter().map(|device| json!({"device": device, "table": null, "key": null, "change": format!("unknown: {why}")})));
+    }
+    if count > 0 && !unchanged.is_empty() {
+        conclusion.say(format!("unchanged: {}", names::list(&unchanged)));
+    }
+    configs.iter().for_each(|(device, lines)| tell_config(device, lines, &mut conclusion));
+    for (device, Difference { table, key, change }) in differences.into_values().flatten() {
+        conclusion.say(format!("{}: {change}", format!("{device} {} {key}", table.name()).trim_end()));
+        conclusion.rows.push(json!({"device": device, "table": table.name(), "key": key, "change": change}));
+    }
+    conclusion
+}
+
+fn gaps(old: &State, new: &State) -> Vec<&'static str> {
+    let lacks_the_feature =
+        |state: &State, table| matches!(state.status.get(&table), Some(Status::NotSupported(_)));
+    let is_known = |table: &Table| {
+        [old, new].iter().all(|it| it.knows_all_of(*table))
+            || [old, new].iter().all(|it| lacks_the_feature(it, *table))
+    };
+    let config = (old.lacks_config || new.lacks_config).then_some("config");
+    Table::ALL.into_iter().filter(|table| !is_known(table)).map(Table::name).chain(config).collect()
+}
+
+fn tell_config(device: &str, lines: &Masked, conclusion: &mut Conclusion) {
+    conclusion.say(format!("{device} config:"));
+    lines.as_str().lines().for_each(|line| conclusion.say_under(line));
+    conclusion.rows.push(json!({"device": device, "table": "config", "key": "", "change": lines}));
+}

@@ -1,0 +1,126 @@
+//! The devices that were read, and how to find things among them.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use netsextant_core::Platform;
+use netsextant_core::coverage::Coverage;
+use netsextant_core::interface::{identity, is_same};
+use netsextant_core::names::natural_order;
+use netsextant_core::state::{Address, Port, State, is_link_local};
+use netsextant_inventory::{Host, Inventory};
+use netsextant_platforms::neighbors::CUT_NAME_CHARS;
+
+pub struct Fleet {
+    devices: IndexMap<String, Known>,
+    /// Every device of the inventory, under each name that a neighbour may call it. None if two share one.
+    names: HashMap<String, Option<String>>,
+    holders: HashMap<IpAddr, Vec<(usize, usize)>>,
+    pub coverage: Coverage,
+}
+
+pub struct Known {
+    pub name: String,
+    pub platform: Platform,
+    pub state: Arc<State>,
+    ports: HashMap<String, usize>,
+}
+
+impl Fleet {
+    pub fn new(states: &[(Arc<Host>, Arc<State>)], inventory: &Inventory, coverage: Coverage) -> Self {
+        let known = |(host, state): &(Arc<Host>, Arc<State>)| {
+            let ports = state
+                .interfaces
+                .iter()
+                .enumerate()
+                .map(|(place, it)| (identity(&it.interface), place))
+                .collect();
+            Some((
+                host.name.clone(),
+                Known { name: host.name.clone(), platform: host.platform?, state: state.clone(), ports },
+            ))
+        };
+        let mut devices: IndexMap<String, Known> = states.iter().filter_map(known).collect();
+        devices.sort_by(|a, _, b, _| natural_order(a, b));
+        let mut names: HashMap<String, Option<String>> = HashMap::new();
+        let listed = inventory.hosts().iter().map(|host| (&host.name, &host.name));
+        let own = devices.values().filter_map(|it| Some((it.state.facts.hostname.as_ref()?, &it.name)));
+        for (alias, name) in listed.chain(own) {
+            for alias in [alias.to_lowercase(), short(alias)] {
+                names.entry(alias).or_insert_with(|| Some(name.clone())).take_if(|other| other != name);
+            }
+        }
+        // A device's name in the inventory outweighs another's host name.
+        names
+            .extend(inventory.hosts().iter().map(|host| (host.name.to_lowercase(), Some(host.name.clone()))));
+        let mut holders: HashMap<IpAddr, Vec<(usize, usize)>> = HashMap::new();
+        for (device, known) in devices.values().enumerate() {
+            for (place, it) in known.state.addresses.iter().enumerate() {
+                holders.entry(it.address.addr()).or_default().push((device, place));
+            }
+        }
+        Self { devices, names, holders, coverage }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Known> {
+        self.devices.values()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Known> {
+        self.devices.get(name)
+    }
+
+    /// The inventory's name for what LLDP or CDP advertises, such as `R2.example.net(FOC123)`.
+    pub fn resolve(&self, advertised: &str) -> Option<&str> {
+        let whole = advertised.split('(').next()?.trim().to_lowercase();
+        if let Some(name) = self.names.get(&whole).or_else(|| self.names.get(&short(&whole))) {
+            return name.as_deref();
+        }
+        let is_cut = whole.chars().count() == CUT_NAME_CHARS;
+        let mut longer =
+            self.names.iter().take_while(|_| is_cut).filter(|(alias, _)| alias.starts_with(&whole));
+        let first = longer.next()?.1;
+        first.as_deref().filter(|_| longer.all(|(_, name)| name == first))
+    }
+
+    pub fn holders(&self, address: IpAddr) -> impl Iterator<Item = (&Known, &Address)> {
+        let places = self.holders.get(&address).into_iter().flatten();
+        places.map(|&(device, place)| (&self.devices[device], &self.devices[device].state.addresses[place]))
+    }
+}
+
+fn short(name: &str) -> String {
+    let is_address = name.parse::<IpAddr>().is_ok();
+    name.split('.').next().filter(|_| !is_address).unwrap_or(name).to_lowercase()
+}
+
+impl Known {
+    pub fn port(&self, name: &str) -> Option<&Port> {
+        self.ports.get(&identity(name)).map(|&place| &self.state.interfaces[place])
+    }
+
+    /// Without the link-local ones, which every interface may have.
+    pub fn addresses_on<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Address> {
+        let number = name.trim_end_matches(".0").chars().next_back();
+        let may_be = move |it: &&Address| it.interface.trim_end_matches(".0").chars().next_back() == number;
+        self.state
+            .addresses
+            .iter()
+            .filter(may_be)
+            .filter(move |it| is_same(&it.interface, name) && !is_link_local(it.address.addr()))
+    }
+
+    pub fn lag_of(&self, member: &str) -> Option<&str> {
+        let is_it = |name: &String| is_same(name, member);
+        self.state.lags.iter().find(|it| it.member.as_ref().is_some_and(is_it)).map(|it| it.lag.as_str())
+    }
+
+    /// A port-channel's members, or a port itself.
+    pub fn members_of<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let members =
+            self.state.lags.iter().filter(|it| is_same(&it.lag, name)).filter_map(|it| it.member.as_deref());
+        Some(members.collect::<Vec<_>>()).filter(|all| !all.is_empty()).unwrap_or_else(|| vec![name])
+    }
+}

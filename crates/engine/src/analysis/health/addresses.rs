@@ -1,0 +1,77 @@
+//! One address on two devices, where that is not by design.
+
+use netsextant_core::state::{Address, LinkState, is_link_local};
+
+use super::{Examination, Kind, Place, Severity};
+use crate::analysis::Known;
+
+/// Bridges within one host, and management ports: had those the same address, we could not have reached both.
+const PRIVATE: [&str; 10] =
+    ["docker", "virbr", "cni", "lxcbr", "br-", "management", "mgmt", "fxp", "em", "me0"];
+const LOOPBACKS: [&str; 2] = ["lo", "dummy"];
+const VLANS: [&str; 3] = ["vlan", "irb", "bvi"];
+const VXLAN: [&str; 4] = ["nve", "vxlan", "vtep", "vni"];
+
+fn is_one_of(kinds: &[&str], interface: &str) -> bool {
+    let lower = interface.to_ascii_lowercase();
+    kinds.iter().any(|kind| lower.starts_with(kind))
+}
+
+impl<'a> Examination<'a> {
+    pub(super) fn duplicate_addresses(&mut self) {
+        for device in self.fleet.all() {
+            for own in &device.state.addresses {
+                let holders = self.rivals(own);
+                let is_first = holders.first().is_some_and(|(_, first)| std::ptr::eq(*first, own));
+                let is_on_several = holders.iter().any(|(other, _)| other.name != device.name);
+                if !is_first || !is_on_several || self.is_by_design(&holders) {
+                    continue;
+                }
+                let (address, devices) =
+                    (own.address.addr(), holders.iter().map(|(it, _)| it.name.clone()).collect());
+                let place = Place { name: format!("{address} in vrf {}", own.vrf), devices };
+                for (holder, it) in &holders {
+                    let evidence = format!("{} {} has {}", holder.name, it.interface, it.address);
+                    let symptom = (Kind::DuplicateAddress, Severity::Critical);
+                    self.report(place.clone(), symptom, evidence, format!("locate address={address}"));
+                }
+            }
+        }
+    }
+
+    fn rivals(&self, own: &Address) -> Vec<(&'a Known, &'a Address)> {
+        let counts = |it: &Address| {
+            it.vrf == own.vrf
+                && it.state == LinkState::Up
+                && !it.shared
+                && !is_one_of(&PRIVATE, &it.interface)
+        };
+        self.fleet
+            .holders(own.address.addr())
+            .filter(|(_, it)| !is_link_local(it.address.addr()) && counts(it))
+            .collect()
+    }
+
+    fn is_by_design(&self, holders: &[(&Known, &Address)]) -> bool {
+        // An anycast address stands beside a loopback address that is the device's alone.
+        let is_anycast = |(device, it): &(&Known, &Address)| {
+            let mut loopbacks =
+                device.state.addresses.iter().filter(|other| is_one_of(&LOOPBACKS, &other.interface));
+            let is_unique = |other: &Address| {
+                other.address.addr().is_ipv6() == it.address.addr().is_ipv6() && self.rivals(other).len() == 1
+            };
+            is_one_of(&LOOPBACKS, &it.interface) && loopbacks.any(is_unique)
+        };
+        let is_a_gateway = |(device, it): &(&Known, &Address)| {
+            is_one_of(&VLANS, &it.interface)
+                && device.state.interfaces.iter().any(|port| is_one_of(&VXLAN, &port.interface))
+        };
+        // As on each pair's peer link: the link's other address is repeated just as often.
+        let (_, first) = holders[0];
+        let is_a_reused_link = first.address.max_prefix_len() - first.address.prefix_len() <= 2
+            && first.address.hosts().filter(|host| *host != first.address.addr()).any(|host| {
+                self.fleet.holders(host).filter(|(_, it)| it.vrf == first.vrf).count() == holders.len()
+            });
+        is_a_reused_link || holders.iter().all(is_anycast) || holders.iter().all(is_a_gateway)
+    }
+}

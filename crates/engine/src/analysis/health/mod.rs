@@ -1,0 +1,200 @@
+//! Faults. Each check reports symptoms, and all symptoms at one place are one finding.
+
+mod addresses;
+mod links;
+mod protocols;
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+use netsextant_core::Platform;
+use netsextant_core::names::natural_order;
+use netsextant_core::state::{Status, Table, rough_time};
+use netsextant_platforms::profile;
+use netsextant_platforms::state::Topic;
+use serde_json::json;
+
+use super::{Conclusion, End, Fleet, Known, Wiring, counted};
+
+pub const TABLES: [Table; 8] = [
+    Table::Facts,
+    Table::Interfaces,
+    Table::Addresses,
+    Table::Neighbors,
+    Table::Lags,
+    Table::Bgp,
+    Table::Ospf,
+    Table::Isis,
+];
+const RECENT_START_SECONDS: u64 = 3600;
+const MOST_EVIDENCE: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Severity {
+    Notice,
+    Warning,
+    Critical,
+}
+
+/// Each may cause those after it, so the first at a place names the finding.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    LinkDown,
+    DuplicateAddress,
+    SubnetMismatch,
+    MtuMismatch,
+    SpeedMismatch,
+    DuplexMismatch,
+    LagMember,
+    OspfDown,
+    IsisDown,
+    BgpDown,
+    Errors,
+    Restart,
+    IdlePorts,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::LinkDown => "link down",
+            Self::DuplicateAddress => "duplicate address",
+            Self::SubnetMismatch => "subnet mismatch",
+            Self::MtuMismatch => "MTU mismatch",
+            Self::SpeedMismatch => "speed mismatch",
+            Self::DuplexMismatch => "duplex mismatch",
+            Self::LagMember => "port-channel member not bundled",
+            Self::OspfDown => "OSPF neighbor not up",
+            Self::IsisDown => "IS-IS neighbor not up",
+            Self::BgpDown => "BGP session not up",
+            Self::Errors => "interface errors",
+            Self::Restart => "recent restart",
+            Self::IdlePorts => "ports down that may be in use",
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Place {
+    name: String,
+    devices: Vec<String>,
+}
+
+struct Symptom {
+    kind: Kind,
+    severity: Severity,
+    evidence: String,
+    next: String,
+}
+
+struct Examination<'a> {
+    fleet: &'a Fleet,
+    wiring: &'a Wiring,
+    symptoms: IndexMap<Place, Vec<Symptom>>,
+}
+
+impl Place {
+    fn of_device(device: &Known) -> Self {
+        Self { name: device.name.clone(), devices: vec![device.name.clone()] }
+    }
+}
+
+impl Examination<'_> {
+    /// The link, where its far end is known.
+    fn place_of(&self, end: &End) -> Place {
+        let ends = self.wiring.link_at(end).map_or(std::slice::from_ref(end), |link| &link.ends);
+        let name = ends.iter().map(End::to_string).collect::<Vec<_>>().join(" - ");
+        Place { name, devices: ends.iter().map(|end| end.device.clone()).collect() }
+    }
+
+    fn report(&mut self, place: Place, (kind, severity): (Kind, Severity), evidence: String, next: String) {
+        let symptoms = self.symptoms.entry(place).or_default();
+        if symptoms.iter().all(|it| it.evidence != evidence) {
+            symptoms.push(Symptom { kind, severity, evidence, next });
+        }
+    }
+
+    fn restarts(&mut self) {
+        for device in self.fleet.all() {
+            if let Some(uptime) = device.state.facts.uptime_seconds.filter(|it| *it < RECENT_START_SECONDS) {
+                let evidence = format!("{} has been up for {}", device.name, rough_time(uptime));
+                let next = format!("get_logs target={} since=2h", device.name);
+                self.report(Place::of_device(device), (Kind::Restart, Severity::Warning), evidence, next);
+            }
+        }
+    }
+}
+
+fn next_step(device: &Known, topic: Topic) -> String {
+    match (profile(device.platform).tables.more_about)(topic) {
+        Some(command) => format!("run_show target={} `{command}`", device.name),
+        None => format!("get_logs target={}", device.name),
+    }
+}
+
+pub fn examine(fleet: &Fleet) -> Conclusion {
+    let wiring = Wiring::of(fleet);
+    let mut examination = Examination { fleet, wiring: &wiring, symptoms: IndexMap::new() };
+    examination.links();
+    examination.duplicate_addresses();
+    examination.protocols();
+    examination.restarts();
+    let mut findings: Vec<(Severity, Place, Vec<Symptom>)> = Vec::new();
+    for (place, mut symptoms) in examination.symptoms {
+        symptoms.sort_by_key(|it| it.kind);
+        findings.extend(symptoms.iter().map(|it| it.severity).max().map(|worst| (worst, place, symptoms)));
+    }
+    let rank = |(worst, _, symptoms): &(Severity, Place, Vec<Symptom>)| {
+        (Reverse(*worst), symptoms[0].kind, Reverse(symptoms.len()))
+    };
+    findings.sort_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| natural_order(&a.1.name, &b.1.name)));
+
+    let mut conclusion = Conclusion { has_findings: !findings.is_empty(), ..Conclusion::default() };
+    fleet.all().for_each(|device| note_limits(fleet, device, &mut conclusion));
+    let caveat =
+        if fleet.coverage.is_complete() { "" } else { " What could not be read, above, was not checked." };
+    conclusion.say(match findings.len() {
+        0 => format!("No finding in links, error counters, port-channels, addresses, BGP, OSPF, IS-IS or uptime.{caveat}"),
+        count => format!("{}, worst first.{caveat}", counted(count, "finding")),
+    });
+    for ((worst, place, symptoms), number) in findings.iter().zip(1..) {
+        let (severity, Symptom { kind, next, .. }) =
+            (["notice", "warning", "critical"][*worst as usize], &symptoms[0]);
+        let evidence: Vec<&String> = symptoms.iter().map(|it| &it.evidence).collect();
+        conclusion.say(format!("{number}. {severity}: {}: {}", kind.name(), place.name));
+        evidence.iter().take(MOST_EVIDENCE).for_each(|line| conclusion.say_under(line));
+        if evidence.len() > MOST_EVIDENCE {
+            conclusion.say_under(format!("and {} more", evidence.len() - MOST_EVIDENCE));
+        }
+        conclusion.say_under(format!("next: {next}"));
+        conclusion.rows.push(json!({
+            "severity": severity, "kind": kind.name(), "place": place.name, "devices": place.devices, "evidence": evidence, "next": next
+        }));
+    }
+    conclusion
+}
+
+fn note_limits(fleet: &Fleet, device: &Known, conclusion: &mut Conclusion) {
+    for (table, status) in &device.state.status {
+        let note = match status {
+            Status::NotSupported(words) if !words.is_empty() => {
+                format!("not checked, as it has no command for it: {}", table.name())
+            }
+            // It may never have been started, or have crashed.
+            Status::NotConfigured(words)
+                if device.platform == Platform::Frr && words.ends_with("d is not running") =>
+            {
+                words.clone()
+            }
+            _ => continue,
+        };
+        conclusion.note(&device.name, note);
+    }
+    let mut neighbors = device.state.neighbors.iter().filter_map(|it| fleet.resolve(&it.neighbor));
+    if neighbors.any(|name| fleet.get(name).is_none()) {
+        conclusion.note(
+            &device.name,
+            "some neighbours were not read, so the two ends of those links were not compared",
+        );
+    }
+}

@@ -1,0 +1,151 @@
+use indexmap::{IndexMap, IndexSet};
+use ipnet::IpNet;
+use netsextant_core::mac::Mac;
+use netsextant_core::names::{did_you_mean, excerpt};
+use netsextant_core::state::{Row, Status, Table, cell, rough_time};
+use regex::Regex;
+use serde_json::Value;
+
+use super::questions::{StateQuestion, vrf_name};
+use super::study::Study;
+use super::{Job, pattern};
+use crate::analysis::{Conclusion, Fleet, counted};
+use crate::state_reader::Wanted;
+use crate::{Error, Reply};
+
+impl Job<'_> {
+    pub(super) async fn get_state(&self, question: &StateQuestion) -> Result<Reply, Error> {
+        let table = Table::named(&question.table).ok_or_else(|| {
+            let hint = did_you_mean(&question.table, Table::NAMES);
+            Error::Argument(format!("`table` is one of {}{hint}", Table::NAMES.join(", ")))
+        })?;
+        let (vrf, prefix) = (
+            question.vrf.as_deref().map(vrf_name).transpose()?,
+            question.prefix.as_deref().map(prefix).transpose()?,
+        );
+        if vrf.is_some() && !table.has_vrfs() {
+            return Err(Error::Argument(format!(
+                "the table `{}` has no VRFs; leave `vrf` out",
+                table.name()
+            )));
+        } else if prefix.is_some() && !matches!(table, Table::Routes | Table::Addresses | Table::Arp) {
+            return Err(Error::Argument(
+                "`prefix` is for routes, addresses and arp; for other tables use `match`".into(),
+            ));
+        }
+        // A MAC is found in whichever spelling it is given.
+        let as_a_mac = question.pattern.as_deref().and_then(Mac::parse).map(|mac| mac.to_string());
+        let only = question
+            .pattern
+            .as_ref()
+            .map(|typed| pattern(&as_a_mac.map_or(typed.clone(), |mac| format!("{mac}|{typed}"))));
+        let view =
+            View { table, only: only.transpose()?, vrf: vrf.as_ref().map(ToString::to_string), prefix };
+        let wanted =
+            Wanted { vrf, prefix: prefix.filter(|_| table == Table::Routes), ..Wanted::of(&[table]) };
+        let study = Study { wanted, ..Study::of(self.select(&question.target)?, &[]) };
+        self.study(study, move |fleet, _| {
+            std::future::ready(Ok(tokio::task::block_in_place(|| view.of(&fleet))))
+        })
+        .await
+    }
+}
+
+fn prefix(typed: &str) -> Result<IpNet, Error> {
+    let net = typed
+        .trim()
+        .parse::<IpNet>()
+        .ok()
+        .or_else(|| Some(typed.trim().parse::<std::net::IpAddr>().ok()?.into()));
+    net.map(|net| net.trunc()).ok_or_else(|| {
+        Error::Argument(format!("`{}` is neither an address nor a prefix", excerpt(typed, 60)))
+    })
+}
+
+struct View {
+    table: Table,
+    only: Option<Regex>,
+    vrf: Option<String>,
+    prefix: Option<IpNet>,
+}
+
+impl View {
+    fn of(&self, fleet: &Fleet) -> Conclusion {
+        let (mut rows, mut without): (Vec<Row>, IndexMap<String, Vec<&str>>) = Default::default();
+        for device in fleet.all() {
+            let named = |row: Row| {
+                Row::from_iter([("device".to_owned(), device.name.as_str().into())].into_iter().chain(row))
+            };
+            let all = device.state.rows(self.table);
+            let (count, known) = (all.len(), rows.len());
+            rows.extend(all.into_iter().map(named).filter(|row| self.admits(row)));
+            let lacks_the_vrf =
+                |vrf: &String| vrf != "default" && device.state.vrfs.values().all(|it| it != vrf);
+            let with = |what: &str, words: &str| {
+                if words.is_empty() { what.into() } else { format!("{what} ({words})") }
+            };
+            let why = match device.state.status.get(&self.table) {
+                _ if rows.len() > known || !device.state.large_tables.is_empty() => continue,
+                Some(Status::NotConfigured(words)) => with("not configured", words),
+                Some(Status::NotSupported(words)) if words.is_empty() => {
+                    format!("not supported on {}", device.platform)
+                }
+                Some(Status::NotSupported(words)) => with("not supported", words),
+                Some(Status::Whole) if self.table == Table::Routes && self.prefix.is_some() && count == 0 => {
+                    "no route".into()
+                }
+                Some(Status::Whole) if self.vrf.as_ref().is_some_and(lacks_the_vrf) => {
+                    "no interface in that VRF".into()
+                }
+                Some(Status::Whole) => if count == 0 { "no rows" } else { "no row matches" }.into(),
+                _ => continue,
+            };
+            without.entry(why).or_default().push(&device.name);
+        }
+        let mut conclusion = Conclusion::default();
+        for (why, devices) in without {
+            devices.iter().for_each(|device| conclusion.note(device, &why));
+        }
+        let filled = rows
+            .iter()
+            .flatten()
+            .filter(|(_, value)| !cell(value).is_empty())
+            .map(|(column, _)| column.as_str());
+        let filled: IndexSet<&str> = filled.collect();
+        if let Some(first) = rows.first() {
+            let columns: Vec<&str> =
+                first.keys().map(String::as_str).filter(|it| filled.contains(it)).collect();
+            let titles: Vec<&str> =
+                columns.iter().map(|column| column.trim_end_matches("_seconds")).collect();
+            let header = format!("{} ({})", titles.join(" | "), counted(rows.len(), "row"));
+            conclusion.table = Some((header, rows.iter().map(|row| line(row, &columns)).collect()));
+        }
+        conclusion.rows = rows.into_iter().map(Value::Object).collect();
+        conclusion
+    }
+
+    fn admits(&self, row: &Row) -> bool {
+        let address = || row.get("address")?.as_str()?.split('/').next()?.parse::<std::net::IpAddr>().ok();
+        self.vrf.as_ref().is_none_or(|vrf| row["vrf"] == *vrf)
+            && (self.table == Table::Routes
+                || self.prefix.is_none_or(|net| address().is_some_and(|it| net.contains(&it))))
+            && self.only.as_ref().is_none_or(|only| {
+                let cells: Vec<String> = row
+                    .iter()
+                    .map(|(column, value)| shown(column, value))
+                    .filter(|it| !it.is_empty())
+                    .collect();
+                cells.iter().any(|it| only.is_match(it)) || only.is_match(&cells.join(" | "))
+            })
+    }
+}
+
+fn shown(column: &str, value: &Value) -> String {
+    value.as_u64().filter(|_| column.ends_with("_seconds")).map_or_else(|| cell(value), rough_time)
+}
+
+fn line(row: &Row, columns: &[&str]) -> String {
+    let cells: Vec<String> = columns.iter().map(|column| shown(column, &row[*column])).collect();
+    let last = cells.iter().rposition(|it| !it.is_empty()).unwrap_or(0);
+    cells[..=last].iter().map(|it| if it.is_empty() { "-" } else { it }).collect::<Vec<_>>().join(" | ")
+}

@@ -1,0 +1,77 @@
+//! Which of a prefix's addresses the devices have seen in use.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+use netsextant_core::names;
+use netsextant_core::state::Table;
+
+use super::Job;
+use crate::operations::study::Study;
+
+#[derive(Default)]
+pub struct Sightings {
+    /// Where each was seen.
+    pub addresses: HashMap<IpAddr, String>,
+    /// What was looked at.
+    pub note: Option<String>,
+}
+
+impl Job<'_> {
+    /// Nothing, where there is no device to ask, as in the drop-in.
+    pub(super) async fn sightings(&self, net: IpNet) -> Sightings {
+        let mut hosts = self.inventory.hosts().to_vec();
+        hosts.retain(|host| host.device.as_ref().is_ok_and(|device| device.allow.read));
+        if hosts.is_empty() {
+            return Sightings::default();
+        }
+        let total = hosts.len();
+        let everyone = self
+            .gather(Study { reserve: 0.7, ..Study::of(hosts.clone(), &[Table::Addresses]) })
+            .await
+            .fleet(&self.inventory);
+        let touches = |other: IpNet| net.contains(&other) || other.contains(&net);
+        let is_attached = |name: &str| {
+            let device = everyone.as_ref().and_then(|fleet| fleet.get(name));
+            device.is_some_and(|it| it.state.addresses.iter().any(|own| touches(own.address.trunc())))
+        };
+        hosts.retain(|host| is_attached(&host.name));
+        let attached = self
+            .gather(Study { reserve: 0.5, ..Study::of(hosts.clone(), &[Table::Arp]) })
+            .await
+            .fleet(&self.inventory);
+        let (mut sightings, mut read) = (Sightings::default(), Vec::new());
+        for device in attached.iter().flat_map(|fleet| fleet.all()) {
+            for it in device.state.arp.iter().filter(|it| net.contains(&it.address)) {
+                sightings.addresses.extend(it.mac.map(|mac| {
+                    (it.address, format!("{} has {mac} for it in ARP, in vrf {}", device.name, it.vrf))
+                }));
+            }
+            read.extend(device.state.knows_all_of(Table::Arp).then_some(device.name.as_str()));
+        }
+        for device in everyone.iter().flat_map(|fleet| fleet.all()) {
+            let own = device.state.addresses.iter().filter(|it| net.contains(&it.address.addr()));
+            sightings.addresses.extend(
+                own.map(|it| (it.address.addr(), format!("{} has it on {}", device.name, it.interface))),
+            );
+        }
+        let unread = total - everyone.iter().flat_map(|fleet| fleet.all()).count() + hosts.len() - read.len();
+        let doubt = if unread == 0 {
+            String::new()
+        } else {
+            format!(" {unread} of {total} devices could not be read.")
+        };
+        sightings.note = Some(match read[..] {
+            [] if hosts.is_empty() => {
+                format!("No ARP table was checked: no device that was read is attached to it.{doubt}")
+            }
+            [] => format!("No ARP table was checked.{doubt}"),
+            _ => format!(
+                "ARP was checked on {}; a silent host is not in it.{doubt}",
+                names::list_at_most(&read, 10)
+            ),
+        });
+        sightings
+    }
+}

@@ -1,0 +1,155 @@
+//! Ping and traceroute, from a device.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use netsextant_core::interface::is_same;
+use netsextant_core::names::excerpt;
+use netsextant_core::state::{Table, is_link_local};
+use netsextant_inventory::Host;
+use netsextant_platforms::profile;
+use netsextant_platforms::state::{Echoes, Probe, echoes, hops};
+use serde_json::{Value, json};
+
+use super::Job;
+use super::questions::{ProbeQuestion, host_address, same_family, vrf_name};
+use super::survey::Finding;
+use crate::answer::Section;
+use crate::gate::{Failure, Pass};
+use crate::state_reader::{Reader, Wanted};
+use crate::{Error, Reply};
+
+const SIZES: std::ops::RangeInclusive<usize> = 64..=18_000;
+
+struct Plan {
+    probe: Probe,
+    /// Given in place of a source address.
+    interface: Option<String>,
+    is_traceroute: bool,
+}
+
+impl Job<'_> {
+    pub(super) async fn probe(&self, question: &ProbeQuestion) -> Result<Reply, Error> {
+        let (host, destination) =
+            (self.host(&question.device)?, host_address("destination", &question.destination)?);
+        let source = question.source.as_deref().and_then(|typed| host_address("source", typed).ok());
+        source.iter().try_for_each(|source| same_family("source", *source, destination))?;
+        if question.size.is_some_and(|size| !SIZES.contains(&size)) {
+            return Err(Error::Argument(format!(
+                "`size` is of the whole IP packet, {} to {} bytes",
+                SIZES.start(),
+                SIZES.end()
+            )));
+        }
+        let probe = Probe {
+            destination,
+            vrf: question.vrf.as_deref().map(vrf_name).transpose()?.unwrap_or_default(),
+            source,
+            size: question.size.and_then(|size| size.try_into().ok()),
+            dont_fragment: question.dont_fragment,
+        };
+        let interface =
+            question.source.as_ref().filter(|_| source.is_none()).map(|name| name.trim().to_owned());
+        let plan = Arc::new(Plan { probe, interface, is_traceroute: question.is_traceroute });
+        Ok(self
+            .survey(vec![host], vec![Section::outputs(None, "")], move |pass, host| {
+                ask(pass, host, plan.clone())
+            })
+            .await)
+    }
+}
+
+async fn ask(pass: Pass, host: Arc<Host>, plan: Arc<Plan>) -> Result<Finding, Failure> {
+    let mut probe = plan.probe.clone();
+    if let Some(interface) = &plan.interface {
+        probe.source = Some(address_on(&pass, &host, interface, probe.destination).await?);
+    }
+    let mut visit = pass.visit(&host).await?;
+    let tables = &profile(visit.device().platform).tables;
+    let text =
+        visit.read(&(if plan.is_traceroute { tables.traceroute } else { tables.ping })(&probe)).await?;
+    let told = if plan.is_traceroute {
+        tell_hops(text.as_str(), &probe)
+    } else {
+        tell_echoes(text.as_str(), &probe)
+    };
+    let Some(Told { summary, mut rows, has_arrived }) = told else {
+        let step = "check the VRF and the source, and that the device has the command";
+        return Err(Failure::new(
+            format!(
+                "nothing was sent, or its reply was not understood: {}",
+                pass.quote(text.to_string(), &[])
+            ),
+            step,
+        ));
+    };
+    rows.iter_mut().for_each(|row| row["device"] = host.name.as_str().into());
+    let (text, ()) = text.rewritten(|own| (format!("{summary}\n{}", own.trim().replace("\n\n", "\n")), ()));
+    Ok(Finding { rows, notes: visit.take_notes(), has_findings: !has_arrived, ..Finding::of(text) })
+}
+
+struct Told {
+    summary: String,
+    rows: Vec<Value>,
+    has_arrived: bool,
+}
+
+fn tell_echoes(text: &str, probe: &Probe) -> Option<Told> {
+    let Echoes { sent, received, average_ms } = echoes(text)?;
+    let time = average_ms.map(|it| format!(", in {it} ms on average")).unwrap_or_default();
+    Some(Told {
+        summary: format!("{}: {received} of {sent} answered{time}", probe.destination),
+        rows: vec![
+            json!({"destination": probe.destination, "sent": sent, "received": received, "average_ms": average_ms}),
+        ],
+        has_arrived: sent > 0 && received >= sent,
+    })
+}
+
+fn tell_hops(text: &str, probe: &Probe) -> Option<Told> {
+    let hops = Some(hops(text)).filter(|hops| !hops.is_empty())?;
+    let last = hops.iter().rfind(|hop| !hop.addresses.is_empty());
+    let has_arrived =
+        last.is_some_and(|hop| hop.addresses.contains(&probe.destination) && hop.refusal.is_none());
+    let verdict = match last {
+        Some(hop) if has_arrived => format!("reached at hop {}", hop.number),
+        Some(hop) => {
+            let refusal =
+                hop.refusal.as_ref().map(|mark| format!(", which refused it ({mark})")).unwrap_or_default();
+            format!(
+                "not reached; the last answer came from {} at hop {}{refusal}",
+                hop.addresses[0], hop.number
+            )
+        }
+        None => "not reached; no hop answered".into(),
+    };
+    let rows =
+        hops.iter().map(|hop| json!({"hop": hop.number, "addresses": hop.addresses, "refusal": hop.refusal}));
+    Some(Told { summary: format!("{}: {verdict}", probe.destination), rows: rows.collect(), has_arrived })
+}
+
+/// The interface's name is only compared, and never sent.
+async fn address_on(
+    pass: &Pass,
+    host: &Host,
+    interface: &str,
+    destination: IpAddr,
+) -> Result<IpAddr, Failure> {
+    let mut reader = Reader::new(pass.visit(host).await?);
+    reader.read(&Wanted::of(&[Table::Addresses])).await;
+    let (state, failures, _) = reader.finish();
+    let on_it =
+        state.addresses.iter().filter(|it| is_same(&it.interface, interface)).map(|it| it.address.addr());
+    on_it.into_iter().find(|it| it.is_ipv6() == destination.is_ipv6() && !is_link_local(*it)).ok_or_else(
+        || {
+            let cause = format!(
+                "`{}` is neither an address, nor an interface with one of that family",
+                excerpt(interface, 60)
+            );
+            failures
+                .into_iter()
+                .next()
+                .unwrap_or_else(|| Failure::new(cause, "get_state table=addresses lists them"))
+        },
+    )
+}

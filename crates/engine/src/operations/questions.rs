@@ -1,0 +1,202 @@
+//! The questions that are answered from state tables: their arguments, and which analysis each takes.
+
+use std::net::IpAddr;
+
+use netsextant_core::mac::Mac;
+use netsextant_core::names::excerpt;
+use netsextant_core::state::{Table, Vrf};
+
+use super::Job;
+use super::netbox::Records;
+use super::study::Study;
+use crate::analysis::locate::{self, Sought};
+use crate::analysis::topology::{self, Format};
+use crate::analysis::{drift, health};
+use crate::trace::{self, Start, Tracer};
+use crate::{Error, Reply};
+
+pub enum Question {
+    State(StateQuestion),
+    Health { target: String },
+    Locate { address: String, target: Option<String> },
+    Path { start: String, destination: String, vrf: Option<String> },
+    Probe(ProbeQuestion),
+    Topology { target: Option<String>, format: Option<String> },
+    Drift { target: String },
+    TakeSnapshot { target: String, name: String },
+    ListSnapshots,
+    CompareSnapshot { before: String, after: Option<String> },
+}
+
+pub struct StateQuestion {
+    pub target: String,
+    pub table: String,
+    pub pattern: Option<String>,
+    pub vrf: Option<String>,
+    pub prefix: Option<String>,
+}
+
+pub struct ProbeQuestion {
+    pub is_traceroute: bool,
+    pub device: String,
+    pub destination: String,
+    pub vrf: Option<String>,
+    pub source: Option<String>,
+    pub size: Option<usize>,
+    pub dont_fragment: bool,
+}
+
+impl Question {
+    /// The tool, and what the audit log says it was asked about.
+    pub(super) fn subject(&self) -> (&'static str, Option<&str>) {
+        match self {
+            Self::State(it) => ("get_state", Some(&it.target)),
+            Self::Health { target } => ("check_health", Some(target)),
+            Self::Locate { address, .. } => ("locate", Some(address)),
+            Self::Path { destination, .. } => ("trace_path", Some(destination)),
+            Self::Probe(it) => (if it.is_traceroute { "traceroute" } else { "ping" }, Some(&it.device)),
+            Self::Topology { target, .. } => ("get_topology", target.as_deref()),
+            Self::Drift { target } => ("check_drift", Some(target)),
+            Self::TakeSnapshot { target, .. } => ("take_snapshot", Some(target)),
+            Self::ListSnapshots => ("list_snapshots", None),
+            Self::CompareSnapshot { before, .. } => ("compare_snapshot", Some(before)),
+        }
+    }
+}
+
+impl Job<'_> {
+    pub(super) async fn answer(&self, question: &Question) -> Result<Reply, Error> {
+        match question {
+            Question::State(question) => self.get_state(question).await,
+            Question::Health { target } => self.check_health(target).await,
+            Question::Locate { address, target } => self.locate(address, target.as_deref()).await,
+            Question::Path { start, destination, vrf } => {
+                self.trace_path(start, destination, vrf.as_deref()).await
+            }
+            Question::Probe(question) => self.probe(question).await,
+            Question::Topology { target, format } => {
+                self.get_topology(target.as_deref(), format.as_deref()).await
+            }
+            Question::Drift { target } => self.check_drift(target).await,
+            Question::TakeSnapshot { target, name } => self.take_snapshot(target, name).await,
+            Question::ListSnapshots => self.list_snapshots(),
+            Question::CompareSnapshot { before, after } => {
+                self.compare_snapshot(before, after.as_deref()).await
+            }
+        }
+    }
+
+    async fn check_health(&self, target: &str) -> Result<Reply, Error> {
+        let mut study = Study::of(self.select(target)?, &health::TABLES);
+        study.wanted.watches_counters = true;
+        self.study(
+            study,
+            |fleet, _| async move { Ok(tokio::task::block_in_place(|| health::examine(&fleet))) },
+        )
+        .await
+    }
+
+    async fn locate(&self, address: &str, target: Option<&str>) -> Result<Reply, Error> {
+        let sought = match Mac::parse(address) {
+            Some(mac) => Sought::Mac(mac),
+            None => Sought::Ip(host_address("address", address).map_err(|_| {
+                Error::Argument(format!("`{}` is neither an IP address nor a MAC", excerpt(address, 60)))
+            })?),
+        };
+        let records = self.engine.netbox.as_ref().map(|_| Records::of(self));
+        let reserve = if records.is_some() { 0.25 } else { 0.05 };
+        let study = Study { reserve, ..Study::of(self.select_or_all(target)?, &locate::TABLES) };
+        let conclude = move |fleet, deadline| {
+            let records = records.clone();
+            async move {
+                let (mut conclusion, found) = locate::locate(&fleet, sought);
+                if let Some(records) = records {
+                    records.beside(&fleet, sought, &found, deadline, &mut conclusion).await;
+                }
+                Ok(conclusion)
+            }
+        };
+        self.study(study, conclude).await
+    }
+
+    async fn trace_path(&self, start: &str, destination: &str, vrf: Option<&str>) -> Result<Reply, Error> {
+        let destination = host_address("destination", destination)?;
+        let start = match host_address("start", start) {
+            Ok(address) if self.inventory.host(start.trim()).is_none() => {
+                same_family("start", address, destination)?;
+                Start::Address(address)
+            }
+            _ => Start::Device(self.host(start)?.name.clone()),
+        };
+        let question = trace::Question { start, destination, vrf: vrf.map(vrf_name).transpose()? };
+        let (pass, inventory) = (self.pass.clone(), self.inventory.clone());
+        let conclude = move |fleet, deadline| {
+            let (tracer, question) =
+                (Tracer::new(pass.clone(), inventory.clone(), fleet, deadline), question.clone());
+            async move { Ok(tracer.trace(&question).await) }
+        };
+        self.study(
+            Study { reserve: 0.6, ..Study::of(self.select_or_all(None)?, &[Table::Addresses]) },
+            conclude,
+        )
+        .await
+    }
+
+    async fn get_topology(&self, target: Option<&str>, format: Option<&str>) -> Result<Reply, Error> {
+        let format = match format.map(|it| it.trim().to_ascii_lowercase()).as_deref() {
+            None | Some("text") => Format::Text,
+            Some("mermaid") => Format::Mermaid,
+            Some("dot") => Format::Dot,
+            Some(_) => {
+                return Err(Error::Argument(format!("`format` is one of {}", topology::FORMATS.join(", "))));
+            }
+        };
+        let study = Study::of(self.select_or_all(target)?, &[Table::Facts, Table::Neighbors]);
+        self.study(study, move |fleet, _| async move { Ok(topology::draw(&fleet, format)) }).await
+    }
+
+    async fn check_drift(&self, target: &str) -> Result<Reply, Error> {
+        let records = Records::of(self);
+        records.client().map_err(Error::State)?;
+        let conclude = move |fleet, deadline| {
+            let records = records.clone();
+            async move {
+                let documents = records.documents(&fleet, deadline).await;
+                let documents =
+                    documents.map_err(|cause| Error::State(format!("nothing was compared: {cause}")))?;
+                Ok(drift::compare(&fleet, &documents))
+            }
+        };
+        self.study(Study { reserve: 0.4, ..Study::of(self.select(target)?, &drift::TABLES) }, conclude).await
+    }
+}
+
+/// One host's address. A length after it, as NetBox writes addresses, is dropped unless it names a subnet.
+pub(super) fn host_address(argument: &str, typed: &str) -> Result<IpAddr, Error> {
+    let with_length = typed.trim().parse::<ipnet::IpNet>().ok();
+    let with_length =
+        with_length.filter(|net| net.addr() != net.network() || net.max_prefix_len() - net.prefix_len() < 2);
+    let address = typed.trim().parse().ok().or(with_length.map(|net| net.addr()));
+    let is_one_host =
+        |it: &IpAddr| !it.is_unspecified() && !it.is_multicast() && *it != std::net::Ipv4Addr::BROADCAST;
+    address.filter(is_one_host).ok_or_else(|| {
+        Error::Argument(format!(
+            "`{argument}` must be one host's IP address, and `{}` is not",
+            excerpt(typed, 60)
+        ))
+    })
+}
+
+pub(super) fn same_family(argument: &str, address: IpAddr, destination: IpAddr) -> Result<(), Error> {
+    let mixed = || Error::Argument(format!("`{argument}` and `destination` must both be IPv4, or both IPv6"));
+    (address.is_ipv6() == destination.is_ipv6()).then_some(()).ok_or_else(mixed)
+}
+
+pub(super) fn vrf_name(typed: &str) -> Result<Vrf, Error> {
+    Vrf::parse(typed).ok_or_else(|| {
+        Error::Argument(format!(
+            "`vrf` must name one VRF, in letters, digits and `_ - . :`, and `{}` does not",
+            excerpt(typed, 60)
+        ))
+    })
+}

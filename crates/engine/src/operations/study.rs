@@ -1,0 +1,123 @@
+//! Reading tables from many devices, and drawing one conclusion from them all.
+
+use std::sync::Arc;
+
+use netsextant_core::Platform;
+use netsextant_core::state::Table;
+use netsextant_inventory::Host;
+use netsextant_platforms::ConfigSource;
+use tokio::time::Instant;
+
+use super::survey::{Finding, Survey};
+use super::{Job, config};
+use crate::analysis::{Conclusion, Fleet};
+use crate::answer::{Document, Section};
+use crate::gate::{Failure, Pass};
+use crate::results::SAVE_EVERY;
+use crate::state_reader::{MOST_ROUTES, Reader, Wanted};
+use crate::{Error, Reply};
+
+pub struct Study {
+    pub hosts: Vec<Arc<Host>>,
+    pub wanted: Wanted,
+    /// The part of a model's time that is kept for the conclusion.
+    pub reserve: f32,
+}
+
+impl Study {
+    pub fn of(hosts: Vec<Arc<Host>>, tables: &[Table]) -> Self {
+        Self { hosts, wanted: Wanted::of(tables), reserve: 0.05 }
+    }
+}
+
+impl Job<'_> {
+    /// Devices that are late are left out of a first conclusion, which a second then replaces under its handle.
+    pub(super) async fn study<Work>(
+        &self,
+        study: Study,
+        conclude: impl Fn(Fleet, Option<Instant>) -> Work + Send + Sync + 'static,
+    ) -> Result<Reply, Error>
+    where
+        Work: Future<Output = Result<Conclusion, Error>> + Send + 'static,
+    {
+        let mut survey = self.gather(study).await;
+        let deadline = self.deadline.map(|deadline| deadline - self.engine.limits.call / 20);
+        let mut conclusion = match survey.fleet(&self.inventory) {
+            Some(fleet) => conclude(fleet, deadline).await?,
+            None => Conclusion::default(),
+        };
+        let (rows, has_findings) = (std::mem::take(&mut conclusion.rows), conclusion.has_findings);
+        let first = conclusion.into_document(&survey.document);
+        let (reply, handle) = self.present(&first, rows);
+        if let Some(handle) = handle.filter(|_| survey.is_waiting()) {
+            let (results, inventory) = (self.engine.results.clone(), self.inventory.clone());
+            let finish = async move {
+                survey.gather(None, |_| {}).await;
+                let mut conclusion = Conclusion::default();
+                if let Some(fleet) = survey.fleet(&inventory) {
+                    match conclude(fleet, None).await {
+                        Ok(reached) => conclusion = reached,
+                        Err(error) => conclusion.say(error.to_string()),
+                    }
+                }
+                conclusion.into_document(&survey.document)
+            };
+            tokio::spawn(async move {
+                let mut finish = std::pin::pin!(finish);
+                loop {
+                    match tokio::time::timeout(SAVE_EVERY, &mut finish).await {
+                        Ok(last) => return drop(results.update(&handle, &last)),
+                        Err(_) if results.update(&handle, &first).is_err() => return,
+                        Err(_) => {}
+                    }
+                }
+            });
+        }
+        Ok(Reply { has_findings, ..reply })
+    }
+
+    pub(super) async fn gather(&self, Study { hosts, wanted, reserve }: Study) -> Survey {
+        let wanted = Arc::new(wanted);
+        let deadline = self.deadline.map(|deadline| deadline - self.engine.limits.call.mul_f32(reserve));
+        self.begin_survey(hosts, Vec::new(), deadline, move |pass, host| read(pass, host, wanted.clone()))
+            .await
+    }
+}
+
+async fn read(pass: Pass, host: Arc<Host>, wanted: Arc<Wanted>) -> Result<Finding, Failure> {
+    let mut reader = Reader::new(pass.visit(&host).await?);
+    reader.read(&wanted).await;
+    let has_read = reader.has_read_any_of(&wanted.tables);
+    let (mut state, mut failures, mut notes) = reader.finish();
+    for (table, count) in &state.large_tables {
+        let words = format!("its table `{table}` has {count} routes, and at most {MOST_ROUTES} are listed");
+        match wanted.has_config {
+            true => notes.push(format!("{words}, so only their number is compared")),
+            false => failures.push(Failure::new(words, "ask for one route with `prefix`")),
+        }
+    }
+    if wanted.has_config && has_read && host.platform != Some(Platform::Linux) {
+        match config::read(&pass, &host, ConfigSource::Running, None).await {
+            Ok((text, caveats)) => {
+                state.config = Some(text);
+                notes.extend(caveats);
+            }
+            Err(failure) => {
+                state.lacks_config = true;
+                failures.push(Failure { cause: format!("configuration: {}", failure.cause), ..failure });
+            }
+        }
+    }
+    Ok(Finding { state: has_read.then_some(state), failures, notes, ..Finding::default() })
+}
+
+impl Conclusion {
+    /// `gathered` has the coverage and the devices' own notes.
+    pub(super) fn into_document(self, gathered: &Document) -> Document {
+        let mut sections = Vec::new();
+        sections.extend((!self.items.is_empty()).then_some(Section::Lines(self.items)));
+        sections.extend(self.table.map(|(header, rows)| Section::Table { header, rows }));
+        let notes = gathered.notes.iter().cloned().chain(self.notes).collect();
+        Document { coverage: gathered.coverage.clone(), summary: gathered.summary.clone(), notes, sections }
+    }
+}

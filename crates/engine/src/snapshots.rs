@@ -1,0 +1,115 @@
+//! Devices' states and masked configurations, kept under a name until the operator deletes them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use netsextant_core::coverage::Coverage;
+use netsextant_core::names::{did_you_mean, excerpt};
+use netsextant_core::state::State;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::store::{SnapshotRow, Store, StoreError};
+
+const MOST_SNAPSHOTS: usize = 500;
+const MOST_BYTES: usize = 512 << 20;
+
+pub struct Snapshots {
+    pub path: PathBuf,
+    pub scope: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Label {
+    pub name: String,
+    /// In seconds since 1970.
+    pub taken: i64,
+    pub who: String,
+    pub target: String,
+    pub coverage: Coverage,
+}
+
+pub struct Snapshot {
+    pub label: Label,
+    pub states: BTreeMap<String, Arc<State>>,
+}
+
+impl Snapshots {
+    /// Oldest first.
+    pub fn list(&self) -> Result<Vec<Label>, Error> {
+        self.with_store(|store| {
+            store.snapshot_labels(&self.scope)?.iter().map(|it| Ok(serde_json::from_slice(it)?)).collect()
+        })
+    }
+
+    /// A snapshot is never replaced: it may be the only record of how things were before.
+    pub fn check_room_for(&self, name: &str) -> Result<(), Error> {
+        let labels = self.list()?;
+        if labels.iter().any(|it| it.name == name) {
+            return Err(taken(name));
+        } else if labels.len() >= MOST_SNAPSHOTS {
+            let step = "have the operator run `netsextant delete-snapshot`";
+            return Err(Error::Argument(format!(
+                "there are {MOST_SNAPSHOTS} snapshots, which is the limit; {step}"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Only the call that made it, known by `maker`, may save it again, as late devices answer.
+    pub fn save(&self, snapshot: &Snapshot, maker: &str) -> Result<(), Error> {
+        let Label { name, taken: time, .. } = &snapshot.label;
+        let states: BTreeMap<&String, &State> =
+            snapshot.states.iter().map(|(name, state)| (name, &**state)).collect();
+        let was_saved = self.with_store(|store| {
+            let (label, states) = (serde_json::to_vec(&snapshot.label)?, serde_json::to_vec(&states)?);
+            let row =
+                SnapshotRow { scope: &self.scope, name, taken: *time, maker, label: &label, states: &states };
+            (states.len() <= MOST_BYTES).then(|| store.put_snapshot(&row)).transpose()
+        })?;
+        let too_large = || {
+            Error::Argument(format!(
+                "it would be larger than {} MiB; take one for each part of the network",
+                MOST_BYTES >> 20
+            ))
+        };
+        was_saved.ok_or_else(too_large)?.then_some(()).ok_or_else(|| taken(name))
+    }
+
+    pub fn open(&self, name: &str) -> Result<Snapshot, Error> {
+        let found = self.with_store(|store| {
+            let Some([label, states]) = store.snapshot(&self.scope, name)? else { return Ok(None) };
+            let states: BTreeMap<String, State> = serde_json::from_slice(&states)?;
+            let states = states.into_iter().map(|(name, state)| (name, Arc::new(state))).collect();
+            Ok(Some(Snapshot { label: serde_json::from_slice(&label)?, states }))
+        })?;
+        found.ok_or_else(|| self.unknown(name))
+    }
+
+    pub fn delete(&self, name: &str) -> Result<(), Error> {
+        self.with_store(|store| store.delete_snapshot(&self.scope, name))?
+            .then_some(())
+            .ok_or_else(|| self.unknown(name))
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let labels = self.list().unwrap_or_default();
+        let hint = did_you_mean(name, labels.iter().map(|it| it.name.as_str()));
+        Error::Argument(format!(
+            "no snapshot is called `{}`{hint} (list_snapshots shows the names)",
+            excerpt(name, 80)
+        ))
+    }
+
+    fn with_store<T>(&self, action: impl FnOnce(&Store) -> Result<T, StoreError>) -> Result<T, Error> {
+        let outcome = tokio::task::block_in_place(|| action(&Store::open_durable(&self.path)?));
+        outcome.map_err(|cause| Error::State(format!("the store can't be used: {cause}")))
+    }
+}
+
+fn taken(name: &str) -> Error {
+    Error::Argument(format!(
+        "a snapshot is already called `{name}`, and is never replaced; choose another name"
+    ))
+}

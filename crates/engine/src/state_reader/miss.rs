@@ -1,0 +1,75 @@
+//! Why a command gave no rows.
+
+use netsextant_core::Platform;
+use netsextant_core::state::Table;
+use netsextant_platforms::state::{Parsed, says_it_is_off};
+
+use crate::access::Trouble;
+use crate::gate::Failure;
+
+const READ_IT_RAW: &str = "read it with run_show";
+/// How a CLI or a shell says that it has no such command.
+const NO_SUCH_COMMAND: [&str; 10] = [
+    "invalid input",
+    "invalid command",
+    "incomplete command",
+    "syntax error",
+    "unknown command",
+    "unrecognized command",
+    "not supported",
+    "unavailable command",
+    "not valid on",
+    ": not found",
+];
+
+pub enum Miss {
+    NotConfigured(String),
+    NotSupported(String),
+    Failed(Failure),
+}
+
+impl Miss {
+    pub fn not_understood(command: &str, first_line: &str) -> Self {
+        let command = command.rsplit("/sbin; ").next().unwrap_or(command);
+        Self::Failed(Failure::new(format!("not understood: `{command}` said `{first_line}`"), READ_IT_RAW))
+    }
+
+    pub fn of_refusal(platform: Platform, table: Table, is_optional: bool, failure: Failure) -> Self {
+        let lower = failure.cause.to_ascii_lowercase().replace("command not found", "not found");
+        let is_unknown = NO_SUCH_COMMAND.iter().any(|words| lower.contains(words));
+        let is_on_every_device =
+            matches!(table, Table::Facts | Table::Interfaces | Table::Addresses | Table::Arp | Table::Routes);
+        if let Some(words) = says_it_is_off(&failure.cause) {
+            Self::NotConfigured(words)
+        } else if lower.contains("lldpd.socket: no such file") {
+            Self::NotConfigured("lldpd is not running".into())
+        } else if !is_unknown || (is_on_every_device && !is_optional) {
+            Self::Failed(failure)
+        } else if platform == Platform::Nxos
+            && matches!(table, Table::Bgp | Table::Ospf | Table::Isis | Table::Neighbors)
+        {
+            // Its commands exist only while their feature is on.
+            Self::NotConfigured("the feature is not enabled".into())
+        } else {
+            Self::NotSupported(failure.cause)
+        }
+    }
+}
+
+/// Whether the device itself answered, so that another command may do better.
+pub fn is_a_refusal(failure: &Failure) -> bool {
+    matches!(failure.trouble, Trouble::CommandFailed | Trouble::NoJsonForm)
+}
+
+pub fn needs_a_shell() -> Failure {
+    Failure::new(
+        "this needs a shell, which is reached only over SSH",
+        "have the operator set `transport: ssh`",
+    )
+}
+
+pub fn of_skipped(parsed: &Parsed) -> Option<Failure> {
+    let (count, first) = (parsed.skipped.len(), parsed.skipped.first()?);
+    let lines = if count == 1 { "1 line was".into() } else { format!("{count} lines were") };
+    Some(Failure::new(format!("{lines} not understood, such as `{first}`"), READ_IT_RAW))
+}

@@ -1,0 +1,201 @@
+//! Reading one device's state tables, and telling apart the ways in which one may be missing.
+
+mod miss;
+pub mod neighbors;
+mod routes;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use ipnet::IpNet;
+use netsextant_core::device::Transport;
+use netsextant_core::names::excerpt;
+use netsextant_core::state::{Scope, State, Status, Table, Vrf};
+use netsextant_platforms::profile;
+use netsextant_platforms::state::{Parsed, Part, Tables, Unread};
+use tokio::time::Instant;
+
+use self::miss::Miss;
+pub use self::routes::MOST_ROUTES;
+use crate::gate::{Failure, Visit};
+use crate::off_the_loop;
+
+/// Between the two readings of a device's error counters.
+const COUNTER_GAP: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Default)]
+pub struct Wanted {
+    pub tables: Vec<Table>,
+    /// Of the routes, only this VRF's.
+    pub vrf: Option<Vrf>,
+    /// Of the routes, only the one that this takes.
+    pub prefix: Option<IpNet>,
+    pub watches_counters: bool,
+    pub has_config: bool,
+}
+
+impl Wanted {
+    pub fn of(tables: &[Table]) -> Self {
+        Self { tables: tables.to_vec(), ..Self::default() }
+    }
+}
+
+pub struct Reader<'a> {
+    visit: Visit<'a>,
+    tables: &'static Tables,
+    state: State,
+    failures: Vec<Failure>,
+    notes: Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(visit: Visit<'a>) -> Self {
+        let tables = &profile(visit.device().platform).tables;
+        Self { visit, tables, state: State::default(), failures: Vec::new(), notes: Vec::new() }
+    }
+
+    pub async fn read(&mut self, wanted: &Wanted) {
+        let mut tables: BTreeSet<Table> = wanted.tables.iter().copied().collect();
+        // They tell which VRFs and families there are.
+        if wanted.prefix.is_none() && tables.iter().any(|table| table.has_vrfs()) {
+            tables.insert(Table::Addresses);
+        }
+        let mut counted = Instant::now();
+        for table in tables {
+            let status = match table {
+                _ if self.visit.is_lost() => Status::Unknown,
+                Table::Routes => self.routes(wanted).await,
+                Table::Neighbors => self.neighbors().await,
+                _ => self.table(table).await,
+            };
+            let lacks_vrfs = self.state.status.get(&Table::Addresses).is_some_and(|it| *it != Status::Whole);
+            let is_doubtful = status == Status::Whole && table.has_vrfs() && lacks_vrfs;
+            self.state.status.insert(table, if is_doubtful { Status::Partial } else { status });
+            if table == Table::Interfaces {
+                counted = Instant::now();
+            }
+        }
+        if wanted.tables.contains(&Table::Facts) && self.state.status[&Table::Facts] != Status::Unknown {
+            self.state.facts.hostname = self.state.facts.hostname.take().or_else(|| self.visit.prompt_name());
+        }
+        let has_errors = self.state.interfaces.iter().any(|it| it.in_errors.max(it.out_errors) > Some(0));
+        if wanted.watches_counters && has_errors && !self.visit.is_lost() {
+            tokio::time::sleep_until(counted + COUNTER_GAP).await;
+            let first = std::mem::take(&mut self.state.interfaces);
+            self.table(Table::Interfaces).await;
+            self.state.interfaces_later = std::mem::replace(&mut self.state.interfaces, first);
+        }
+    }
+
+    /// Lets go of the device. With its state come its failures and its notes.
+    pub fn finish(self) -> (State, Vec<Failure>, Vec<String>) {
+        (self.state, self.failures, self.notes)
+    }
+
+    /// Whether there is anything but failure to tell.
+    pub fn has_read_any_of(&self, tables: &[Table]) -> bool {
+        tables.iter().any(|table| self.state.status.get(table).is_some_and(|it| *it != Status::Unknown))
+    }
+
+    fn scopes(&mut self) -> Vec<Scope> {
+        let mut scopes = BTreeSet::from([Scope::default()]);
+        let mut odd_names = BTreeSet::new();
+        for address in &self.state.addresses {
+            match Vrf::parse(&address.vrf) {
+                Some(vrf) => _ = scopes.insert(Scope { vrf, is_v6: address.address.addr().is_ipv6() }),
+                None => _ = odd_names.insert(excerpt(&address.vrf, 40)),
+            }
+        }
+        for name in odd_names {
+            let cause = format!("the VRF `{name}` was left out, as its name is not safe in a command");
+            self.fail(Table::Addresses, Failure::new(cause, "use run_show for it"));
+        }
+        scopes.into_iter().collect()
+    }
+
+    async fn table(&mut self, table: Table) -> Status {
+        let platform = self.visit.device().platform;
+        let parts = (self.tables.parts)(table, &self.scopes());
+        if parts.is_empty() {
+            return Status::NotSupported(String::new());
+        }
+        let (mut was_read, mut has_gaps, mut absence) = (false, false, None);
+        for part in &parts {
+            match self.part(table, part).await {
+                Ok(parsed) => {
+                    was_read = true;
+                    has_gaps |= !self.take_in(table, parsed);
+                }
+                Err(Miss::NotConfigured(words)) => _ = absence.get_or_insert(Status::NotConfigured(words)),
+                Err(Miss::NotSupported(_)) if was_read => {
+                    let command = part.ways.last().map_or("", |way| way.read.wire());
+                    self.notes.push(format!(
+                        "it has no `{command}`, so `{}` lacks what that would show",
+                        table.name()
+                    ));
+                }
+                Err(Miss::NotSupported(words)) => _ = absence.get_or_insert(Status::NotSupported(words)),
+                Err(Miss::Failed(failure)) => {
+                    self.fail(table, failure);
+                    has_gaps = true;
+                    if !was_read || self.visit.is_lost() {
+                        break;
+                    }
+                }
+            }
+        }
+        self.state.tidy(platform);
+        let is_a_feature =
+            matches!(table, Table::Lags | Table::Vlans | Table::Bgp | Table::Ospf | Table::Isis);
+        match (was_read, has_gaps) {
+            (true, true) => Status::Partial,
+            (false, true) => Status::Unknown,
+            (true, false) if !is_a_feature || !self.state.rows(table).is_empty() => Status::Whole,
+            _ => absence.unwrap_or(Status::NotConfigured(String::new())),
+        }
+    }
+
+    /// Says whether all of it was understood.
+    fn take_in(&mut self, table: Table, parsed: Parsed) -> bool {
+        let skipped = miss::of_skipped(&parsed);
+        self.state.absorb(parsed.state);
+        skipped.map(|failure| self.fail(table, failure)).is_none()
+    }
+
+    fn fail(&mut self, table: Table, failure: Failure) {
+        // A device that is out of reach is so for every table.
+        let cause =
+            if self.visit.is_lost() { failure.cause } else { format!("{}: {}", table.name(), failure.cause) };
+        if self.failures.iter().all(|known| known.cause != cause) {
+            self.failures.push(Failure { cause, ..failure });
+        }
+    }
+
+    /// Tries each way until one is understood.
+    async fn part(&mut self, table: Table, part: &Part) -> Result<Parsed, Miss> {
+        let device = self.visit.device();
+        let mut worst = Miss::NotSupported(String::new());
+        for way in &part.ways {
+            let miss = match way.read.is_through_shell() && device.transport == Transport::Telnet {
+                true => Miss::Failed(miss::needs_a_shell()),
+                false => match self.visit.read(&way.read).await {
+                    Ok(text) => match off_the_loop(text.as_str().len(), || way.parse(text.as_str())) {
+                        Ok(parsed) => return Ok(parsed),
+                        Err(Unread::NotConfigured(words)) => Miss::NotConfigured(words),
+                        Err(Unread::NotUnderstood(words)) => Miss::not_understood(way.read.wire(), &words),
+                    },
+                    Err(failure) if miss::is_a_refusal(&failure) => {
+                        Miss::of_refusal(device.platform, table, part.is_optional, failure)
+                    }
+                    Err(failure) => return Err(Miss::Failed(failure)),
+                },
+            };
+            worst = match (worst, miss) {
+                (_, miss @ Miss::NotConfigured(_)) => return Err(miss),
+                (worst @ Miss::Failed(_), Miss::NotSupported(_)) => worst,
+                (_, miss) => miss,
+            };
+        }
+        Err(worst)
+    }
+}

@@ -1,0 +1,85 @@
+//! LLDP and CDP.
+
+use netsextant_core::device::Transport;
+use netsextant_core::state::{Status, Table};
+use netsextant_platforms::neighbors::{self, Neighbor, Source, Unreadable};
+use netsextant_platforms::profile;
+
+use super::{Miss, Reader, miss};
+use crate::access::Trouble;
+use crate::gate::{Failure, Visit};
+
+impl Reader<'_> {
+    pub(super) async fn neighbors(&mut self) -> Status {
+        let (platform, table) = (self.visit.device().platform, Table::Neighbors);
+        for part in (self.tables.parts)(table, &[]) {
+            if let Ok(parsed) = self.part(table, &part).await {
+                let is_whole = self.take_in(table, parsed);
+                self.state.tidy(platform);
+                return if is_whole { Status::Whole } else { Status::Partial };
+            }
+        }
+        let (mut was_read, mut has_gaps, mut absence) = (false, false, Status::NotSupported(String::new()));
+        for source in profile(platform).neighbors() {
+            match self.heard(source).await {
+                Ok(heard) => {
+                    was_read = true;
+                    self.state.neighbors.extend(heard.iter().map(|it| it.row(source.protocol)));
+                }
+                Err(Miss::NotConfigured(words)) => absence = Status::NotConfigured(words),
+                Err(Miss::NotSupported(words)) if matches!(absence, Status::NotSupported(_)) => {
+                    absence = Status::NotSupported(words);
+                }
+                Err(Miss::NotSupported(_)) => {}
+                Err(Miss::Failed(failure)) => {
+                    has_gaps = true;
+                    self.fail(table, failure);
+                }
+            }
+        }
+        self.state.tidy(platform);
+        match (was_read, has_gaps) {
+            (true, false) => Status::Whole,
+            (true, true) => Status::Partial,
+            (false, true) => Status::Unknown,
+            (false, false) => absence,
+        }
+    }
+
+    async fn heard(&mut self, source: &Source) -> Result<Vec<Neighbor>, Miss> {
+        let (device, read) = (self.visit.device(), (source.brief)());
+        if read.is_through_shell() && device.transport == Transport::Telnet {
+            return Err(Miss::Failed(miss::needs_a_shell()));
+        }
+        ask(&mut self.visit, source).await.map_err(Miss::Failed)?.map_err(|unreadable| match unreadable {
+            Unreadable::NotEnabled(words) => Miss::NotConfigured(words),
+            Unreadable::NotUnderstood(words) => Miss::not_understood(read.wire(), &words),
+            Unreadable::Refused(words) => {
+                let failure =
+                    Failure::new(words, "have the operator check that the account may see neighbours");
+                Miss::of_refusal(device.platform, Table::Neighbors, false, failure)
+            }
+        })
+    }
+}
+
+/// The brief list, and the detail only where that has cut a name or lacks a port.
+pub async fn ask(
+    visit: &mut Visit<'_>,
+    source: &Source,
+) -> Result<Result<Vec<Neighbor>, Unreadable>, Failure> {
+    let platform = visit.device().platform;
+    let mut found = match visit.read(&(source.brief)()).await {
+        Ok(text) => neighbors::parse(platform, text.as_str()),
+        Err(failure) if failure.trouble == Trouble::CommandFailed => Err(Unreadable::Refused(failure.cause)),
+        Err(failure) => return Err(failure),
+    };
+    if let (Ok(found), Some(read)) = (&mut found, source.detail())
+        && found.iter().any(Neighbor::lacks_detail)
+        && let Ok(text) = visit.read(&read).await
+    {
+        let detailed = neighbors::parse(platform, text.as_str()).unwrap_or_default();
+        found.iter_mut().for_each(|neighbor| neighbor.complete_from(&detailed));
+    }
+    Ok(found)
+}

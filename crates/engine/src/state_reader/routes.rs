@@ -1,0 +1,117 @@
+//! Routes. A table is counted before it is read, since it may be the whole Internet's.
+
+use ipnet::{IpNet, Ipv6Net};
+use netsextant_core::state::{Route, Scope, Status, Table, Vrf};
+use netsextant_platforms::state::Parsed;
+
+use super::{Miss, Reader, Wanted, miss};
+use crate::gate::Failure;
+
+pub const MOST_ROUTES: u64 = 20_000;
+
+enum Listing {
+    Read(Box<Parsed>),
+    TooLarge(u64),
+}
+
+impl Reader<'_> {
+    pub(super) async fn routes(&mut self, wanted: &Wanted) -> Status {
+        if let Some(prefix) = wanted.prefix {
+            return match self.look_up(&wanted.vrf.clone().unwrap_or_default(), prefix).await {
+                Ok(route) => {
+                    self.state.routes.extend(route);
+                    Status::Whole
+                }
+                Err(miss) => self.status_after(miss),
+            };
+        }
+        let mut scopes = self.scopes();
+        if let Some(vrf) = &wanted.vrf {
+            scopes.retain(|scope| scope.vrf == *vrf && scope.is_v6);
+            scopes.insert(0, Scope { vrf: vrf.clone(), is_v6: false });
+        }
+        let mut statuses = Vec::new();
+        for scope in scopes {
+            statuses.push(match self.list(&scope).await {
+                Ok(Listing::Read(parsed)) => match self.take_in(Table::Routes, *parsed) {
+                    true => Status::Whole,
+                    false => Status::Partial,
+                },
+                Ok(Listing::TooLarge(count)) => {
+                    self.state.large_tables.insert(scope.name(), count);
+                    Status::Whole
+                }
+                Err(miss) => self.status_after(miss),
+            });
+            if self.visit.is_lost() {
+                break;
+            }
+        }
+        self.state.tidy(self.visit.device().platform);
+        let any = |wanted: &[Status]| statuses.iter().any(|status| wanted.contains(status));
+        match (any(&[Status::Whole, Status::Partial]), any(&[Status::Partial, Status::Unknown])) {
+            (true, false) => Status::Whole,
+            (true, true) => Status::Partial,
+            (false, true) => Status::Unknown,
+            (false, false) => statuses.swap_remove(0),
+        }
+    }
+
+    fn status_after(&mut self, miss: Miss) -> Status {
+        match miss {
+            Miss::NotConfigured(words) => Status::NotConfigured(words),
+            Miss::NotSupported(words) => Status::NotSupported(words),
+            Miss::Failed(failure) => {
+                self.fail(Table::Routes, failure);
+                Status::Unknown
+            }
+        }
+    }
+
+    async fn list(&mut self, scope: &Scope) -> Result<Listing, Miss> {
+        let count = self.part(Table::Routes, &(self.tables.route_count)(scope)).await?.route_count;
+        if count > MOST_ROUTES {
+            return Ok(Listing::TooLarge(count));
+        }
+        Ok(Listing::Read(Box::new(self.part(Table::Routes, &(self.tables.routes)(scope, None)).await?)))
+    }
+
+    /// Asked for one address, some devices don't offer a supernet or their default route.
+    async fn look_up(&mut self, vrf: &Vrf, wanted: IpNet) -> Result<Option<Route>, Miss> {
+        let scope = Scope { vrf: vrf.clone(), is_v6: wanted.addr().is_ipv6() };
+        let platform = self.visit.device().platform;
+        let best = |mut parsed: Parsed| match miss::of_skipped(&parsed) {
+            Some(failure) => Err(Miss::Failed(failure)),
+            None => {
+                parsed.state.tidy(platform);
+                Ok(parsed.state.best_route(vrf.as_str(), wanted).cloned())
+            }
+        };
+        let direct =
+            self.part(Table::Routes, &(self.tables.routes)(&scope, Some(wanted))).await.and_then(best);
+        if matches!(direct, Ok(Some(_)) | Err(Miss::NotConfigured(_))) || self.visit.is_lost() {
+            return direct;
+        }
+        match self.list(&scope).await? {
+            Listing::Read(parsed) => best(*parsed),
+            Listing::TooLarge(_) => {
+                direct?;
+                self.notes.push(format!(
+                    "it offered no route for {wanted}, and its table is too large to search, so only its default route was looked for"
+                ));
+                let everything = scope.pick(IpNet::default(), Ipv6Net::default().into());
+                best(self.part(Table::Routes, &(self.tables.routes)(&scope, Some(everything))).await?)
+            }
+        }
+    }
+
+    /// The route that the device would use, or the reason why that is unknown.
+    pub async fn route_for(&mut self, vrf: &Vrf, wanted: IpNet) -> Result<Option<Route>, Failure> {
+        self.look_up(vrf, wanted).await.map_err(|miss| match miss {
+            Miss::Failed(failure) => failure,
+            Miss::NotConfigured(words) | Miss::NotSupported(words) => {
+                Failure::new(format!("it said: {words}"), "")
+            }
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Following a packet through live routing tables, there and back.
+
+mod next_device;
+mod report;
+mod walk;
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use netsextant_core::Platform;
+use netsextant_core::state::{Address, LinkState, Route, State, Table, Vrf, is_link_local};
+use netsextant_inventory::Inventory;
+use tokio::time::Instant;
+
+use self::walk::{Node, Path};
+use crate::analysis::{Conclusion, Fleet, Known};
+use crate::gate::Pass;
+use crate::state_reader::{Reader, Wanted};
+use crate::within;
+
+#[derive(Clone)]
+pub enum Start {
+    Device(String),
+    Address(IpAddr),
+}
+
+#[derive(Clone)]
+pub struct Question {
+    pub start: Start,
+    pub destination: IpAddr,
+    pub vrf: Option<Vrf>,
+}
+
+pub struct Tracer {
+    pass: Pass,
+    inventory: Arc<Inventory>,
+    /// Every device's addresses. All else is read as the path needs it.
+    fleet: Fleet,
+    deadline: Option<Instant>,
+    routes: HashMap<(Node, IpAddr), Result<Option<Route>, String>>,
+    tables: HashMap<(String, Table), Arc<State>>,
+    conclusion: Conclusion,
+}
+
+impl Tracer {
+    pub fn new(pass: Pass, inventory: Arc<Inventory>, fleet: Fleet, deadline: Option<Instant>) -> Self {
+        Self {
+            pass,
+            inventory,
+            fleet,
+            deadline,
+            routes: HashMap::new(),
+            tables: HashMap::new(),
+            conclusion: Conclusion::default(),
+        }
+    }
+
+    pub async fn trace(mut self, question: &Question) -> Conclusion {
+        let Question { start, destination, vrf } = question;
+        let first = match start {
+            Start::Device(device) => {
+                Ok(Node { device: device.clone(), vrf: vrf.clone().unwrap_or_default() })
+            }
+            Start::Address(address) => self.entry(*address, vrf.as_ref()),
+        };
+        let first = match first {
+            Ok(first) => first,
+            Err(cause) => {
+                self.conclusion.say(format!("Not traced: {cause}"));
+                return Conclusion { has_findings: true, ..self.conclusion };
+            }
+        };
+        let there = self.walk(first.clone(), *destination).await;
+        let source = match start {
+            Start::Address(address) => Some(*address),
+            Start::Device(_) => self.source_of(&there),
+        };
+        let from =
+            source.map_or_else(|| first.device.clone(), |source| format!("{source} at {}", first.device));
+        self.report("there", &from, &there);
+        let last = there.arrival().cloned().ok_or(()).or_else(|()| self.entry(*destination, vrf.as_ref()));
+        match (source, last) {
+            (Some(source), Ok(last)) => {
+                let back = self.walk(last.clone(), source).await;
+                self.report("back", &format!("{destination} at {}", last.device), &back);
+                if there.is_delivered() && back.is_delivered() && there.devices() != back.devices() {
+                    self.conclusion.say("The way back crosses other devices than the way there.");
+                }
+            }
+            (None, _) => self
+                .conclusion
+                .say("back: not traced, as the source address is not known; give it as `start`"),
+            (_, Err(cause)) => self.conclusion.say(format!("back: not traced, as {cause}")),
+        }
+        self.conclusion.say(
+            "From routing tables alone: ACLs, firewall rules, NAT and policy routing are not evaluated.",
+        );
+        self.conclusion
+    }
+
+    /// Where a packet from `address` first meets a device: the one that has it, or else its gateway.
+    fn entry(&mut self, address: IpAddr, vrf: Option<&Vrf>) -> Result<Node, String> {
+        let fits = |(_, it): &(&Known, &Address)| {
+            it.state != LinkState::Shut && vrf.is_none_or(|vrf| vrf.as_str() == it.vrf)
+        };
+        let mut candidates: Vec<(&Known, &Address)> = self.fleet.holders(address).filter(fits).collect();
+        if candidates.is_empty() {
+            let routers = self.fleet.all().filter(|device| device.platform != Platform::Linux);
+            let all = routers.flat_map(|device| device.state.addresses.iter().map(move |it| (device, it)));
+            candidates = all.filter(|(_, it)| it.address.contains(&address)).filter(fits).collect();
+        }
+        candidates
+            .sort_by_key(|(_, it)| (it.state != LinkState::Up, std::cmp::Reverse(it.address.prefix_len())));
+        let Some((device, first)) = candidates.first() else {
+            return Err(format!("no device that was read has {address}, or an interface in its subnet"));
+        };
+        if let Some((_, other)) = candidates.iter().find(|(_, it)| it.vrf != first.vrf) {
+            return Err(format!("{address} is in the VRFs {} and {}; give `vrf`", first.vrf, other.vrf));
+        }
+        for (other, _) in candidates.iter().filter(|(other, _)| other.name != device.name) {
+            self.conclusion.note(
+                &other.name,
+                format!("the path from {address} could also start here; it was traced from {}", device.name),
+            );
+        }
+        let vrf = Vrf::parse(&first.vrf)
+            .ok_or_else(|| format!("the name of {address}'s VRF is not safe in a command"))?;
+        Ok(Node { device: device.name.clone(), vrf })
+    }
+
+    /// A device sends from the interface by which the packet leaves.
+    fn source_of(&self, path: &Path) -> Option<IpAddr> {
+        let (node, step) = path.steps.first()?;
+        let device = self.fleet.get(&node.device)?;
+        let is_of_family = |it: &&Address| it.address.addr().is_ipv6() == path.destination.is_ipv6();
+        let egress = step.legs.iter().filter_map(|leg| leg.hop.interface.as_deref());
+        let address = egress.flat_map(|name| device.addresses_on(name)).find(is_of_family);
+        address.map(|it| it.address.addr()).filter(|it| !is_link_local(*it))
+    }
+
+    async fn route(&mut self, node: &Node, address: IpAddr) -> Result<Option<Route>, String> {
+        let key = (node.clone(), address);
+        if !self.routes.contains_key(&key) {
+            let (pass, host) =
+                (&self.pass, self.inventory.host(&node.device).ok_or("it left the inventory")?);
+            let ask = async {
+                let mut reader = Reader::new(pass.visit(host).await?);
+                reader.route_for(&node.vrf, address.into()).await.map(|route| (route, reader.finish().2))
+            };
+            let outcome = match within(self.deadline, ask).await {
+                Some(Ok((route, notes))) => {
+                    notes.iter().for_each(|note| self.conclusion.note(&node.device, note));
+                    Ok(route)
+                }
+                Some(Err(failure)) => Err(failure.to_string()),
+                None => Err("the call's time ran out; trace again from here".into()),
+            };
+            self.routes.insert(key.clone(), outcome);
+        }
+        self.routes[&key].clone()
+    }
+
+    /// Its status says whether it could be read.
+    async fn table(&mut self, device: &str, table: Table) -> Arc<State> {
+        let key = (device.to_owned(), table);
+        if !self.tables.contains_key(&key) {
+            let (pass, host) = (&self.pass, self.inventory.host(device));
+            let ask = async {
+                let mut reader = Reader::new(pass.visit(host?).await.ok()?);
+                reader.read(&Wanted::of(&[table])).await;
+                Some(reader.finish().0)
+            };
+            self.tables.insert(
+                key.clone(),
+                Arc::new(within(self.deadline, ask).await.flatten().unwrap_or_default()),
+            );
+        }
+        self.tables[&key].clone()
+    }
+}

@@ -1,0 +1,273 @@
+//! EOS's JSON. Where a field that a row needs is missing, the reply is not understood, and the text is asked for.
+
+use ipnet::IpNet;
+use netsextant_core::state::{
+    Action, Address, ArpEntry, BgpPeer, DEFAULT_VRF, Facts, IsisNeighbor, Lag, LinkState, MacEntry, MacKind,
+    NextHop, OspfNeighbor, Port, Vlan,
+};
+use serde_json::Value;
+
+use crate::neighbors::{Neighbor, Protocol};
+use crate::state::Parsed;
+use crate::state::json::{self, Loose};
+use crate::state::words::{bgp_state, duplex, isis_level, net, next_hop, ospf_state, route, some};
+
+fn under(output: &str, key: &str) -> Option<Value> {
+    json::parse(output)?.get_mut(key).map(Value::take)
+}
+
+fn link_state(interface: &Value) -> Option<LinkState> {
+    Some(LinkState::of(
+        interface["interfaceStatus"] != "disabled",
+        interface["lineProtocolStatus"].text()? == "up",
+    ))
+}
+
+pub fn facts(output: &str, parsed: &mut Parsed) -> Option<()> {
+    let root = json::parse(output)?;
+    parsed.state.facts = Facts {
+        hostname: None,
+        model: root["modelName"].text(),
+        version: some(root["version"].text()?.split(' ').next()?),
+        serials: root["serialNumber"].text().into_iter().collect(),
+        uptime_seconds: root["uptime"].number(),
+    };
+    Some(())
+}
+
+pub fn hostname(output: &str, parsed: &mut Parsed) -> Option<()> {
+    parsed.state.facts.hostname = under(output, "hostname")?.text();
+    Some(())
+}
+
+pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (name, it) in under(output, "interfaces")?.entries() {
+        let (state, counters) = (link_state(it)?, &it["interfaceCounters"]);
+        let packets = |way: &str| {
+            let kinds =
+                ["Ucast", "Multicast", "Broadcast"].map(|kind| counters[format!("{way}{kind}Pkts")].number());
+            kinds.into_iter().flatten().reduce(u64::saturating_add)
+        };
+        let is_live = state == LinkState::Up && it.get("duplex").is_some();
+        parsed.state.interfaces.push(Port {
+            interface: name.clone(),
+            state,
+            mtu: it["mtu"].number().filter(|mtu| *mtu > 0),
+            speed_mbps: it["bandwidth"]
+                .number::<u64>()
+                .map(|bits| bits / 1_000_000)
+                .filter(|it| is_live && *it > 0),
+            duplex: it["duplex"].as_str().and_then(duplex).filter(|_| is_live),
+            mac: it["physicalAddress"].mac(),
+            in_packets: packets("in"),
+            out_packets: packets("out"),
+            in_errors: counters["totalInErrors"].number(),
+            out_errors: counters["totalOutErrors"].number(),
+            reason: it["interfaceStatus"].text().filter(|_| state == LinkState::Down),
+            description: it["description"].text(),
+        });
+    }
+    Some(())
+}
+
+/// Of either family.
+pub fn addresses(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (name, it) in under(output, "interfaces")?.entries() {
+        let (vrf, v4) = (it["vrf"].as_str().unwrap_or(DEFAULT_VRF), &it["interfaceAddress"]);
+        parsed.place_in_vrf(name, vrf);
+        let own = (v4["primaryIp"].items().iter().filter(|_| v4["unnumberedIntf"].text().is_none()))
+            .chain(v4["secondaryIpsOrderedList"].items())
+            .chain(it["addresses"].items())
+            .chain(it["linkLocal"].items());
+        let shared = v4["virtualIp"].items().iter().chain(v4["virtualSecondaryIpsOrderedList"].items());
+        for (entry, shared) in own.map(|it| (it, false)).chain(shared.map(|it| (it, true))) {
+            let host = entry["address"].ip()?;
+            let length =
+                entry["maskLen"].number().or_else(|| Some(net(entry["subnet"].as_str()?)?.prefix_len()))?;
+            if !host.is_unspecified() {
+                parsed.state.addresses.push(Address {
+                    vrf: vrf.into(),
+                    interface: name.clone(),
+                    address: IpNet::new(host, length).ok()?,
+                    state: link_state(it)?,
+                    ip_mtu: it["mtu"].number(),
+                    shared,
+                });
+            }
+        }
+    }
+    Some(())
+}
+
+pub fn neighbors(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for it in under(output, "lldpNeighbors")?.items() {
+        let heard = Neighbor {
+            local_port: it["port"].text()?,
+            name: it["neighborDevice"].text().unwrap_or_default(),
+            port_id: it["neighborPort"].text().unwrap_or_default(),
+            ..Neighbor::default()
+        };
+        // Only the detail says which port a MAC or an index stands for.
+        heard.remote_port()?;
+        parsed.state.neighbors.push(heard.row(Protocol::Lldp));
+    }
+    Some(())
+}
+
+pub fn lags(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (name, channel) in under(output, "portChannels")?.entries() {
+        let lag_state = Some(LinkState::of(true, channel["linkState"].text()? == "up"));
+        let lag = Lag { lag: name.clone(), lag_state, ..Lag::default() };
+        for (member, it) in channel.get("ports")?.entries() {
+            let state = match it["lagMember"].as_bool()? {
+                true => Lag::BUNDLED,
+                false if it["linkDown"].is_true() => "down",
+                false if it["suspended"].is_true() => "suspended",
+                false => "not-bundled",
+            };
+            parsed.state.lags.push(Lag { member: some(member), member_state: some(state), ..lag.clone() });
+        }
+        parsed.state.lags.extend(channel["ports"].entries().next().is_none().then_some(lag));
+    }
+    Some(())
+}
+
+pub fn vlans(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (number, it) in under(output, "vlans")?.entries() {
+        parsed.state.vlans.push(Vlan {
+            vlan: number.parse().ok()?,
+            name: it["name"].text(),
+            state: it["status"].text(),
+            interfaces: it["interfaces"]
+                .entries()
+                .map(|(name, _)| name.clone())
+                .filter(|it| it != "Cpu")
+                .collect(),
+        });
+    }
+    Some(())
+}
+
+pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (vrf, table) in under(output, "vrfs")?.entries() {
+        for (peer, it) in table["peers"].entries() {
+            let reason = it["peerStateIdleReason"].text().unwrap_or_default();
+            let (state, reason) = bgp_state(&format!("{}({reason})", it["peerState"].text()?));
+            let prefixes = it["prefixAccepted"].number().or_else(|| it["prefixReceived"].number());
+            parsed.state.bgp.push(BgpPeer {
+                vrf: vrf.clone(),
+                peer: peer.split_once('%').map_or(peer.as_str(), |(_, interface)| interface).into(),
+                remote_as: it["asn"].asn(),
+                local_as: table["asn"].asn(),
+                prefixes: prefixes.filter(|_| state == BgpPeer::ESTABLISHED),
+                for_seconds: None,
+                state,
+                reason,
+            });
+        }
+    }
+    Some(())
+}
+
+/// Of either version.
+pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (vrf, table) in under(output, "vrfs")?.entries() {
+        for (_, process) in table.get("instList")?.entries() {
+            let v2 = process.get("ospfNeighborEntries").map(|rows| (2, rows));
+            let (version, rows) = v2.or(process.get("ospf3NeighborEntries").map(|rows| (3, rows)))?;
+            for it in rows.items() {
+                parsed.state.ospf.push(OspfNeighbor {
+                    vrf: vrf.clone(),
+                    version,
+                    interface: it["interfaceName"].text()?,
+                    router_id: it["routerId"].text(),
+                    address: it["interfaceAddress"].ip(),
+                    state: ospf_state(&it["adjacencyState"].text()?)?,
+                });
+            }
+        }
+    }
+    Some(())
+}
+
+pub fn isis(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (vrf, table) in under(output, "vrfs")?.entries() {
+        for (_, process) in table.get("isisInstances")?.entries() {
+            for (system, neighbor) in process.get("neighbors")?.entries() {
+                for it in neighbor.get("adjacencies")?.items() {
+                    parsed.state.isis.push(IsisNeighbor {
+                        vrf: vrf.clone(),
+                        interface: it["interfaceName"].text()?,
+                        neighbor: it["hostname"].text().or_else(|| some(system)),
+                        level: it["level"].as_str().and_then(isis_level),
+                        state: it["state"].text()?.to_ascii_lowercase(),
+                    });
+                }
+            }
+        }
+    }
+    Some(())
+}
+
+/// Of either family. An entry on a VLAN names the port too: `Vlan10, Ethernet1`.
+pub fn arp(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (vrf, table) in under(output, "vrfs")?.entries() {
+        for it in table.get("ipV4Neighbors").or(table.get("ipV6Neighbors"))?.items() {
+            parsed.state.arp.push(ArpEntry {
+                vrf: vrf.clone(),
+                address: it["address"].ip()?,
+                mac: it["hwAddress"].mac(),
+                interface: it["interface"].as_str().and_then(|names| some(names.split(',').next()?)),
+            });
+        }
+    }
+    Some(())
+}
+
+pub fn mac(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for it in under(output, "unicastTable")?.get("tableEntries")?.items() {
+        let interface = it["interface"].text()?;
+        let kind = match it["entryType"].text()?.to_ascii_lowercase().contains("dynamic") {
+            _ if matches!(interface.as_str(), "Cpu" | "Router") => MacKind::Own,
+            true => MacKind::Dynamic,
+            false => MacKind::Static,
+        };
+        parsed.state.mac.push(MacEntry {
+            vlan: it["vlanId"].text(),
+            mac: it["macAddress"].mac()?,
+            interface,
+            kind,
+        });
+    }
+    Some(())
+}
+
+pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
+    let root = json::parse(output)?;
+    // For IPv6, the routes stand at the top.
+    let table = root.get("vrfs").map_or(&root, |vrfs| &vrfs[parsed.scope.vrf.as_str()]);
+    for (prefix, it) in table.get("routes")?.entries() {
+        let kind = it["routeType"].text()?;
+        let mut route = route(parsed.vrf(), net(prefix)?, if kind == "dropRoute" { "static" } else { &kind });
+        (route.distance, route.metric) = (it["preference"].number(), it["metric"].number());
+        let hop = |via: &Value| {
+            let is_wrapped = ["vtepAddr", "tunnelDescriptor", "mplsLabel", "labelStack", "nexthopGroupName"]
+                .iter()
+                .any(|key| via.get(key).is_some());
+            match is_wrapped {
+                true => NextHop { address: via["vtepAddr"].ip(), ..NextHop::of(Action::Tunnel) },
+                false => NextHop {
+                    vrf: via["egressVrf"].text(),
+                    ..next_hop(via["nexthopAddr"].ip(), via["interface"].as_str())
+                },
+            }
+        };
+        route.next_hops = match it["routeAction"] == "drop" {
+            true => vec![NextHop::of(Action::Discard)],
+            false => it["vias"].items().iter().map(hop).filter(|hop| *hop != NextHop::default()).collect(),
+        };
+        parsed.state.routes.push(route);
+    }
+    parsed.skip_routes_to_nowhere();
+    Some(())
+}

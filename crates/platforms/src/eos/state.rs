@@ -1,0 +1,98 @@
+use netsextant_core::state::{Scope, Table};
+
+use super::json;
+use crate::Read;
+use crate::state::{Part, Probe, Tables, Topic, sought, text};
+
+const JSON: &str = "| json";
+
+pub const TABLES: Tables = Tables {
+    parts,
+    route_count: |scope| Part::cli(show_route(scope) + " summary", text::route_count),
+    routes: |scope, wanted| {
+        Part::twice(&(show_route(scope) + &sought(wanted)), JSON, json::routes, text::routes).within(scope)
+    },
+    ping: |probe| {
+        let Probe { destination, vrf, .. } = probe;
+        let (vrf, six, count) = (vrf.clause("vrf"), probe.if_v6(" ipv6"), Probe::COUNT);
+        let options = probe.source("source") + &probe.packet("size") + &probe.whole("df-bit");
+        Read::probe(format!("ping{vrf}{six} {destination} repeat {count} timeout 1{options}"))
+    },
+    traceroute: |probe| {
+        let (vrf, six, source) = (probe.vrf.clause("vrf"), probe.if_v6(" ipv6"), probe.source("source"));
+        Read::probe(format!("traceroute{vrf}{six} {}{source}", probe.destination))
+    },
+    more_about: |topic| {
+        Some(match topic {
+            Topic::Interface(name) => format!("show interfaces {name}"),
+            Topic::Lag(_) => "show port-channel detailed".into(),
+            Topic::Peer { vrf, peer } => format!("show bgp neighbors {peer} vrf {vrf}"),
+            Topic::Ospf(name) => format!("show ip ospf interface {name}"),
+            Topic::Ospf3(name) => format!("show ipv6 ospf interface {name}"),
+            Topic::Isis(name) => format!("show isis interface {name}"),
+        })
+    },
+};
+
+fn show_route(scope: &Scope) -> String {
+    format!("show {} route vrf {}", scope.pick("ip", "ipv6"), scope.vrf)
+}
+
+fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
+    let has_v6 = scopes.iter().any(|scope| scope.is_v6);
+    let summary = |command| Part::twice(command, JSON, json::bgp, text::bgp_summary);
+    let (mut parts, for_v6) = match table {
+        Table::Facts => (
+            vec![
+                Part::twice("show version", JSON, json::facts, text::facts),
+                Part::cli("show hostname | json", json::hostname).optional(),
+            ],
+            None,
+        ),
+        Table::Interfaces => {
+            (vec![Part::twice("show interfaces", JSON, json::interfaces, text::interfaces)], None)
+        }
+        Table::Addresses => (
+            vec![
+                Part::twice("show ip interface", JSON, json::addresses, text::addresses),
+                Part::twice("show ipv6 interface", JSON, json::addresses, text::addresses).optional(),
+            ],
+            None,
+        ),
+        Table::Neighbors => (vec![Part::cli("show lldp neighbors | json", json::neighbors)], None),
+        Table::Lags => (
+            vec![
+                Part::twice("show port-channel dense", JSON, json::lags, text::lags)
+                    .or("show port-channel summary", text::lags),
+            ],
+            None,
+        ),
+        Table::Vlans => (vec![Part::twice("show vlan", JSON, json::vlans, text::vlans)], None),
+        Table::Bgp => (
+            vec![summary("show ip bgp summary vrf all"), summary("show bgp evpn summary").optional()],
+            Some(summary("show ipv6 bgp summary vrf all")),
+        ),
+        Table::Ospf => (
+            vec![
+                Part::twice("show ip ospf neighbor vrf all", JSON, json::ospf, text::ospf),
+                Part::cli("show ip ospf interface vrf all", text::ospf_speakers).optional(),
+            ],
+            Some(Part::cli("show ipv6 ospf neighbor vrf all | json", json::ospf).optional()),
+        ),
+        Table::Isis => (
+            vec![
+                Part::twice("show isis neighbors vrf all", JSON, json::isis, text::isis),
+                Part::cli("show isis interface vrf all", text::isis_speakers).optional(),
+            ],
+            None,
+        ),
+        Table::Arp => (
+            vec![Part::twice("show arp vrf all", JSON, json::arp, text::arp)],
+            Some(Part::twice("show ipv6 neighbors vrf all", JSON, json::arp, text::arp)),
+        ),
+        Table::Mac => (vec![Part::twice("show mac address-table", JSON, json::mac, text::mac)], None),
+        Table::Routes => (Vec::new(), None),
+    };
+    parts.extend(for_v6.filter(|_| has_v6));
+    parts
+}

@@ -1,0 +1,149 @@
+//! vtysh's JSON.
+
+use netsextant_core::state::{Action, Address, BgpPeer, DEFAULT_VRF, LinkState, NextHop, OspfNeighbor, Port};
+use serde_json::Value;
+
+use crate::state::Parsed;
+use crate::state::json::{self, Loose};
+use crate::state::words::{bgp_state, found, net, next_hop, ospf_state, pattern, route};
+
+fn object(output: &str) -> Option<Value> {
+    json::parse(output).filter(Value::is_object)
+}
+
+fn link_state(link: &Value) -> Option<LinkState> {
+    Some(LinkState::of(link["administrativeStatus"].text()? == "up", link["operationalStatus"] == "up"))
+}
+
+/// A pseudo interface is configured, and does not exist.
+fn links(root: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    root.entries().filter(|(_, link)| !link["pseudoInterface"].is_true())
+}
+
+pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (name, link) in links(&object(output)?) {
+        let state = link_state(link)?;
+        parsed.state.interfaces.push(Port {
+            interface: name.clone(),
+            state,
+            mtu: link["mtu"].number(),
+            speed_mbps: link["speed"]
+                .number()
+                .filter(|it| state == LinkState::Up && (1..u32::MAX.into()).contains(it)),
+            mac: link["hardwareAddress"].mac(),
+            description: link["description"].text(),
+            ..Port::default()
+        });
+    }
+    (!parsed.state.interfaces.is_empty()).then_some(())
+}
+
+pub fn addresses(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (name, link) in links(&object(output)?) {
+        let vrf = link["vrfName"].as_str().unwrap_or(DEFAULT_VRF);
+        parsed.place_in_vrf(name, vrf);
+        for it in link["ipAddresses"].items() {
+            parsed.state.addresses.push(Address {
+                vrf: vrf.into(),
+                interface: name.clone(),
+                address: net(it["address"].as_str()?)?,
+                state: link_state(link)?,
+                ip_mtu: link["mtu"].number(),
+                shared: link["interfaceType"] == "macvlan",
+            });
+        }
+    }
+    Some(())
+}
+
+pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (vrf, peers) in object(output)?.entries() {
+        for (peer, it) in peers.entries().filter(|(_, it)| it.is_object()) {
+            let state = if it["adminShutDown"].is_true() {
+                BgpPeer::SHUT.into()
+            } else {
+                bgp_state(it["bgpState"].as_str()?).0
+            };
+            let is_up = state == BgpPeer::ESTABLISHED;
+            let counts = it["addressFamilyInfo"]
+                .entries()
+                .filter_map(|(_, family)| family["acceptedPrefixCounter"].number());
+            let reset = it["lastResetDueTo"].text().filter(|_| !is_up);
+            let notice = it["lastNotificationReason"]
+                .text()
+                .filter(|_| reset.as_ref().is_some_and(|it| it.contains("Notif")));
+            parsed.state.bgp.push(BgpPeer {
+                vrf: vrf.clone(),
+                peer: peer.clone(),
+                remote_as: it["remoteAs"].asn(),
+                local_as: it["localAs"].asn(),
+                prefixes: counts.reduce(u64::saturating_add).filter(|_| is_up),
+                for_seconds: it["bgpTimerUpMsec"].number::<u64>().map(|millis| millis / 1000),
+                reason: reset.into_iter().chain(notice).reduce(|reset, notice| format!("{reset}: {notice}")),
+                state,
+            });
+        }
+    }
+    Some(())
+}
+
+/// Later releases renamed two fields.
+pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (vrf, table) in object(output)?.entries() {
+        for (router_id, adjacencies) in table["neighbors"].entries() {
+            for it in adjacencies.items() {
+                parsed.state.ospf.push(OspfNeighbor {
+                    vrf: vrf.clone(),
+                    version: 2,
+                    interface: found(pattern!(r"^(.+?)(?::[\d.]+)?$"), it["ifaceName"].as_str()?)?.into(),
+                    router_id: Some(router_id.clone()),
+                    address: it["ifaceAddress"].ip().or_else(|| it["address"].ip()),
+                    state: ospf_state(it["nbrState"].as_str().or(it["state"].as_str())?)?,
+                });
+            }
+        }
+    }
+    Some(())
+}
+
+pub fn route_count(output: &str, parsed: &mut Parsed) -> Option<()> {
+    parsed.route_count = object(output)?["routesTotal"].number()?;
+    Some(())
+}
+
+pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (prefix, candidates) in object(output)?.entries() {
+        let Some(it) = candidates.as_array()?.iter().find(|it| it["selected"].is_true()) else { continue };
+        let mut route = route(parsed.vrf(), net(prefix)?, it["protocol"].as_str()?);
+        (route.distance, route.metric) = (it["distance"].number(), it["metric"].number());
+        let hops = it["nexthops"].items();
+        route.through = hops.iter().find(|hop| hop["recursive"].is_true()).and_then(|hop| hop["ip"].ip());
+        // A route that the kernel refused carries no traffic.
+        if it["failed"].is_true() {
+            continue;
+        }
+        let is_installed = hops.iter().any(|hop| hop["fib"].is_true());
+        let is_used = |hop: &&Value| {
+            hop[if is_installed { "fib" } else { "active" }].is_true() && !hop["recursive"].is_true()
+        };
+        for hop in hops.iter().filter(is_used) {
+            route.next_hops.push(match hop["unreachable"].is_true() {
+                true => NextHop::of(Action::Discard),
+                false if route.protocol == "local" => NextHop::of(Action::Receive),
+                false => NextHop {
+                    action: if is_labelled(hop) { Action::Tunnel } else { Action::Forward },
+                    vrf: hop["vrf"].text().filter(|vrf| *vrf != route.vrf),
+                    ..next_hop(hop["ip"].ip(), hop["interfaceName"].as_str())
+                },
+            });
+        }
+        parsed.state.routes.push(route);
+    }
+    parsed.skip_routes_to_nowhere();
+    Some(())
+}
+
+/// Label 3 means none.
+fn is_labelled(hop: &Value) -> bool {
+    hop["labels"].items().iter().any(|label| label != 3) || hop.get("seg6").is_some()
+}

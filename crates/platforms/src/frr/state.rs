@@ -1,0 +1,61 @@
+//! What FRR knows comes from vtysh. Counters, ARP and bridges are the kernel's, and need a shell.
+
+use netsextant_core::state::{Scope, Table};
+
+use super::json;
+use crate::linux::{json as kernel, state as host};
+use crate::state::{Part, Tables, Topic, sought, text};
+
+pub const TABLES: Tables = Tables {
+    parts,
+    route_count: |scope| Part::cli(show_route(scope) + " summary json", json::route_count),
+    routes: |scope, wanted| {
+        Part::cli(format!("{}{} json", show_route(scope), sought(wanted)), json::routes).within(scope)
+    },
+    ping: host::ping,
+    traceroute: host::traceroute,
+    more_about: |topic| {
+        Some(match topic {
+            Topic::Interface(name) | Topic::Lag(name) => format!("show interface {name}"),
+            Topic::Peer { vrf, peer } => format!("show bgp vrf {vrf} neighbors {peer}"),
+            Topic::Ospf(name) => format!("show ip ospf interface {name}"),
+            Topic::Ospf3(name) => format!("show ipv6 ospf6 interface {name}"),
+            Topic::Isis(name) => format!("show isis interface {name}"),
+        })
+    },
+};
+
+fn show_route(scope: &Scope) -> String {
+    format!("show {} route vrf {}", scope.pick("ip", "ipv6"), scope.vrf)
+}
+
+fn parts(table: Table, _: &[Scope]) -> Vec<Part> {
+    const INTERFACES: &str = "show interface vrf all json";
+    match table {
+        Table::Facts => vec![Part::cli("show version", text::facts), host::host_facts().optional()],
+        Table::Interfaces => vec![
+            Part::cli(INTERFACES, json::interfaces).or_read(host::links(), kernel::interfaces),
+            Part::of(host::links(), kernel::interfaces).optional(),
+        ],
+        Table::Addresses => {
+            vec![Part::cli(INTERFACES, json::addresses).or_read(host::addresses(), kernel::addresses)]
+        }
+        Table::Lags => vec![Part::of(host::links(), kernel::lags)],
+        Table::Vlans => vec![Part::of(host::shell("bridge -json vlan show"), kernel::vlans)],
+        Table::Bgp => vec![Part::cli("show bgp vrf all neighbors json", json::bgp)],
+        Table::Ospf => vec![
+            Part::twice("show ip ospf vrf all neighbor", "json", json::ospf, text::ospf),
+            Part::cli("show ip ospf vrf all interface", text::ospf_speakers).optional(),
+            // In JSON, these are one object for each VRF, with nothing to join them.
+            Part::cli("show ipv6 ospf6 vrf all neighbor", text::ospf3).optional(),
+            Part::cli("show ipv6 ospf6 vrf all interface", text::ospf3_speakers).optional(),
+        ],
+        Table::Isis => vec![
+            Part::cli("show isis vrf all neighbor", text::isis),
+            Part::cli("show isis vrf all interface detail", text::isis_speakers).optional(),
+        ],
+        Table::Arp => vec![host::arp()],
+        Table::Mac => vec![Part::of(host::shell("bridge -json fdb show"), kernel::mac)],
+        Table::Neighbors | Table::Routes => Vec::new(),
+    }
+}

@@ -1,0 +1,97 @@
+use ipnet::IpNet;
+use netsextant_core::state::{Scope, Table};
+
+use crate::Read;
+use crate::state::{Part, Probe, Tables, Topic, sought, text};
+
+pub const TABLES: Tables = Tables {
+    parts,
+    route_count: |scope| Part::cli(format!("{} summary", show_route(scope)), text::route_count),
+    routes: |scope, wanted| {
+        let sought = match wanted {
+            Some(IpNet::V4(net)) if net.prefix_len() < 32 => format!(" {} {}", net.network(), net.netmask()),
+            _ => sought(wanted),
+        };
+        Part::cli(show_route(scope) + &sought, text::routes).within(scope)
+    },
+    ping: |probe| {
+        let Probe { destination, vrf, .. } = probe;
+        let (vrf, count) = (vrf.clause("vrf"), Probe::COUNT);
+        let options = probe.source("source") + &probe.packet("size") + &probe.whole("df-bit");
+        Read::probe(format!("ping{vrf} {destination} repeat {count} timeout 1{options}"))
+    },
+    traceroute: |probe| {
+        let Probe { destination, vrf, .. } = probe;
+        let bounds = format!(" numeric timeout 1 probe 1 ttl 1 {}", Probe::MOST_HOPS);
+        // For IPv6 it takes no bounds.
+        let bounds = if destination.is_ipv6() { "" } else { &bounds };
+        Read::probe(format!(
+            "traceroute{} {destination}{}{bounds}",
+            vrf.clause("vrf"),
+            probe.source("source")
+        ))
+    },
+    more_about: |topic| {
+        Some(match topic {
+            Topic::Interface(name) => format!("show interfaces {name}"),
+            Topic::Lag(_) => "show etherchannel summary".into(),
+            Topic::Peer { vrf: "default", peer } => format!("show bgp all neighbors {peer}"),
+            Topic::Peer { vrf, peer } => format!("show bgp vrf {vrf} all neighbors {peer}"),
+            Topic::Ospf(name) => format!("show ip ospf interface {name}"),
+            Topic::Ospf3(name) => format!("show ipv6 ospf interface {name}"),
+            Topic::Isis(name) => format!("show clns interface {name}"),
+        })
+    },
+};
+
+fn show_route(scope: &Scope) -> String {
+    format!("show {} route{}", scope.pick("ip", "ipv6"), scope.vrf.clause("vrf"))
+}
+
+fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
+    let has_v6 = scopes.iter().any(|scope| scope.is_v6);
+    match table {
+        Table::Facts => vec![Part::cli("show version", text::facts)],
+        Table::Interfaces => vec![Part::cli("show interfaces", text::interfaces)],
+        Table::Addresses => vec![
+            Part::cli("show ip interface", text::addresses),
+            Part::cli("show ipv6 interface", text::addresses).optional(),
+        ],
+        Table::Lags => vec![Part::cli("show etherchannel summary", text::lags)],
+        Table::Vlans => {
+            vec![Part::cli("show vlan brief", text::vlans).or("show vlan-switch brief", text::vlans)]
+        }
+        Table::Bgp => {
+            vec![
+                Part::cli("show bgp all neighbors", text::bgp_neighbors)
+                    .or("show ip bgp summary", text::bgp_summary),
+            ]
+        }
+        Table::Ospf => {
+            let mut parts = vec![
+                Part::cli("show ip ospf neighbor", text::ospf),
+                Part::cli("show ip ospf interface", text::ospf_speakers).optional(),
+            ];
+            if has_v6 {
+                parts.push(Part::cli("show ipv6 ospf neighbor", text::ospf3).optional());
+                parts.push(Part::cli("show ipv6 ospf interface", text::ospf3_speakers).optional());
+            }
+            parts
+        }
+        Table::Isis => vec![
+            Part::cli("show isis neighbors", text::isis),
+            Part::cli("show clns interface", text::isis_speakers).optional(),
+        ],
+        Table::Arp => {
+            let part = |scope: &Scope| {
+                let command = scope.pick("show ip arp", "show ipv6 neighbors");
+                Part::cli(command.to_owned() + &scope.vrf.clause("vrf"), text::arp).within(scope)
+            };
+            scopes.iter().map(part).collect()
+        }
+        Table::Mac => {
+            vec![Part::cli("show mac address-table", text::mac).or("show mac-address-table", text::mac)]
+        }
+        Table::Neighbors | Table::Routes => Vec::new(),
+    }
+}

@@ -1,0 +1,64 @@
+//! The text of the two commands whose form is Junos's own, for where their XML fails.
+
+use netsextant_core::state::{BgpPeer, DEFAULT_VRF, LinkState, Port};
+
+use super::state_xml::instance_of;
+use crate::state::Parsed;
+use crate::state::text::{Layout, blocks};
+use crate::state::words::{asn, bgp_state, duplex, found, ip, mac, mbps, pattern, seconds, some, value};
+
+pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (name, block) in blocks(output, pattern!(r"(?m)^Physical interface: ([^\s,]+)")) {
+        let own = block.split("  Logical interface").next()?;
+        let state =
+            LinkState::of(!own.contains(", Administratively down,"), own.contains("Physical link is Up"));
+        let when_up = |pattern| found(pattern, own).filter(|_| state == LinkState::Up);
+        let address = found(pattern!(r"Current address: ([^\s,]+)"), own).and_then(mac);
+        let header = if address.is_some() { 14 } else { 0 };
+        parsed.state.interfaces.push(Port {
+            interface: name.into(),
+            state,
+            mtu: value::<u32>(pattern!(r"MTU: (\d+)"), own).map(|mtu| mtu.saturating_sub(header)),
+            speed_mbps: when_up(pattern!(r"Speed: (\S+)")).and_then(mbps),
+            duplex: when_up(pattern!(r"Link-mode: (\S+)")).and_then(duplex),
+            mac: address,
+            in_errors: value(pattern!(r"Input errors: (\d+)"), own),
+            out_errors: value(pattern!(r"Output errors: (\d+)"), own),
+            description: found(pattern!(r"Description: (.*)"), own).and_then(some),
+            ..Port::default()
+        });
+    }
+    (!parsed.state.interfaces.is_empty()).then_some(())
+}
+
+pub fn bgp_summary(output: &str, parsed: &mut Parsed) -> Option<()> {
+    let layout = Layout {
+        header: pattern!(r"^Peer +AS"),
+        noise: pattern!(r"^(Threading|Groups|Default eBGP)"),
+        least_words: 0,
+    };
+    layout.read(output, parsed, |line, words, parsed| {
+        let accepted = value::<u64>(pattern!(r"\b\d+/\d+/(\d+)/\d+"), line);
+        if let Some(table) = found(pattern!(r"^ +(\S+): "), line) {
+            let peer = parsed.state.bgp.last_mut()?;
+            if peer.prefixes.is_none() {
+                peer.vrf = instance_of(table).into();
+            }
+            peer.prefixes = Some(peer.prefixes.unwrap_or(0).saturating_add(accepted?));
+            return Some(());
+        }
+        let [peer, remote_as, _, _, _, _, rest @ ..] = words else { return None };
+        let (age, outcome) = rest
+            .split_at(rest.iter().position(|it| it.starts_with(char::is_alphabetic) || it.contains('/'))?);
+        parsed.state.bgp.push(BgpPeer {
+            vrf: DEFAULT_VRF.into(),
+            peer: ip(peer)?.to_string(),
+            remote_as: asn(remote_as),
+            state: if accepted.is_some() { BgpPeer::ESTABLISHED.into() } else { bgp_state(outcome[0]).0 },
+            prefixes: accepted,
+            for_seconds: seconds(&age.join(" ")),
+            ..BgpPeer::default()
+        });
+        Some(())
+    })
+}

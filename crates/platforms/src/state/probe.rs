@@ -1,0 +1,86 @@
+//! Ping and traceroute. Nothing but addresses, numbers and a checked name reaches their commands.
+
+use std::net::IpAddr;
+
+use netsextant_core::state::Vrf;
+
+use super::words::{ip, pattern, value};
+
+#[derive(Clone)]
+pub struct Probe {
+    pub destination: IpAddr,
+    pub vrf: Vrf,
+    pub source: Option<IpAddr>,
+    /// Of the whole IP packet.
+    pub size: Option<u16>,
+    pub dont_fragment: bool,
+}
+
+impl Probe {
+    pub const COUNT: u8 = 5;
+    pub const MOST_HOPS: u8 = 20;
+
+    pub(crate) fn source(&self, keyword: &str) -> String {
+        self.source.map(|source| format!(" {keyword} {source}")).unwrap_or_default()
+    }
+
+    pub(crate) fn packet(&self, keyword: &str) -> String {
+        self.size.map(|size| format!(" {keyword} {size}")).unwrap_or_default()
+    }
+
+    /// For an OS that counts only what follows the ICMP header.
+    pub(crate) fn payload(&self, keyword: &str) -> String {
+        let headers = if self.destination.is_ipv6() { 48 } else { 28 };
+        self.size.map(|size| format!(" {keyword} {}", size.saturating_sub(headers))).unwrap_or_default()
+    }
+
+    pub(crate) fn whole(&self, keyword: &str) -> String {
+        if self.dont_fragment { format!(" {keyword}") } else { String::new() }
+    }
+
+    pub(crate) fn if_v6(&self, text: &'static str) -> &'static str {
+        if self.destination.is_ipv6() { text } else { "" }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Echoes {
+    pub sent: u32,
+    pub received: u32,
+    pub average_ms: Option<f64>,
+}
+
+pub fn echoes(text: &str) -> Option<Echoes> {
+    Some(Echoes {
+        sent: value(pattern!(r"(\d+) packets transmitted|Success rate is \d+ percent \(\d+/(\d+)\)"), text)?,
+        received: value(pattern!(r"(\d+) (?:packets )?received|Success rate is \d+ percent \((\d+)/"), text)?,
+        average_ms: value(pattern!(r"min/avg/max\S* = [\d.]+/([\d.]+)/"), text),
+    })
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Hop {
+    pub number: u8,
+    /// Empty where nothing answered.
+    pub addresses: Vec<IpAddr>,
+    /// Such as `!N`, where a router said that it can't deliver.
+    pub refusal: Option<String>,
+}
+
+pub fn hops(text: &str) -> Vec<Hop> {
+    let mut hops: Vec<Hop> = Vec::new();
+    for line in text.lines() {
+        if let Some(number) = value(pattern!(r"^ ?(\d+) "), line) {
+            hops.push(Hop { number, addresses: Vec::new(), refusal: None });
+        }
+        let Some(hop) = hops.last_mut() else { continue };
+        for word in line.split_whitespace() {
+            match ip(word) {
+                Some(address) if !hop.addresses.contains(&address) => hop.addresses.push(address),
+                None if word.starts_with('!') => hop.refusal = Some(word.into()),
+                _ => {}
+            }
+        }
+    }
+    hops
+}

@@ -1,0 +1,121 @@
+//! OSPF and IS-IS: neighbours, and the interfaces that look for them.
+
+use std::net::Ipv4Addr;
+
+use netsextant_core::state::{Igp, IsisNeighbor, OspfNeighbor, Speaker};
+
+use super::{Layout, blocks, first_line};
+use crate::state::Parsed;
+use crate::state::words::{found, ip, is_port, isis_level, ospf_state, pattern, some, value};
+
+pub fn ospf(text: &str, parsed: &mut Parsed) -> Option<()> {
+    ospf_neighbors(text, parsed, 2)
+}
+
+pub fn ospf3(text: &str, parsed: &mut Parsed) -> Option<()> {
+    ospf_neighbors(text, parsed, 3)
+}
+
+fn ospf_neighbors(text: &str, parsed: &mut Parsed, version: u8) -> Option<()> {
+    let layout = Layout {
+        header: pattern!(r"Neighbor ID .*State|^(Address|ID) +Interface +State"),
+        noise: pattern!(
+            r"^\s*(Neighbor is up|Neighbor.address|Neighbors for|Total n|[*#] Indicates|OSPF(v3)? |VRF Name|Instance:)"
+        ),
+        least_words: 0,
+    };
+    layout.read(text, parsed, |_, words, parsed| {
+        let (place, state) =
+            words.iter().enumerate().skip(2).find_map(|(at, it)| Some((at, ospf_state(it)?)))?;
+        let after = &words[place + 1..];
+        let later_address = after.iter().find_map(|word| ip(word));
+        let (router_id, address, interface) = match (place == 2 && is_port(words[1]), version) {
+            // Junos.
+            (true, 2) => (later_address?.to_string(), ip(words[0]), words[1]),
+            (true, _) => (words[0].into(), None, words[1]),
+            // FRR adds the local address or the role to the interface, and counters after it.
+            (false, _) => {
+                let last = after.iter().rfind(|word| word.starts_with(char::is_alphabetic))?;
+                let name = found(pattern!(r"^(.+?)(?:\[\w+\]|:\d+(?:\.\d+){3}|\*)?$"), last)?;
+                (words[0].into(), later_address, name)
+            }
+        };
+        let (vrf, router_id, interface) = (String::new(), Some(router_id), interface.into());
+        parsed.state.ospf.push(OspfNeighbor { vrf, version, interface, router_id, address, state });
+        Some(())
+    })
+}
+
+/// Each OS has its own order of columns, which its header gives.
+pub fn isis(text: &str, parsed: &mut Parsed) -> Option<()> {
+    let layout = Layout {
+        header: pattern!(r"System.*Interface|Interface +System"),
+        noise: pattern!(r"^\s*(Tag |Area |IS-IS |Total |Legend|VRF)"),
+        least_words: 0,
+    };
+    let mut columns = None;
+    layout.read(text, parsed, |line, words, parsed| {
+        if layout.header.is_match(line) {
+            let header = pattern!(r"(?i)(System|Hold|Circuit) (Id|Time|\(secs\))|IP (Address)")
+                .replace_all(line, "$1$3");
+            let column =
+                |titles: &[&str]| header.split_whitespace().position(|title| titles.contains(&title));
+            columns = Some([column(&["System"]), column(&["Interface"]), column(&["L", "Level", "Type"])]);
+            return None;
+        }
+        let [neighbor, interface, level] = columns?.map(|column| words.get(column?).copied());
+        let is_state = |word: &&&str| {
+            pattern!(r"(?i)^(up|down|init\w*|new|one-way|rejected|failed|lost)!?$").is_match(word)
+        };
+        parsed.state.isis.push(IsisNeighbor {
+            state: words.iter().skip(2).find(is_state)?.to_ascii_lowercase().replace("initializing", "init"),
+            vrf: String::new(),
+            interface: interface?.into(),
+            neighbor: some(neighbor?),
+            level: level.and_then(isis_level),
+        });
+        Some(())
+    })
+}
+
+pub fn ospf_speakers(text: &str, parsed: &mut Parsed) -> Option<()> {
+    speakers(text, parsed, Igp::Ospf)
+}
+
+pub fn ospf3_speakers(text: &str, parsed: &mut Parsed) -> Option<()> {
+    speakers(text, parsed, Igp::Ospf3)
+}
+
+pub fn isis_speakers(text: &str, parsed: &mut Parsed) -> Option<()> {
+    speakers(text, parsed, Igp::Isis)
+}
+
+fn speakers(text: &str, parsed: &mut Parsed, igp: Igp) -> Option<()> {
+    let heading = pattern!(concat!(
+        r"(?m)^ ?([A-Za-z][^\s,]*)(?: is (?:up|down|admin)|, Interface status| +(?:Enabled|Disabled))|",
+        r"^ +Interface:? ([^\s,]+?)(?:, State|:$)"
+    ));
+    let is_quiet = pattern!(
+        r"(?i)passive|not enabled|processing disabled|(type|state):? +loopback|Formation: +Disabled"
+    );
+    let all = blocks(text, heading);
+    for (name, block) in &all {
+        let is_down = pattern!(r"(?i)[ -](down|init|disabled)\b").is_match(first_line(block));
+        if is_down || is_quiet.is_match(block) || pattern!(r"(?i)^lo(opback)?\d*$").is_match(name) {
+            continue;
+        }
+        let is_ospf = igp != Igp::Isis;
+        let area = found(pattern!(r"(?i)\barea(?: ID)? ([\d.]+)"), block).filter(|_| is_ospf);
+        parsed.state.speakers.push(Speaker {
+            igp,
+            interface: (*name).into(),
+            is_point_to_point: pattern!(r"(?i)type:? +(point.?t?o.?point|p2p)|P2P interface").is_match(block),
+            area: area.map(|area| {
+                area.parse().map_or_else(|_| area.into(), |it| Ipv4Addr::from_bits(it).to_string())
+            }),
+            hello: value(pattern!(r"\bHello (\d+)"), block).filter(|_| is_ospf),
+            dead: value(pattern!(r"\bDead (\d+)"), block).filter(|_| is_ospf),
+        });
+    }
+    (!all.is_empty() || text.trim().lines().count() <= 2).then_some(())
+}

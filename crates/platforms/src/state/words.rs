@@ -1,0 +1,202 @@
+//! Single values, as devices write them.
+
+use std::net::IpAddr;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use ipnet::IpNet;
+use netsextant_core::mac::Mac;
+use netsextant_core::state::{BgpPeer, NextHop, Route};
+use regex::Regex;
+
+use crate::regex;
+
+/// A pattern that is compiled once.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| $crate::regex($source));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;
+
+/// What the first group that took part holds, in the first match.
+pub fn found<'a>(pattern: &Regex, text: &'a str) -> Option<&'a str> {
+    Some(pattern.captures(text)?.iter().skip(1).flatten().next()?.as_str().trim())
+}
+
+pub fn value<T: FromStr>(pattern: &Regex, text: &str) -> Option<T> {
+    found(pattern, text)?.parse().ok()
+}
+
+pub fn some(text: &str) -> Option<String> {
+    Some(text.trim()).filter(|text| !text.is_empty()).map(String::from)
+}
+
+/// Without the marks around it, and the zone or VRF after it.
+pub fn ip(word: &str) -> Option<IpAddr> {
+    word.trim_matches([',', '*', '(', ')']).split('%').next()?.parse().ok()
+}
+
+/// A bare address is a host route.
+pub fn net(word: &str) -> Option<IpNet> {
+    word.parse().ok().or_else(|| word.parse::<IpAddr>().ok().map(IpNet::from))
+}
+
+/// Twelve bare digits may be a counter.
+pub fn mac(word: &str) -> Option<Mac> {
+    Mac::parse(word).filter(|_| word.contains([':', '.', '-']))
+}
+
+pub fn is_number(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether it has the form of a vendor's interface name.
+pub fn is_port(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphabetic())
+        && word.contains(|c: char| c.is_ascii_digit())
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "/.:_-".contains(c))
+        && mac(word).is_none()
+        && ip(word).is_none()
+}
+
+/// Plain, or as `HIGH.LOW`.
+pub fn asn(word: &str) -> Option<u32> {
+    match word.split_once('.') {
+        Some((high, low)) => {
+            Some(u32::from(high.parse::<u16>().ok()?) << 16 | u32::from(low.parse::<u16>().ok()?))
+        }
+        None => word.parse().ok(),
+    }
+}
+
+/// `02:25:23`, `1y10w`, `9w2d 5:23:37`, `3 weeks, 1 day and 4 hours`, or NX-OS's `P1DT2H3M`.
+pub fn seconds(text: &str) -> Option<u64> {
+    static PART: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?i)(\d+):(\d\d)(?::(\d\d))?|(\d+) ?([ywdhms])|(T)"));
+    let (mut total, mut is_in_date) = (None, text.starts_with('P'));
+    for part in PART.captures_iter(text) {
+        let number = |group| part.get(group).and_then(|it| it.as_str().parse::<u32>().ok()).map(u64::from);
+        let more = match (number(1), number(2), number(3), number(4)) {
+            (Some(hours), Some(minutes), Some(seconds), _) => hours * 3600 + minutes * 60 + seconds,
+            (Some(minutes), Some(seconds), None, _) => minutes * 60 + seconds,
+            (.., Some(count)) => {
+                count
+                    * match part[5].to_ascii_lowercase().as_str() {
+                        "y" => 365 * 86_400,
+                        "m" if is_in_date => 30 * 86_400,
+                        "w" => 7 * 86_400,
+                        "d" => 86_400,
+                        "h" => 3600,
+                        "m" => 60,
+                        _ => 1,
+                    }
+            }
+            _ => {
+                is_in_date = false;
+                continue;
+            }
+        };
+        total = Some(more.saturating_add(total.unwrap_or(0)));
+    }
+    total
+}
+
+/// `10 Gb/s`, `1000mbps`, `2.5Gbps`.
+pub fn mbps(text: &str) -> Option<u64> {
+    let parts = pattern!(r"(?i)\b(\d+(?:\.\d+)?) ?([mg])b(?:/s|ps)").captures(text)?;
+    let factor = if parts[2].eq_ignore_ascii_case("g") { 1000.0 } else { 1.0 };
+    Some((parts[1].parse::<f64>().ok()? * factor) as u64).filter(|speed| *speed > 0)
+}
+
+pub fn duplex(text: &str) -> Option<String> {
+    let lower = text.to_ascii_lowercase();
+    ["full", "half"].into_iter().find(|word| lower.contains(word)).map(String::from)
+}
+
+/// A session's state, and any reason that came with it: `Idle (PfxCt)`.
+pub fn bgp_state(text: &str) -> (String, Option<String>) {
+    let (state, reason) = text.split_once('(').unwrap_or((text, ""));
+    let (state, reason) = (state.trim().to_ascii_lowercase(), reason.trim_end_matches([')', ' ']));
+    match state.as_str() {
+        _ if reason.eq_ignore_ascii_case("admin") => (BgpPeer::SHUT.into(), None),
+        "estab" | "establ" => (BgpPeer::ESTABLISHED.into(), some(reason)),
+        "shut" => ("idle".into(), some(reason)),
+        _ => (state, some(reason)),
+    }
+}
+
+/// None if it is no OSPF state. The role after the `/` is dropped.
+pub fn ospf_state(word: &str) -> Option<String> {
+    let state = word.split('/').next()?.to_ascii_lowercase();
+    match state.as_str() {
+        "2way" | "2-way" | "2ways" | "ways" | "twoway" => Some("2-way".into()),
+        "exstart" | "exch_start" | "exchstart" => Some("exstart".into()),
+        "full" | "init" | "exchange" | "loading" | "down" | "attempt" => Some(state),
+        _ => None,
+    }
+}
+
+pub fn isis_level(word: &str) -> Option<String> {
+    let level = match word.trim_start_matches("level-").trim_start_matches('L') {
+        "1L2" | "12" | "3" | "1-2" => "1-2",
+        level @ ("1" | "2") => level,
+        _ => return None,
+    };
+    Some(level.into())
+}
+
+/// `ospf-10`, `eBGP` and `Direct` by their common names.
+pub fn protocol(name: &str) -> String {
+    let name = name.trim().to_ascii_lowercase();
+    let common = ["bgp", "ospf", "eigrp", "static", "connected", "local", "rip", "isis"];
+    match name.as_str() {
+        "direct" => "connected".into(),
+        _ => {
+            let kind = name.replace("is-is", "isis");
+            let kind = kind.split(['-', ' ']).next().unwrap_or_default();
+            common.into_iter().find(|it| kind.contains(it)).unwrap_or(kind).into()
+        }
+    }
+}
+
+/// A next hop to an interface that drops is a discard.
+pub fn next_hop(address: Option<IpAddr>, interface: Option<&str>) -> NextHop {
+    use netsextant_core::state::Action;
+    match interface {
+        Some(name) if name.eq_ignore_ascii_case("null0") || name.starts_with("dsc.") => {
+            NextHop::of(Action::Discard)
+        }
+        _ => NextHop {
+            address: address.filter(|it| !it.is_unspecified()),
+            interface: interface.and_then(some),
+            ..NextHop::default()
+        },
+    }
+}
+
+pub fn route(vrf: String, prefix: IpNet, protocol_name: &str) -> Route {
+    Route { vrf, prefix: prefix.trunc(), protocol: protocol(protocol_name), ..Route::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_in_every_form() {
+        for (text, expected) in [
+            ("02:25:23", 8723),
+            ("1y10w", 37_584_000),
+            ("9w2d 5:23:37", 5_635_417),
+            ("1 hour and 5 minutes", 3900),
+            ("2 day(s), 5 hour(s), 15 minute(s), 19 second(s)", 191_719),
+            ("P1M1DT2H3M4S", 2_685_784),
+        ] {
+            assert_eq!(seconds(text), Some(expected), "{text}");
+        }
+        assert_eq!(seconds("never"), None);
+    }
+}
