@@ -18,19 +18,35 @@ struct Question {
     is_refused: bool,
 }
 
-fn questions() -> [Question; 6] {
+fn questions() -> [Question; 10] {
     let ask = |words, tool, arguments| Question { words, tool, arguments, is_refused: false };
     [
         ask("What is in the network?", "list_devices", json!({})),
         ask(
-            "What went wrong in the last hour?",
-            "get_logs",
-            json!({"target": "all", "since": "1h", "minimum_severity": "notice"}),
+            "A user at the branch, 10.40.0.15, can't reach the server 10.20.30.7. Is the server there?",
+            "locate",
+            json!({"address": "10.20.30.7"}),
         ),
         ask(
-            "Which BGP sessions are down?",
-            "run_show",
-            json!({"target": "eos,nxos", "commands": ["sh ip bgp sum | i Neighbor|Idle|Active"]}),
+            "Then where do the packets stop?",
+            "trace_path",
+            json!({"start": "10.40.0.15", "destination": "10.20.30.7"}),
+        ),
+        ask(
+            "What puts that route there?",
+            "search_config",
+            json!({"target": "core2", "pattern": "10.20.30"}),
+        ),
+        ask("That is the cause. Is anything else wrong?", "check_health", json!({"target": "all"})),
+        ask(
+            "When did that link fail?",
+            "get_logs",
+            json!({"target": "spine1,leaf2", "since": "1h", "minimum_severity": "notice"}),
+        ),
+        ask(
+            "Which BGP sessions did it take down?",
+            "get_state",
+            json!({"target": "all", "table": "bgp", "match": "idle|active|connect"}),
         ),
         ask(
             "Does every device use the same NTP servers?",

@@ -95,7 +95,9 @@ def configuration() -> str:
     """A netsextant.yaml for the fabric."""
     text = f"defaults: {{username: {SHELL_USER}, password: {SHELL_PASSWORD}}}\ndevices:\n"
     for name in NAMES:
-        text += f"  {name}: {{platform: {'linux' if name in HOSTS else 'frr'}, address: {management(name)}}}\n"
+        text += (
+            f"  {name}: {{platform: {'linux' if name in HOSTS else 'frr'}, address: {management(name)}}}\n"
+        )
     return text
 
 
@@ -113,8 +115,8 @@ class Fabric:
                 ip link add to-{name} master oob type veth peer mgmt0 netns {name}
                 ip link set to-{name} up
                 ip -n {name} addr add {management(name)}/24 dev mgmt0""")
-        for name, port, other, other_port in CABLES:
-            sh(f"ip -n {name} link add {port} type veth peer {other_port} netns {other}")
+        for name, port, far, far_port in CABLES:
+            sh(f"ip -n {name} link add {port} type veth peer {far_port} netns {far}")
         for name, ports in (("p5", ["eth10", "eth11"]), ("sw1", ["eth10", "eth12"])):
             self.ip(name, "link add br0 type bridge", *(f"link set {port} master br0" for port in ports))
         for number in range(1, 7):
@@ -177,7 +179,9 @@ class Fabric:
         across = [("p1", address) for address in on_lan(6, 1)] + [("p4", address) for address in on_lan(5, 1)]
         return all(self.pings(*end) for end in ends) and all(len(self.next_hops(*it)) == 2 for it in across)
 
-    def _address(self, name: str, port: str, addresses: tuple[str, str], lengths: tuple[int, int] = (24, 64)) -> None:
+    def _address(
+        self, name: str, port: str, addresses: tuple[str, str], lengths: tuple[int, int] = (24, 64)
+    ) -> None:
         for address, length in zip(addresses, lengths, strict=True):
             self.ip(name, f"addr add {address}/{length} dev {port}")
 
@@ -186,7 +190,9 @@ class Fabric:
         for folder in ("etc", "run"):
             (home / folder).mkdir(parents=True)
             shutil.chown(home / folder, "frr", "frr")
-        (home / "etc/frr.conf").write_text(frr_conf(int(name[1])) if name in ROUTERS else f"hostname {name}\n")
+        (home / "etc/frr.conf").write_text(
+            frr_conf(int(name[1])) if name in ROUTERS else f"hostname {name}\n"
+        )
         (home / "etc/vtysh.conf").write_text("service integrated-vtysh-config\n")
         (home / "hosts").write_text(f"127.0.0.1 localhost\n127.0.1.1 {name}\n")
         (home / "lldpd.conf").write_text("configure lldp tx-interval 1\nconfigure lldp tx-hold 60\n")

@@ -47,11 +47,11 @@ pub fn corpus(folder: &str) -> Option<PathBuf> {
     path.is_dir().then_some(path)
 }
 
-fn read(path: &Path) -> String {
+pub fn read(path: &Path) -> String {
     String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()
 }
 
-fn recordings(folder: &Path) -> Vec<PathBuf> {
+pub fn recordings(folder: &Path) -> Vec<PathBuf> {
     files_in(folder)
         .into_iter()
         .filter(|path| path.extension().is_some_and(|extension| extension == "raw"))
@@ -122,16 +122,21 @@ fn real_output_is_not_taken_for_a_refusal_and_real_logs_are_understood() {
     }
 }
 
-/// The records of an expected file, whose values of interest are each on one line.
-fn records(path: &Path) -> Vec<HashMap<String, String>> {
-    let field = |line: &str| {
-        line.trim().split_once(": ").map(|(key, value)| (key.to_owned(), value.trim_matches('"').to_owned()))
+/// The records of an expected file. A list's items are joined by line breaks.
+pub fn records(path: &Path) -> Vec<HashMap<String, String>> {
+    let unquoted = |value: &str| value.trim().trim_matches('"').to_owned();
+    let record = |text: &str| {
+        let mut fields: Vec<(String, String)> = Vec::new();
+        for line in text.replace("\\\n      \\", "").lines().map(str::trim) {
+            match (line.strip_prefix("- ").zip(fields.last_mut()), line.split_once(':')) {
+                (Some((item, (_, list))), _) => *list += &format!("{}\n", unquoted(item)),
+                (None, Some((key, value))) => fields.push((key.into(), unquoted(&value.replace("[]", "")))),
+                (None, None) => {}
+            }
+        }
+        fields.into_iter().collect()
     };
-    read(&path.with_extension("yml"))
-        .split("\n  - ")
-        .skip(1)
-        .map(|record| record.lines().filter_map(field).collect())
-        .collect()
+    read(&path.with_extension("yml")).split("\n  - ").skip(1).map(record).collect()
 }
 
 #[test]

@@ -29,7 +29,7 @@ LLDP observations:    14
 CDP observations:     6
 Managed links:        8
 Unresolved neighbors: 0
-L3 enrichment:        8/8 devices, 25 interfaces
+L3 enrichment:        8/8 devices, 26 interfaces
 Topology candidate:   demo
 topology demo\n";
     assert!(shown.starts_with(summary), "{shown}");

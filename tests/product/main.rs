@@ -28,7 +28,10 @@ mod mock_netbox;
 mod netbox;
 mod netconfd;
 mod protocol;
+mod questions;
 mod sessions;
+mod state_recordings;
+mod state_samples;
 
 use std::io::Write;
 

@@ -23,6 +23,11 @@ impl Mac {
         hex::decode_to_slice(digits, &mut bytes).ok().map(|()| Self(bytes))
     }
 
+    /// Broadcast or multicast.
+    pub fn is_of_a_group(self) -> bool {
+        self.0[0] & 1 == 1
+    }
+
     pub fn is_zero(self) -> bool {
         self.0 == [0; 6]
     }

@@ -1,11 +1,13 @@
-//! The demo's network. It has three things to find: a failed link, an NTP server that differs, and
-//! an SNMP community that differs.
+//! The demo's network, in the middle of an incident: users at the branch can't reach 10.20.30.7.
+//!
+//! The cause is a stale discard route on core2. There are five more things to find: a failed link, an
+//! MTU that differs across a link, rising errors, and an NTP server and an SNMP community that differ.
 
 use std::net::Ipv4Addr;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
-use crate::{Access, Network, Os};
+use crate::{Access, Lan, Network, Os};
 
 impl Network {
     pub fn demo() -> Self {
@@ -23,7 +25,12 @@ impl Network {
             let device = network.add(name, os);
             device.groups = groups.map(String::from).into();
             match name {
-                "leaf1" => device.access = Access::SshKeyboardInteractive,
+                "core2" => device.discard(Ipv4Addr::new(10, 20, 30, 0), 28),
+                "leaf1" => {
+                    device.access = Access::SshKeyboardInteractive;
+                    let hosts = [7, 8, 21].map(|host| Ipv4Addr::new(10, 20, 30, host)).into();
+                    device.lan = Some(Lan { vlan: 30, gateway: Ipv4Addr::new(10, 20, 30, 1), hosts });
+                }
                 "leaf2" => {
                     device.access = Access::Eapi;
                     device.ntp_servers[1] = Ipv4Addr::new(10, 9, 0, 20);
@@ -32,6 +39,8 @@ impl Network {
                     device.access = Access::Telnet;
                     device.enable_secret = Some("sim-Enable-9021".into());
                     device.snmp_community = "public".into();
+                    let hosts = vec![Ipv4Addr::new(10, 40, 0, 15)];
+                    device.lan = Some(Lan { vlan: 40, gateway: Ipv4Addr::new(10, 40, 0, 1), hosts });
                 }
                 _ => {}
             }
@@ -49,6 +58,13 @@ impl Network {
             network.link(ends, None);
         }
         network.link(["spine1", "leaf2"], Some(SignedDuration::from_mins(12)));
+        if let Some(port) = network.device("core1").and_then(|it| it.port_to("spine1")) {
+            port.mtu = 9000;
+        }
+        if let Some(port) = network.device("edge1").and_then(|it| it.port_to("core2")) {
+            port.noisy_since = Some(Timestamp::now() - SignedDuration::from_mins(40));
+        }
+        network.converge();
         network
     }
 }

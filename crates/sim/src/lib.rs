@@ -13,6 +13,7 @@ mod quirks;
 mod seen;
 mod shell;
 mod ssh;
+mod state;
 mod telnet;
 
 use std::fmt::Write;
@@ -22,7 +23,7 @@ use std::sync::{Arc, MutexGuard};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
-pub use crate::model::{Access, Device, Network, Os, USERNAME};
+pub use crate::model::{Access, Device, Lan, Network, Os, USERNAME};
 pub use crate::netconf::{Database, Trap};
 pub use crate::quirks::{Quirks, Script};
 pub use crate::seen::Seen;

@@ -1,10 +1,12 @@
 //! The network: devices, and links that each carry one eBGP session.
 
+use std::collections::HashMap;
 use std::net::Ipv4Addr;
 
 use jiff::{SignedDuration, Timestamp};
 
 use crate::Quirks;
+use crate::state::{Route, Source};
 
 pub const USERNAME: &str = "ops";
 
@@ -54,10 +56,27 @@ pub struct Device {
     pub tacacs_key: String,
     pub bgp_key: String,
     pub quirks: Quirks,
+    pub lan: Option<Lan>,
+    /// OSPF and IS-IS, on every link.
+    pub runs_igps: bool,
+    /// A port-channel to a server, with one of its two members down.
+    pub has_limping_bundle: bool,
+    /// Those that are not connected.
+    pub(crate) other_routes: Vec<Route>,
+    /// By destination, the hops that a traceroute shows.
+    pub(crate) ways: HashMap<Ipv4Addr, Vec<Ipv4Addr>>,
     pub(crate) asn: u32,
     pub(crate) router_id: Ipv4Addr,
     pub(crate) ports: Vec<Port>,
     pub(crate) configured_at: Timestamp,
+}
+
+/// A /24, with each host on a port of its own.
+#[derive(Clone)]
+pub struct Lan {
+    pub vlan: u16,
+    pub gateway: Ipv4Addr,
+    pub hosts: Vec<Ipv4Addr>,
 }
 
 #[derive(Clone)]
@@ -70,7 +89,11 @@ pub(crate) struct Port {
     pub peer_port: String,
     pub peer_address: Ipv4Addr,
     pub peer_asn: u32,
+    pub peer_router_id: Ipv4Addr,
     pub down_since: Option<Timestamp>,
+    pub mtu: u32,
+    /// It has counted errors since then.
+    pub noisy_since: Option<Timestamp>,
 }
 
 #[derive(Clone, Default)]
@@ -80,6 +103,10 @@ pub struct Network {
 }
 
 impl Network {
+    pub fn device(&mut self, name: &str) -> Option<&mut Device> {
+        self.devices.iter_mut().find(|device| device.name == name)
+    }
+
     pub fn add(&mut self, name: &str, os: Os) -> &mut Device {
         let number = self.devices.len() as u32 + 1;
         self.devices.push_mut(Device {
@@ -95,6 +122,11 @@ impl Network {
             tacacs_key: "0822455D0A16544541".into(),
             bgp_key: "13061E010803557878".into(),
             quirks: Quirks::default(),
+            lan: None,
+            runs_igps: false,
+            has_limping_bundle: false,
+            other_routes: Vec::new(),
+            ways: HashMap::new(),
             asn: 65000 + number,
             router_id: Ipv4Addr::from_bits(0x0AFF_0000 + number),
             ports: Vec::new(),
@@ -108,11 +140,14 @@ impl Network {
         self.links += 1;
         let far_ends = [ends[1], ends[0]].map(|name| {
             let peer = self.devices.iter().find(|device| device.name == name)?;
-            Some((peer.name.clone(), peer.os, peer.asn, peer.next_port()))
+            Some((peer.name.clone(), peer.os, peer.asn, peer.router_id, peer.next_port()))
         });
         for (side, (own, far_end)) in (0..).zip(ends.into_iter().zip(far_ends)) {
-            let device = self.devices.iter_mut().find(|device| device.name == own);
-            let Some((device, (peer, peer_os, peer_asn, peer_port))) = device.zip(far_end) else { return };
+            let device = self.device(own);
+            let Some((device, (peer, peer_os, peer_asn, peer_router_id, peer_port))) = device.zip(far_end)
+            else {
+                return;
+            };
             device.ports.push(Port {
                 name: device.next_port(),
                 address: Ipv4Addr::from_bits(first + side),
@@ -121,6 +156,9 @@ impl Network {
                 peer_port,
                 peer_address: Ipv4Addr::from_bits(first + 1 - side),
                 peer_asn,
+                peer_router_id,
+                mtu: 1500,
+                noisy_since: None,
                 down_since: down_for.map(|time| Timestamp::now() - time),
             });
         }
@@ -128,6 +166,19 @@ impl Network {
 }
 
 impl Device {
+    /// Adds a static route that drops.
+    pub fn discard(&mut self, network: Ipv4Addr, length: u8) {
+        self.other_routes.insert(0, Route::new(network, length, Source::Discard));
+    }
+
+    pub(crate) fn discards(&self) -> impl Iterator<Item = &Route> {
+        self.other_routes.iter().filter(|route| matches!(route.source, Source::Discard))
+    }
+
+    pub(crate) fn port_to(&mut self, peer: &str) -> Option<&mut Port> {
+        self.ports.iter_mut().find(|port| port.peer == peer)
+    }
+
     fn next_port(&self) -> String {
         (crate::os::of(self.os).port_name)(self.ports.len() + 1)
     }

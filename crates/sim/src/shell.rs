@@ -113,7 +113,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<'_, S> {
             (Mode::User, _) if abbreviates(line, "enable") => return self.enable().await,
             (Mode::User, Some((words, _))) if words.contains("-config") => (self.system.invalid)(line),
             (_, Some((_, print))) => print(device),
-            (_, None) => (self.system.invalid)(line),
+            (_, None) => crate::state::answer(device, line).unwrap_or_else(|| (self.system.invalid)(line)),
         };
         self.print(output.as_bytes()).await
     }

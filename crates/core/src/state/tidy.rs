@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use super::{BgpPeer, DEFAULT_VRF, Igp, IsisNeighbor, NO_NEIGHBOR, OspfNeighbor, State};
+use super::{BgpPeer, DEFAULT_VRF, Igp, IsisNeighbor, MacKind, NO_NEIGHBOR, OspfNeighbor, State};
 use crate::Platform;
 use crate::interface::{canonical, identity};
 
@@ -121,6 +121,7 @@ impl State {
                 _ => {}
             },
         );
+        self.mac.retain(|it| it.kind == MacKind::Dynamic || !it.mac.is_of_a_group());
         // Each line card prints its own copy of these.
         join(&mut self.arp, |it| (it.address, it.interface.clone(), it.mac), |_, _| {});
         join(&mut self.mac, |it| (it.vlan.clone(), it.mac, it.interface.clone()), |_, _| {});

@@ -6,8 +6,8 @@ use std::net::IpAddr;
 use indexmap::IndexMap;
 use netsextant_core::interface::is_same;
 use netsextant_core::mac::Mac;
-use netsextant_core::names;
 use netsextant_core::state::{ArpEntry, MacEntry, MacKind, Table};
+use netsextant_core::{Platform, names};
 use serde_json::json;
 
 use super::{Conclusion, End, Fleet, Known, counted};
@@ -133,7 +133,10 @@ fn follow(
     for (edge, end) in edges.iter().zip(&found) {
         let (Sighting { device, entry, neighbors, macs_on_port, .. }, verb) =
             (edge, if edges.len() == 1 { "is" } else { "may be" });
-        let vlan = entry.vlan.as_ref().map(|vlan| format!(", VLAN {vlan}")).unwrap_or_default();
+        let vlan = entry.vlan.as_ref().map(|vlan| {
+            format!(", {} {vlan}", if vlan.starts_with(char::is_numeric) { "VLAN" } else { "in" })
+        });
+        let vlan = vlan.unwrap_or_default();
         conclusion.say(format!("{mac} {verb} on {end}{vlan}"));
         let members = device.members_of(&entry.interface);
         let description = device.port(&entry.interface).and_then(|port| port.description.as_ref());
@@ -246,9 +249,7 @@ fn on_routed_ports(
     conclusion: &mut Conclusion,
 ) -> Vec<End> {
     let mut found = Vec::new();
-    for (device, entry) in
-        arp.iter().filter(|(device, _)| device.platform != netsextant_core::Platform::Linux)
-    {
+    for (device, entry) in arp.iter().filter(|(device, _)| device.platform != Platform::Linux) {
         let Some(interface) = entry.interface.as_deref().filter(|name| !starts_as(&LOGICAL, name)) else {
             continue;
         };
@@ -278,7 +279,9 @@ fn explain_absence(
 ) {
     conclusion.say(format!("{address} has no MAC in any ARP or neighbour table that was read."));
     let gateways = fleet.all().flat_map(|device| device.state.addresses.iter().map(move |it| (device, it)));
-    let gateways: Vec<_> = gateways.filter(|(_, it)| it.address.contains(&address)).take(4).collect();
+    let mut gateways: Vec<_> = gateways.filter(|(_, it)| it.address.contains(&address)).collect();
+    gateways.sort_by_key(|(device, _)| device.platform == Platform::Linux);
+    gateways.truncate(4);
     for (device, it) in &gateways {
         let has_asked = unresolved.iter().any(|(asker, _)| asker.name == device.name);
         let verdict = if has_asked {

@@ -34,7 +34,7 @@ impl Miss {
         Self::Failed(Failure::new(format!("not understood: `{command}` said `{first_line}`"), READ_IT_RAW))
     }
 
-    pub fn of_refusal(platform: Platform, table: Table, is_optional: bool, failure: Failure) -> Self {
+    pub fn of_refusal(table: Table, is_optional: bool, failure: Failure) -> Self {
         let lower = failure.cause.to_ascii_lowercase().replace("command not found", "not found");
         let is_unknown = NO_SUCH_COMMAND.iter().any(|words| lower.contains(words));
         let is_on_every_device =
@@ -45,13 +45,19 @@ impl Miss {
             Self::NotConfigured("lldpd is not running".into())
         } else if !is_unknown || (is_on_every_device && !is_optional) {
             Self::Failed(failure)
-        } else if platform == Platform::Nxos
-            && matches!(table, Table::Bgp | Table::Ospf | Table::Isis | Table::Neighbors)
-        {
-            // Its commands exist only while their feature is on.
-            Self::NotConfigured("the feature is not enabled".into())
         } else {
             Self::NotSupported(failure.cause)
+        }
+    }
+
+    /// Once every form of a command has been tried. NX-OS has a protocol's commands only while its feature is on.
+    pub fn in_the_end(self, platform: Platform, table: Table) -> Self {
+        let is_a_protocol = matches!(table, Table::Bgp | Table::Ospf | Table::Isis | Table::Neighbors);
+        match self {
+            Self::NotSupported(_) if platform == Platform::Nxos && is_a_protocol => {
+                Self::NotConfigured("the feature is not enabled".into())
+            }
+            other => other,
         }
     }
 }

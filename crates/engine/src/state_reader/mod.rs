@@ -185,7 +185,7 @@ impl<'a> Reader<'a> {
                         Err(Unread::NotUnderstood(words)) => Miss::not_understood(way.read.wire(), &words),
                     },
                     Err(failure) if miss::is_a_refusal(&failure) => {
-                        Miss::of_refusal(device.platform, table, part.is_optional, failure)
+                        Miss::of_refusal(table, part.is_optional, failure)
                     }
                     Err(failure) => return Err(Miss::Failed(failure)),
                 },
@@ -196,6 +196,6 @@ impl<'a> Reader<'a> {
                 (_, miss) => miss,
             };
         }
-        Err(worst)
+        Err(worst.in_the_end(device.platform, table))
     }
 }

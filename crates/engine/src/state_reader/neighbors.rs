@@ -57,7 +57,8 @@ impl Reader<'_> {
             Unreadable::Refused(words) => {
                 let failure =
                     Failure::new(words, "have the operator check that the account may see neighbours");
-                Miss::of_refusal(device.platform, Table::Neighbors, false, failure)
+                Miss::of_refusal(Table::Neighbors, false, failure)
+                    .in_the_end(device.platform, Table::Neighbors)
             }
         })
     }

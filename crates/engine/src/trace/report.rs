@@ -48,7 +48,7 @@ impl Tracer {
                 ));
             }
             conclusion.rows.push(json!({
-                "direction": direction, "hop": step.depth, "device": node.device, "vrf": node.vrf.as_str(),
+                "direction": direction, "destination": path.destination, "hop": step.depth, "device": node.device, "vrf": node.vrf.as_str(),
                 "prefix": step.route.as_ref().map(|it| it.prefix), "protocol": step.route.as_ref().map(|it| &it.protocol),
                 "next_hops": step.legs.iter().map(row).collect::<Vec<_>>(),
                 "endings": step.endings().map(|it| json!({"outcome": it.outcome.name(), "detail": it.words})).collect::<Vec<_>>(),

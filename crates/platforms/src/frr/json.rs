@@ -40,14 +40,14 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
 
 pub fn addresses(output: &str, parsed: &mut Parsed) -> Option<()> {
     for (name, link) in links(&object(output)?) {
-        let vrf = link["vrfName"].as_str().unwrap_or(DEFAULT_VRF);
+        let (vrf, state) = (link["vrfName"].as_str().unwrap_or(DEFAULT_VRF), link_state(link)?);
         parsed.place_in_vrf(name, vrf);
         for it in link["ipAddresses"].items() {
             parsed.state.addresses.push(Address {
                 vrf: vrf.into(),
                 interface: name.clone(),
                 address: net(it["address"].as_str()?)?,
-                state: link_state(link)?,
+                state,
                 ip_mtu: link["mtu"].number(),
                 shared: link["interfaceType"] == "macvlan",
             });
@@ -90,7 +90,7 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
 /// Later releases renamed two fields.
 pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
     for (vrf, table) in object(output)?.entries() {
-        for (router_id, adjacencies) in table["neighbors"].entries() {
+        for (router_id, adjacencies) in table.get("neighbors")?.entries() {
             for it in adjacencies.items() {
                 parsed.state.ospf.push(OspfNeighbor {
                     vrf: vrf.clone(),

@@ -118,6 +118,7 @@ pub fn duplex(text: &str) -> Option<String> {
 
 /// A session's state, and any reason that came with it: `Idle (PfxCt)`.
 pub fn bgp_state(text: &str) -> (String, Option<String>) {
+    let text = text.trim_end_matches('!');
     let (state, reason) = text.split_once('(').unwrap_or((text, ""));
     let (state, reason) = (state.trim().to_ascii_lowercase(), reason.trim_end_matches([')', ' ']));
     match state.as_str() {

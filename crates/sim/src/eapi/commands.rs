@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::os::{self, abbreviates, eos};
 use crate::seen::Served;
-use crate::{Os, Script};
+use crate::{Os, Script, state};
 
 const PARAMETERS: [&str; 5] = ["version", "cmds", "format", "timestamps", "stopOnError"];
 const NEWER_PARAMETERS: [&str; 2] = ["autoComplete", "expandAliases"];
@@ -81,8 +81,12 @@ impl Request<'_> {
         let invalid = |reason: String| Stop::Failed(1002, "invalid command", reason);
         let is_it = |words: &str| if self.auto_complete { abbreviates(line, words) } else { line == words };
         let Some((words, print)) = os::of(Os::Eos).commands.iter().find(|(words, _)| is_it(words)) else {
-            if let Some(log) = eos::log_above_threshold(device, line) {
-                return self.printed(&log);
+            if let Some(value) = state::eos_json(device, line).filter(|_| self.as_json) {
+                return Ok(value);
+            } else if let Some(text) =
+                eos::log_above_threshold(device, line).or_else(|| state::answer(device, line))
+            {
+                return self.printed(&text);
             }
             let token = line.split(' ').next_back().unwrap_or_default();
             return Err(invalid(format!(

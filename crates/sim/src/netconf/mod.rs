@@ -115,11 +115,11 @@ fn escape(text: &str) -> String {
     escaped.collect()
 }
 
-fn element(name: &str, content: &str) -> String {
+pub fn element(name: &str, content: &str) -> String {
     format!("<{name}>\n{content}</{name}>\n")
 }
 
-fn leaves(fields: &[(&str, &str)]) -> String {
+pub fn leaves(fields: &[(&str, &str)]) -> String {
     fields.iter().map(|(name, value)| format!("<{name}>{}</{name}>\n", escape(value))).collect()
 }
 

@@ -3,7 +3,7 @@
 use roxmltree::Node;
 
 use super::{Database, Session, element, escape, leaves, problem, srx};
-use crate::os;
+use crate::{os, state};
 
 const OK: &str = "<nc:ok/>\n";
 
@@ -49,12 +49,17 @@ pub fn answer(session: &Session, request: Node) -> String {
     }
 }
 
-/// It knows only text.
 fn command(session: &Session, request: Node) -> String {
     let line = request.text().unwrap_or_default();
+    let device = &session.served.device;
+    if let Some(body) = state::junos::xml(device, line).filter(|_| request.attribute("format") == Some("xml"))
+    {
+        return body;
+    }
     let known = os::junos::SYSTEM.commands.iter().find(|(words, _)| os::abbreviates(line, words));
     let text = os::junos::configuration(session.served, line)
-        .or(known.map(|(_, print)| print(&session.served.device)));
+        .or(known.map(|(_, print)| print(device)))
+        .or_else(|| state::answer(device, line));
     match text.filter(|_| request.attribute("format") == Some("text")) {
         Some(text) if line.contains(" conf") => {
             element("configuration-information", &element("configuration-output", &escape(&text)))

@@ -77,14 +77,7 @@ pub fn json(device: &Device, command: &str) -> Option<Value> {
             let text = configuration(device);
             json!({"cmds": statements(&text.lines().filter(|line| !matches!(*line, "!" | "end")).collect::<Vec<_>>())})
         }
-        "show ip interface" => {
-            let entry = |name: &str, address: String, length: u8| {
-                let primary = json!({"primaryIp": {"maskLen": length, "address": address}});
-                (name.to_owned(), json!({"interfaceAddress": primary, "name": name, "vrf": "default"}))
-            };
-            let ports = device.ports.iter().map(|port| entry(&port.name, port.address.to_string(), 31));
-            json!({"interfaces": ports.chain([entry("Loopback0", device.router_id.to_string(), 32)]).collect::<Map<_, _>>()})
-        }
+        "show ip interface" => return crate::state::eos_json(device, command),
         "show ip bgp summary" => {
             let peers = device.ports.iter().map(|port| {
                 let peer = json!({

@@ -1,4 +1,7 @@
+use std::net::Ipv4Addr;
+
 use super::{System, cisco_prompt, each_ntp_server, each_port, log, now};
+use crate::state::Route;
 use crate::{Device, Os};
 
 pub static SYSTEM: System = System {
@@ -61,6 +64,10 @@ fn configuration(device: &Device) -> String {
             port.peer_address, port.peer_asn
         )
     });
+    let discard = |route: &Route| {
+        format!("ip route {} {} Null0\n", route.network, Ipv4Addr::from_bits(!0 << (32 - route.length)))
+    };
+    let discards: String = device.discards().map(discard).collect();
     let ntp = each_ntp_server(device, "ntp server ");
     format!(
         "!
@@ -81,7 +88,7 @@ interface Loopback0
  bgp log-neighbor-changes
  network {router_id} mask 255.255.255.255
 {neighbors}!
-snmp-server community {snmp_community} RO
+{discards}snmp-server community {snmp_community} RO
 tacacs server aaa1
  address ipv4 10.9.0.49
  key 7 {tacacs_key}

@@ -28,8 +28,9 @@ pub static SYSTEM: System = System {
 fn configuration(device: &Device) -> String {
     let Device { name, password_hash, tacacs_key, bgp_key, snmp_community, asn, router_id, .. } = device;
     let interfaces = each_port(device, |port| {
+        let mtu = if port.mtu == 1500 { String::new() } else { format!(" mtu {}\n", port.mtu + 14) };
         format!(
-            "interface {}\n description to {}\n ipv4 address {} 255.255.255.254\n!\n",
+            "interface {}\n description to {}\n{mtu} ipv4 address {} 255.255.255.254\n!\n",
             port.name, port.peer, port.address
         )
     });

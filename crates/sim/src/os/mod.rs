@@ -42,6 +42,11 @@ pub fn of(os: Os) -> &'static System {
     }
 }
 
+/// The output of one of the commands in a [`System`]'s list.
+pub fn print(device: &Device, command: &str) -> Option<String> {
+    of(device.os).commands.iter().find(|(words, _)| *words == command).map(|(_, print)| print(device))
+}
+
 pub fn abbreviates(typed: &str, command: &str) -> bool {
     let (typed, words): (Vec<&str>, Vec<&str>) =
         (typed.split_whitespace().collect(), command.split(' ').collect());

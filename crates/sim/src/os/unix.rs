@@ -17,6 +17,10 @@ pub fn run(device: &Device, line: &str) -> (String, u32) {
         (format!("{}{last_word}\n", super::neighbors::lldpd(device)), 0)
     } else if first == "cat /etc/frr/frr.conf" && device.os == Os::Frr {
         (super::frr::configuration(device), 0)
+    } else if let Some(output) =
+        crate::state::frr::in_the_shell(device, line).filter(|_| device.os == Os::Frr)
+    {
+        (output, 0)
     } else {
         (format!("sh: {program}: command not found\n"), 127)
     }

@@ -12,7 +12,7 @@ pub fn bgp_summary(text: &str, parsed: &mut Parsed) -> Option<()> {
         header: pattern!(r"Neighbor +(V|Spk) +AS"),
         noise: pattern!(concat!(
             r"^\s*(BGP |Router id|Neighbor Status|Table ID|VRF|Non-stop|Process |Speaker |Address Family|For address|",
-            r"Total |Dynamically|\* Dynamic|\d+ (network entries|received paths)|Neighbor +T |\S+ +[IE] +[\d.]+ +\S+ +\S+ +\S+ +\S+ +\S+ +\S+\s*$)"
+            r"Total |Dynamically|\* Dynamic|\d+ (network entries|received paths)|Neighbor +T |\S+ +[IE] +[\d.]+ )"
         )),
         least_words: 9,
     };

@@ -18,7 +18,8 @@ pub fn facts(text: &str, parsed: &mut Parsed) -> Option<()> {
     parsed.state.facts = Facts {
         hostname: field(pattern!(r"(?m)^ *Device name: (\S+)|^Hostname: (\S+)|^(\S+) uptime is"))
             .filter(|name| !matches!(name.as_str(), "System" | "Kernel")),
-        version: version.or_else(|| field(pattern!(r"(?m)^JUNOS .*\[(\d+\.\d[A-Z][^\]]*)\]"))),
+        version: version
+            .or_else(|| field(pattern!(r"(?m)^JUNOS (?:Base OS|\S* ?Software).*\[(\d+\.\d[A-Z][^\]]*)\]"))),
         model,
         serials: serials.captures_iter(text).map(|it| it[1].to_owned()).collect(),
         uptime_seconds: found(pattern!(r"(?m)^\S+ uptime is (.*)|^Uptime: (.*)"), text).and_then(seconds),

@@ -16,7 +16,8 @@ pub fn arp(text: &str, parsed: &mut Parsed) -> Option<()> {
         let (place, address) =
             words.iter().take(2).enumerate().find_map(|(at, word)| Some((at, ip(word)?)))?;
         let mac = words.iter().find_map(|word| words::mac(word));
-        let is_unresolved = |word: &&str| pattern!(r"(?i)^(incomplete|incmp|none)$").is_match(word);
+        let is_unresolved =
+            |word: &&str| pattern!(r"(?i)^(incomplete|incmp|none|reach|stale)$").is_match(word);
         (mac.is_some() || words.iter().any(is_unresolved)).then_some(())?;
         let rest = words[place + 1..].iter().map(|word| word.trim_end_matches(','));
         let interface = rest.filter(|word| *word != "icmpv6").find(|word| is_port(word)).map(String::from);
@@ -63,7 +64,7 @@ pub fn mac(text: &str, parsed: &mut Parsed) -> Option<()> {
         };
         let mut interfaces = ports(after);
         if interfaces.is_empty() && after.len() > 1 {
-            interfaces.extend(after.last().map(|word| word.to_string()));
+            interfaces.extend(after.last().filter(|word| **word != "-").map(|word| word.to_string()));
         }
         table.extend(interfaces.into_iter().map(|interface| MacEntry {
             vlan: vlan.clone(),

@@ -117,5 +117,6 @@ fn speakers(text: &str, parsed: &mut Parsed, igp: Igp) -> Option<()> {
             dead: value(pattern!(r"\bDead (\d+)"), block).filter(|_| is_ospf),
         });
     }
-    (!all.is_empty() || text.trim().lines().count() <= 2).then_some(())
+    let is_a_heading = |line| pattern!(r"^\s*($|VRF|Area|IS-IS|Interfaces for|OSPF)").is_match(line);
+    (!all.is_empty() || text.lines().all(is_a_heading)).then_some(())
 }

@@ -35,7 +35,7 @@ fn read(text: &str, parsed: &mut Parsed, counts_headers: bool) -> Option<()> {
                 .map(|mtu| mtu.saturating_sub(header)),
             speed_mbps: medium.and_then(mbps),
             duplex: medium.and_then(duplex),
-            mac: address,
+            mac: address.filter(|it| !it.is_zero()),
             in_packets: value(pattern!(r"(?m)^ +(\d+) (?:packets input|input packets)"), block),
             out_packets: value(pattern!(r"(?m)^ +(\d+) (?:packets output|output packets)"), block),
             in_errors: value(pattern!(r"(?m)^ +(\d+) input error"), block),

@@ -71,7 +71,7 @@ fn table(text: &str, parsed: &mut Parsed) -> Option<()> {
         }
         route.distance = route.distance.or(value(pattern!(r"\[(\d+)/\d+\]"), &rest));
         route.metric = route.metric.or(value(pattern!(r"\[\d+/(\d+)\]"), &rest));
-        let hop = hop(&rest, route);
+        let hop = hop(&rest, route).filter(|hop| !route.next_hops.contains(hop));
         route.next_hops.extend(hop);
         Some(())
     })

@@ -1,0 +1,116 @@
+//! EOS, in JSON wherever a client would ask for that.
+
+use serde_json::{Map, Value, json};
+
+use super::{Interface, Mac, Route, Source, cisco, each};
+use crate::{Device, Os};
+
+fn by_name<T>(items: impl IntoIterator<Item = T>, entry: impl Fn(T) -> (String, Value)) -> Value {
+    items.into_iter().map(entry).collect::<Map<_, _>>().into()
+}
+
+fn in_default_vrf(table: Value) -> Value {
+    json!({"vrfs": {"default": table}})
+}
+
+pub fn json(device: &Device, command: &str) -> Option<Value> {
+    let (interfaces, vlan) = (device.interfaces(), device.lan.as_ref().map(|lan| lan.vlan));
+    Some(match command {
+        "show interfaces" => {
+            json!({"interfaces": by_name(&interfaces, |it| (it.name.clone(), interface(it)))})
+        }
+        "show ip interface" => {
+            let routed = interfaces.iter().filter_map(|it| Some((it, it.address?)));
+            json!({"interfaces": by_name(routed, |(it, (address, length))| {
+                (it.name.clone(), json!({
+                    "name": it.name, "vrf": "default", "mtu": it.mtu,
+                    "interfaceStatus": it.either("connected", "notconnect"), "lineProtocolStatus": it.either("up", "down"),
+                    "interfaceAddress": {"primaryIp": {"maskLen": length, "address": address.to_string()}},
+                }))
+            })})
+        }
+        "show ipv6 interface" => json!({"interfaces": {}}),
+        "show ip bgp summary vrf all" => crate::os::eos::json(device, "show ip bgp summary")?,
+        "show bgp evpn summary" => json!({"vrfs": {}}),
+        "show ip ospf neighbor vrf all" | "show isis neighbors vrf all" if !device.runs_igps => {
+            json!({"vrfs": {}})
+        }
+        "show ip ospf neighbor vrf all" => {
+            let entries = device.igp_ports().map(|port| json!({
+                "routerId": port.peer_router_id.to_string(), "interfaceAddress": port.peer_address.to_string(),
+                "interfaceName": port.name, "adjacencyState": "full",
+            }));
+            in_default_vrf(json!({"instList": {"1": {"ospfNeighborEntries": entries.collect::<Value>()}}}))
+        }
+        "show isis neighbors vrf all" => in_default_vrf(
+            json!({"isisInstances": {"core": {"neighbors": by_name(device.igp_ports(), |port| {
+                let adjacency = json!({"hostname": port.peer, "interfaceName": port.name, "level": "level-2", "state": "up"});
+                (Mac::of(port.peer_router_id).dotted(), json!({"adjacencies": [adjacency]}))
+            })}}}),
+        ),
+        "show arp vrf all" => {
+            let entry = |(address, port)| json!({"address": format!("{address}"), "hwAddress": Mac::of(address).dotted(), "interface": port});
+            in_default_vrf(json!({"ipV4Neighbors": device.arp().into_iter().map(entry).collect::<Value>()}))
+        }
+        "show mac address-table" => {
+            let entry = |(host, port)| json!({"macAddress": Mac::of(host).colons(), "interface": port, "entryType": "dynamic", "vlanId": vlan});
+            json!({"unicastTable": {"tableEntries": device.hosts().into_iter().map(entry).collect::<Value>()}, "multicastTable": {"tableEntries": []}})
+        }
+        "show vlan" => json!({"vlans": by_name(vlan, |vlan| {
+            let ports = by_name(device.hosts(), |(_, port)| (port, json!({"privatePromoted": false})));
+            (vlan.to_string(), json!({"name": "servers", "status": "active", "interfaces": ports}))
+        })}),
+        "show port-channel dense" => json!({"portChannels": by_name(device.bundle(), |(name, members)| {
+            let ports = by_name(members, |(port, is_up)| (port, json!({"lagMember": is_up, "linkDown": !is_up})));
+            (name, json!({"linkState": "up", "ports": ports}))
+        })}),
+        _ => {
+            let routes = device.routes_for(command.strip_prefix("show ip route vrf default")?)?;
+            in_default_vrf(json!({"routes": by_name(&routes, |it| (it.prefix(), route(it)))}))
+        }
+    })
+}
+
+pub fn text(device: &Device, line: &str) -> Option<String> {
+    Some(match line {
+        "show ip route vrf default summary" => {
+            format!("VRF: default\n   Total Routes                {}\n", device.routes().len())
+        }
+        "show ip ospf interface vrf all" => cisco::ospf_interfaces(device),
+        "show isis interface vrf all" => each(device.igp_ports(), |port| {
+            format!("  Interface {}:\n    MTU: 1497 Type: point-to-point\n", port.name)
+        }),
+        _ => {
+            let name = line.strip_prefix("show interfaces ")?;
+            cisco::interface(Os::Eos, device.interfaces().iter().find(|it| it.name == name)?)
+        }
+    })
+}
+
+fn interface(it: &Interface) -> Value {
+    let mut entry = json!({
+        "name": it.name, "description": it.description, "mtu": it.mtu, "physicalAddress": it.mac.colons(),
+        "interfaceStatus": it.either("connected", "notconnect"), "lineProtocolStatus": it.either("up", "down"),
+    });
+    if it.is_physical {
+        (entry["duplex"], entry["bandwidth"]) = ("duplexFull".into(), 10_000_000_000u64.into());
+        entry["interfaceCounters"] = json!({"inUcastPkts": 684_480, "outUcastPkts": 754_962, "totalInErrors": it.errors, "totalOutErrors": 0});
+    }
+    entry
+}
+
+fn route(route: &Route) -> Value {
+    match &route.source {
+        Source::Connected(port) => {
+            json!({"routeType": "connected", "routeAction": "forward", "vias": [{"interface": port}]})
+        }
+        Source::Discard => json!({"routeType": "dropRoute", "routeAction": "drop", "vias": []}),
+        Source::Bgp(hops) => {
+            let vias: Value = hops
+                .iter()
+                .map(|(hop, port)| json!({"nexthopAddr": hop.to_string(), "interface": port}))
+                .collect();
+            json!({"routeType": "eBGP", "routeAction": "forward", "preference": 200, "metric": 0, "vias": vias})
+        }
+    }
+}

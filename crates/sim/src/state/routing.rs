@@ -1,0 +1,131 @@
+//! Routes. BGP takes every shortest way over the links that are up.
+
+use std::collections::{HashMap, VecDeque};
+use std::net::Ipv4Addr;
+
+use crate::{Device, Network};
+
+#[derive(Clone)]
+pub struct Route {
+    pub network: Ipv4Addr,
+    pub length: u8,
+    pub source: Source,
+}
+
+#[derive(Clone)]
+pub enum Source {
+    Connected(String),
+    Discard,
+    /// Each next hop with its interface.
+    Bgp(Vec<(Ipv4Addr, String)>),
+}
+
+impl Route {
+    pub fn new(address: Ipv4Addr, length: u8, source: Source) -> Self {
+        let mask = u32::MAX.checked_shl(32 - u32::from(length)).unwrap_or(0);
+        Self { network: Ipv4Addr::from_bits(address.to_bits() & mask), length, source }
+    }
+
+    pub fn prefix(&self) -> String {
+        format!("{}/{}", self.network, self.length)
+    }
+
+    fn covers(&self, address: Ipv4Addr) -> bool {
+        Self::new(address, self.length, Source::Discard).network == self.network
+    }
+}
+
+impl Device {
+    fn connected(&self) -> Vec<Route> {
+        let up = self.interfaces().into_iter().filter(|it| it.is_up);
+        up.filter_map(|it| {
+            it.address.map(|(address, length)| Route::new(address, length, Source::Connected(it.name)))
+        })
+        .collect()
+    }
+
+    pub(super) fn routes(&self) -> Vec<Route> {
+        let mut all = [self.connected(), self.other_routes.clone()].concat();
+        all.sort_by_key(|route| (route.network, route.length));
+        all.dedup_by_key(|route| (route.network, route.length));
+        all
+    }
+
+    pub(super) fn route_to(&self, address: Ipv4Addr) -> Option<Route> {
+        self.routes().into_iter().filter(|route| route.covers(address)).max_by_key(|route| route.length)
+    }
+
+    /// The whole table, or the longest match for an address or prefix. None if `sought` is neither.
+    pub(super) fn routes_for(&self, sought: &str) -> Option<Vec<Route>> {
+        match sought.split_whitespace().next() {
+            None => Some(self.routes()),
+            Some(word) => Some(self.route_to(word.split('/').next()?.parse().ok()?).into_iter().collect()),
+        }
+    }
+}
+
+impl Network {
+    /// Gives each device the routes to all others' subnets.
+    pub fn converge(&mut self) {
+        let places: HashMap<String, usize> =
+            self.devices.iter().zip(0..).map(|(device, place)| (device.name.clone(), place)).collect();
+        for origin in 0..self.devices.len() {
+            let (mut distances, mut queue) = (HashMap::from([(origin, 0)]), VecDeque::from([origin]));
+            while let Some(place) = queue.pop_front() {
+                for peer in self.devices[place].live_ports().map(|port| places[&port.peer]) {
+                    if !distances.contains_key(&peer) {
+                        distances.insert(peer, distances[&place] + 1);
+                        queue.push_back(peer);
+                    }
+                }
+            }
+            // The end with the even address speaks for a link.
+            let own = &self.devices[origin];
+            let speaks_for = |route: &Route| {
+                route.length != 31 || own.ports.iter().any(|port| port.address == route.network)
+            };
+            let subnets: Vec<Route> = own.connected().into_iter().filter(speaks_for).collect();
+            for (&place, &distance) in distances.iter().filter(|(place, _)| **place != origin) {
+                let device = &mut self.devices[place];
+                let nearer = device.live_ports().filter(|port| distances[&places[&port.peer]] < distance);
+                let source = Source::Bgp(nearer.map(|port| (port.peer_address, port.name.clone())).collect());
+                device
+                    .other_routes
+                    .extend(subnets.iter().map(|subnet| Route { source: source.clone(), ..subnet.clone() }));
+            }
+        }
+        let hops: Vec<Vec<_>> = self.devices.iter().map(|device| self.ways_from(device, &places)).collect();
+        self.devices.iter_mut().zip(hops).for_each(|(device, ways)| device.ways = ways.into_iter().collect());
+    }
+
+    /// For each address in the network, the hops of the first way to it, as far as that goes.
+    fn ways_from(&self, start: &Device, places: &HashMap<String, usize>) -> Vec<(Ipv4Addr, Vec<Ipv4Addr>)> {
+        let addresses_of = |device: &Device| {
+            let own =
+                device.interfaces().into_iter().filter(|it| it.is_up).filter_map(|it| Some(it.address?.0));
+            own.chain(device.hosts().into_iter().map(|(host, _)| host)).collect::<Vec<_>>()
+        };
+        let way_to = |address: Ipv4Addr| {
+            let (mut device, mut hops) = (start, Vec::new());
+            loop {
+                match device.route_to(address).map(|route| route.source) {
+                    Some(Source::Connected(_)) => break hops.push(address),
+                    Some(Source::Bgp(next)) => {
+                        let Some(port) = device.ports.iter().find(|port| port.name == next[0].1) else {
+                            break;
+                        };
+                        device = &self.devices[places[&port.peer]];
+                        let is_last = device
+                            .interfaces()
+                            .iter()
+                            .any(|it| it.address.is_some_and(|(own, _)| own == address));
+                        hops.extend((!is_last).then_some(port.peer_address));
+                    }
+                    _ => break,
+                }
+            }
+            (address, hops)
+        };
+        self.devices.iter().flat_map(addresses_of).map(way_to).collect()
+    }
+}

@@ -1,0 +1,323 @@
+"""The tools that answer whole questions, on real routers with real faults.
+
+NETSEXTANT_SEED picks other places for the faults.
+"""
+
+import asyncio
+import contextlib
+import json
+import os
+import random
+import subprocess
+
+import fabric as plan
+import mcp
+import pytest
+from routers import eventually
+
+SEED = os.environ.get("NETSEXTANT_SEED", "6")
+FAR = plan.on_lan(*plan.HOSTS["h3"])
+NEAR = plan.on_lan(*plan.HOSTS["h1"])
+
+
+@pytest.fixture
+def pick(request):
+    return random.Random(f"{SEED} {request.node.name}")
+
+
+@pytest.fixture
+def ask(program, fabric):
+    """One call's rows. Afterwards the network must be whole again."""
+
+    def call(tool, **arguments):
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in arguments.items()]
+        answer = json.loads(program.run(tool, "--json", *flags))
+        assert answer["coverage"]["answered"] == answer["coverage"]["total"], answer["coverage"]
+        return answer["rows"]
+
+    program.configure(plan.configuration())
+    yield call
+    fabric.settle()
+    assert call("check-health", target="all") == []
+
+
+@contextlib.contextmanager
+def planted(change, name, fault, repair):
+    change(name, *fault)
+    try:
+        yield
+    finally:
+        change(name, *repair)
+
+
+def a_link(pick, links):
+    """Its two routers, with the near one's port and the far one's."""
+    near, far = pick.sample(pick.choice(links), 2)
+    return near, far, f"p{near} eth{far}", f"p{far} eth{near}"
+
+
+def only_finding(ask, kind, *ends):
+    (finding,) = ask("check-health", target="all")
+    assert finding["kind"] == kind and all(end in finding["place"] for end in ends), finding
+    return "\n".join(finding["evidence"])
+
+
+def sessions_are_down(fabric, name, count):
+    return sum(it["bgpState"] != "Established" for it in fabric.sessions(name).values()) == count
+
+
+def endings(rows, direction):
+    ends = [
+        (row["device"], it["outcome"])
+        for row in rows
+        if row["direction"] == direction
+        for it in row["endings"]
+    ]
+    return set(ends)
+
+
+def test_the_healthy_network_gives_no_finding_through_mcp(program, ask):
+    async def call():
+        server = mcp.StdioServerParameters(command=program.binary, args=["serve"], env=program.environment)
+        async with mcp.Client(server) as client:
+            return (await client.call_tool("check_health", {"target": "all"})).content[0].text
+
+    text = asyncio.run(call())
+    assert text.startswith("10 of 10 answered\n") and text.splitlines()[-1].startswith("No finding in")
+
+
+def test_the_tables_agree_with_how_it_was_built(ask, fabric):
+    def table(name, target, *columns):
+        return {tuple(row[it] for it in columns) for row in ask("get-state", target=target, table=name)}
+
+    facts = {row["hostname"]: row for row in ask("get-state", target="p1,h1", table="facts")}
+    assert facts["p1"]["version"].startswith("8.") and facts["h1"]["uptime_seconds"] > plan.A_MONTH
+    assert ("eth0", "up", 1500, 10000) in table("interfaces", "h1", "interface", "state", "mtu", "speed_mbps")
+    assert {("eth2", "10.0.12.1/24"), ("lo", "2001:db8:ffff::1/128")} < table(
+        "addresses", "p1", "interface", "address"
+    )
+    cables = table("neighbors", "all", "device", "interface", "neighbor", "neighbor_interface")
+    assert cables == {*plan.CABLES, *((b, its, a, port) for a, port, b, its in plan.CABLES)}
+    assert table("bgp", "p5", "peer", "remote_as", "state") == {
+        (it, 65000, "established") for it in plan.on_link(1, 5)
+    }
+    adjacencies = {(version, f"eth{other}", "full") for version in (2, 3) for other in (2, 3)}
+    assert table("ospf", "p1", "version", "interface", "state") == adjacencies
+    assert table("isis", "p2", "neighbor", "level", "state") == {("p3", "2", "up")}
+    assert fabric.pings("h1", FAR[0]) and fabric.pings("h1", FAR[1])
+    mac = json.loads(fabric.ip("h1", "-json link show eth0"))[0]["address"]
+    assert {(NEAR[0], mac), (NEAR[1], mac)} < table("arp", "p5", "address", "mac")
+    assert (mac, "eth11", "dynamic") in table("mac", "p5", "mac", "interface", "kind")
+    for name in ("p1", "h1"):
+        kernels = [json.loads(fabric.ip(name, f"-{family} -json route")) for family in (4, 6)]
+        assert len(table("routes", name, "prefix")) == sum(
+            len({it["dst"] for it in routes}) for routes in kernels
+        )
+    assert len(ask("get-topology")) == len(plan.CABLES)
+
+
+@pytest.mark.parametrize("family", [0, 1])
+def test_every_hop_agrees_with_the_kernel(ask, fabric, pick, family):
+    ends = [plan.on_lan(*place)[family] for place in plan.HOSTS.values()]
+    trips = [(ends[0], ends[2]), (ends[2], ends[1])]
+    trips += [(pick.choice(plan.ROUTERS), pick.choice(ends)) for _ in range(4)]
+    trips += [(f"p{a}", plan.loopback(b)[family]) for a, b in (pick.sample(plan.CORE, 2) for _ in range(3))]
+    forks = 0
+    for start, destination in trips:
+        rows = ask("trace-path", start=start, destination=destination)
+        assert {outcome for way in ("there", "back") for _, outcome in endings(rows, way)} == {"delivered"}
+        for row in filter(lambda row: row["next_hops"], rows):
+            hops = {(hop["interface"], hop["address"]) for hop in row["next_hops"]}
+            assert hops == fabric.next_hops(row["device"], row["destination"]), row
+            forks += len(hops) > 1
+    assert forks >= 4
+
+
+def test_a_link_that_is_down(ask, fabric, pick):
+    near, far, *ends = a_link(pick, plan.LINKS)
+    with planted(fabric.ip, f"p{near}", [f"link set eth{far} down"], [f"link set eth{far} up"]):
+        eventually(lambda: "line protocol is down" in fabric.vtysh(f"p{far}", f"show interface eth{near}"))
+        assert f"{ends[0]} is shut down" in only_finding(ask, "link down", *ends)
+
+
+def test_mtus_that_differ(ask, fabric, pick):
+    near, far, *ends = a_link(pick, plan.LINKS)
+    with planted(fabric.ip, f"p{near}", [f"link set eth{far} mtu 1400"], [f"link set eth{far} mtu 1500"]):
+        eventually(lambda: "mtu 1400" in fabric.vtysh(f"p{near}", f"show interface eth{far}"))
+        assert "1400" in only_finding(ask, "MTU mismatch", *ends)
+        far_end = plan.on_link(far, near)[0]
+        for size, received in ((1400, 5), (1401, 0)):
+            (row,) = ask("ping", device=f"p{near}", destination=far_end, size=size, dont_fragment="true")
+            assert row["received"] == received
+
+
+def test_subnets_that_differ(ask, fabric, pick):
+    near, far, *ends = a_link(pick, [*plan.OSPF_LINKS, plan.ISIS_LINK])
+    right, wrong = (f"{it}/24 dev eth{far}" for it in (plan.on_link(near, far)[0], "10.0.99.1"))
+    fault, repair = [f"addr del {right}", f"addr add {wrong}"], [f"addr del {wrong}", f"addr add {right}"]
+    with planted(fabric.ip, f"p{near}", fault, repair):
+        eventually(lambda: "10.0.99.1" in fabric.vtysh(f"p{near}", f"show interface eth{far}"))
+        assert "10.0.99.1/24" in only_finding(ask, "subnet mismatch", *ends)
+
+
+@pytest.mark.parametrize(
+    "fault, repair, cause",
+    [
+        (["ip ospf hello-interval 2"], ["ip ospf hello-interval 1"], "hello interval 2 s here, 1 s on"),
+        (["ipv6 ospf6 dead-interval 9"], ["ipv6 ospf6 dead-interval 8"], "dead interval 9 s here, 8 s on"),
+    ],
+)
+def test_ospf_settings_that_differ(ask, fabric, pick, fault, repair, cause):
+    near, far, *ends = a_link(pick, plan.OSPF_LINKS)
+    before = {it: fabric.adjacencies(f"p{it}") for it in (near, far)}
+    with planted(
+        fabric.configure, f"p{near}", [f"interface eth{far}", *fault], [f"interface eth{far}", *repair]
+    ):
+        eventually(lambda: all(fabric.adjacencies(f"p{it}") < count for it, count in before.items()))
+        assert f"{cause} {ends[1]}" in only_finding(ask, "OSPF neighbor not up", *ends)
+
+
+def test_isis_that_is_off_at_one_end(ask, fabric, pick):
+    near, far, *ends = a_link(pick, [plan.ISIS_LINK])
+    port = f"interface eth{far}"
+    with planted(fabric.configure, f"p{near}", [port, "isis passive"], [port, "no isis passive"]):
+        eventually(lambda: f"eth{near}" not in fabric.vtysh(f"p{far}", "show isis neighbor"))
+        assert f"{ends[0]} was not seen to send IS-IS hellos" in only_finding(
+            ask, "IS-IS neighbor not up", *ends
+        )
+
+
+def test_a_wrong_remote_as(ask, fabric, pick):
+    near, far, *ends = a_link(pick, plan.EBGP_LINKS)
+    router, peer = (
+        f"router bgp {plan.asn(near)}",
+        f"neighbor {pick.choice(plan.on_link(far, near))} remote-as",
+    )
+    with planted(
+        fabric.configure, f"p{near}", [router, f"{peer} 64999"], [router, f"{peer} {plan.asn(far)}"]
+    ):
+        eventually(lambda: sessions_are_down(fabric, f"p{far}", 1))
+        cause = f"p{near} expects AS 64999, but p{far} is AS {plan.asn(far)}"
+        assert cause in only_finding(ask, "BGP session not up", *ends)
+
+
+def test_a_shut_neighbour_and_an_unused_port_are_no_faults(ask, fabric, pick):
+    near, far = pick.sample(plan.CORE, 2)
+    router, shut = "router bgp 65000", f"neighbor {plan.loopback(far)[0]} shutdown"
+    unused = ["link add spare0 type veth peer spare1", "link set spare0 up"]
+    with (
+        planted(fabric.configure, f"p{near}", [router, shut], [router, f"no {shut}"]),
+        planted(fabric.ip, f"p{near}", unused, ["link del spare0"]),
+    ):
+        eventually(lambda: sessions_are_down(fabric, f"p{far}", 1))
+        assert ask("check-health", target="all") == []
+
+
+def test_a_duplicate_address(ask, fabric, pick):
+    owner, thief = pick.sample(["h1", "h2"], 2)
+    address = plan.on_lan(*plan.HOSTS[owner])[0]
+    with planted(fabric.ip, thief, [f"addr add {address}/24 dev eth0"], [f"addr del {address}/24 dev eth0"]):
+        evidence = only_finding(ask, "duplicate address", address)
+        assert f"{owner} eth0" in evidence and f"{thief} eth0" in evidence
+
+
+def test_errors_that_are_rising(ask, fabric, pick):
+    name = pick.choice(plan.ROUTERS)
+    # Its far end has no route, so each packet is a real transmit error.
+    fault = ["link add vx9 type vxlan id 9 remote 10.250.0.1 dstport 4789", "addr add 10.251.0.1/24 dev vx9"]
+    fault += ["link set vx9 up", "neigh add 10.251.0.2 lladdr 02:00:00:00:00:02 dev vx9"]
+    with planted(fabric.ip, name, fault, ["link del vx9"]):
+        traffic = ["ip", "netns", "exec", name, "ping", "-q", "-i0.05", "10.251.0.2"]
+        with subprocess.Popen(traffic, stdout=subprocess.DEVNULL) as sender:
+            try:
+                assert "output errors are rising" in only_finding(ask, "interface errors", f"{name} vx9")
+            finally:
+                sender.terminate()
+
+
+@pytest.mark.parametrize("family", [0, 1])
+def test_a_discard_route(ask, fabric, pick, family):
+    name = pick.choice(["p1", "p4", "p5"])
+    route = [f"ip route {FAR[0]}/32 blackhole", f"ipv6 route {FAR[1]}/128 blackhole"][family]
+    with planted(fabric.configure, name, [route], [f"no {route}"]):
+        eventually(lambda: not fabric.pings("h1", FAR[family]))
+        assert endings(ask("trace-path", start=NEAR[family], destination=FAR[family]), "there") == {
+            (name, "discard")
+        }
+
+
+def test_a_discard_on_one_of_two_paths(ask, fabric, pick):
+    name, route = pick.choice(["p2", "p3"]), f"blackhole {FAR[0]}/32"
+    with planted(fabric.ip, name, [f"route add {route}"], [f"route del {route}"]):
+        eventually(lambda: f"{FAR[0]}/32" in fabric.vtysh(name, "show ip route"))
+        rows = ask("trace-path", start=NEAR[0], destination=FAR[0])
+        assert endings(rows, "there") == {(name, "discard"), ("h3", "delivered")}
+
+
+def test_a_routing_loop(ask, fabric, pick):
+    near, far = pick.choice([(1, 5), (6, 4)])
+    route = f"ip route {FAR[0]}/32 {plan.on_link(far, near)[0]}"
+    with planted(fabric.configure, f"p{near}", [route], [f"no {route}"]):
+        eventually(lambda: not fabric.pings("h1", FAR[0]))
+        rows = ask("trace-path", start=NEAR[0], destination=FAR[0])
+        loops = {it["detail"] for row in rows for it in row["endings"] if it["outcome"] == "loop"}
+        assert loops == {f"p{far} -> p{near} -> p{far}"}
+        assert len(ask("traceroute", device="h1", destination=FAR[0])) == 20
+
+
+@pytest.mark.parametrize("direction, edge, lost_at", [("there", 6, "p5"), ("back", 5, "p6")])
+def test_a_route_that_is_not_advertised(ask, fabric, direction, edge, lost_at):
+    context = [f"router bgp {plan.asn(edge)}", "address-family ipv4 unicast"]
+    line = "redistribute connected route-map OWN"
+    with planted(fabric.configure, f"p{edge}", [*context, f"no {line}"], [*context, line]):
+        eventually(lambda: f"10.{edge}.0.0/24" not in fabric.vtysh(lost_at, "show ip route"))
+        rows = ask("trace-path", start=NEAR[0], destination=FAR[0])
+        other = {"there": ("back", "h1"), "back": ("there", "h3")}[direction]
+        assert endings(rows, direction) == {(lost_at, "no route")}
+        assert endings(rows, other[0]) == {(other[1], "delivered")}
+
+
+@pytest.mark.parametrize("family", [0, 1])
+def test_a_host_that_no_inventory_lists_is_located(ask, fabric, pick, family):
+    host, switch, port = pick.choice([("h1", "p5", "eth11"), ("h2", "sw1", "eth12")])
+    number = pick.randrange(30, 99)
+    address, mac = plan.on_lan(5, number)[family], f"02:00:00:00:{family:02}:{number}"
+    guest = [
+        f"link add guest link eth0 address {mac} type macvlan",
+        f"addr add {address}/{(24, 64)[family]} dev guest",
+    ]
+    arp_only_for_its_own = [
+        "ip",
+        "netns",
+        "exec",
+        host,
+        "sh",
+        "-c",
+        "echo 1 >/proc/sys/net/ipv4/conf/all/arp_ignore",
+    ]
+    subprocess.run(arp_only_for_its_own, check=True)
+    with planted(fabric.ip, host, [*guest, "link set guest up"], ["link del guest"]):
+        eventually(lambda: fabric.pings("p5", address))
+        for sought in (address, mac.replace(":", "").upper()):
+            rows = ask("locate", address=sought, target="frr")
+            assert [(it["device"], it["interface"], it["mac"]) for it in rows if it["role"] == "edge"] == [
+                (switch, port, mac)
+            ]
+
+
+def test_snapshots_show_a_change_and_nothing_else(ask, fabric):
+    # Until BGP has sent its last updates.
+    for attempt in range(20):
+        ask("take-snapshot", target="p1,p5,h1", name=f"before{attempt}")
+        if ask("compare-snapshot", before=f"before{attempt}") == []:
+            break
+    context = ["router bgp 65005", "address-family ipv4 unicast"]
+    line = "redistribute connected route-map OWN"
+    with planted(fabric.configure, "p5", [*context, f"no {line}"], [*context, line]):
+        eventually(lambda: "10.5.0.0/24" not in fabric.vtysh("p1", "show ip route"))
+        rows = ask("compare-snapshot", before=f"before{attempt}")
+    changes = {(it["device"], it["table"], it["key"]): it["change"] for it in rows}
+    assert changes["p1", "bgp", "peer 10.0.15.5"] == "3 -> 0 prefixes"
+    assert changes["p1", "routes", "10.5.0.0/24"] == "gone (was bgp, eth5 10.0.15.5)"
+    assert changes["p5", "config", ""].endswith(f"-   {line}")
+    assert {table for _, table, _ in changes} == {"bgp", "routes", "config"}

@@ -1,0 +1,747 @@
+//! Every recording that bears on a state table, against the values that come with it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::net::IpAddr;
+use std::path::Path;
+
+use netsextant_core::Platform::{self, Eos, Ios, IosXr, Junos, Nxos};
+use netsextant_core::mac::Mac;
+use netsextant_core::redact::{Origin, Redactor};
+use netsextant_core::state::{Action, LinkState, Scope, State, Table, Vrf, cell};
+use netsextant_platforms::profile;
+use netsextant_platforms::state::{Parsed, Unread};
+
+use crate::corpus::{corpus, read, recordings, records};
+use crate::lab::files_in;
+
+type Record = HashMap<String, String>;
+
+/// Each folder of corpus/cli that is read, with the command of ours that prints that form.
+const READ: [(&str, Platform, &str, Table); 49] = [
+    ("arista_eos/show_interfaces", Eos, "show interfaces", Table::Interfaces),
+    ("arista_eos/show_ip_arp", Eos, "show arp vrf all", Table::Arp),
+    ("arista_eos/show_ip_bgp_summary", Eos, "show ip bgp summary vrf all", Table::Bgp),
+    ("arista_eos/show_ip_ospf_neighbor", Eos, "show ip ospf neighbor vrf all", Table::Ospf),
+    ("arista_eos/show_ip_route", Eos, "show ip route vrf default", Table::Routes),
+    ("arista_eos/show_mac_address-table", Eos, "show mac address-table", Table::Mac),
+    ("arista_eos/show_port-channel_summary", Eos, "show port-channel summary", Table::Lags),
+    ("arista_eos/show_version", Eos, "show version", Table::Facts),
+    ("cisco_ios/show_arp", Ios, "show ip arp", Table::Arp),
+    ("cisco_ios/show_etherchannel_summary", Ios, "show etherchannel summary", Table::Lags),
+    ("cisco_ios/show_interfaces", Ios, "show interfaces", Table::Interfaces),
+    ("cisco_ios/show_ip_arp", Ios, "show ip arp", Table::Arp),
+    ("cisco_ios/show_ip_bgp_summary", Ios, "show ip bgp summary", Table::Bgp),
+    ("cisco_ios/show_ip_bgp_vpnv4_all_neighbors", Ios, "show bgp all neighbors", Table::Bgp),
+    ("cisco_ios/show_ip_interface", Ios, "show ip interface", Table::Addresses),
+    ("cisco_ios/show_ip_ospf_neighbor", Ios, "show ip ospf neighbor", Table::Ospf),
+    ("cisco_ios/show_ip_route", Ios, "show ip route", Table::Routes),
+    ("cisco_ios/show_ipv6_neighbors", Ios, "show ipv6 neighbors", Table::Arp),
+    ("cisco_ios/show_ipv6_route", Ios, "show ipv6 route", Table::Routes),
+    ("cisco_ios/show_mac-address-table", Ios, "show mac address-table", Table::Mac),
+    ("cisco_ios/show_version", Ios, "show version", Table::Facts),
+    ("cisco_nxos/show_interface", Nxos, "show interface", Table::Interfaces),
+    ("cisco_nxos/show_ip_arp", Nxos, "show ip arp vrf all", Table::Arp),
+    ("cisco_nxos/show_ip_bgp_summary", Nxos, "show bgp all summary vrf all", Table::Bgp),
+    ("cisco_nxos/show_ip_bgp_summary_vrf", Nxos, "show bgp all summary vrf all", Table::Bgp),
+    ("cisco_nxos/show_ip_interface", Nxos, "show ip interface vrf all", Table::Addresses),
+    ("cisco_nxos/show_ip_interface_vrf_all", Nxos, "show ip interface vrf all", Table::Addresses),
+    ("cisco_nxos/show_ip_ospf_neighbor", Nxos, "show ip ospf neighbors vrf all", Table::Ospf),
+    ("cisco_nxos/show_ip_route", Nxos, "show ip route vrf default", Table::Routes),
+    ("cisco_nxos/show_mac_address-table", Nxos, "show mac address-table", Table::Mac),
+    ("cisco_nxos/show_port-channel_summary", Nxos, "show port-channel summary", Table::Lags),
+    ("cisco_nxos/show_version", Nxos, "show version", Table::Facts),
+    ("cisco_xr/show_arp", IosXr, "show arp", Table::Arp),
+    ("cisco_xr/show_bgp_instance_all_summary", IosXr, "show bgp all all summary", Table::Bgp),
+    (
+        "cisco_xr/show_bgp_vrf_all_ipv4_unicast_summary",
+        IosXr,
+        "show bgp vrf all ipv4 unicast summary",
+        Table::Bgp,
+    ),
+    ("cisco_xr/show_interfaces", IosXr, "show interfaces", Table::Interfaces),
+    ("cisco_xr/show_ip_bgp_summary", IosXr, "show bgp summary", Table::Bgp),
+    ("cisco_xr/show_ip_route", IosXr, "show route ipv4", Table::Routes),
+    ("cisco_xr/show_ipv4_interface", IosXr, "show ipv4 vrf all interface", Table::Addresses),
+    ("cisco_xr/show_ipv6_neighbors", IosXr, "show ipv6 neighbors", Table::Arp),
+    ("cisco_xr/show_ospf_neighbor", IosXr, "show ospf neighbor", Table::Ospf),
+    ("cisco_xr/show_ospf_vrf_all_neighbor", IosXr, "show ospf vrf all neighbor", Table::Ospf),
+    ("cisco_xr/show_version", IosXr, "show version", Table::Facts),
+    ("juniper_junos/show_arp_no-resolve", Junos, "show arp no-resolve", Table::Arp),
+    ("juniper_junos/show_bgp_summary", Junos, "show bgp summary", Table::Bgp),
+    ("juniper_junos/show_ethernet-switching_table", Junos, "show ethernet-switching table", Table::Mac),
+    ("juniper_junos/show_interfaces", Junos, "show interfaces statistics", Table::Interfaces),
+    ("juniper_junos/show_ospf_neighbor", Junos, "show ospf neighbor instance all", Table::Ospf),
+    ("juniper_junos/show_version", Junos, "show version", Table::Facts),
+];
+
+/// Why a recording is left out, by a part of its path.
+const LEFT_OUT: &[(&str, &str)] = &[
+    ("show_interfaces_irb", "it shows one unit, and we ask for all ports"),
+    ("_lldp_", "checked in corpus.rs"),
+    ("_cdp_", "checked in corpus.rs"),
+    ("_brief", "we send the full command, which has masks and counters"),
+    ("_status", "we send the full command, which has counters"),
+    ("/show_vrf", "we take each interface's VRF from the command for addresses"),
+    ("cisco_xr/show_bgp/", "BGP's own table is none of ours"),
+    ("show_archive", "no state table"),
+    ("show_logging", "no state table"),
+];
+
+/// What the product would make of `text` as the reply to `command`, before rows are joined.
+pub fn parse(platform: Platform, command: &str, text: &str) -> Result<Parsed, Unread> {
+    let tables = &profile(platform).tables;
+    let scopes = ["default", "red"]
+        .map(|vrf| [false, true].map(|is_v6| Scope { vrf: Vrf::parse(vrf).unwrap(), is_v6 }))
+        .concat();
+    let for_routes =
+        scopes.iter().flat_map(|scope| [(tables.routes)(scope, None), (tables.route_count)(scope)]);
+    let parts = Table::ALL.into_iter().flat_map(|table| (tables.parts)(table, &scopes)).chain(for_routes);
+    let way = parts.flat_map(|part| part.ways).find(|way| way.read.wire().ends_with(command));
+    let masked =
+        Redactor::new([7; 32], Vec::new(), []).mask(text.into(), Origin { command, ..Origin::default() });
+    way.unwrap_or_else(|| panic!("{platform} is never sent `{command}`")).parse(masked.as_str())
+}
+
+/// The table as get_state would show it, with single spaces.
+#[track_caller]
+pub fn shown(platform: Platform, command: &str, table: Table, text: &str) -> Vec<String> {
+    let Parsed { mut state, skipped, .. } = parse(platform, command, text).unwrap();
+    assert_eq!(skipped, [""; 0], "{command}");
+    state.tidy(platform);
+    let line = |row: &serde_json::Map<_, _>| {
+        row.values().map(cell).filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ")
+    };
+    state.rows(table).iter().map(line).collect()
+}
+
+/// The files name their fields in several ways.
+fn field<'a>(record: &'a Record, keys: &str) -> &'a str {
+    keys.split(' ').filter_map(|key| record.get(key)).find(|it| !it.is_empty()).map_or("", String::as_str)
+}
+
+fn list<'a>(record: &'a Record, keys: &str) -> Vec<&'a str> {
+    field(record, keys).lines().collect()
+}
+
+fn text<T: ToString>(value: &Option<T>) -> String {
+    value.as_ref().map(T::to_string).unwrap_or_default()
+}
+
+fn address(word: &str) -> String {
+    text(&word.parse::<IpAddr>().ok())
+}
+
+fn or_default(vrf: &str) -> &str {
+    if vrf.is_empty() { "default" } else { vrf }
+}
+
+/// One record's rows, in the same words as [`found`].
+fn expected(platform: Platform, table: Table, it: &Record) -> Vec<String> {
+    let get = |keys| field(it, keys);
+    let mac = || {
+        text(
+            &Mac::parse(get("mac_address hardware_address destination_address"))
+                .filter(|it| table == Table::Mac || !it.is_zero()),
+        )
+    };
+    match table {
+        Table::Facts => {
+            let version = get("version os image junos_version").split([' ', '[']).next().unwrap();
+            let serials: BTreeSet<&str> = list(it, "serial serial_number").into_iter().collect();
+            vec![format!(
+                "{} {version} {:?} {serials:?}",
+                get("hostname"),
+                list(it, "hardware platform model").first()
+            )]
+        }
+        Table::Interfaces if platform == Junos && get("interface").contains('.') => Vec::new(),
+        Table::Interfaces => {
+            let all = format!("{} {} {}", get("link_status"), get("protocol_status"), get("admin_state"))
+                .to_lowercase();
+            let is_shut = all.contains("administratively")
+                || (platform == Nxos
+                    && get("admin_state").starts_with("down")
+                    && !get("interface").starts_with("Vlan"));
+            let state = LinkState::of(!is_shut, all.starts_with("up") && !all.contains("down"));
+            let mac = if platform == Junos { String::new() } else { mac() };
+            let mtu = get("mtu").parse::<u32>().ok();
+            vec![format!(
+                "{} {state:?} {} {mac} {} {} {}",
+                get("interface"),
+                text(&mtu),
+                get("input_errors"),
+                get("output_errors"),
+                get("description")
+            )]
+        }
+        Table::Addresses => {
+            let hosts =
+                [list(it, "ip_address primary_ip_address"), list(it, "sec_ip_address secondary_ip_address")]
+                    .concat();
+            let lengths = [
+                list(it, "prefix_length subnet primary_ip_subnet"),
+                list(it, "sec_prefix_length secondary_ip_subnet"),
+            ]
+            .concat();
+            let row = |(host, length): (&&str, &str)| {
+                format!(
+                    "{} {} {host}/{}",
+                    or_default(get("vrf vrf_name")),
+                    get("interface"),
+                    length.rsplit('/').next().unwrap()
+                )
+            };
+            hosts.iter().zip(lengths).map(row).collect()
+        }
+        Table::Lags => {
+            let members = list(it, "member_interface").into_iter().zip(list(it, "member_interface_status"));
+            let lag = format!("{} {}", get("bundle_name"), get("bundle_status").contains('U'));
+            let rows: Vec<String> =
+                members.map(|(name, flags)| format!("{lag} {name} {}", flags.contains('P'))).collect();
+            if rows.is_empty() { vec![format!("{lag}  false")] } else { rows }
+        }
+        Table::Bgp => {
+            let peers = list(it, "bgp_neigh bgp_neighbor neighbor peer_ip")
+                .into_iter()
+                .zip(list(it, "neigh_as neighbor_as remote_as peer_as"));
+            let outcomes =
+                list(it, "accepted state_pfxacc state_pfxrcd state_or_prefixes_received bgp_state state");
+            let row = |((peer, asn), outcome): ((&str, &str), &str)| {
+                let asn = asn.split('.').fold(0, |all, part| all << 16 | part.parse::<u32>().unwrap());
+                let outcome = outcome.trim_end_matches('!').to_lowercase();
+                let outcome = if outcome.contains("admin") {
+                    "shut"
+                } else {
+                    outcome.split([' ', '(']).next().unwrap()
+                };
+                format!(
+                    "{} {} {asn} {outcome}",
+                    or_default(get("vrf interface").trim_end_matches(".inet.0")),
+                    address(peer)
+                )
+            };
+            peers.zip(outcomes).map(row).collect()
+        }
+        Table::Ospf => {
+            let state = get("state").split('/').next().unwrap().to_lowercase().replace("2way", "2-way");
+            vec![format!("{} {} {} {state}", get("neighbor_id"), get("ip_address"), get("interface"))]
+        }
+        Table::Arp => {
+            let host = address(get("ip_address address ipv6_address"));
+            let row = format!("{host} {} {}", mac(), get("interface").split(',').next().unwrap());
+            if host.is_empty() { Vec::new() } else { vec![row] }
+        }
+        Table::Mac => {
+            let vlan = get("bridge_domain_id vlan_id").trim_matches(|c: char| !c.is_numeric());
+            let row = |port: &str| format!("{vlan} {} {}", mac(), port.split('(').next().unwrap());
+            list(it, "destination_port ports logical_interface")
+                .into_iter()
+                .filter(|_| !mac().is_empty())
+                .map(row)
+                .collect()
+        }
+        Table::Routes => {
+            let prefix = format!("{}/{}", get("network"), get("prefix_length"));
+            let Ok(prefix) = prefix.trim_end_matches('/').parse::<ipnet::IpNet>().map(|it| it.trunc()) else {
+                return vec![prefix];
+            };
+            let hops = list(it, "nexthop_ip next_hop").into_iter().chain(std::iter::repeat(""));
+            let ports = list(it, "nexthop_if interface").into_iter().chain(std::iter::repeat(""));
+            let count = list(it, "nexthop_ip next_hop").len().max(1);
+            let row = |(hop, port): (&str, &str)| match get("protocol") {
+                "L" | "local" => format!("{prefix} Receive"),
+                "direct" if prefix.prefix_len() == 32 => format!("{prefix} Receive"),
+                "direct" => format!("{prefix} Forward  {port}"),
+                _ if port == "Null0" || hop == "Null0" => format!("{prefix} Discard"),
+                _ if !get("encap").is_empty() => format!("{prefix} Tunnel {hop} {port}"),
+                _ => format!("{prefix} Forward {} {port}", address(hop)),
+            };
+            hops.zip(ports).take(count).map(row).collect()
+        }
+        _ => unreachable!(),
+    }
+}
+
+fn found(platform: Platform, table: Table, state: &State, has: impl Fn(&str) -> bool) -> Vec<String> {
+    let told = |key: &str, value: String| if has(key) { value } else { String::new() };
+    let facts = &state.facts;
+    match table {
+        Table::Facts => {
+            // We keep `Nexus9000` before the model, as the device does.
+            let model = facts.model.as_deref().and_then(|it| it.rsplit(' ').next());
+            let serials: BTreeSet<&String> = facts.serials.iter().collect();
+            vec![format!(
+                "{} {} {:?} {serials:?}",
+                told("hostname", text(&facts.hostname)),
+                text(&facts.version),
+                model
+            )]
+        }
+        Table::Interfaces => Vec::from_iter(state.interfaces.iter().map(|it| {
+            let tag = if it.interface.contains('.') { 4 } else { 0 };
+            let mtu = it.mtu.map(|mtu| {
+                mtu + if matches!(platform, IosXr | Junos) && it.mac.is_some() { 14 + tag } else { 0 }
+            });
+            let errors =
+                [told("input_errors", text(&it.in_errors)), told("output_errors", text(&it.out_errors))]
+                    .join(" ");
+            format!(
+                "{} {:?} {} {} {errors} {}",
+                it.interface,
+                it.state,
+                text(&mtu),
+                told("mac_address", text(&it.mac)),
+                text(&it.description)
+            )
+        })),
+        Table::Addresses => {
+            state.addresses.iter().map(|it| format!("{} {} {}", it.vrf, it.interface, it.address)).collect()
+        }
+        Table::Lags => Vec::from_iter(state.lags.iter().map(|it| {
+            format!(
+                "{} {} {} {}",
+                it.lag,
+                it.lag_state == Some(LinkState::Up),
+                text(&it.member),
+                text(&it.member_state) == "bundled"
+            )
+        })),
+        Table::Bgp => Vec::from_iter(state.bgp.iter().map(|it| {
+            let outcome =
+                it.prefixes.filter(|_| !has("bgp_state")).map_or(it.state.clone(), |count| count.to_string());
+            format!("{} {} {} {outcome}", it.vrf, it.peer, it.remote_as.unwrap_or(0))
+        })),
+        Table::Ospf => state
+            .ospf
+            .iter()
+            .map(|it| format!("{} {} {} {}", text(&it.router_id), text(&it.address), it.interface, it.state))
+            .collect(),
+        Table::Arp => state
+            .arp
+            .iter()
+            .map(|it| format!("{} {} {}", it.address, text(&it.mac), text(&it.interface)))
+            .collect(),
+        Table::Mac => Vec::from_iter(state.mac.iter().map(|it| {
+            format!("{} {} {}", text(&it.vlan).trim_matches(|c: char| !c.is_numeric()), it.mac, it.interface)
+        })),
+        Table::Routes => Vec::from_iter(state.routes.iter().flat_map(|route| {
+            route.next_hops.iter().map(|hop| match hop.action {
+                Action::Receive | Action::Discard => format!("{} {:?}", route.prefix, hop.action),
+                _ => format!(
+                    "{} {:?} {} {}",
+                    route.prefix,
+                    hop.action,
+                    text(&hop.address),
+                    text(&hop.interface)
+                ),
+            })
+        })),
+        _ => unreachable!(),
+    }
+}
+
+/// Rows on which we and an expected file differ, by a part of its name, with the reason.
+const DIFFERENCES: &[(&str, &[&str], &str)] = &[
+    (
+        "eos_show_ip_route5",
+        &["ours 162.220.49.1", "theirs 162.220.49.1"],
+        "it takes a remark for part of a tunnel's name",
+    ),
+    (
+        "eos_show_mac_address-table.",
+        &["skipped 200    jenn"],
+        "that is no MAC, and is rightly counted as skipped",
+    ),
+    ("ios_show_interfaces.", &["ours Vlan1 ", "theirs Vlan1 "], "it misses the output errors"),
+    (
+        "ios_show_ip_interface.",
+        &["ours default Tunnel", "theirs MYCOMPANY Tunnel"],
+        "that VRF carries the tunnel, and does not hold it",
+    ),
+    ("neighbors_desc2", &["ours default 10.10.10.2"], "it misses a peer outside any VRF"),
+    (
+        "ios_show_mac-address-table7",
+        &["ours 46 ff:ff", "ours 48 ff:ff", "ours 50 ff:ff", "ours 51 ff:ff"],
+        "it leaves out the multicast entries",
+    ),
+    (
+        "ios_show_version4",
+        &["ours AKBTESTW01 16.09.03", "theirs AKBTESTW01 16.9.3"],
+        "we take the first of two spellings",
+    ),
+    (
+        "special_build",
+        &["ours AKBTESTW01 V169_5", "theirs AKBTESTW01 16.9.5"],
+        "we take the first of two spellings",
+    ),
+    ("nxos_show_ip_route_vrf2", &["theirs /"], "it has a row for `Route not found`"),
+    (
+        "nxos_show_ip_route_vrf4",
+        &["theirs 44.55.0.11/32 Forward 22", "theirs 0.0.0.0/0 Discard"],
+        "these paths are not in use",
+    ),
+    ("xr_show_ip_route.", &["theirs 1.1.", "theirs 10.1."], "these are backups, marked (!)"),
+    ("qaud_zero.", &["ours 0.0.0.0/0 Forward 172.16.16.75"], "it misses the second next hop"),
+];
+
+fn differences(path: &Path, platform: Platform, command: &str, table: Table) -> Vec<String> {
+    let parsed = match parse(platform, command, &read(path)) {
+        Ok(parsed) => parsed,
+        Err(unread) => return vec![format!("{unread:?}")],
+    };
+    let records = records(path);
+    let mut theirs: Vec<String> =
+        records.iter().flat_map(|record| expected(platform, table, record)).collect();
+    let mut ours = found(platform, table, &parsed.state, |key| records.iter().any(|it| it.contains_key(key)));
+    ours.retain(|row| theirs.iter().position(|it| it == row).map(|place| theirs.remove(place)).is_none());
+    let marked = |mark: &str, rows: Vec<String>| {
+        rows.iter().map(|row| format!("{mark} {}", row.trim_end())).collect::<Vec<_>>()
+    };
+    [marked("ours", ours), marked("theirs", theirs), marked("skipped", parsed.skipped)].concat()
+}
+
+#[test]
+fn every_text_recording_gives_the_expected_rows() {
+    let Some(folder) = corpus("cli") else { return };
+    let (mut wrong, mut checked) = (Vec::new(), 0);
+    for path in recordings(&folder) {
+        let name = path.strip_prefix(&folder).unwrap().to_str().unwrap();
+        if LEFT_OUT.iter().any(|(part, _)| name.contains(part)) {
+            continue;
+        }
+        let plan = READ.iter().find(|(start, ..)| name.starts_with(&format!("{start}/")));
+        let &(_, platform, command, table) =
+            plan.unwrap_or_else(|| panic!("{name} is neither read nor left out"));
+        let known =
+            DIFFERENCES.iter().filter(|(part, ..)| name.contains(part)).flat_map(|(_, starts, _)| *starts);
+        let mut rows = differences(&path, platform, command, table);
+        for start in known {
+            let count = rows.len();
+            rows.retain(|row| !row.starts_with(start));
+            assert!(rows.len() < count, "{name} no longer differs in `{start}`");
+        }
+        wrong.extend(
+            rows.iter().take(12).map(|row| format!("{}: {row}", path.file_name().unwrap().display())),
+        );
+        checked += 1;
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(checked >= 100, "{checked}");
+}
+
+/// A file, the command, the table, how many rows it has, and one of them. The rows are model-labelled.
+const STRUCTURED: &[(&str, &str, Table, usize, &str)] = &[
+    ("eos/napalm/show_version.json", "show version | json", Table::Facts, 1, "vEOS 4.15.5M"),
+    (
+        "eos/napalm/show_version.ceos430.json",
+        "show version | json",
+        Table::Facts,
+        1,
+        "cEOSLab 4.30.0F-31408673.4300F DE5B7D98C24A207BE70876CC0AD5546F 6527",
+    ),
+    (
+        "eos/pyeapi/show_version.json",
+        "show version | json",
+        Table::Facts,
+        1,
+        "DCS-7048T-A-F 4.14.1-2055159.fldaytonamplspush JPE14151521",
+    ),
+    ("eos/napalm/show_hostname.json", "show hostname | json", Table::Facts, 1, "localhost"),
+    (
+        "eos/napalm/show_interfaces.json",
+        "show interfaces | json",
+        Table::Interfaces,
+        6,
+        "Management1 up 1500 1000 full 08:00:27:20:b9:04 15 19575 0 0",
+    ),
+    (
+        "eos/napalm/show_interfaces.no_mac.json",
+        "show interfaces | json",
+        Table::Interfaces,
+        1,
+        "Loopback0 up 65535",
+    ),
+    (
+        "eos/pyeapi/show_interfaces.json",
+        "show interfaces | json",
+        Table::Interfaces,
+        9,
+        "Ethernet3 shut 9214 00:50:56:27:98:44 0 6505 0 0 Managed by Ansible",
+    ),
+    (
+        "eos/napalm/show_ip_interface.json",
+        "show ip interface | json",
+        Table::Addresses,
+        4,
+        "default Vlan100 192.168.235.1/24 up 1500",
+    ),
+    (
+        "eos/napalm/show_ipv6_interface.json",
+        "show ipv6 interface | json",
+        Table::Addresses,
+        4,
+        "default Ethernet36 fe80::2/64 up",
+    ),
+    (
+        "eos/napalm/show_vlan.json",
+        "show vlan | json",
+        Table::Vlans,
+        20,
+        "10 VLAN0010 active Port-Channel1, Ethernet1, Ethernet2, Ethernet49/1, Ethernet50/1",
+    ),
+    (
+        "eos/napalm/show_ip_bgp_summary_vrf_all.json",
+        "show ip bgp summary vrf all | json",
+        Table::Bgp,
+        2,
+        "default 10.0.0.3 65003 65001 active",
+    ),
+    (
+        "eos/napalm/show_ipv6_bgp_summary_vrf_all.json",
+        "show ipv6 bgp summary vrf all | json",
+        Table::Bgp,
+        2,
+        "default 2001:fb8:100::2 65002 65001 established 3",
+    ),
+    (
+        "eos/napalm/show_ip_bgp_summary_vrf_all.nobgp.json",
+        "show ip bgp summary vrf all | json",
+        Table::Bgp,
+        0,
+        "",
+    ),
+    (
+        "eos/napalm/show_ip_bgp_summary_vrf_all.nopeers.json",
+        "show ip bgp summary vrf all | json",
+        Table::Bgp,
+        0,
+        "",
+    ),
+    (
+        "eos/napalm/show_arp_vrf_all.json",
+        "show arp vrf all | json",
+        Table::Arp,
+        2,
+        "default 172.17.17.1 dc:38:e1:11:97:cf Ethernet45",
+    ),
+    (
+        "eos/napalm/show_mac_address_table.json",
+        "show mac address-table | json",
+        Table::Mac,
+        68,
+        "10 00:0f:53:27:0c:21 Ethernet44 dynamic",
+    ),
+    (
+        "eos/napalm/show_ip_route_detail.json",
+        "show ip route vrf default | json",
+        Table::Routes,
+        1,
+        "default 1.0.4.0/24 bgp 200 0 Port-Channel1 192.168.0.1",
+    ),
+    (
+        "junos/vsrx/standalone.get-software-information.xml",
+        "show version | display xml",
+        Table::Facts,
+        1,
+        "vSRX-test10 vSRX 24.4R1.9",
+    ),
+    (
+        "junos/vsrx/cluster.get-software-information.xml",
+        "show version | display xml",
+        Table::Facts,
+        1,
+        "vSRX-test19 vSRX 24.4R1.9",
+    ),
+    (
+        "junos/pyez/srx-branch.software-information.xml",
+        "show version | display xml",
+        Table::Facts,
+        1,
+        "usability-he2 srx210he2 12.1X46-D65",
+    ),
+    (
+        "junos/pyez/srx5400.software-information.xml",
+        "show version | display xml",
+        Table::Facts,
+        1,
+        "lsys500 srx5400 12.3X48-D40.5",
+    ),
+    (
+        "junos/pyez/srx-cluster.software-information.xml",
+        "show version | display xml",
+        Table::Facts,
+        1,
+        "frogbert srx5800 17.3-2017-07-02.0_RELEASE_173_THROTTLE",
+    ),
+    (
+        "junos/vsrx/standalone.get-system-uptime-information.xml",
+        "show system uptime | display xml",
+        Table::Facts,
+        1,
+        "115175",
+    ),
+    (
+        "junos/vsrx/cluster.get-system-uptime-information.xml",
+        "show system uptime | display xml",
+        Table::Facts,
+        1,
+        "206595",
+    ),
+    (
+        "junos/pyez/get-system-uptime-information.xml",
+        "show system uptime | display xml",
+        Table::Facts,
+        1,
+        "14234",
+    ),
+    (
+        "junos/pyez/get-chassis-inventory.xml",
+        "show chassis hardware | display xml",
+        Table::Facts,
+        1,
+        "aaf5fe5f9b88",
+    ),
+    (
+        "junos/vsrx/standalone.get-interface-information.xml",
+        "show interfaces statistics | display xml",
+        Table::Interfaces,
+        29,
+        "ge-0/0/0 up 1500 10000 full bc:24:11:12:3a:80 1061774 32871",
+    ),
+    (
+        "junos/vsrx/standalone.get-interface-information.xml",
+        "show interfaces | display xml",
+        Table::Addresses,
+        4,
+        "default ge-0/0/0.0 192.168.1.160/24 up 1500",
+    ),
+    (
+        "junos/napalm/get-interface-information.xml",
+        "show interfaces | display xml",
+        Table::Addresses,
+        4,
+        "default irb.17 2400::1/64 up",
+    ),
+    (
+        "junos/napalm/get-lldp-neighbors-information.xml",
+        "show lldp neighbors | display xml",
+        Table::Neighbors,
+        4,
+        "xe-4/3/6 peer00.lab.demo Ethernet1 lldp",
+    ),
+    (
+        "junos/napalm/get-lldp-neighbors-information.old.xml",
+        "show lldp neighbors | display xml",
+        Table::Neighbors,
+        4,
+        "xe-4/3/6 peer00.lab.demo lldp",
+    ),
+    (
+        "junos/pyez/get-lldp-neighbors-information.xml",
+        "show lldp neighbors | display xml",
+        Table::Neighbors,
+        3,
+        "et-0/0/48 spine-01 et-0/0/2 lldp",
+    ),
+    (
+        "junos/napalm/get-bgp-summary-information.xml",
+        "show bgp neighbor | display xml",
+        Table::Bgp,
+        3,
+        "backend 10.3.1.254 29999 established 7 12688391",
+    ),
+    (
+        "junos/napalm/get-bgp-neighbor-information.xml",
+        "show bgp neighbor | display xml",
+        Table::Bgp,
+        2,
+        "default 192.168.100.1 4436 13335 established 567257",
+    ),
+    (
+        "junos/napalm/get-arp-table-information.xml",
+        "show arp no-resolve | display xml",
+        Table::Arp,
+        3,
+        "default 172.17.17.3 00:0f:53:2b:c5:e1 ae7.10",
+    ),
+    (
+        "junos/napalm/get-route-information.xml",
+        "table inet.0 active-path | display xml",
+        Table::Routes,
+        1,
+        "default 1.0.4.0/24 bgp 170 0 ae10.0 192.168.0.1, xe-2/3/2.0 192.168.0.3",
+    ),
+];
+
+/// The same for corpus/devices. The last test of this file has the replies that give no rows.
+const STRUCTURED_LEFT_OUT: &[(&str, &str)] = &[
+    (
+        "lldp_neighbors_detail lldp-interface-neighbors show_vrf bgp_neighbors bgp_prefix show_portchannel json.",
+        "a command that we don't send",
+    ),
+    ("srx-cluster.interfaces", "its elements were emptied"),
+    (
+        "environment transceiver alarm cluster-status cluster-interfaces route-engine ike ipsec security flow vxlan",
+        "no state table",
+    ),
+    ("config error. commit session. empty-reply", "no state table"),
+    ("show_lldp_neighbors.json standalone.get-bgp standalone.get-ospf route-summary", "checked below"),
+];
+
+#[test]
+fn every_json_and_xml_recording_gives_its_rows() {
+    let Some(folder) = corpus("devices") else { return };
+    let mut wrong = Vec::new();
+    for &(name, command, table, count, row) in STRUCTURED {
+        let mut text = read(&folder.join(name));
+        // pyeapi keeps the list that eAPI puts its results in.
+        if text.starts_with('[') {
+            text = serde_json::from_str::<serde_json::Value>(&text).unwrap()[0].to_string();
+        }
+        let rows = shown(if name.starts_with("eos") { Eos } else { Junos }, command, table, &text);
+        if rows.len() != count || !(row.is_empty() || rows.iter().any(|it| it == row)) {
+            wrong.push(format!("{name}: {} rows, such as {:?}", rows.len(), &rows[..rows.len().min(4)]));
+        }
+    }
+    for path in [files_in(&folder.join("eos")), files_in(&folder.join("junos"))].concat() {
+        let name = path.strip_prefix(&folder).unwrap().to_str().unwrap();
+        let is_left_out = STRUCTURED_LEFT_OUT
+            .iter()
+            .flat_map(|(parts, _)| parts.split(' '))
+            .any(|part| name.contains(part));
+        wrong.extend(
+            (!is_left_out && STRUCTURED.iter().all(|it| it.0 != name))
+                .then(|| format!("{name} is neither read nor left out")),
+        );
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_reply_with_no_rows_is_never_an_empty_table() {
+    let Some(folder) = corpus("devices") else { return };
+    let junos = |command: &str, name: &str| {
+        parse(Junos, &format!("{command} | display xml"), &read(&folder.join("junos").join(name)))
+    };
+    let off = |words: &str| Some(Unread::NotConfigured(words.into()));
+    assert_eq!(
+        junos("show bgp neighbor", "vsrx/standalone.get-bgp-summary-information.xml").err(),
+        off("BGP is not running")
+    );
+    let ospf = junos("show ospf neighbor instance all", "vsrx/standalone.get-ospf-neighbor-information.xml");
+    assert_eq!(ospf.err(), off("OSPF instance is not running"));
+    for name in
+        ["pyez/error.permission-denied.xml", "vsrx/error.unknown-rpc.xml", "pyez/get-chassis-inventory.xml"]
+    {
+        assert!(matches!(junos("show bgp neighbor", name), Err(Unread::NotUnderstood(_))), "{name}");
+    }
+    assert!(junos("show interfaces statistics", "pyez/srx-cluster.interfaces.xml").is_err());
+    let summary =
+        junos("show route summary table inet.0", "vsrx/standalone.get-route-summary-information.xml");
+    assert_eq!(summary.unwrap().route_count, 7);
+    // Its neighbours name their ports by MAC, so the detail has to be asked for.
+    assert!(
+        parse(Eos, "show lldp neighbors | json", &read(&folder.join("eos/napalm/show_lldp_neighbors.json")))
+            .is_err()
+    );
+}
