@@ -111,6 +111,7 @@ class Fabric:
                 ip netns exec {name} bash -ec 'cd /proc/sys/net
                     echo {forwards} >ipv4/ip_forward; echo {forwards} >ipv6/conf/all/forwarding
                     echo 0 >ipv6/conf/default/accept_dad; echo 1 >ipv6/conf/all/keep_addr_on_down
+                    echo 1 >ipv4/fib_multipath_hash_policy; echo 1 >ipv6/fib_multipath_hash_policy
                     echo 0 >ipv4/icmp_ratelimit; echo 0 99999 >ipv4/ping_group_range'
                 ip link add to-{name} master oob type veth peer mgmt0 netns {name}
                 ip link set to-{name} up
@@ -148,9 +149,11 @@ class Fabric:
         return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
     def next_hops(self, name: str, address: str) -> set[tuple[str, str | None]]:
-        """What `ip route get` says: each interface and gateway of the route that the kernel would use."""
-        route = json.loads(self.ip(name, f"-json route get fibmatch {address}"))[0]
-        return {(hop["dev"], hop.get("gateway")) for hop in route.get("nexthops", [route])}
+        """Each interface and gateway that `ip route get` names, over many flows."""
+        flows = "".join(f"route get {address} ipproto tcp sport {port} dport 80\n" for port in range(1000, 1064))
+        command = ["ip", "-n", name, "-json", "-batch", "-"]
+        replies = subprocess.run(command, input=flows, capture_output=True, text=True, check=False).stdout
+        return {(it["dev"], it.get("gateway")) for line in replies.splitlines() for it in json.loads(line)}
 
     def sessions(self, name: str) -> dict[str, Any]:
         found: dict[str, Any] = json.loads(self.vtysh(name, "show bgp neighbors json"))

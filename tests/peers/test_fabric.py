@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import random
+import re
 import subprocess
 
 import fabric as plan
@@ -108,11 +109,11 @@ def test_the_tables_agree_with_how_it_was_built(ask, fabric):
     mac = json.loads(fabric.ip("h1", "-json link show eth0"))[0]["address"]
     assert {(NEAR[0], mac), (NEAR[1], mac)} < table("arp", "p5", "address", "mac")
     assert (mac, "eth11", "dynamic") in table("mac", "p5", "mac", "interface", "kind")
-    for name in ("p1", "h1"):
-        kernels = [json.loads(fabric.ip(name, f"-{family} -json route")) for family in (4, 6)]
-        assert len(table("routes", name, "prefix")) == sum(
-            len({it["dst"] for it in routes}) for routes in kernels
-        )
+    for name in ("p5", "h1"):
+        kernels = [it["dst"] for family in (4, 6) for it in json.loads(fabric.ip(name, f"-{family} -json route"))]
+        ours = {re.sub(r"/(32|128)$", "", re.sub(r".*/0$", "default", it)) for (it,) in table("routes", name, "prefix")}
+        # The kernel keeps a router's own addresses in another table.
+        assert ours - set(plan.loopback(5)) == set(kernels) - set(plan.loopback(5))
     assert len(ask("get-topology")) == len(plan.CABLES)
 
 
