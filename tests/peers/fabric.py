@@ -150,7 +150,9 @@ class Fabric:
 
     def next_hops(self, name: str, address: str) -> set[tuple[str, str | None]]:
         """Each interface and gateway that `ip route get` names, over many flows."""
-        flows = "".join(f"route get {address} ipproto tcp sport {port} dport 80\n" for port in range(1000, 1064))
+        flows = "".join(
+            f"route get {address} ipproto tcp sport {port} dport 80\n" for port in range(1000, 1064)
+        )
         command = ["ip", "-n", name, "-json", "-batch", "-"]
         replies = subprocess.run(command, input=flows, capture_output=True, text=True, check=False).stdout
         return {(it["dev"], it.get("gateway")) for line in replies.splitlines() for it in json.loads(line)}

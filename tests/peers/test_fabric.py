@@ -110,8 +110,13 @@ def test_the_tables_agree_with_how_it_was_built(ask, fabric):
     assert {(NEAR[0], mac), (NEAR[1], mac)} < table("arp", "p5", "address", "mac")
     assert (mac, "eth11", "dynamic") in table("mac", "p5", "mac", "interface", "kind")
     for name in ("p5", "h1"):
-        kernels = [it["dst"] for family in (4, 6) for it in json.loads(fabric.ip(name, f"-{family} -json route"))]
-        ours = {re.sub(r"/(32|128)$", "", re.sub(r".*/0$", "default", it)) for (it,) in table("routes", name, "prefix")}
+        kernels = [
+            it["dst"] for family in (4, 6) for it in json.loads(fabric.ip(name, f"-{family} -json route"))
+        ]
+        ours = {
+            re.sub(r"/(32|128)$", "", re.sub(r".*/0$", "default", it))
+            for (it,) in table("routes", name, "prefix")
+        }
         # The kernel keeps a router's own addresses in another table.
         assert ours - set(plan.loopback(5)) == set(kernels) - set(plan.loopback(5))
     assert len(ask("get-topology")) == len(plan.CABLES)
@@ -176,6 +181,15 @@ def test_ospf_settings_that_differ(ask, fabric, pick, fault, repair, cause):
     ):
         eventually(lambda: all(fabric.adjacencies(f"p{it}") < count for it, count in before.items()))
         assert f"{cause} {ends[1]}" in only_finding(ask, "OSPF neighbor not up", *ends)
+
+
+def test_ospf_network_types_that_differ(ask, fabric, pick):
+    near, far, *ends = a_link(pick, plan.OSPF_LINKS)
+    fault, repair = (
+        [f"interface eth{far}", f"ip ospf network {it}"] for it in ("broadcast", "point-to-point")
+    )
+    with planted(fabric.configure, f"p{near}", fault, repair):
+        assert f"{ends[1]} is point-to-point" in only_finding(ask, "OSPF network types differ", *ends)
 
 
 def test_isis_that_is_off_at_one_end(ask, fabric, pick):
@@ -253,6 +267,22 @@ def test_a_discard_on_one_of_two_paths(ask, fabric, pick):
         eventually(lambda: f"{FAR[0]}/32" in fabric.vtysh(name, "show ip route"))
         rows = ask("trace-path", start=NEAR[0], destination=FAR[0])
         assert endings(rows, "there") == {(name, "discard"), ("h3", "delivered")}
+
+
+def test_a_next_hop_that_does_not_answer(ask, fabric, pick):
+    near, far = pick.choice([(5, 1), (4, 6)])
+    route = f"ip route {FAR[0]}/32 {plan.on_link(near, far)[0].rsplit('.', 1)[0]}.77"
+    with planted(fabric.configure, f"p{near}", [route], [f"no {route}"]):
+        eventually(lambda: not fabric.pings("h1", FAR[0]))
+        rows = ask("trace-path", start=NEAR[0], destination=FAR[0])
+        assert endings(rows, "there") == {(f"p{near}", "next hop does not answer")}
+
+
+def test_a_host_with_a_wrong_mask_is_not_taken_to_reach_a_distant_one(ask, fabric):
+    route = "10.6.0.0/24 dev eth0"
+    with planted(fabric.ip, "h2", [f"route add {route} proto kernel"], [f"route del {route}"]):
+        rows = ask("trace-path", start="h2", destination=FAR[0])
+        assert endings(rows, "there") == {("h2", "reaches its subnet")}
 
 
 def test_a_routing_loop(ask, fabric, pick):

@@ -86,26 +86,26 @@ def test_drift_is_found_only_once_it_is_planted(program, records, netbox, fabric
     for ends in (("p6", "h3"), ("p2", "p4")):
         records.remove(f"dcim/cables/{records.cables[ends]}/")
     records.cable("p6", "eth14", "h3", "eth0")
-    netbox.send("PATCH", f"ipam/ip-addresses/{records.addresses['10.0.46.4']}/", {"address": "10.0.46.4/30"})
+    netbox.send("PATCH", f"ipam/ip-addresses/{records.addresses['10.0.46.4']}/", {"address": "10.0.46.4/25"})
     netbox.send(
         "PATCH", f"ipam/ip-addresses/{records.addresses['10.255.0.6']}/", {"address": "10.255.0.66/32"}
     )
-    fabric.ip("h3", "addr add 10.6.0.2/24 dev eth0")
+    fabric.ip("h3", "addr add 10.6.0.222/24 dev eth0")
     try:
-        assert fabric.pings("p6", "10.6.0.2")
+        assert fabric.pings("p6", "10.6.0.222")
         rows = json.loads(program.run("check-drift", "--target", "p4,p6", "--json"))["rows"]
         located = program.run("locate", "--address", "10.6.0.13")
     finally:
-        fabric.ip("h3", "addr del 10.6.0.2/24 dev eth0")
+        fabric.ip("h3", "addr del 10.6.0.222/24 dev eth0")
     mac = json.loads(fabric.ip("h3", "-json link show eth0"))[0]["address"]
     assert {f"{it['kind']}: {it['difference']}" for it in rows} == {
         "cable: p4 eth2 hears p2 eth4; NetBox has no cable there",
         "cable: p6 eth13 hears h3 eth0; NetBox has no cable there",
         "cable: p6 eth14 does not exist; NetBox has a cable to h3 eth0",
-        "address: p4 eth6 has 10.0.46.4/24; NetBox has 10.0.46.4/30 on eth6",
+        "address: p4 eth6 has 10.0.46.4/24; NetBox has 10.0.46.4/25 on eth6",
         "address: p6 lo has 10.255.0.6/32; NetBox does not have it",
         "address: p6 lacks 10.255.0.66/32, which NetBox has on lo",
-        f"undocumented: 10.6.0.2 ({mac}) is in ARP on p6 eth13",
+        f"undocumented: 10.6.0.222 ({mac}) is in ARP on p6 eth13",
     }
     assert "cabled to p6 eth14, which is not where it was found" in located
 

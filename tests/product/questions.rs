@@ -371,6 +371,30 @@ fn a_traceroute_that_does_not_end_still_tells_its_first_hops() {
 }
 
 #[test]
+fn a_traceroute_that_ends_at_another_address_of_its_destination_has_arrived() {
+    let hops = "Tracing the route to 10.9.0.1\nVRF info: (vrf in name/id, vrf out name/id)\n  1 10.0.0.1 1 msec\n  2 10.0.0.5 2 msec\n";
+    let lab = Lab::one(Os::Ios, |device| {
+        prints(device, "traceroute 10.9.0.1 numeric timeout 1 probe 1 ttl 1 20", hops)
+    });
+    let text = ask(&lab, "traceroute", json!({"device": "r1", "destination": "10.9.0.1"}));
+    assert_holds(&text, &["reached at hop 2, which answered from 10.0.0.5"]);
+}
+
+#[test]
+fn a_daemon_that_is_down_is_never_healthy() {
+    let mut network = Network::default();
+    prints(network.add("r1", Os::Frr), "show interface vrf all json", "zebra is not running\n");
+    prints(network.add("r2", Os::Frr), "show bgp vrf all neighbors json", "bgpd is not running\n");
+    let down = "BGP neighbor is 10.255.0.2,  remote AS 65002, external link\n  BGP state = Active\n";
+    prints(network.add("r3", Os::Ios), "show bgp all neighbors", down);
+    let text = ask(&Lab::of(network), "check_health", json!({"target": "all"}));
+    assert_holds(
+        &text,
+        &["r1: interfaces: zebra is not running", "(r2) is active; on r2, bgpd is not running"],
+    );
+}
+
+#[test]
 fn a_neighbours_name_stays_text_in_a_drawing() {
     let lab = Lab::one(Os::Ios, |device| {
         prints(

@@ -73,6 +73,11 @@ pub fn expand(name: &str) -> String {
         .unwrap_or_else(|| name.to_owned())
 }
 
+/// Whether the name starts with one of `kinds`, which are in lower case.
+pub fn is_one_of(kinds: &[&str], name: &str) -> bool {
+    kinds.iter().any(|kind| name.get(..kind.len()).is_some_and(|start| start.eq_ignore_ascii_case(kind)))
+}
+
 /// Equal for the names of one interface.
 pub fn identity(name: &str) -> String {
     Interface::parse(name).map_or_else(|| name.to_owned(), |it| it.kind + &it.number)

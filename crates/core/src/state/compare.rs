@@ -51,6 +51,7 @@ fn by_key(state: &State, table: Table) -> BTreeMap<String, Row> {
 /// Rows that came or went are told only if both sides know the whole table.
 pub fn compare(before: &State, after: &State, table: Table) -> Vec<Difference> {
     let (old, new) = (by_key(before, table), by_key(after, table));
+    let elapsed = (after.read_during[0] - before.read_during[1]).try_into().unwrap_or(0);
     let ages_out = matches!(table, Table::Arp | Table::Mac);
     let is_whole = before.knows_all_of(table) && after.knows_all_of(table);
     let mut changes: Vec<(String, String)> = Vec::new();
@@ -80,7 +81,7 @@ pub fn compare(before: &State, after: &State, table: Table) -> Vec<Difference> {
     };
     for key in old.keys().chain(new.keys()).filter(|key| !unread.contains(*key)).collect::<BTreeSet<_>>() {
         let change = match (old.get(key), new.get(key)) {
-            (Some(old), Some(new)) => changed(table, old, new),
+            (Some(old), Some(new)) => changed(table, old, new, elapsed),
             _ if ages_out || !is_whole => None,
             (Some(old), None) => Some(format!("gone{}", described(old, "was "))),
             (None, new) => new.map(|new| format!("new{}", described(new, ""))),
@@ -126,7 +127,13 @@ fn is_churn(old: u64, new: u64) -> bool {
     old == new || (old >= INTERNET_SIZED && old.abs_diff(new) <= old / 100)
 }
 
-fn changed(table: Table, old: &Row, new: &Row) -> Option<String> {
+/// Whether a time has grown by less than what has passed. Devices round it down, the more the longer it is.
+fn has_restarted((was, is): (u64, u64), elapsed: u64, least_unit: u64) -> bool {
+    let rounding = if is < 86_400 { least_unit } else { 8 * 86_400 };
+    is < was || is.saturating_add(rounding + elapsed / 100) < was.saturating_add(elapsed)
+}
+
+fn changed(table: Table, old: &Row, new: &Row, elapsed: u64) -> Option<String> {
     let is_still_established =
         [old, new].iter().all(|row| row.get("state").is_some_and(|it| it == BgpPeer::ESTABLISHED));
     let changes = old.iter().filter_map(|(column, was)| {
@@ -137,10 +144,10 @@ fn changed(table: Table, old: &Row, new: &Row) -> Option<String> {
         match column.as_str() {
             "in_packets" | "out_packets" | "reason" => None,
             "uptime_seconds" => numbers
-                .filter(|(was, is)| is < was)
+                .filter(|times| has_restarted(*times, elapsed, 62))
                 .map(|(_, is)| format!("restarted {} ago", rough_time(is))),
             "for_seconds" => numbers
-                .filter(|(was, is)| is < was && is_still_established)
+                .filter(|times| is_still_established && has_restarted(*times, elapsed, 3))
                 .map(|(_, is)| format!("was reset {} ago", rough_time(is))),
             "in_errors" | "out_errors" => {
                 numbers.filter(|(was, is)| is > was).map(|(was, is)| format!("{column} {was} -> {is}"))
@@ -206,6 +213,14 @@ mod tests {
             told(&before, &with_peers(&after, Status::Whole), Table::Bgp)[2],
             "peer d: gone (was established)"
         );
+    }
+
+    #[test]
+    fn a_session_that_is_older_than_it_was_may_still_have_been_reset() {
+        let before = with_peers(&[("a", 1, 12), ("b", 1, 12)], Status::Whole);
+        let after =
+            State { read_during: [50, 51], ..with_peers(&[("a", 1, 47), ("b", 1, 61)], Status::Whole) };
+        assert_eq!(told(&before, &after, Table::Bgp), ["peer a: was reset 47s ago"]);
     }
 
     #[test]

@@ -25,6 +25,8 @@ pub const DEFAULT_VRF: &str = "default";
 pub struct State {
     /// A table that is not here was not asked for.
     pub status: BTreeMap<Table, Status>,
+    /// Its start and its end, in seconds since 1970.
+    pub read_during: [i64; 2],
     pub facts: Facts,
     pub interfaces: Vec<Port>,
     pub addresses: Vec<Address>,

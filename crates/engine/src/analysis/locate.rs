@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::net::IpAddr;
 
 use indexmap::IndexMap;
-use netsextant_core::interface::is_same;
+use netsextant_core::interface::{is_one_of, is_same};
 use netsextant_core::mac::Mac;
 use netsextant_core::state::{ArpEntry, MacEntry, MacKind, Table};
 use netsextant_core::{Platform, names};
@@ -38,10 +38,6 @@ struct Sighting<'a> {
     neighbors: Vec<String>,
     leads_inward: bool,
     macs_on_port: usize,
-}
-
-fn starts_as(kinds: &[&str], interface: &str) -> bool {
-    kinds.iter().any(|kind| interface.to_ascii_lowercase().starts_with(kind))
 }
 
 /// Also gives the edge ports that it found.
@@ -227,7 +223,7 @@ fn sightings<'a>(
                     .iter()
                     .any(|port| port.mac.is_some_and(|own| on_port.contains(&own)))
         };
-        let leads_inward = starts_as(&FABRIC_PORTS, &entry.interface)
+        let leads_inward = is_one_of(&FABRIC_PORTS, &entry.interface)
             || neighbors.iter().any(|name| fleet.get(name).is_some_and(is_a_switch))
             || (neighbors.is_empty() && fleet.all().any(is_behind));
         Sighting {
@@ -250,7 +246,7 @@ fn on_routed_ports(
 ) -> Vec<End> {
     let mut found = Vec::new();
     for (device, entry) in arp.iter().filter(|(device, _)| device.platform != Platform::Linux) {
-        let Some(interface) = entry.interface.as_deref().filter(|name| !starts_as(&LOGICAL, name)) else {
+        let Some(interface) = entry.interface.as_deref().filter(|name| !is_one_of(&LOGICAL, name)) else {
             continue;
         };
         let end = End::of(device, interface);

@@ -8,7 +8,7 @@ use netsextant_core::names::excerpt;
 use netsextant_core::state::{Table, is_link_local};
 use netsextant_inventory::Host;
 use netsextant_platforms::profile;
-use netsextant_platforms::state::{Echoes, Probe, echoes, hops};
+use netsextant_platforms::state::{Echoes, Hop, Probe, echoes, hops};
 use serde_json::{Value, json};
 
 use super::Job;
@@ -68,8 +68,9 @@ async fn ask(pass: Pass, host: Arc<Host>, plan: Arc<Plan>) -> Result<Finding, Fa
     let tables = &profile(visit.device().platform).tables;
     let text =
         visit.read(&(if plan.is_traceroute { tables.traceroute } else { tables.ping })(&probe)).await?;
+    let notes = visit.take_notes();
     let told = if plan.is_traceroute {
-        tell_hops(text.as_str(), &probe)
+        tell_hops(text.as_str(), &probe, notes.is_empty())
     } else {
         tell_echoes(text.as_str(), &probe)
     };
@@ -85,7 +86,7 @@ async fn ask(pass: Pass, host: Arc<Host>, plan: Arc<Plan>) -> Result<Finding, Fa
     };
     rows.iter_mut().for_each(|row| row["device"] = host.name.as_str().into());
     let (text, ()) = text.rewritten(|own| (format!("{summary}\n{}", own.trim().replace("\n\n", "\n")), ()));
-    Ok(Finding { rows, notes: visit.take_notes(), has_findings: !has_arrived, ..Finding::of(text) })
+    Ok(Finding { rows, notes, has_findings: !has_arrived, ..Finding::of(text) })
 }
 
 struct Told {
@@ -106,13 +107,18 @@ fn tell_echoes(text: &str, probe: &Probe) -> Option<Told> {
     })
 }
 
-fn tell_hops(text: &str, probe: &Probe) -> Option<Told> {
+fn tell_hops(text: &str, probe: &Probe, has_ended: bool) -> Option<Told> {
     let hops = Some(hops(text)).filter(|hops| !hops.is_empty())?;
     let last = hops.iter().rfind(|hop| !hop.addresses.is_empty());
-    let has_arrived =
-        last.is_some_and(|hop| hop.addresses.contains(&probe.destination) && hop.refusal.is_none());
+    // A router answers from the interface that the probe came in by, and the trace then ends early.
+    let ends_early = |hop: &Hop| has_ended && hop.number < Probe::MOST_HOPS && hops.last() == Some(hop);
+    let is_there = |hop: &Hop| hop.addresses.contains(&probe.destination);
+    let has_arrived = last.is_some_and(|hop| hop.refusal.is_none() && (is_there(hop) || ends_early(hop)));
     let verdict = match last {
-        Some(hop) if has_arrived => format!("reached at hop {}", hop.number),
+        Some(hop) if has_arrived && is_there(hop) => format!("reached at hop {}", hop.number),
+        Some(hop) if has_arrived => {
+            format!("reached at hop {}, which answered from {}", hop.number, hop.addresses[0])
+        }
         Some(hop) => {
             let refusal =
                 hop.refusal.as_ref().map(|mark| format!(", which refused it ({mark})")).unwrap_or_default();

@@ -37,13 +37,11 @@ impl Miss {
     pub fn of_refusal(table: Table, is_optional: bool, failure: Failure) -> Self {
         let lower = failure.cause.to_ascii_lowercase().replace("command not found", "not found");
         let is_unknown = NO_SUCH_COMMAND.iter().any(|words| lower.contains(words));
-        let is_on_every_device =
-            matches!(table, Table::Facts | Table::Interfaces | Table::Addresses | Table::Arp | Table::Routes);
         if let Some(words) = says_it_is_off(&failure.cause) {
             Self::NotConfigured(words)
         } else if lower.contains("lldpd.socket: no such file") {
             Self::NotConfigured("lldpd is not running".into())
-        } else if !is_unknown || (is_on_every_device && !is_optional) {
+        } else if !is_unknown || (is_on_every_device(table) && !is_optional) {
             Self::Failed(failure)
         } else {
             Self::NotSupported(failure.cause)
@@ -57,9 +55,17 @@ impl Miss {
             Self::NotSupported(_) if platform == Platform::Nxos && is_a_protocol => {
                 Self::NotConfigured("the feature is not enabled".into())
             }
+            // No device is without these by choice.
+            Self::NotConfigured(words) if is_on_every_device(table) && words.contains("not running") => {
+                Self::Failed(Failure::new(words, "find out why with get_logs: it may have crashed"))
+            }
             other => other,
         }
     }
+}
+
+fn is_on_every_device(table: Table) -> bool {
+    matches!(table, Table::Facts | Table::Interfaces | Table::Addresses | Table::Arp | Table::Routes)
 }
 
 /// Whether the device itself answered, so that another command may do better.

@@ -79,7 +79,12 @@ impl Tracer {
         let from =
             source.map_or_else(|| first.device.clone(), |source| format!("{source} at {}", first.device));
         self.report("there", &from, &there);
-        let last = there.arrival().cloned().ok_or(()).or_else(|()| self.entry(*destination, vrf.as_ref()));
+        // Where the way there fails, the destination may still be found by its address.
+        let arrival = there.arrival().cloned();
+        let last = match arrival.clone().filter(|_| there.is_delivered()) {
+            Some(node) => Ok(node),
+            None => self.entry(*destination, vrf.as_ref()).or_else(|cause| arrival.ok_or(cause)),
+        };
         match (source, last) {
             (Some(source), Ok(last)) => {
                 let back = self.walk(last.clone(), source).await;
@@ -94,7 +99,7 @@ impl Tracer {
             (_, Err(cause)) => self.conclusion.say(format!("back: not traced, as {cause}")),
         }
         self.conclusion.say(
-            "From routing tables alone: ACLs, firewall rules, NAT and policy routing are not evaluated.",
+            "From routing and ARP tables: ACLs, firewall rules, NAT, policy routing and switching are not evaluated.",
         );
         self.conclusion
     }

@@ -2,8 +2,10 @@
 
 use std::net::IpAddr;
 
+use ipnet::IpNet;
 use netsextant_core::Platform;
-use netsextant_core::interface::is_same;
+use netsextant_core::interface::{is_one_of, is_same};
+use netsextant_core::mac::Mac;
 use netsextant_core::names;
 use netsextant_core::state::{Address, LinkState, NextHop, Route, Table, Vrf, is_link_local};
 
@@ -12,6 +14,15 @@ use super::walk::{Ending, Node, Outcome};
 use crate::analysis::End;
 
 const TUNNELS: [&str; 9] = ["tun", "st0", "gr-", "ip-", "gre", "wg", "vti", "nve", "vxlan"];
+const OTHERS_WITHOUT_MACS: [&str; 3] = ["dialer", "virtual-access", "serial"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arp {
+    Has(Mac),
+    Unanswered,
+    NoEntry,
+    Unread,
+}
 
 type Holder = (String, Address);
 
@@ -40,13 +51,20 @@ impl Tracer {
             link.address.hosts().find(|host| *host != link.address.addr())
         };
         let address = hop.address.or(is_on_link.then_some(destination)).or_else(other_end);
-        let holders = self.holders(node, &egress, address).await;
+        let subnets: Vec<IpNet> = own.iter().map(|it| it.address).collect();
+        let holders = self.holders(node, &egress, &subnets, address).await;
         if let Some((device, it)) = holders.first().filter(|(_, it)| it.state != LinkState::Up) {
             return Err(Outcome::InterfaceDown.because(format!(
                 "{device} {}, which has {}, is down",
                 it.interface,
                 it.address.addr()
             )));
+        }
+        let asked_for = hop.address.unwrap_or(destination);
+        let arp = self.arp(&egress, asked_for).await;
+        if arp == Arp::Unanswered && !(is_on_link && asked_for == destination) {
+            return Err(Outcome::NoAnswer
+                .because(format!("{egress} got no answer when it last asked for {asked_for}'s MAC")));
         }
         let nodes: Vec<Node> = holders
             .iter()
@@ -59,41 +77,55 @@ impl Tracer {
             );
         }
         match address {
-            _ if !nodes.is_empty() => Ok(nodes),
-            Some(address) if address == destination => Err(self.last_hop(&egress, destination).await),
-            _ => Err(self.way_out(&egress, address)),
+            _ if !nodes.is_empty() && arp != Arp::Unanswered => Ok(nodes),
+            Some(address) if address == destination => Err(last_hop(&egress, destination, arp)),
+            _ => Err(self.way_out(&egress, address, arp)),
         }
     }
 
-    async fn holders(&mut self, node: &Node, egress: &End, address: Option<IpAddr>) -> Vec<Holder> {
-        let all = address.into_iter().flat_map(|address| self.fleet.holders(address));
-        let others = all.filter(|(device, it)| device.name != node.device || it.vrf != node.vrf.as_str());
-        let mut holders: Vec<Holder> = others.map(|(device, it)| (device.name.clone(), it.clone())).collect();
-        prefer(&mut holders, |(_, it)| it.state == LinkState::Up);
-        // One that was typed by hand, such as fe80::1, may be on any link.
-        let is_reused = |address: IpAddr| match address {
-            IpAddr::V6(address) => address.is_unicast_link_local() && address.segments()[4..6] == [0, 0],
-            address => is_link_local(address),
+    /// The devices that have `address` on the link of `egress`, whose own addresses are `subnets`.
+    async fn holders(
+        &mut self,
+        node: &Node,
+        egress: &End,
+        subnets: &[IpNet],
+        address: Option<IpAddr>,
+    ) -> Vec<Holder> {
+        let heard = self.heard_on(egress).await;
+        let is_heard = |(device, it): &Holder| {
+            heard.iter().any(|end| end.device == *device && is_same(&end.interface, &it.interface))
         };
-        let is_unsure = address.is_none_or(is_reused);
-        if holders.len() > 1 || is_unsure {
-            let heard = self.heard_on(egress).await;
-            let is_heard = |(device, it): &Holder| {
-                heard.iter().any(|end| end.device == *device && is_same(&end.interface, &it.interface))
-            };
-            if is_unsure {
-                let far = heard
-                    .iter()
-                    .filter(|_| heard.len() == 1)
-                    .filter_map(|end| Some((end, self.fleet.get(&end.device)?)));
-                let there = far.flat_map(|(end, far)| {
-                    far.state.addresses.iter().map(move |it| (end.device.clone(), it.clone()))
-                });
-                return there.filter(is_heard).take(1).collect();
-            }
-            prefer(&mut holders, is_heard);
-            prefer(&mut holders, |(_, it)| it.vrf == node.vrf.as_str());
-        }
+        let far = heard.iter().filter(|_| heard.len() == 1).filter_map(|end| self.fleet.get(&end.device));
+        let on_far = far.flat_map(|far| far.state.addresses.iter().map(|it| (far.name.clone(), it.clone())));
+        let facing: Vec<Holder> = on_far.filter(is_heard).collect();
+        // One that was typed by hand, such as fe80::1, may be on any link.
+        let is_reused = |address: &IpAddr| match address {
+            IpAddr::V6(address) => address.is_unicast_link_local() && address.segments()[4..6] == [0, 0],
+            address => is_link_local(*address),
+        };
+        let Some(address) = address.filter(|it| !is_reused(it)) else {
+            return facing.into_iter().take(1).collect();
+        };
+        let others = self
+            .fleet
+            .holders(address)
+            .filter(|(device, it)| device.name != node.device || it.vrf != node.vrf.as_str());
+        let mut holders: Vec<Holder> = others.map(|(device, it)| (device.name.clone(), it.clone())).collect();
+        // A routed port at the cable's other end leaves no room for a third device.
+        let is_direct = facing.iter().any(|(_, it)| !is_link_local(it.address.addr()));
+        // With none, the link is unnumbered, and a next hop on it may have any address.
+        let is_a_subnet =
+            |it: &&IpNet| it.addr().is_ipv6() == address.is_ipv6() && it.prefix_len() < it.max_prefix_len();
+        let ours: Vec<&IpNet> = subnets.iter().filter(is_a_subnet).collect();
+        let shares_our_subnet = |(_, it): &Holder| {
+            ours.is_empty()
+                || is_link_local(address)
+                || ours.iter().any(|own| it.address.contains(&own.addr()))
+        };
+        holders.retain(|it| is_heard(it) || (!is_direct && shares_our_subnet(it)));
+        prefer(&mut holders, |(_, it)| it.state == LinkState::Up);
+        prefer(&mut holders, is_heard);
+        prefer(&mut holders, |(_, it)| it.vrf == node.vrf.as_str());
         holders.dedup_by(|a, b| a.0 == b.0);
         holders
     }
@@ -112,26 +144,26 @@ impl Tracer {
         ends
     }
 
-    async fn last_hop(&mut self, egress: &End, destination: IpAddr) -> Ending {
+    async fn arp(&mut self, egress: &End, address: IpAddr) -> Arp {
         let state = self.table(&egress.device, Table::Arp).await;
         let is_here = |name: &String| is_same(name, &egress.interface);
-        let entry = state
-            .arp
-            .iter()
-            .find(|it| it.address == destination && it.interface.as_ref().is_none_or(is_here));
-        let (outcome, arp) = match entry.map(|it| it.mac) {
-            Some(Some(mac)) => (Outcome::Delivered, format!("where ARP has {mac}")),
-            Some(None) => (Outcome::Unanswered, "where it does not answer ARP".into()),
-            None if state.knows_all_of(Table::Arp) => {
-                (Outcome::Unanswered, "with no ARP entry: the host is off, or has been silent".into())
+        let entry =
+            state.arp.iter().find(|it| it.address == address && it.interface.as_ref().is_none_or(is_here));
+        match entry.map(|it| it.mac) {
+            Some(Some(mac)) => Arp::Has(mac),
+            Some(None)
+                if !is_one_of(&TUNNELS, &egress.interface)
+                    && !is_one_of(&OTHERS_WITHOUT_MACS, &egress.interface) =>
+            {
+                Arp::Unanswered
             }
-            None => (Outcome::Unanswered, "whose ARP table could not be read".into()),
-        };
-        outcome.because(format!("{destination} is on the subnet of {egress}, {arp}"))
+            _ if state.knows_all_of(Table::Arp) => Arp::NoEntry,
+            _ => Arp::Unread,
+        }
     }
 
-    fn way_out(&self, egress: &End, address: Option<IpAddr>) -> Ending {
-        if TUNNELS.iter().any(|kind| egress.interface.to_ascii_lowercase().starts_with(kind)) {
+    fn way_out(&self, egress: &End, address: Option<IpAddr>, arp: Arp) -> Ending {
+        if is_one_of(&TUNNELS, &egress.interface) {
             return Outcome::Tunnel
                 .because(format!("{egress} is a tunnel whose other end is no device that was read"));
         }
@@ -143,12 +175,25 @@ impl Tracer {
         });
         let beside = routers.filter(|it| it.state.addresses.iter().any(|own| own.address.contains(&address)));
         let hint = match beside.map(|it| it.name.as_str()).collect::<Vec<_>>()[..] {
+            _ if arp == Arp::NoEntry => "; it has no ARP entry for it, so ping it".into(),
             [] => String::new(),
             ref some => format!("; it may be a virtual address of {}", names::list_at_most(some, 4)),
         };
         Outcome::Leaves
             .because(format!("{egress} sends it to {address}, which no device that was read has{hint}"))
     }
+}
+
+fn last_hop(egress: &End, destination: IpAddr, arp: Arp) -> Ending {
+    let (outcome, words) = match arp {
+        Arp::Has(mac) => (Outcome::Delivered, format!("where ARP has {mac}")),
+        Arp::Unanswered => (Outcome::Unanswered, "and did not answer the last request for its MAC".into()),
+        Arp::NoEntry => {
+            (Outcome::Unanswered, "with no ARP entry: the host is off, or has been silent".into())
+        }
+        Arp::Unread => (Outcome::Unanswered, "whose ARP table could not be read".into()),
+    };
+    outcome.because(format!("{destination} is on the subnet of {egress}, {words}"))
 }
 
 /// Keeps those that pass, if any does.

@@ -11,6 +11,7 @@ impl Outcome {
         match self {
             Self::Delivered => "delivered",
             Self::Unanswered => "reaches its subnet",
+            Self::NoAnswer => "next hop does not answer",
             Self::NoRoute => "no route",
             Self::Discard => "discard",
             Self::Loop => "loop",

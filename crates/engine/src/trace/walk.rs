@@ -22,6 +22,7 @@ pub enum Outcome {
     Delivered,
     /// To a subnet where the host's MAC is not known.
     Unanswered,
+    NoAnswer,
     NoRoute,
     Discard,
     Loop,

@@ -18,9 +18,13 @@ pub const TABLES: Tables = Tables {
         .within(scope)
     },
     routes: |scope, wanted| {
-        let best = if wanted.is_some() { " best" } else { "" };
-        let command =
-            format!("show route{}{best} table {} active-path {XML}", sought(wanted), table_name(scope));
+        // Only the detail marks a backup, and for a whole table it is too long.
+        let (best, detail) = if wanted.is_some() { (" best", " detail") } else { ("", "") };
+        let command = format!(
+            "show route{}{best} table {} active-path{detail} {XML}",
+            sought(wanted),
+            table_name(scope)
+        );
         Part::cli(command, xml::routes).within(scope)
     },
     ping: |probe| {

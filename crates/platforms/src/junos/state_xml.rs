@@ -413,15 +413,13 @@ fn next_hops(entry: &Element) -> Vec<NextHop> {
             if is_wrapped { NextHop { action: Action::Tunnel, ..hop } } else { hop }
         }
     };
+    let weight =
+        |it: &Element| u32::from_str_radix(it.value("weight").trim_start_matches("0x"), 16).unwrap_or(1);
+    let all = || entry.children.iter().filter(|it| it.name == "nh");
+    let is_primary = |it: &&Element| Some(weight(it)) == all().map(weight).min();
     match entry.value("nh-type") {
         "Discard" | "Reject" | "MultiDiscard" => vec![NextHop::of(Action::Discard)],
         "Local" | "Receive" | "MultiRecv" => vec![NextHop::of(Action::Receive)],
-        _ => entry
-            .children
-            .iter()
-            .filter(|it| it.name == "nh")
-            .map(hop)
-            .filter(|it| *it != NextHop::default())
-            .collect(),
+        _ => all().filter(is_primary).map(hop).filter(|it| *it != NextHop::default()).collect(),
     }
 }

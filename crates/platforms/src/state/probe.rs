@@ -70,7 +70,7 @@ pub struct Hop {
 pub fn hops(text: &str) -> Vec<Hop> {
     let mut hops: Vec<Hop> = Vec::new();
     for line in text.lines() {
-        if let Some(number) = value(pattern!(r"^ ?(\d+) "), line) {
+        if let Some(number) = value(pattern!(r"^ {0,3}(\d+) "), line) {
             hops.push(Hop { number, addresses: Vec::new(), refusal: None });
         }
         let Some(hop) = hops.last_mut() else { continue };

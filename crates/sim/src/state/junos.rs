@@ -195,6 +195,7 @@ pub fn xml(device: &Device, command: &str) -> Option<String> {
             ),
         ),
         _ => {
+            let command = command.trim_end_matches(" detail");
             let routes = device
                 .routes_for(command.strip_prefix("show route")?.strip_suffix(" table inet.0 active-path")?)?;
             (

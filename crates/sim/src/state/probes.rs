@@ -44,11 +44,14 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
                 }
                 false => (format!("traceroute to {destination} ({destination}), 20 hops max"), " 2.310 ms"),
             };
+            let width = if is_cisco { 3 } else { 2 };
             let silent = (hops.len() + 1..=20).filter(|_| !arrives);
             format!(
                 "{heading}\n{}{}",
-                each(hops.iter().zip(1..), |(hop, number): (_, u8)| format!("{number:>2}  {hop} {time}\n")),
-                each(silent, |number| format!("{number:>2}  *\n"))
+                each(hops.iter().zip(1..), |(hop, number): (_, u8)| format!(
+                    "{number:>width$}  {hop} {time}\n"
+                )),
+                each(silent, |number| format!("{number:>width$}  *\n"))
             )
         }
     })

@@ -1,5 +1,6 @@
 //! One address on two devices, where that is not by design.
 
+use netsextant_core::interface::is_one_of;
 use netsextant_core::state::{Address, LinkState, is_link_local};
 
 use super::{Examination, Kind, Place, Severity};
@@ -11,11 +12,6 @@ const PRIVATE: [&str; 10] =
 const LOOPBACKS: [&str; 2] = ["lo", "dummy"];
 const VLANS: [&str; 3] = ["vlan", "irb", "bvi"];
 const VXLAN: [&str; 4] = ["nve", "vxlan", "vtep", "vni"];
-
-fn is_one_of(kinds: &[&str], interface: &str) -> bool {
-    let lower = interface.to_ascii_lowercase();
-    kinds.iter().any(|kind| lower.starts_with(kind))
-}
 
 impl<'a> Examination<'a> {
     pub(super) fn duplicate_addresses(&mut self) {
@@ -72,6 +68,8 @@ impl<'a> Examination<'a> {
             && first.address.hosts().filter(|host| *host != first.address.addr()).any(|host| {
                 self.fleet.holders(host).filter(|(_, it)| it.vrf == first.vrf).count() == holders.len()
             });
-        is_a_reused_link || holders.iter().all(is_anycast) || holders.iter().all(is_a_gateway)
+        let macs: Vec<_> = holders.iter().map(|(device, it)| device.port(&it.interface)?.mac).collect();
+        let shares_a_mac = macs.iter().all(|mac| mac.is_some() && *mac == macs[0]);
+        shares_a_mac || is_a_reused_link || holders.iter().all(is_anycast) || holders.iter().all(is_a_gateway)
     }
 }

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use netsextant_core::Platform;
 use netsextant_core::names::natural_order;
-use netsextant_core::state::{Status, Table, rough_time};
+use netsextant_core::state::{BgpPeer, Status, Table, rough_time};
 use netsextant_platforms::profile;
 use netsextant_platforms::state::Topic;
 use serde_json::json;
@@ -27,6 +27,7 @@ pub const TABLES: [Table; 8] = [
     Table::Isis,
 ];
 const RECENT_START_SECONDS: u64 = 3600;
+const RECENT_SESSION_SECONDS: u64 = 600;
 const MOST_EVIDENCE: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +47,7 @@ enum Kind {
     SpeedMismatch,
     DuplexMismatch,
     LagMember,
+    OspfMismatch,
     OspfDown,
     IsisDown,
     BgpDown,
@@ -64,6 +66,7 @@ impl Kind {
             Self::SpeedMismatch => "speed mismatch",
             Self::DuplexMismatch => "duplex mismatch",
             Self::LagMember => "port-channel member not bundled",
+            Self::OspfMismatch => "OSPF network types differ",
             Self::OspfDown => "OSPF neighbor not up",
             Self::IsisDown => "IS-IS neighbor not up",
             Self::BgpDown => "BGP session not up",
@@ -190,6 +193,26 @@ fn note_limits(fleet: &Fleet, device: &Known, conclusion: &mut Conclusion) {
         };
         conclusion.note(&device.name, note);
     }
+    let any_peer = |state: &str, passes: fn(&BgpPeer) -> bool| {
+        device.state.bgp.iter().any(|it| it.state == state && passes(it))
+    };
+    let remarks = [
+        (any_peer(BgpPeer::SHUT, |_| true), "a BGP peer is shut by its configuration"),
+        (
+            any_peer(BgpPeer::ESTABLISHED, |it| it.prefixes == Some(0)),
+            "a BGP peer is up and gives it no prefix",
+        ),
+        (
+            any_peer(BgpPeer::ESTABLISHED, |it| {
+                it.for_seconds.is_some_and(|age| age < RECENT_SESSION_SECONDS)
+            }),
+            "a BGP session came up in the last 10 minutes",
+        ),
+    ];
+    remarks
+        .iter()
+        .filter(|(applies, _)| *applies)
+        .for_each(|(_, remark)| conclusion.note(&device.name, remark));
     let mut neighbors = device.state.neighbors.iter().filter_map(|it| fleet.resolve(&it.neighbor));
     if neighbors.any(|name| fleet.get(name).is_none()) {
         conclusion.note(

@@ -3,7 +3,10 @@
 use std::net::IpAddr;
 
 use netsextant_core::interface::is_same;
-use netsextant_core::state::{BgpPeer, DEFAULT_VRF, Igp, LinkState, NO_NEIGHBOR, Speaker, Table, rough_time};
+use netsextant_core::state::{
+    Address, BgpPeer, DEFAULT_VRF, Igp, LinkState, NO_NEIGHBOR, OspfNeighbor, Speaker, Status, Table,
+    rough_time,
+};
 use netsextant_platforms::state::Topic;
 
 use super::{Examination, Kind, Place, Severity, next_step};
@@ -12,10 +15,23 @@ use crate::analysis::{End, Known};
 impl<'a> Examination<'a> {
     pub(super) fn protocols(&mut self) {
         for device in self.fleet.all() {
-            // Two routers that are neither DR nor BDR rightly stay at 2-way.
-            for it in device.state.ospf.iter().filter(|it| !matches!(it.state.as_str(), "full" | "2-way")) {
+            // Two routers that are neither DR nor BDR rightly stay at 2-way, while there is a DR.
+            let has_a_dr = |row: &OspfNeighbor| {
+                device.state.ospf.iter().any(|it| {
+                    it.state == "full" && (&it.interface, it.version) == (&row.interface, row.version)
+                })
+            };
+            for it in device
+                .state
+                .ospf
+                .iter()
+                .filter(|it| it.state != "full" && !(it.state == "2-way" && has_a_dr(it)))
+            {
                 let igp = if it.version == 2 { Igp::Ospf } else { Igp::Ospf3 };
                 self.adjacency(device, igp, &it.interface, it.router_id.as_deref(), &it.state);
+            }
+            for own in device.state.speakers.iter().filter(|it| it.igp != Igp::Isis) {
+                self.network_types(device, own);
             }
             for it in device.state.isis.iter().filter(|it| it.state != "up") {
                 self.adjacency(device, Igp::Isis, &it.interface, it.neighbor.as_deref(), &it.state);
@@ -31,6 +47,18 @@ impl<'a> Examination<'a> {
         }
     }
 
+    /// The adjacency comes up, and no route uses it.
+    fn network_types(&mut self, device: &Known, own: &Speaker) -> Option<()> {
+        let end = End::of(device, &own.interface);
+        let far = self.wiring.far_end(&end)?;
+        let other = speaker(self.fleet.get(&far.device)?, own.igp, &far.interface)?;
+        (own.is_point_to_point && !other.is_point_to_point).then(|| {
+            let evidence = format!("{end} is point-to-point for {}, and {far} is not", own.igp);
+            let next = next_step(device, Topic::Ospf(&own.interface));
+            self.report(self.place_of(&end), (Kind::OspfMismatch, Severity::Warning), evidence, next);
+        })
+    }
+
     fn adjacency(&mut self, device: &Known, igp: Igp, interface: &str, neighbor: Option<&str>, state: &str) {
         let end = End::of(device, interface);
         let (kind, topic) = match igp {
@@ -38,14 +66,23 @@ impl<'a> Examination<'a> {
             Igp::Ospf3 => (Kind::OspfDown, Topic::Ospf3(interface)),
             Igp::Isis => (Kind::IsisDown, Topic::Isis(interface)),
         };
+        let mut severity = Severity::Critical;
         let evidence = match speaker(device, igp, interface).filter(|_| state == NO_NEIGHBOR) {
             None => format!("{end}: {igp} neighbor {} is {state}", neighbor.unwrap_or("?")),
             Some(own) => {
                 let far = self.wiring.far_end(&end).and_then(|far| Some((far, self.fleet.get(&far.device)?)));
                 let others = far.and_then(|(far, known)| speaker(known, igp, &far.interface));
-                // A LAN with only hosts on it rightly has no neighbour.
                 if others.is_none() && !own.is_point_to_point {
-                    return;
+                    let faces_a_router =
+                        far.is_some_and(|(_, known)| known.state.speakers.iter().any(|it| it.igp == igp));
+                    let is_for_two = |it: &Address| {
+                        (1..=2).contains(&(it.address.max_prefix_len() - it.address.prefix_len()))
+                    };
+                    // A LAN with only hosts on it rightly has no neighbour.
+                    if !faces_a_router && !device.addresses_on(interface).any(is_for_two) {
+                        return;
+                    }
+                    severity = Severity::Warning;
                 }
                 let table = if igp == Igp::Isis { Table::Isis } else { Table::Ospf };
                 let cause = match (far, others) {
@@ -60,7 +97,7 @@ impl<'a> Examination<'a> {
                 format!("{end} sends {igp} hellos and has no neighbor{}", cause.unwrap_or_default())
             }
         };
-        self.report(self.place_of(&end), (kind, Severity::Critical), evidence, next_step(device, topic));
+        self.report(self.place_of(&end), (kind, severity), evidence, next_step(device, topic));
     }
 
     fn session(&mut self, device: &Known, peer: &BgpPeer) {
@@ -92,6 +129,12 @@ impl<'a> Examination<'a> {
             (Some(far), Some((real, expected))) if real != expected => {
                 evidence +=
                     &format!("; {} expects AS {expected}, but {} is AS {real}", device.name, far.name);
+            }
+            (Some(far), _)
+                if let Some(Status::NotConfigured(words)) = far.state.status.get(&Table::Bgp)
+                    && !words.is_empty() =>
+            {
+                evidence += &format!("; on {}, {words}", far.name);
             }
             (Some(far), _)
                 if far_peer.is_none()
