@@ -165,6 +165,7 @@ fn bonds_vlans_and_vrfs_of_linux() {
 fn a_feature_that_is_off_is_told_from_a_surprise() {
     for (platform, command, text) in [
         (Ios, "show bgp all neighbors", "% BGP not active\n"),
+        (Linux, "grep -c '^[^[:space:]]'; true", "Error: argument \"red\" is wrong: Invalid VRF\n\n0\n"),
         (Ios, "show ip route vrf red", "% IP routing table red does not exist\n"),
         (
             IosXr,

@@ -139,7 +139,11 @@ pub fn says_it_is_off(text: &str) -> Option<String> {
     let is_short = match text.trim_start().chars().next()? {
         '<' => text.len() < 700 && !text.contains("-information"),
         '{' | '[' => text.len() < 300 && text.contains("\"errors\""),
-        _ => text.len() < 300 && text.trim().lines().count() <= 2 && !text.contains(" is up"),
+        _ => {
+            text.len() < 300
+                && text.lines().filter(|line| !line.trim().is_empty()).count() <= 2
+                && !text.contains(" is up")
+        }
     };
     Some(excerpt(OFF.find(text).filter(|_| is_short)?.as_str().trim_matches(['%', ' ']), 100))
 }

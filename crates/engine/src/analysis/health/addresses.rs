@@ -42,10 +42,10 @@ impl<'a> Examination<'a> {
                 && !it.shared
                 && !is_one_of(&PRIVATE, &it.interface)
         };
-        self.fleet
-            .holders(own.address.addr())
-            .filter(|(_, it)| !is_link_local(it.address.addr()) && counts(it))
-            .collect()
+        match counts(own) && !is_link_local(own.address.addr()) {
+            true => self.fleet.holders(own.address.addr()).filter(|(_, it)| counts(it)).collect(),
+            false => Vec::new(),
+        }
     }
 
     fn is_by_design(&self, holders: &[(&Known, &Address)]) -> bool {
