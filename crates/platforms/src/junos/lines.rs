@@ -71,6 +71,7 @@ impl Lines {
             };
             let hides = |&at: &usize| match at {
                 1 => is_disguised(words[1], "snmp"),
+                _ if BEFORE_SECRETS.split_whitespace().any(|keyword| keyword == words[at]) => false,
                 _ => BEFORE_SECRETS.split_whitespace().any(|keyword| is_disguised(words[at], keyword)),
             };
             match (1..words.len() - 1).find(hides) {
