@@ -32,6 +32,7 @@ mod questions;
 mod sessions;
 mod state_recordings;
 mod state_samples;
+mod state_structured;
 
 use std::io::Write;
 
