@@ -58,7 +58,9 @@ def peers_of(number: int, links: list[tuple[int, int]]) -> list[int]:
 
 def frr_conf(number: int) -> str:
     ospf = " ip ospf area 0\n ipv6 ospf6 area 0\n"
-    text = f"hostname p{number}\ninterface lo\n{ospf if number in CORE else ''}"
+    # After a link flaps, FRR 8.4 leaves the kernel's groups of next hops broken.
+    text = "no zebra nexthop kernel enable\n"
+    text += f"hostname p{number}\ninterface lo\n{ospf if number in CORE else ''}"
     for other in peers_of(number, OSPF_LINKS):
         text += f"interface eth{other}\n{ospf}"
         for setting in ("network point-to-point", "hello-interval 1", "dead-interval 8"):

@@ -269,6 +269,14 @@ def test_a_discard_on_one_of_two_paths(ask, fabric, pick):
         assert endings(rows, "there") == {(name, "discard"), ("h3", "delivered")}
 
 
+def test_a_kernel_that_disagrees_with_frr(program, ask, fabric, pick):
+    # Zebra takes a route with this mark for one of its own, and so does not learn it.
+    name, route = pick.choice(["p1", "p4", "p5"]), f"blackhole {FAR[0]}/32 proto bgp"
+    with planted(fabric.ip, name, [f"route add {route}"], [f"route del {route}"]):
+        text = program.run("trace-path", "--start", NEAR[0], "--destination", FAR[0])
+    assert f"discard: {name} drops it" in text and "FRR itself has 10.6.0.0/24 by eth" in text
+
+
 def test_a_next_hop_that_does_not_answer(ask, fabric, pick):
     near, far = pick.choice([(5, 1), (4, 6)])
     route = f"ip route {FAR[0]}/32 {plan.on_link(near, far)[0].rsplit('.', 1)[0]}.77"

@@ -76,8 +76,47 @@ impl Reader<'_> {
         Ok(Listing::Read(Box::new(self.part(Table::Routes, &(self.tables.routes)(scope, None)).await?)))
     }
 
-    /// Asked for one address, some devices don't offer a supernet or their default route.
+    /// The kernel forwards, so where it can be asked and disagrees, its route is the answer.
     async fn look_up(&mut self, vrf: &Vrf, wanted: IpNet) -> Result<Option<Route>, Miss> {
+        let believed = self.ask_for(vrf, wanted).await?;
+        // The kernel keeps a device's own addresses in another table.
+        let is_own = |it: &Route| {
+            matches!(&*it.protocol, "connected" | "local")
+                && it.prefix.prefix_len() == it.prefix.max_prefix_len()
+        };
+        let Some(kernel_routes) =
+            self.tables.kernel_routes.filter(|_| !believed.as_ref().is_some_and(is_own))
+        else {
+            return Ok(believed);
+        };
+        let part = kernel_routes(&Scope { vrf: vrf.clone(), is_v6: wanted.addr().is_ipv6() }, Some(wanted));
+        let Some(mut kernel) = self.part(Table::Routes, &part).await.ok().filter(|it| it.skipped.is_empty())
+        else {
+            return Ok(believed);
+        };
+        kernel.state.tidy(self.visit.device().platform);
+        let installed = kernel.state.best_route(vrf.as_str(), wanted).cloned();
+        // An unnumbered next hop may have another address in each.
+        let gist = |it: &Route| {
+            (
+                it.prefix,
+                it.next_hops.iter().map(|hop| (hop.action, hop.interface.clone())).collect::<Vec<_>>(),
+            )
+        };
+        if believed.as_ref().map(gist) == installed.as_ref().map(gist) {
+            return Ok(believed);
+        }
+        let hops = |it: &Route| it.next_hops.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        let told = believed.map_or("no route".into(), |it| format!("{} by {}", it.prefix, hops(&it)));
+        self.notes.push(format!(
+            "for {} this is its kernel's route, which forwards; FRR itself has {told}",
+            wanted.addr()
+        ));
+        Ok(installed)
+    }
+
+    /// Asked for one address, some devices don't offer a supernet or their default route.
+    async fn ask_for(&mut self, vrf: &Vrf, wanted: IpNet) -> Result<Option<Route>, Miss> {
         let scope = Scope { vrf: vrf.clone(), is_v6: wanted.addr().is_ipv6() };
         let platform = self.visit.device().platform;
         let best = |mut parsed: Parsed| match miss::of_skipped(&parsed) {

@@ -12,6 +12,7 @@ pub const TABLES: Tables = Tables {
     routes: |scope, wanted| {
         Part::twice(&(show_route(scope) + &sought(wanted)), JSON, json::routes, text::routes).within(scope)
     },
+    kernel_routes: None,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
         let (vrf, six, count) = (vrf.clause("vrf"), probe.if_v6(" ipv6"), Probe::COUNT);

@@ -12,6 +12,7 @@ pub const TABLES: Tables = Tables {
     routes: |scope, wanted| {
         Part::cli(format!("{}{} json", show_route(scope), sought(wanted)), json::routes).within(scope)
     },
+    kernel_routes: Some(host::TABLES.routes),
     ping: host::ping,
     traceroute: host::traceroute,
     more_about: |topic| {

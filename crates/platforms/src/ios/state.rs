@@ -14,6 +14,7 @@ pub const TABLES: Tables = Tables {
         };
         Part::cli(show_route(scope) + &sought, text::routes).within(scope)
     },
+    kernel_routes: None,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
         let (vrf, count) = (vrf.clause("vrf"), Probe::COUNT);

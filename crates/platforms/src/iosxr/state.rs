@@ -8,6 +8,7 @@ pub const TABLES: Tables = Tables {
     parts,
     route_count: |scope| Part::cli(format!("{} summary", show_route(scope)), text::route_count),
     routes: |scope, wanted| Part::cli(show_route(scope) + &sought(wanted), text::routes).within(scope),
+    kernel_routes: None,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
         let (vrf, count) = (vrf.clause("vrf"), Probe::COUNT);

@@ -27,6 +27,7 @@ pub const TABLES: Tables = Tables {
         );
         Part::cli(command, xml::routes).within(scope)
     },
+    kernel_routes: None,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
         let (vrf, count) = (vrf.clause("routing-instance"), Probe::COUNT);

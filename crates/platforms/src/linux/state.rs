@@ -19,6 +19,7 @@ pub const TABLES: Tables = Tables {
         Part::of(shell(&format!("{}{matching}{}", show_route(scope, " -json"), sought(wanted))), json::routes)
             .within(scope)
     },
+    kernel_routes: None,
     ping,
     traceroute,
     more_about: |_| None,

@@ -14,6 +14,7 @@ pub const TABLES: Tables = Tables {
     routes: |scope, wanted| {
         Part::twice(&show_route(scope, &sought(wanted)), JSON, json::routes, routes).within(scope)
     },
+    kernel_routes: None,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
         let (six, vrf, count) = (probe.if_v6("6"), vrf.clause("vrf"), Probe::COUNT);

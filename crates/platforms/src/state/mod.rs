@@ -18,6 +18,7 @@ use crate::{Read, regex};
 
 /// None if the text is not of the form that it reads.
 type Parser = fn(&str, &mut Parsed) -> Option<()>;
+type Routes = fn(&Scope, Option<IpNet>) -> Part;
 
 pub struct Tables {
     /// Empty where the OS lacks the feature. Routes have the two fields below, and neighbours are
@@ -25,7 +26,9 @@ pub struct Tables {
     pub parts: fn(Table, &[Scope]) -> Vec<Part>,
     pub route_count: fn(&Scope) -> Part,
     /// The whole routing table, or the route for one address or prefix.
-    pub routes: fn(&Scope, Option<IpNet>) -> Part,
+    pub routes: Routes,
+    /// The same from the kernel, where a routing suite only believes that its routes are installed.
+    pub kernel_routes: Option<Routes>,
     pub ping: fn(&Probe) -> Read,
     pub traceroute: fn(&Probe) -> Read,
     /// The command that tells more about something.
