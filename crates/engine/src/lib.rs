@@ -95,7 +95,7 @@ impl Engine {
         Ok(Self {
             changes: Arc::new(changes),
             gives_handles: network.settings.toolsets.contains(&Toolset::Network),
-            snapshots: Arc::new(Snapshots { path: surroundings.state.store(), scope: scope.clone() }),
+            snapshots: Arc::new(Snapshots::new(surroundings.state.store(), scope.clone())),
             results: Arc::new(Results::new(surroundings.state.store(), scope)),
             gate: Arc::new(Gate::new(&network, surroundings)?),
             limits: network.settings.limits,
@@ -157,6 +157,11 @@ async fn within<T>(deadline: Option<tokio::time::Instant>, work: impl Future<Out
 /// Why the CA file at `path` can't be used, if it can't.
 pub fn check_ca_file(path: PathBuf) -> Result<(), Error> {
     Tls::check(&Trust::CaFile(path)).map_err(|error| Error::State(error.to_string()))
+}
+
+/// In seconds since 1970.
+fn now() -> i64 {
+    jiff::Timestamp::now().as_second()
 }
 
 fn random_id(bytes: usize) -> Result<String, Error> {

@@ -1,15 +1,14 @@
 //! Answers kept under a handle: those too long to send, and those that devices are still adding to.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use netsextant_core::names::excerpt;
 use tokio::time::Instant;
 
-use crate::Error;
 use crate::answer::Document;
-use crate::store::{ResultStatus, Store, StoreError};
+use crate::store::{LazyStore, ResultStatus, Store};
+use crate::{Error, now};
 
 const KEPT_SECONDS: i64 = 24 * 60 * 60;
 const MOST_BYTES: usize = 256 << 20;
@@ -19,15 +18,13 @@ pub const SAVE_EVERY: Duration = Duration::from_secs(5);
 const ABANDONED_SECONDS: i64 = 20;
 
 pub struct Results {
-    path: PathBuf,
+    store: LazyStore,
     scope: String,
-    /// Opened on first use: most calls keep nothing.
-    store: Mutex<Option<Store>>,
 }
 
 impl Results {
     pub fn new(path: PathBuf, scope: String) -> Self {
-        Self { path, scope, store: Mutex::default() }
+        Self { store: LazyStore::new(path, Store::open), scope }
     }
 
     pub fn keep(&self, document: &Document) -> Result<String, Error> {
@@ -43,7 +40,7 @@ impl Results {
             return Err(Error::State(format!("it is larger than {} MiB", MOST_BYTES >> 20)));
         }
         let status = ResultStatus { updated: now(), is_growing: !document.coverage.pending.is_empty() };
-        self.with_store(|store| {
+        self.store.with(|store| {
             store.put_result(&self.scope, handle, &status, &bytes)?;
             store.trim_results(status.updated - KEPT_SECONDS, MOST_BYTES_IN_ALL)
         })
@@ -56,7 +53,7 @@ impl Results {
             Error::Argument(format!("no result has the handle `{}`: {cause}", excerpt(handle, 40)))
         };
         let is_abandoned = loop {
-            let status = self.with_store(|store| store.result_status(&self.scope, handle))?;
+            let status = self.store.with(|store| store.result_status(&self.scope, handle))?;
             let status =
                 status.filter(|status| now() - status.updated <= KEPT_SECONDS).ok_or_else(unknown)?;
             let is_abandoned = now() - status.updated > ABANDONED_SECONDS;
@@ -68,7 +65,7 @@ impl Results {
             }
             tokio::time::sleep(Duration::from_millis(100)).await;
         };
-        let bytes = self.with_store(|store| store.result(&self.scope, handle))?.ok_or_else(unknown)?;
+        let bytes = self.store.with(|store| store.result(&self.scope, handle))?.ok_or_else(unknown)?;
         let document = crate::off_the_loop(bytes.len(), || serde_json::from_slice::<Document>(&bytes));
         let mut document = document.map_err(|_| unknown())?;
         if is_abandoned {
@@ -76,18 +73,4 @@ impl Results {
         }
         Ok(document)
     }
-
-    fn with_store<T>(&self, action: impl FnOnce(&Store) -> Result<T, StoreError>) -> Result<T, Error> {
-        let outcome = tokio::task::block_in_place(|| {
-            match &mut *self.store.lock().unwrap_or_else(PoisonError::into_inner) {
-                Some(store) => action(store),
-                unopened => action(unopened.insert(Store::open(&self.path)?)),
-            }
-        });
-        outcome.map_err(|cause| Error::State(format!("the store can't be used: {cause}")))
-    }
-}
-
-fn now() -> i64 {
-    jiff::Timestamp::now().as_second()
 }

@@ -10,14 +10,14 @@ use netsextant_core::state::State;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::store::{SnapshotRow, Store, StoreError};
+use crate::store::{LazyStore, SnapshotRow, Store};
 
 const MOST_SNAPSHOTS: usize = 500;
 const MOST_BYTES: usize = 512 << 20;
 
 pub struct Snapshots {
-    pub path: PathBuf,
-    pub scope: String,
+    store: LazyStore,
+    scope: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -36,9 +36,13 @@ pub struct Snapshot {
 }
 
 impl Snapshots {
+    pub fn new(path: PathBuf, scope: String) -> Self {
+        Self { store: LazyStore::new(path, Store::open_durable), scope }
+    }
+
     /// Oldest first.
     pub fn list(&self) -> Result<Vec<Label>, Error> {
-        self.with_store(|store| {
+        self.store.with(|store| {
             store.snapshot_labels(&self.scope)?.iter().map(|it| Ok(serde_json::from_slice(it)?)).collect()
         })
     }
@@ -62,7 +66,7 @@ impl Snapshots {
         let Label { name, taken: time, .. } = &snapshot.label;
         let states: BTreeMap<&String, &State> =
             snapshot.states.iter().map(|(name, state)| (name, &**state)).collect();
-        let was_saved = self.with_store(|store| {
+        let was_saved = self.store.with(|store| {
             let (label, states) = (serde_json::to_vec(&snapshot.label)?, serde_json::to_vec(&states)?);
             let row =
                 SnapshotRow { scope: &self.scope, name, taken: *time, maker, label: &label, states: &states };
@@ -78,7 +82,7 @@ impl Snapshots {
     }
 
     pub fn open(&self, name: &str) -> Result<Snapshot, Error> {
-        let found = self.with_store(|store| {
+        let found = self.store.with(|store| {
             let Some([label, states]) = store.snapshot(&self.scope, name)? else { return Ok(None) };
             let states: BTreeMap<String, State> = serde_json::from_slice(&states)?;
             let states = states.into_iter().map(|(name, state)| (name, Arc::new(state))).collect();
@@ -88,7 +92,8 @@ impl Snapshots {
     }
 
     pub fn delete(&self, name: &str) -> Result<(), Error> {
-        self.with_store(|store| store.delete_snapshot(&self.scope, name))?
+        self.store
+            .with(|store| store.delete_snapshot(&self.scope, name))?
             .then_some(())
             .ok_or_else(|| self.unknown(name))
     }
@@ -100,11 +105,6 @@ impl Snapshots {
             "no snapshot is called `{}`{hint} (list_snapshots shows the names)",
             excerpt(name, 80)
         ))
-    }
-
-    fn with_store<T>(&self, action: impl FnOnce(&Store) -> Result<T, StoreError>) -> Result<T, Error> {
-        let outcome = tokio::task::block_in_place(|| action(&Store::open_durable(&self.path)?));
-        outcome.map_err(|cause| Error::State(format!("the store can't be used: {cause}")))
     }
 }
 

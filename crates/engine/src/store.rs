@@ -1,10 +1,12 @@
 //! The SQLite store, which several processes may share. All SQL is here.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 
+use crate::Error;
 use crate::state::private_file;
 
 /// A released migration is never edited; its number is its place here, from 1.
@@ -48,6 +50,33 @@ pub enum StoreError {
 }
 
 pub struct Store(Connection);
+
+/// Opened on first use: most calls store nothing.
+pub struct LazyStore {
+    path: PathBuf,
+    open: fn(&Path) -> Result<Store, StoreError>,
+    store: Mutex<Option<Store>>,
+}
+
+impl LazyStore {
+    pub fn new(path: PathBuf, open: fn(&Path) -> Result<Store, StoreError>) -> Self {
+        Self { path, open, store: Mutex::default() }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
+    pub fn with<T>(&self, action: impl FnOnce(&Store) -> Result<T, StoreError>) -> Result<T, Error> {
+        let outcome = tokio::task::block_in_place(|| {
+            match &mut *self.store.lock().unwrap_or_else(PoisonError::into_inner) {
+                Some(store) => action(store),
+                unopened => action(unopened.insert((self.open)(&self.path)?)),
+            }
+        });
+        outcome.map_err(|cause| Error::State(format!("the store can't be used: {cause}")))
+    }
+}
 
 pub struct ResultStatus {
     /// In seconds since 1970.

@@ -85,6 +85,15 @@ impl Fleet {
         first.as_deref().filter(|_| longer.all(|(_, name)| name == first))
     }
 
+    /// The port of `far` that hears `near`'s `port`.
+    pub fn port_that_hears<'a>(&self, far: &'a Known, near: &Known, port: &str) -> Option<&'a str> {
+        let heard = far.state.neighbors.iter().find(|it| {
+            self.resolve(&it.neighbor) == Some(&near.name)
+                && it.neighbor_interface.as_deref().map(identity) == Some(identity(port))
+        });
+        heard.map(|it| it.interface.as_str())
+    }
+
     pub fn holders(&self, address: IpAddr) -> impl Iterator<Item = (&Known, &Address)> {
         let places = self.holders.get(&address).into_iter().flatten();
         places.map(|&(device, place)| (&self.devices[device], &self.devices[device].state.addresses[place]))

@@ -30,12 +30,9 @@ fn edges(fleet: &Fleet) -> Vec<Edge> {
         for heard in &near.state.neighbors {
             let name = fleet.resolve(&heard.neighbor);
             let known = name.and_then(|name| fleet.get(name));
-            let mut back = known.into_iter().flat_map(|far| &far.state.neighbors).filter(|it| {
-                fleet.resolve(&it.neighbor) == Some(&near.name)
-                    && it.neighbor_interface.as_deref().map(identity) == Some(identity(&heard.interface))
-            });
             let told = heard.neighbor_interface.as_deref().unwrap_or(UNKNOWN_PORT);
-            let far_port = back.next().map(|it| it.interface.clone());
+            let far_port =
+                known.and_then(|far| fleet.port_that_hears(far, near, &heard.interface)).map(String::from);
             let is_mutual = far_port.is_some();
             let far = End {
                 device: name.unwrap_or(&heard.neighbor).into(),

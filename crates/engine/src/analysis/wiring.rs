@@ -82,13 +82,7 @@ impl Wiring {
                     .neighbor_interface
                     .as_deref()
                     .filter(|it| far.port(it).is_some() || far.state.interfaces.is_empty());
-                let points_back = |it: &&Neighbor| {
-                    fleet.resolve(&it.neighbor) == Some(&near.name)
-                        && it.neighbor_interface.as_deref().map(identity) == Some(identity(port))
-                };
-                if let Some(far_port) =
-                    far.state.neighbors.iter().find(points_back).map(|it| &*it.interface).or(named)
-                {
+                if let Some(far_port) = fleet.port_that_hears(far, near, port).or(named) {
                     self.add([End::of(near, port), End::of(far, far_port)], true);
                 }
             }

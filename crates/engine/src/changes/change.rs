@@ -5,7 +5,8 @@ use netsextant_core::settings::Approval;
 use netsextant_platforms::junos::{Lines, SaIndex};
 use serde::{Deserialize, Serialize};
 
-use super::{Changes, Previewed, now};
+use super::{Changes, Previewed};
+use crate::now;
 use crate::{Caller, Error};
 
 const USUAL_MINUTES: u8 = 5;
@@ -142,6 +143,10 @@ impl Change {
     /// Whether the device's state is still to be found out. No other change is made there meanwhile.
     pub fn is_unsettled(&self) -> bool {
         self.state.is_under_way() || (self.state == State::Unknown && !self.is_given_up)
+    }
+
+    pub fn blocks(&self, device: &str) -> bool {
+        self.device == device && self.is_unsettled()
     }
 
     /// It was approved and has ended, and its caller may still be waiting to hear how.

@@ -3,9 +3,10 @@
 use netsextant_core::{Device, Masked};
 use netsextant_platforms::junos::{History, Lines, SaIndex, Standing, steps};
 
-use super::{Action, Change, Ledger, State, Warrant, now};
+use super::{Action, Change, Ledger, State, Warrant};
 use crate::access::Trouble;
 use crate::gate::{Editor, Failure, Pass};
+use crate::now;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Wish {

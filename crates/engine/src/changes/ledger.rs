@@ -1,26 +1,24 @@
 //! The changes in the store. Each update reads and writes in one transaction, and is synced.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 use netsextant_core::names::excerpt;
 
-use super::{Change, State, now};
-use crate::Error;
-use crate::store::{ChangeRow, Store, StoreError};
+use super::{Change, State};
+use crate::store::{ChangeRow, LazyStore, Store, StoreError};
+use crate::{Error, now};
 
 const KEPT_SECONDS: i64 = 90 * 86_400;
 
 pub struct Ledger {
-    path: PathBuf,
+    store: LazyStore,
     /// None for the operator, who sees every configuration's changes.
     scope: Option<String>,
-    store: Mutex<Option<Store>>,
 }
 
 impl Ledger {
     pub fn new(path: PathBuf, scope: Option<String>) -> Self {
-        Self { path, scope, store: Mutex::default() }
+        Self { store: LazyStore::new(path, Store::open_durable), scope }
     }
 
     pub fn add(&self, change: &Change) -> Result<(), Error> {
@@ -57,7 +55,7 @@ impl Ledger {
 
     /// Those that are waiting or unsettled, newest first.
     pub fn open(&self) -> Result<Vec<Change>, Error> {
-        if self.path.exists() { self.transact(|store| self.sweep(store)) } else { Ok(Vec::new()) }
+        if self.store.exists() { self.transact(|store| self.sweep(store)) } else { Ok(Vec::new()) }
     }
 
     /// The open ones, then the newest.
@@ -80,13 +78,7 @@ impl Ledger {
     }
 
     fn transact<T>(&self, work: impl FnOnce(&Store) -> Result<T, StoreError>) -> Result<T, Error> {
-        let outcome = tokio::task::block_in_place(|| {
-            match &mut *self.store.lock().unwrap_or_else(PoisonError::into_inner) {
-                Some(store) => store.atomically(work),
-                unopened => unopened.insert(Store::open_durable(&self.path)?).atomically(work),
-            }
-        });
-        outcome.map_err(|cause| Error::State(format!("the store can't be used: {cause}")))
+        self.store.with(|store| store.atomically(work))
     }
 }
 

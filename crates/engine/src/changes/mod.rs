@@ -34,7 +34,3 @@ pub struct Changes {
     /// By device and wish, so that a repeated call joins a preview that outlasted the first.
     pub previews: Mutex<HashMap<(String, Wish), Outcome<Change>>>,
 }
-
-fn now() -> i64 {
-    jiff::Timestamp::now().as_second()
-}

@@ -3,7 +3,8 @@
 use netsextant_core::settings::Approval;
 use serde_json::{Value, json};
 
-use super::{Action, ApprovalQuestion, Change, State, now};
+use super::{Action, ApprovalQuestion, Change, State};
+use crate::now;
 
 /// More than this would not be read in a client's dialog, or would be cut there.
 const MOST_QUESTION_BYTES: usize = 16_000;

@@ -35,12 +35,12 @@ fn snapshot_of(fleet: &Fleet, label: Label) -> Snapshot {
 }
 
 fn age(label: &Label) -> String {
-    rough_time((Timestamp::now().as_second() - label.taken).max(0).unsigned_abs())
+    rough_time((crate::now() - label.taken).max(0).unsigned_abs())
 }
 
 impl Job<'_> {
     fn label(&self, name: &str, target: &str) -> Label {
-        let (taken, who) = (Timestamp::now().as_second(), self.call.caller.who.clone());
+        let (taken, who) = (crate::now(), self.call.caller.who.clone());
         Label { name: name.into(), taken, who, target: target.into(), coverage: Coverage::default() }
     }
 

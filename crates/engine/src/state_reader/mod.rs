@@ -60,7 +60,7 @@ impl<'a> Reader<'a> {
         if wanted.prefix.is_none() && tables.iter().any(|table| table.has_vrfs()) {
             tables.insert(Table::Addresses);
         }
-        let (began, mut counted) = (jiff::Timestamp::now().as_second(), Instant::now());
+        let (began, mut counted) = (crate::now(), Instant::now());
         for table in tables {
             let status = match table {
                 _ if self.visit.is_lost() => Status::Unknown,
@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
         if wanted.tables.contains(&Table::Facts) && self.state.status[&Table::Facts] != Status::Unknown {
             self.state.facts.hostname = self.state.facts.hostname.take().or_else(|| self.visit.prompt_name());
         }
-        self.state.read_during = [began, jiff::Timestamp::now().as_second()];
+        self.state.read_during = [began, crate::now()];
         let has_errors = self.state.interfaces.iter().any(|it| it.in_errors.max(it.out_errors) > Some(0));
         if wanted.watches_counters && has_errors && !self.visit.is_lost() {
             tokio::time::sleep_until(counted + COUNTER_GAP).await;

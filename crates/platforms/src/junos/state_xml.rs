@@ -398,9 +398,7 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
             parsed.state.routes.push(route);
         }
         Some(())
-    })?;
-    parsed.skip_routes_to_nowhere();
-    Some(())
+    })
 }
 
 fn next_hops(entry: &Element) -> Vec<NextHop> {

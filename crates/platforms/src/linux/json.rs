@@ -167,6 +167,5 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
         };
         parsed.state.routes.push(route);
     }
-    parsed.skip_routes_to_nowhere();
     Some(())
 }

@@ -118,7 +118,5 @@ fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
             hop.action = Action::Tunnel;
         }
         Some(())
-    })?;
-    parsed.skip_routes_to_nowhere();
-    Some(())
+    })
 }

@@ -121,7 +121,10 @@ impl Way {
         }
         let mut parsed = Parsed { scope: self.scope.clone(), ..Parsed::default() };
         match (self.parser)(&text, &mut parsed) {
-            Some(()) => Ok(parsed),
+            Some(()) => {
+                parsed.skip_routes_to_nowhere();
+                Ok(parsed)
+            }
             None => {
                 let first = text.lines().map(str::trim).find(|line| !line.is_empty());
                 Err(Unread::NotUnderstood(excerpt(first.unwrap_or("(nothing)"), 80)))
@@ -154,6 +157,11 @@ pub fn says_it_is_off(text: &str) -> Option<String> {
 impl Parsed {
     pub(crate) fn skip(&mut self, what: &str) {
         self.skipped.push(excerpt(what.trim(), 80));
+    }
+
+    fn skip_routes_to_nowhere(&mut self) {
+        let unclear: Vec<_> = self.state.routes.extract_if(.., |route| route.next_hops.is_empty()).collect();
+        unclear.iter().for_each(|route| self.skip(&format!("the next hops of {}", route.prefix)));
     }
 
     pub(crate) fn vrf(&self) -> String {

@@ -5,10 +5,10 @@ use std::time::Duration;
 use netsextant_platforms::junos::{SaIndex, Standing, steps};
 
 use super::Worker;
-use crate::Error;
 use crate::access::Trouble;
-use crate::changes::{Action, State, Warrant, junos, now};
+use crate::changes::{Action, State, Warrant, junos};
 use crate::gate::{Editor, Failure};
+use crate::{Error, now};
 
 /// Left on the timer when confirming, beside as long as the first commit took.
 const MARGIN_SECONDS: i64 = 10;

@@ -63,7 +63,7 @@ impl Engine {
             }
         };
         let (change, begun) = changes.ledger.update(id, |change, others| {
-            let is_blocked = others.iter().any(|other| other.device == change.device && other.is_unsettled());
+            let is_blocked = others.iter().any(|other| other.blocks(&change.device));
             if is_blocked { None } else { change.begin(changes.settings.approval) }
         })?;
         started();

@@ -5,10 +5,10 @@ use std::time::Duration;
 use netsextant_platforms::junos::{Standing, steps};
 
 use super::Worker;
-use crate::Error;
 use crate::access::Trouble;
-use crate::changes::{Action, State, junos, now};
+use crate::changes::{Action, State, junos};
 use crate::gate::{Editor, Failure};
+use crate::{Error, now};
 
 /// The device's own revert can run late, and its network must then settle.
 const GRACE_SECONDS: i64 = 180;

@@ -48,9 +48,7 @@ impl Job<'_> {
         let (changes, challenge) = (&self.engine.changes, crate::random_id(16)?);
         let (change, outcome) = changes.ledger.update(id, |change, others| {
             if change.state.is_waiting() {
-                if let Some(other) =
-                    others.iter().find(|other| other.device == change.device && other.is_unsettled())
-                {
+                if let Some(other) = others.iter().find(|other| other.blocks(&change.device)) {
                     return Err(format!(
                         "{}; no other change is made there until that one has ended",
                         other.headline()

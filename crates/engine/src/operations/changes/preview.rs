@@ -102,7 +102,7 @@ async fn make(
         pass.changeable(&host, if let Wish::Configure(lines) = &wish { Some(lines) } else { None })?;
     let is_blocked = || {
         let open = changes.ledger.open().map_err(Failure::of_state)?;
-        match open.iter().find(|other| other.device == device.name && other.is_unsettled()) {
+        match open.iter().find(|other| other.blocks(&device.name)) {
             Some(other) => {
                 Err(Failure::new(other.headline(), "no other change is made there until that one has ended"))
             }

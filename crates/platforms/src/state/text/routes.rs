@@ -18,16 +18,7 @@ pub fn routes(text: &str, parsed: &mut Parsed) -> Option<()> {
             None => parsed.skip(prefix),
         }
     }
-    parsed.skip_routes_to_nowhere();
     Some(())
-}
-
-impl Parsed {
-    pub(crate) fn skip_routes_to_nowhere(&mut self) {
-        let unclear: Vec<Route> =
-            self.state.routes.extract_if(.., |route| route.next_hops.is_empty()).collect();
-        unclear.iter().for_each(|route| self.skip(&format!("the next hops of {}", route.prefix)));
-    }
 }
 
 fn table(text: &str, parsed: &mut Parsed) -> Option<()> {
