@@ -147,3 +147,13 @@ def test_serials_are_compared(program, netbox):
                 netbox.send("DELETE", f"dcim/devices/{device}/")
     differences = [it["difference"] for it in rows if it["kind"] in ("serial", "device")]
     assert differences == ["NetBox has no one device called gw1", "leaf1 has SIM00000005; NetBox has JPE0000"]
+
+
+def test_locate_finds_a_macs_record_and_masks_a_description(program, records, fabric):
+    mac = json.loads(fabric.ip("h3", "-json link show eth0"))[0]["address"]
+    port = {"assigned_object_type": "dcim.interface", "assigned_object_id": records.port("h3", "eth0")}
+    records.add("dcim/mac-addresses", mac_address=mac, **port)
+    assert "NetBox has h3 eth0 cabled to p6 eth13, which agrees" in program.run("locate", "--address", mac)
+    assert "NetBox has 172.16.9.9/24, in vrf red, vault, password: [secret]\n" in program.run(
+        "locate", "--address", "172.16.9.9"
+    )

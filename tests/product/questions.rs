@@ -320,6 +320,36 @@ fn what_is_repeated_or_down_by_design_is_no_fault() {
 }
 
 #[test]
+fn locate_passes_over_an_uplink_that_is_a_port_channel_or_vxlan() {
+    let lab = Lab::many(3, Os::Ios, |number, device| {
+        let (port, members) =
+            [("Po1", "Gi0/1(P) Gi0/2(P)"), ("Po2", "Gi0/5(P) Gi0/6(P)"), ("nve1", "")][number - 1];
+        let entry = format!(
+            "Vlan    Mac Address       Type        Ports\n  30    0200.0000.0007    DYNAMIC     {port}\n"
+        );
+        prints(device, "show mac address-table", entry);
+        if !members.is_empty() {
+            let lag = format!(
+                "Group  Port-channel  Protocol    Ports\n1      {port}(SU)       LACP      {members}\n"
+            );
+            prints(device, "show etherchannel summary", lag);
+        }
+        if number == 1 {
+            let heard = "Device ID: r2\nInterface: GigabitEthernet0/2,  Port ID (outgoing port): GigabitEthernet0/1\n";
+            prints(device, "show cdp neighbors", heard);
+        }
+    });
+    assert_holds(
+        &ask(&lab, "locate", json!({"address": "0200.0000.0007"})),
+        &[
+            "02:00:00:00:00:07 is on r2 Port-channel2, VLAN 30",
+            "members GigabitEthernet0/5, GigabitEthernet0/6",
+            "also learned between switches, on r1 Port-channel1, r3 nve1",
+        ],
+    );
+}
+
+#[test]
 fn arguments_are_checked_before_any_device_is_asked() {
     let lab = Lab::one(Os::Ios, |_| {});
     let mut client = lab.client();

@@ -235,3 +235,28 @@ fn no_damage_to_a_recording_makes_a_parser_panic() {
     }
     assert!(understood > 100);
 }
+
+#[test]
+fn a_junos_backup_hop_is_left_out_and_a_route_with_no_hop_is_counted() {
+    let route = |prefix: &str, hops: &str| {
+        format!(
+            "<rt><rt-destination>{prefix}</rt-destination><rt-entry><active-tag>*</active-tag>\
+            <protocol-name>OSPF</protocol-name>{hops}</rt-entry></rt>"
+        )
+    };
+    let hops = [(1, "0x1"), (2, "0xf000"), (3, "0x1")]
+        .map(|(host, weight)| format!("<nh><to>10.0.0.{host}</to><weight>{weight}</weight></nh>"));
+    let reply = format!(
+        "<rpc-reply><route-information><route-table><table-name>inet.0</table-name>{}{}</route-table>\
+        </route-information></rpc-reply>",
+        route("10.1.0.0/24", &hops.concat()),
+        route("10.2.0.0/24", "")
+    );
+    let parsed = parse(Junos, "table inet.0 active-path | display xml", &reply).unwrap();
+    let hops = parsed.state.routes.iter().flat_map(|route| &route.next_hops);
+    assert_eq!(
+        hops.map(|hop| hop.address.unwrap().to_string()).collect::<Vec<_>>(),
+        ["10.0.0.1", "10.0.0.3"]
+    );
+    assert_eq!(parsed.skipped, ["the next hops of 10.2.0.0/24"]);
+}
