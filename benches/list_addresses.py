@@ -3,22 +3,18 @@
 Each follows its own paging to the end. The rival asks for its largest pages, and for two fields only.
 """
 
+import asyncio
 import json
-import os
 import re
-import sys
 
 import mcp
 import real_netbox
-from race import Contender, race, text_of
+from harness import NETSEXTANT, Verdict, check, new_home, rival
+from race import Contender, client_of, race, text_of
 
+RIVAL = "netbox-mcp-server-extended"
 SUBNET = "10.20.0.0/20"
 EXPECTED = [(f"10.20.{at // 256}.{at % 256}", f"host{at}.example.net") for at in range(1, 3001)]
-
-
-def check(rows: list[tuple[str, str]]) -> None:
-    if rows != EXPECTED:
-        raise RuntimeError(f"a wrong answer, of {len(rows)} rows")
 
 
 async def ours(client: mcp.Client) -> None:
@@ -27,10 +23,10 @@ async def ours(client: mcp.Client) -> None:
         text = await text_of(client, "subnet_contents", {"prefix": SUBNET, "offset": len(rows)})
         rows += re.findall(r"^(\S+) \| (\S+) \|", text, re.MULTILINE)
         if "call again" not in text:
-            return check(rows)
+            return check(rows == EXPECTED, rows)
 
 
-async def rival(client: mcp.Client) -> None:
+async def theirs(client: mcp.Client) -> None:
     rows: list[tuple[str, str]] = []
     query = {
         "object_type": "ipam.ipaddress",
@@ -43,23 +39,19 @@ async def rival(client: mcp.Client) -> None:
         )
         rows += [(row["address"].split("/")[0], row["dns_name"]) for row in page["results"]]
         if not page["next"]:
-            return check(rows)
+            return check(rows == EXPECTED, rows)
 
 
-def main(our_binary: str, rivals_folder: str) -> int:
+async def medians(environment: dict[str, str]) -> list[float]:
+    our_server = mcp.StdioServerParameters(command=NETSEXTANT, args=["netbox", "--stdio"], env=environment)
+    their_server = mcp.StdioServerParameters(command=rival(RIVAL), env=environment)
+    async with client_of(our_server) as one, client_of(their_server) as other:
+        contenders = [Contender("netsextant", lambda: ours(one), 5), Contender(RIVAL, lambda: theirs(other), 2)]
+        return await race(contenders, turns=4)
+
+
+def measure() -> list[Verdict]:
     with real_netbox.started() as netbox:
-        environment = {"NETBOX_URL": netbox.url, "NETBOX_TOKEN": netbox.tokens["v2"]}
-        environment |= {"PATH": os.environ["PATH"], "HOME": "/dev/shm", "LOG_LEVEL": "ERROR"}
-        one = mcp.StdioServerParameters(command=our_binary, args=["netbox", "--stdio"], env=environment)
-        other = mcp.StdioServerParameters(
-            command=f"{rivals_folder}/netbox-mcp-server-extended", env=environment
-        )
-        contenders = (
-            Contender("netsextant", one, ours, 5),
-            Contender("netbox-mcp-server-extended", other, rival, 2),
-        )
-        return race(*contenders, turns=4, target_ratio=5)
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], sys.argv[2]))
+        login = {"NETBOX_URL": netbox.url, "NETBOX_TOKEN": netbox.tokens["v2"], "LOG_LEVEL": "ERROR"}
+        our_seconds, their_seconds = asyncio.run(medians(new_home() | login))
+    return [Verdict(f"3,000 addresses, times as fast as {RIVAL}", their_seconds / our_seconds, at_least=5)]

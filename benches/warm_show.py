@@ -1,56 +1,68 @@
-"""One show command on a real FRR router, with the same account: netsextant against netmiko-mcp."""
+"""One show command on a real FRR router, with the same account.
 
-import json
-import os
-import sys
-from collections.abc import Awaitable, Callable
-from pathlib import Path
+netsextant and netmiko-mcp answer the official MCP client over stdio. scrapli is called as a library, with
+no MCP, audit or masking.
+"""
+
+import asyncio
 
 import mcp
 import routers as lab
-from race import Contender, race, text_of
+from harness import Verdict, check, new_home, our_server, rival, write
+from race import Contender, client_of, race, text_of
+from scrapli.driver.core import AsyncIOSXEDriver
 
 COMMAND = "show ip ospf neighbor"
+LOGIN = {"username": lab.CLI_USER, "password": lab.CLI_PASSWORD}
 
 
-def show(tool: str, arguments: dict[str, object]) -> Callable[[mcp.Client], Awaitable[None]]:
-    async def job(client: mcp.Client) -> None:
-        text = await text_of(client, tool, arguments)
-        if text.count("Full/") != 2:
-            raise RuntimeError(f"{tool} gave a wrong answer: {text}")
-
-    return job
-
-
-def write(path: Path, value: object) -> str:
-    path.write_text(json.dumps(value))
-    return str(path)
-
-
-def main(our_binary: str, rivals_folder: str) -> int:
-    folder = lab.Routers().folder
-    login = {"username": lab.CLI_USER, "password": lab.CLI_PASSWORD}
-    base = {"PATH": os.environ["PATH"], "HOME": str(folder)}
-    device = {"platform": "frr", "address": lab.address("r1")} | login
-    our_config = write(folder / "netsextant.yaml", {"devices": {"r1": device}})
-    rival_device = {"device_type": "cisco_ios", "host": lab.address("r1")} | login
-    rival_config = {
+def netmiko_server() -> mcp.StdioServerParameters:
+    settings = {
         "inventory_type": "netmiko_tools",
-        "inventory_file": write(folder / "inventory.yml", {"r1": rival_device}),
-        "command_file": write(folder / "commands.yml", {"allowed_commands": [COMMAND]}),
+        "inventory_file": write({"r1": {"device_type": "cisco_ios", "host": lab.address("r1")} | LOGIN}),
+        "command_file": write({"allowed_commands": [COMMAND]}),
     }
-    ours = mcp.StdioServerParameters(command=our_binary, args=["serve", "--config", our_config], env=base)
-    rival_environment = base | {"NETMIKO_MCP_CONFIG": write(folder / "netmiko-mcp.yml", rival_config)}
-    rival = mcp.StdioServerParameters(command=f"{rivals_folder}/netmiko-mcp", env=rival_environment)
-    return race(
-        Contender("netsextant", ours, show("run_show", {"target": "r1", "commands": [COMMAND]}), 100),
-        Contender(
-            "netmiko-mcp", rival, show("send_show_command", {"device_name": "r1", "command": COMMAND}), 6
-        ),
-        turns=5,
-        target_ratio=50,
+    environment = new_home() | {"NETMIKO_MCP_CONFIG": write(settings)}
+    return mcp.StdioServerParameters(command="sh", args=["-c", 'exec "$0" 2>/dev/null', rival("netmiko-mcp")], env=environment)
+
+
+def check_neighbours(text: str) -> None:
+    check(text.count("Full/") == 2, text)
+
+
+async def medians() -> list[float]:
+    configuration = write({"devices": {"r1": {"platform": "frr", "address": lab.address("r1")} | LOGIN}})
+    library = AsyncIOSXEDriver(
+        host=lab.address("r1"),
+        auth_username=lab.CLI_USER,
+        auth_password=lab.CLI_PASSWORD,
+        auth_strict_key=False,
+        transport="asyncssh",
     )
+    async with client_of(our_server(configuration)) as ours, client_of(netmiko_server()) as netmiko, library:
+
+        async def through_ours() -> None:
+            check_neighbours(await text_of(ours, "run_show", {"target": "r1", "commands": [COMMAND]}))
+
+        async def through_netmiko() -> None:
+            arguments: dict[str, object] = {"device_name": "r1", "command": COMMAND}
+            check_neighbours(await text_of(netmiko, "send_show_command", arguments))
+
+        async def through_scrapli() -> None:
+            check_neighbours((await library.send_command(COMMAND)).result)
+
+        contenders = [
+            Contender("netsextant", through_ours, 100),
+            Contender("netmiko-mcp", through_netmiko, 6),
+            Contender("scrapli", through_scrapli, 100),
+        ]
+        return await race(contenders, turns=5)
 
 
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], sys.argv[2]))
+def measure() -> list[Verdict]:
+    lab.Routers()
+    ours, netmiko, scrapli = asyncio.run(medians())
+    return [
+        Verdict("warm show, times as fast as netmiko-mcp", netmiko / ours, at_least=100),
+        Verdict("warm show, times the time of bare scrapli", ours / scrapli, at_most=3),
+    ]

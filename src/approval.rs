@@ -24,7 +24,7 @@ pub async fn approve(choice: &NetworkChoice, id: Option<&str>) -> Result<Outcome
     say(&shown.text)?;
     if !agrees("Approve it?").await? {
         say("Not approved.")?;
-        return Ok(Outcome::Found);
+        return Ok(Outcome::NotWell);
     }
     say(format_args!(
         "{}. Nothing is applied until the assistant repeats its call.",
@@ -40,7 +40,7 @@ pub async fn reject(choice: &NetworkChoice, id: &str) -> Result<Outcome, Stopped
         need_terminal("giving up on a change")?;
         say(format_args!("{}\n\n{}", shown.text, shown.headline()))?;
         if !agrees("Have you looked at the device, and may other changes be made there?").await? {
-            return Ok(Outcome::Found);
+            return Ok(Outcome::NotWell);
         }
     }
     say(operator.reject(&shown)?)?;

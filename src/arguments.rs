@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Subcommand};
+use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Subcommand};
 use netsextant_mcp::{Kind, Parameter, Tool, subcommands};
 use serde_json::{Map, Value};
 
@@ -91,6 +91,9 @@ pub enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Make shell completions, man pages, the schema of netsextant.yaml or the tool reference
+    #[command(subcommand)]
+    Generate(crate::generate::Command),
     /// Delete a snapshot
     DeleteSnapshot {
         /// Its name, as list-snapshots shows it
@@ -104,6 +107,18 @@ pub enum Command {
         #[arg(long)]
         jump_hosts: bool,
     },
+}
+
+impl Command {
+    /// The audit log, changes and tokens belong to the state folder, whichever file made them.
+    pub fn reads_the_configuration(&self) -> bool {
+        match self {
+            Self::Token(command) => command.reads_the_configuration(),
+            Self::Audit { .. } | Self::Watch { .. } | Self::Approve { .. } | Self::Reject { .. } => false,
+            Self::Demo { .. } | Self::Skills(_) | Self::Generate(_) => false,
+            _ => true,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -128,18 +143,26 @@ pub enum Action {
     Other(Command),
 }
 
-pub fn parse() -> (NetworkChoice, Action) {
-    if std::env::args_os().nth(1).is_some_and(|first| first == "eos") {
-        return (NetworkChoice::default(), Action::Eos(eos::Arguments::from_the_command_line()));
-    }
-    let program = Command::augment_subcommands(NetworkChoice::augment_args(clap::Command::new("netsextant")))
+fn program() -> clap::Command {
+    Command::augment_subcommands(NetworkChoice::augment_args(clap::Command::new("netsextant")))
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .after_help("Exit status: 0 done, 1 a device failed or a check found something, 2 wrong usage or configuration.")
         .subcommands(subcommands().map(subcommand))
         .subcommand_required(true)
-        .arg_required_else_help(true);
-    let matches = program.get_matches();
+        .arg_required_else_help(true)
+}
+
+/// As completions and man pages show it, with the flags of `eos`.
+pub fn documented() -> clap::Command {
+    program().mut_subcommand("eos", |_| eos::Arguments::command().name("eos").bin_name(None::<&str>))
+}
+
+pub fn parse() -> (NetworkChoice, Action) {
+    if std::env::args_os().nth(1).is_some_and(|first| first == "eos") {
+        return (NetworkChoice::default(), Action::Eos(eos::Arguments::from_the_command_line()));
+    }
+    let matches = program().get_matches();
     let choice = NetworkChoice::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let invocation = subcommands()
         .find_map(|tool| Some(invocation(tool, matches.subcommand_matches(&hyphenated(tool.name))?)));

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use tokio::process::Command;
 
 use crate::exit::{Outcome, Stopped};
+use crate::startup;
 use crate::terminal::say;
-use crate::wiring;
 
 /// It is given the id of the last preview.
 const APPLY: &str = "write_apply_previewed_config";
@@ -88,7 +88,7 @@ fn questions() -> [Question; 14] {
 pub const FIRST_PORT: u16 = 22101;
 
 pub async fn keep(first_port: u16) -> Result<Outcome, Stopped> {
-    let demo = wiring::Demo::start(first_port).await?;
+    let demo = startup::Demo::start(first_port).await?;
     let inventory = demo.config.with_file_name("eos.yml");
     std::fs::write(&inventory, demo.simulation.eos_inventory())?;
     let devices = demo.config.with_file_name("devices.json");
@@ -98,7 +98,11 @@ pub async fn keep(first_port: u16) -> Result<Outcome, Stopped> {
     say(format_args!("netsextant eos probe --target all --inventory {}", inventory.display()))?;
     say(format_args!("JUNOS_DEVICES_FILE={} netsextant junos", devices.display()))?;
     let port = if first_port == FIRST_PORT { String::new() } else { format!(" --port {first_port}") };
-    say(format_args!("netsextant lab --root my-lab init --demo{port} && netsextant lab --root my-lab cli"))?;
+    if first_port != 0 {
+        say(format_args!(
+            "netsextant lab --root my-lab init --demo{port} && netsextant lab --root my-lab cli"
+        ))?;
+    }
     std::future::pending().await
 }
 
@@ -133,7 +137,7 @@ pub async fn run() -> Result<Outcome, Stopped> {
             }
         }
         if result.is_error.unwrap_or(false) != is_refused {
-            outcome = Outcome::Found;
+            outcome = Outcome::NotWell;
         }
     }
     _ = client.cancel().await;

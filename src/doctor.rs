@@ -6,11 +6,11 @@ use netsextant_mcp::{Address, Exposure};
 
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};
+use crate::startup;
 use crate::terminal::{self, say};
-use crate::wiring;
 
 pub async fn run(choice: &NetworkChoice, target: Option<&str>) -> Result<Outcome, Stopped> {
-    let running = wiring::start(choice).await?;
+    let running = startup::start(choice).await?;
     say(format_args!("configuration: {}", running.config.display()))?;
     say(format_args!("state: {}", running.state.path().display()))?;
     let netbox = running.engine.check_netbox().await;
@@ -58,8 +58,8 @@ pub async fn run(choice: &NetworkChoice, target: Option<&str>) -> Result<Outcome
     }
     if checkups.is_empty() && netbox.is_none() {
         say("the configuration holds no device; add `devices` or `sources`")?;
-        return Ok(Outcome::Found);
+        return Ok(Outcome::NotWell);
     }
     say(format_args!("{ready} of {} logged in", checkups.len()))?;
-    Ok(if failed == 0 && !lacks_something { Outcome::Done } else { Outcome::Found })
+    Ok(if failed == 0 && !lacks_something { Outcome::Done } else { Outcome::NotWell })
 }

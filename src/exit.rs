@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 pub enum Outcome {
     Done,
-    /// A device failed, or a check found something.
-    Found,
+    /// A device failed, a check found something, or a person said no.
+    NotWell,
     Interrupted,
 }
 
@@ -39,7 +39,7 @@ impl Stopped {
 pub fn code(outcome: Result<Outcome, Stopped>) -> ExitCode {
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
-        Ok(Outcome::Found) => ExitCode::from(1),
+        Ok(Outcome::NotWell) => ExitCode::from(1),
         Ok(Outcome::Interrupted) => ExitCode::from(130),
         Err(Stopped::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(Stopped::InADropIn(cause)) => {

@@ -2,11 +2,11 @@ use netsextant_engine::{Audience, Engine};
 
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};
+use crate::startup;
 use crate::terminal::{self, say};
-use crate::wiring;
 
 pub async fn forget(choice: &NetworkChoice, target: &str, jump_hosts: bool) -> Result<Outcome, Stopped> {
-    forget_in(&wiring::start(choice).await?.engine, target, jump_hosts).await
+    forget_in(&startup::start(choice).await?.engine, target, jump_hosts).await
 }
 
 pub async fn forget_in(engine: &Engine, target: &str, jump_hosts: bool) -> Result<Outcome, Stopped> {
@@ -27,7 +27,7 @@ pub async fn forget_in(engine: &Engine, target: &str, jump_hosts: bool) -> Resul
             let command =
                 shlex::try_join(["ssh-keygen", "-f", &file, "-R", &host.known_as]).unwrap_or_default();
             say(format_args!("  a file of your own also holds its key; to remove that, run: {command}"))?;
-            outcome = Outcome::Found;
+            outcome = Outcome::NotWell;
         }
     }
     Ok(outcome)

@@ -1,4 +1,4 @@
-//! The binary: arguments, wiring and terminal output.
+//! The binary: arguments, start-up and terminal output.
 
 mod approval;
 mod arguments;
@@ -7,15 +7,16 @@ mod demo;
 mod doctor;
 mod drop_ins;
 mod exit;
+mod generate;
 mod host_keys;
+mod http_service;
 mod places;
 mod serve;
-mod service;
 mod skills;
+mod startup;
 mod terminal;
 mod tokens;
 mod tools;
-mod wiring;
 mod worker;
 
 use std::process::ExitCode;
@@ -97,6 +98,9 @@ async fn run(
                 "this command has its original's files and environment, and takes no --config".into(),
             ))
         }
+        Action::Other(command) if choice.config.is_some() && !command.reads_the_configuration() => {
+            Err(Stopped::Usage("this command reads no configuration, and takes no --config".into()))
+        }
         Action::Other(Command::Lab(arguments)) => drop_ins::lab::run(arguments, choice.demo).await,
         Action::Other(Command::Netbox { .. }) if choice.demo => {
             Err(Stopped::Usage("the demo has no NetBox".into()))
@@ -120,6 +124,7 @@ async fn run(
             serve::over_http(choice, &address, stopping).await
         }
         Action::Other(Command::Token(command)) => tokens::run(choice, command).await,
+        Action::Other(Command::Generate(command)) => generate::run(command),
         Action::Other(Command::Skills(command)) => skills::run(command),
         Action::Other(Command::Doctor { target }) => doctor::run(choice, target.as_deref()).await,
         Action::Other(Command::Watch { view }) => audit::watch(choice, &view).await,

@@ -10,9 +10,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};
-use crate::service::Service;
-use crate::wiring::{self, Running};
-use crate::{terminal, tokens};
+use crate::http_service::Service;
+use crate::startup::{self, Running};
+use crate::{places, terminal, tokens};
 
 /// Some clients give a server ten seconds to start.
 const WAIT_FOR_SOURCES: Duration = Duration::from_secs(5);
@@ -24,8 +24,27 @@ pub fn warn_if_unmasked(settings: &Settings) {
     }
 }
 
+/// Whoever sets one of these expects a guard that they would not get.
+fn refuse_the_drop_ins_variables() -> Result<(), Stopped> {
+    let keys = [
+        ("NETSEXTANT_AUTHENTICATION", "http.authentication"),
+        ("NETSEXTANT_URL", "http.url"),
+        ("NETSEXTANT_TLS_CERTIFICATE", "http.tls"),
+        ("NETSEXTANT_TLS_KEY", "http.tls"),
+        ("NETSEXTANT_APPROVAL", "changes.approval"),
+        ("NETSEXTANT_SETTLE_SECONDS", "changes.settle_seconds"),
+    ];
+    match keys.into_iter().find(|(variable, _)| places::from_environment(variable).is_some()) {
+        Some((variable, key)) => Err(Stopped::Usage(format!(
+            "{variable} is for the drop-ins, and `serve` would ignore it; unset it, and put `{key}` in the configuration"
+        ))),
+        None => Ok(()),
+    }
+}
+
 pub async fn over_stdio(choice: &NetworkChoice) -> Result<Outcome, Stopped> {
-    let running = wiring::start_from_files(choice).await?;
+    refuse_the_drop_ins_variables()?;
+    let running = startup::start_from_files(choice).await?;
     let offer = offer(&running, WAIT_FOR_SOURCES).await;
     let engine = running.engine.clone();
     tokio::spawn(async move { engine.catch_up().await });
@@ -38,7 +57,8 @@ pub async fn over_http(
     address: &str,
     stopping: &CancellationToken,
 ) -> Result<Outcome, Stopped> {
-    let (address, first) = (Address::parse(address)?, wiring::start_from_files(choice).await?);
+    refuse_the_drop_ins_variables()?;
+    let (address, first) = (Address::parse(address)?, startup::start_from_files(choice).await?);
     let site = async |running: &Running, patience| {
         let exposure = Exposure::new(address.clone(), &running.settings.http, &Exposure::KEYS)?;
         Ok(Site::new(offer(running, patience).await, exposure))
@@ -72,5 +92,5 @@ async fn offer(running: &Running, patience: Duration) -> Offer {
     };
     let lab =
         Lab { root: running.lab.clone(), terminals: Terminals::of_inventory(running.engine.clone(), logs) };
-    Offer::new(running.engine.clone(), &wiring::who(), &running.settings.toolsets, lab)
+    Offer::new(running.engine.clone(), &startup::who(), &running.settings.toolsets, lab)
 }

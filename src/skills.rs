@@ -90,7 +90,7 @@ fn install(folders: &[PathBuf], force: bool) -> Result<Outcome, Stopped> {
                     "kept {}: it was edited, or is not netsextant's; --force replaces it",
                     own.display()
                 ))?;
-                outcome = Outcome::Found;
+                outcome = Outcome::NotWell;
             }
         }
         say(format_args!("{count} playbooks are in {}", folder.display()))?;

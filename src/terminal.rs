@@ -17,8 +17,8 @@ pub fn remark(text: impl Display) {
 
 /// The person at the shell, who on a team's server has borrowed its account with sudo.
 pub fn operator() -> Caller {
-    let person = crate::wiring::environment("SUDO_USER").filter(|name| !name.is_empty());
-    Caller { who: person.unwrap_or_else(crate::wiring::who), client: "cli".into(), grant: None }
+    let person = crate::startup::environment("SUDO_USER").filter(|name| !name.is_empty());
+    Caller { who: person.unwrap_or_else(crate::startup::who), client: "cli".into(), grant: None }
 }
 
 /// A call from the shell. Its progress bar shows only on a terminal, and goes when the call is dropped.

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp};
 use netsextant_core::Secret;
 use netsextant_core::grant::{Grant, Role};
-use netsextant_core::names::excerpt;
+use netsextant_core::names::{aligned, excerpt};
 use netsextant_core::settings::{Approval, Authentication, Toolset};
 use netsextant_core::target::TargetError;
 use netsextant_engine::{NewToken, Operator, StateDir, Token, Tokens};
@@ -16,9 +16,9 @@ use serde_json::{Value, json};
 
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};
+use crate::startup::Running;
 use crate::terminal::{operator, remark, say};
-use crate::wiring::Running;
-use crate::{places, wiring};
+use crate::{places, startup};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -59,6 +59,12 @@ pub struct Wanted {
 pub enum DropIn {
     Junos,
     Netbox,
+}
+
+impl Command {
+    pub fn reads_the_configuration(&self) -> bool {
+        matches!(self, Self::Create(Wanted { drop_in: None, .. }))
+    }
 }
 
 impl DropIn {
@@ -131,7 +137,7 @@ async fn create(choice: &NetworkChoice, tokens: &Tokens, wanted: Wanted) -> Resu
             (drop_in.server(), None)
         }
         None => {
-            let running = wiring::start(choice).await?;
+            let running = startup::start(choice).await?;
             check(&running, &scope, &role)?;
             (running.origin.file.clone(), running.settings.http.urls.first().cloned())
         }
@@ -213,7 +219,7 @@ fn row(token: &Token) -> Value {
     json!({
         "id": token.id(), "person": token.person, "roles": token.grant.roles, "scope": token.grant.scope,
         "state": token.validity().name(), "created": time(token.created), "expires": time(token.expires),
-        "revoked": token.revoked.map(time), "for": token.server.display().to_string(),
+        "revoked": token.revoked.map(time), "server": token.server.display().to_string(),
     })
 }
 
@@ -233,16 +239,7 @@ fn table(tokens: &[Token]) -> std::io::Result<()> {
             server,
         ]
     };
-    let header = ["id", "person", "role", "scope", "state", "expires", "for"].map(String::from);
+    let header = ["id", "person", "roles", "scope", "state", "expires", "server"].map(String::from);
     let rows: Vec<[String; 7]> = std::iter::once(header).chain(tokens.iter().map(cells)).collect();
-    let widths: [usize; 7] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    rows.iter().try_for_each(|row| {
-        say(row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}  "))
-            .collect::<String>()
-            .trim_end())
-    })
+    aligned(&rows).iter().try_for_each(say)
 }

@@ -5,18 +5,18 @@ use serde_json::json;
 
 use crate::arguments::{Invocation, NetworkChoice};
 use crate::exit::{Outcome, Stopped};
-use crate::{terminal, wiring};
+use crate::{startup, terminal};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
 pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outcome, Stopped> {
     let request = invocation.tool.request(invocation.arguments)?;
     let running = match request {
-        Request::NetBox(NetBoxRequest::PrefixReport { .. }) => wiring::start(choice).await?,
+        Request::NetBox(NetBoxRequest::PrefixReport { .. }) => startup::start(choice).await?,
         Request::NetBox(_) | Request::ReadResult { .. } | Request::Question(Question::ListSnapshots) => {
-            wiring::start_from_files(choice).await?
+            startup::start_from_files(choice).await?
         }
-        _ => wiring::start(choice).await?,
+        _ => startup::start(choice).await?,
     };
     let audience = if invocation.json { Audience::Program } else { Audience::Person };
     let reply = running.engine.ask(request, &terminal::call(audience)).await?;
@@ -27,11 +27,11 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
     } else {
         terminal::say(&reply.text)?;
     }
-    Ok(if reply.coverage.is_complete() && !reply.has_findings { Outcome::Done } else { Outcome::Found })
+    Ok(if reply.coverage.is_complete() && !reply.has_findings { Outcome::Done } else { Outcome::NotWell })
 }
 
 pub async fn delete_snapshot(choice: &NetworkChoice, name: &str) -> Result<Outcome, Stopped> {
-    wiring::start_from_files(choice)
+    startup::start_from_files(choice)
         .await?
         .engine
         .delete_snapshot(name, &terminal::call(Audience::Person))?;

@@ -8,7 +8,7 @@ use netsextant_core::names::excerpt;
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};
 use crate::terminal::say;
-use crate::{drop_ins, wiring};
+use crate::{drop_ins, startup};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,7 +39,7 @@ async fn work(choice: &NetworkChoice, arguments: Arguments) -> Result<(), Stoppe
     rustix::process::setsid().map_err(std::io::Error::from)?;
     let engine = match &arguments.junos {
         Some(file) => drop_ins::junos::engine(file)?.into(),
-        None => wiring::start(choice).await?.engine,
+        None => startup::start(choice).await?.engine,
     };
     Ok(Box::pin(engine.work_on_change(&arguments.id, || _ = say(""))).await?)
 }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::exit::{Outcome, Stopped};
 use crate::terminal::{self, remark, say};
-use crate::{serve, wiring};
+use crate::{serve, startup};
 
 /// Stand in for eos-mcp-server: read Arista switches over eAPI
 #[derive(Parser)]
@@ -91,7 +91,7 @@ pub async fn run(arguments: Arguments) -> Result<Outcome, Stopped> {
     let mut config = arguments.config.as_deref().map(EosConfig::read).transpose()?.unwrap_or_default();
     config.inventory = arguments.inventory.clone().or(config.inventory);
     config.actor = arguments.actor.clone().or(config.actor);
-    let read = config.inventory.as_ref().map(|path| eos::read(path, &config, &wiring::environment));
+    let read = config.inventory.as_ref().map(|path| eos::read(path, &config, &startup::environment));
     if arguments.command == Command::PrintServerInfo {
         let catalog =
             read.transpose().map_err(|invalid| failed(&invalid.issues))?.map(|(catalog, _)| catalog);
@@ -110,7 +110,7 @@ pub async fn run(arguments: Arguments) -> Result<Outcome, Stopped> {
         return Err(failed(&issues));
     }
     let engine = engine(&config, inventory)?;
-    let who = config.actor.clone().unwrap_or_else(wiring::who);
+    let who = config.actor.clone().unwrap_or_else(startup::who);
     serve::warn_if_unmasked(&config.settings);
     let tools = Eos::new(config, Some(catalog));
     match arguments.target {
@@ -129,7 +129,7 @@ fn engine(config: &EosConfig, inventory: Inventory) -> Result<Arc<Engine>, Stopp
         netsextant_engine::private_file().open(path).map_err(unusable)?;
     }
     let network = Network { inventory, settings: config.settings.clone(), ..Network::default() };
-    let surroundings = wiring::surroundings(config.inventory.clone().unwrap_or_default())?;
+    let surroundings = startup::surroundings(config.inventory.clone().unwrap_or_default())?;
     Ok(Arc::new(Engine::start(
         network,
         Surroundings { audit_copy: config.log_file.clone(), ..surroundings },
@@ -185,7 +185,7 @@ fn validate(
     } else {
         return Err(failed(&issues));
     }
-    Ok(if issues.is_empty() { Outcome::Done } else { Outcome::Found })
+    Ok(if issues.is_empty() { Outcome::Done } else { Outcome::NotWell })
 }
 
 fn print_server_info(info: &Value, json: bool) -> Result<Outcome, Stopped> {
@@ -220,7 +220,7 @@ async fn probe(tools: &Eos, engine: &Engine, target: String, json: bool) -> Resu
             ))?;
         }
     }
-    Ok(if summary["failed_count"] == 0 { Outcome::Done } else { Outcome::Found })
+    Ok(if summary["failed_count"] == 0 { Outcome::Done } else { Outcome::NotWell })
 }
 
 fn plain(value: &Value) -> String {

@@ -9,8 +9,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::setting;
 use crate::exit::{Outcome, Stopped};
+use crate::http_service::Service;
 use crate::places;
-use crate::service::Service;
 use crate::terminal::remark;
 use crate::tokens::DropIn;
 

@@ -15,7 +15,7 @@ use super::http::{self, Listening};
 use super::{RESULT_TOKENS, setting};
 use crate::exit::{Outcome, Stopped};
 use crate::tokens::DropIn;
-use crate::{terminal, wiring};
+use crate::{startup, terminal};
 
 const LISTENING: Listening = Listening {
     drop_in: DropIn::Junos,
@@ -49,21 +49,21 @@ fn offer() -> Result<Offer, Stopped> {
             terminal::remark(format_args!("netsextant: {} is unusable: {reason}", host.name));
         }
     }
-    Ok(Offer::for_junos(engine, &wiring::who()))
+    Ok(Offer::for_junos(engine, &startup::who()))
 }
 
 pub fn engine(file: &Path) -> Result<Engine, Stopped> {
     // Not through its links: a mounted file's target moves at each update, and previews belong to this path.
     let file = std::path::absolute(file)?;
     let mut network = Network {
-        inventory: netsextant_inventory::junos::inventory(&file, &wiring::environment)?,
+        inventory: netsextant_inventory::junos::inventory(&file, &startup::environment)?,
         ..Network::default()
     };
     network.settings.limits.result_tokens = RESULT_TOKENS;
     network.settings.toolsets = vec![Toolset::Junos];
     network.settings.changes = changes().map_err(Stopped::Usage)?;
     let worker = ["change-worker".into(), "--junos".into(), file.clone().into()].into();
-    Ok(Engine::start(network, Surroundings { worker, ..wiring::surroundings(file)? })?)
+    Ok(Engine::start(network, Surroundings { worker, ..startup::surroundings(file)? })?)
 }
 
 fn changes() -> Result<ChangeSettings, String> {

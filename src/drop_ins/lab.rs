@@ -15,7 +15,7 @@ use netsextant_mcp::{Lab, Offer};
 use super::RESULT_TOKENS;
 use crate::exit::{Outcome, Stopped};
 use crate::terminal::{self, say};
-use crate::{demo, host_keys, places, wiring};
+use crate::{demo, host_keys, places, startup};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -34,9 +34,9 @@ enum Command {
     Cli,
     /// Write a starter lab, leaving any file that exists; with --demo, one for `netsextant demo --keep`
     Init {
-        /// With --demo: the --port that the demo is given
-        #[arg(long, default_value_t = demo::FIRST_PORT, value_parser = clap::value_parser!(u16).range(1..65_000))]
-        port: u16,
+        /// With --demo: the --port that the demo is given, if any
+        #[arg(long, value_parser = clap::value_parser!(u16).range(1..65_000))]
+        port: Option<u16>,
     },
     /// Forget the learned host keys of devices in the selected access-info
     ForgetHostKey {
@@ -71,7 +71,8 @@ pub async fn run(Arguments { root, command }: Arguments, is_demo: bool) -> Resul
     };
     match command {
         Command::Pane { session } => Ok(pane::run(session).await.map(|()| Outcome::Done)?),
-        Command::Init { port } => start_a_lab(&root()?, is_demo.then_some(port)),
+        Command::Init { port: Some(_) } if !is_demo => Err(Stopped::Usage("--port goes with --demo".into())),
+        Command::Init { port } => start_a_lab(&root()?, is_demo.then(|| port.unwrap_or(demo::FIRST_PORT))),
         _ if is_demo => {
             Err(Stopped::Usage("--demo goes with `lab init`, which writes the demo's lab".into()))
         }
@@ -80,7 +81,7 @@ pub async fn run(Arguments { root, command }: Arguments, is_demo: bool) -> Resul
         Command::ForgetHostKey { target, jump_hosts } => {
             let root = existing(root()?)?;
             let network = Network { inventory: AccessInfo::active(&root)?.inventory(), ..Network::default() };
-            let engine = Engine::start(network, wiring::surroundings(root.0)?)?;
+            let engine = Engine::start(network, startup::surroundings(root.0)?)?;
             host_keys::forget_in(&engine, &target, jump_hosts).await
         }
     }
@@ -97,9 +98,9 @@ fn existing(root: Root) -> Result<Root, Stopped> {
 async fn serve(root: Root) -> Result<Outcome, Stopped> {
     let mut network = Network::default();
     network.settings.limits.result_tokens = RESULT_TOKENS;
-    let engine = Arc::new(Engine::start(network, wiring::surroundings(root.0.clone())?)?);
+    let engine = Arc::new(Engine::start(network, startup::surroundings(root.0.clone())?)?);
     let lab = Lab { terminals: Terminals::of_lab(engine.clone(), root.clone()), root: Some(root) };
-    netsextant_mcp::serve_stdio(Offer::for_lab(engine, &wiring::who(), lab)).await?;
+    netsextant_mcp::serve_stdio(Offer::for_lab(engine, &startup::who(), lab)).await?;
     Ok(Outcome::Done)
 }
 
@@ -108,7 +109,7 @@ async fn cli(root: Root) -> Result<Outcome, Stopped> {
     let make_engine = move |network, transcripts| {
         let start =
             |usual| Ok(Engine::start(network, Surroundings { transcripts: Some(transcripts), ..usual })?);
-        wiring::surroundings(folder.clone()).and_then(start).map_err(|error: Stopped| error.to_string())
+        startup::surroundings(folder.clone()).and_then(start).map_err(|error: Stopped| error.to_string())
     };
     let version = [
         ("Version", env!("CARGO_PKG_VERSION")),
@@ -126,7 +127,7 @@ async fn cli(root: Root) -> Result<Outcome, Stopped> {
     };
     let is_well =
         tokio::task::spawn_blocking(|| shell::run(surroundings)).await.map_err(std::io::Error::other)??;
-    Ok(if is_well { Outcome::Done } else { Outcome::Found })
+    Ok(if is_well { Outcome::Done } else { Outcome::NotWell })
 }
 
 fn start_a_lab(root: &Root, demo_port: Option<u16>) -> Result<Outcome, Stopped> {

@@ -11,8 +11,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{RESULT_TOKENS, http, setting};
 use crate::exit::{Outcome, Stopped};
+use crate::startup;
 use crate::tokens::DropIn;
-use crate::wiring;
 
 const LISTENING: http::Listening = http::Listening {
     drop_in: DropIn::Netbox,
@@ -36,7 +36,7 @@ fn offer() -> Result<Offer, Stopped> {
     network.settings.limits.result_tokens = RESULT_TOKENS;
     let scope = client.url().into();
     network.netbox = Some(Ok(Arc::new(client)));
-    Ok(Offer::for_netbox(Arc::new(Engine::start(network, wiring::surroundings(scope)?)?), &wiring::who()))
+    Ok(Offer::for_netbox(Arc::new(Engine::start(network, startup::surroundings(scope)?)?), &startup::who()))
 }
 
 fn options() -> Result<Options, String> {

@@ -197,7 +197,7 @@ def test_no_password_is_in_a_process_and_no_key_starts_one(routers, bench):
             last = await call(
                 "terminal_send", device=device, text="\x1c\x15\rexit\r", wait_for="never", timeout=30
             )
-            assert last["ended_by"] == "session exited"
+            assert last["ended_by"] == "exited"
             for text in escapes:
                 assert "session exited" in await call("terminal_send", device=device, text=text)
             # And as a person would, who is attached to the dead pane.

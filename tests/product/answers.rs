@@ -207,3 +207,20 @@ fn an_anchored_section_is_found_in_junos_set_lines() {
     let text = lab.client().call("get_config", json!({"device": "r1", "section": "^system ntp"})).ok();
     assert_holds(&text, &["set system ntp server 10.9.0.1"]);
 }
+
+#[test]
+fn a_note_on_most_of_a_fleet_names_the_others() {
+    let lab = Lab::many(40, Os::Ios, |number, device| {
+        prints(device, "show it", if number % 19 == 0 { "a line\n" } else { "" });
+    });
+    let mut client = lab.client();
+    assert_holds(&client.show("all", "show it | i x").ok(), &["note on all that answered but r19, r38: "]);
+    assert_holds(&client.show("r1,r2,r19", "show it | i x").ok(), &["note on r1, r2: "]);
+}
+
+#[test]
+fn a_pattern_that_ends_at_a_secrets_keyword_is_no_guess_at_it() {
+    let lab = Lab::one(Os::Ios, |_| {});
+    let found = lab.client().call("search_config", json!({"target": "r1", "pattern": "community |^ntp"})).ok();
+    assert!(found.contains("[secret:") && !found.contains("no pattern finds"), "{found}");
+}

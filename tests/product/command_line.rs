@@ -124,3 +124,19 @@ fn state_is_private() {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
     }
 }
+
+#[test]
+fn a_setting_that_would_be_ignored_is_refused() {
+    let lab = Lab::one(Os::Ios, |_| {});
+    let guarded = finish(lab.command().arg("serve").env("NETSEXTANT_APPROVAL", "operator"));
+    assert_eq!(guarded.status, 2);
+    assert_holds(&guarded.stderr, &["NETSEXTANT_APPROVAL is for the drop-ins", "`changes.approval`"]);
+    for (line, cause) in [
+        ("audit --config other.yaml", "takes no --config"),
+        ("token list --config other.yaml", "takes no --config"),
+        ("lab init --port 2200", "--port goes with --demo"),
+    ] {
+        let ran = lab.run(&line.split(' ').collect::<Vec<_>>());
+        assert!(ran.status == 2 && ran.stderr.contains(cause), "{line}: {}", ran.stderr);
+    }
+}

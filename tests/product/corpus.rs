@@ -183,15 +183,14 @@ fn every_lldp_and_cdp_recording_gives_the_expected_neighbours() {
 #[test]
 fn recorded_address_tables_give_the_expected_addresses() {
     let Some(folder) = corpus("cli") else { return };
-    for (name, platform) in
-        [("cisco_ios", Platform::Ios), ("cisco_xr", Platform::IosXr), ("cisco_nxos", Platform::Nxos)]
-    {
+    for (name, platform) in [("cisco_ios", Platform::Ios), ("cisco_xr", Platform::IosXr)] {
         let paths = recordings(&folder.join(name).join("show_ip_interface_brief"));
         assert!(!paths.is_empty());
         for path in paths {
             let text = read(&path);
             let outputs = if platform == Platform::Ios { vec!["", &text] } else { vec![&*text] };
-            let found = (netsextant_platforms::profile(platform).addresses().parse)(&outputs).unwrap();
+            let found =
+                (netsextant_platforms::profile(platform).address_summary().unwrap().parse)(&outputs).unwrap();
             let row = |it: &HashMap<String, String>| {
                 (
                     expand(&it["interface"]),
@@ -208,7 +207,4 @@ fn recorded_address_tables_give_the_expected_addresses() {
             assert_eq!(found, records(&path).iter().map(row).collect::<Vec<_>>(), "{}", path.display());
         }
     }
-    let eos = read(&folder.join("../devices/eos/napalm/show_ip_interface.json"));
-    let first = (netsextant_platforms::profile(Platform::Eos).addresses().parse)(&[&eos]).unwrap().remove(0);
-    assert_eq!((&*first.interface, first.address), ("Vlan100", "192.168.233.1".parse().ok()));
 }

@@ -20,6 +20,7 @@ const BENCH: &str = "access-info bench
   port 2202
   username netops
   password 0123
+  host-key strict
   enable-password a#b:?c
   jump-host gate
  !
@@ -360,6 +361,8 @@ fn init_leaves_what_exists_and_git_takes_nothing_private() {
 fn piped_lines_for_another_device_do_not_land_on_the_open_one() {
     let lab = Lab::one(netsextant_sim::Os::Ios, |_| {}).with_lab_files();
     let before = lab.read("lab/access-info/demo.yaml");
-    assert_eq!(lab.shell("conf; access-info demo; device r1; device r2; password other; commit").status, 1);
-    assert_eq!(lab.read("lab/access-info/demo.yaml"), before);
+    for line in ["device r2", "devcie r2", "jump-host gate of mine"] {
+        let script = format!("conf; access-info demo; device r1; {line}; password other; commit");
+        assert_eq!((lab.shell(&script).status, lab.read("lab/access-info/demo.yaml")), (1, before.clone()));
+    }
 }

@@ -259,7 +259,7 @@ fn a_dead_session_can_be_read_refuses_keys_and_opens_again() {
     result(&mut client, "terminal_open", on("r1"));
     run(&mut client, "r1", "show hostname");
     let last = json!({"device": "r1", "text": "exit", "enter": true, "wait_for": "never"});
-    assert_eq!(result(&mut client, "terminal_send", last)["ended_by"], "session exited");
+    assert_eq!(result(&mut client, "terminal_send", last)["ended_by"], "exited");
     let shared = std::cell::RefCell::new(client);
     eventually(|| {
         result(&mut shared.borrow_mut(), "terminal_list", json!({}))["sessions"][0]["state"] == "exited"

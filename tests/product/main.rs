@@ -18,6 +18,7 @@ mod eapi;
 mod eos_files;
 mod eos_tools;
 mod firewall;
+mod generated;
 mod guard;
 mod junos;
 mod junos_recordings;
@@ -33,6 +34,8 @@ mod netconfd;
 mod playbooks;
 mod protocol;
 mod questions;
+mod released_interface;
+mod released_state;
 mod sessions;
 mod state_recordings;
 mod state_samples;
@@ -75,4 +78,23 @@ fn assert_holds(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "`{part}` is not in:\n{text}");
     }
+}
+
+/// The folders of `tests/released`, which hold what each release promised.
+fn releases() -> Vec<std::path::PathBuf> {
+    let all = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released")).unwrap();
+    let folders: Vec<_> = all.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+    assert!(!folders.is_empty());
+    folders
+}
+
+/// Where this build's own promises are written: `NETSEXTANT_RECORD` to keep them, or else within the lab.
+fn own_release(lab: &lab::Lab) -> std::path::PathBuf {
+    let folder = std::env::var_os("NETSEXTANT_RECORD").map_or_else(|| lab.path("release"), Into::into);
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+fn read_json(path: std::path::PathBuf) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }

@@ -146,3 +146,21 @@ fn a_cancelled_call_frees_the_device_and_is_audited() {
     assert!(!lab.seen("r1").commands.iter().any(|line| line == "show later"));
     assert_holds(&lab.run(&["audit"]).stdout, &["r1 cancelled"]);
 }
+
+#[test]
+fn the_instructions_name_only_tools_that_are_served() {
+    let told = |toolsets: &str| {
+        let lab = Lab::one(Os::Eos, |_| {}).with(&format!("toolsets: [{toolsets}]"));
+        lab.client().greeting["instructions"].to_string()
+    };
+    assert!(told("network, eos").contains("check_health") && !told("eos").contains("check_health"));
+}
+
+#[test]
+fn a_whole_number_may_be_written_as_a_float() {
+    let lab = Lab::one(Os::Ios, |_| {});
+    let mut client = lab.client();
+    client.call("ping", json!({"device": "r1", "destination": "10.255.0.1", "size": 1400.0}));
+    assert_eq!(lab.count("r1", "size 1400"), 1);
+    assert_holds(&client.call("list_snapshots", json!({"name": "a"})).error(), &["(it takes none)"]);
+}

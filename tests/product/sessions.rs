@@ -203,7 +203,7 @@ fn a_session_that_the_device_closed_is_replaced_unnoticed() {
 
 #[test]
 fn an_idle_session_is_closed() {
-    let lab = Lab::one(Os::Ios, |_| {}).with("limits: {idle_seconds: 1}");
+    let lab = Lab::one(Os::Ios, |_| {}).with("limits: {device_idle_seconds: 1}");
     let mut client = lab.client();
     client.show("r1", "show version").ok();
     eventually(|| lab.seen("r1").open_sessions == 0);

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use netsextant_mcp::{EVERY_TOOLSET, ROUTES, tools_of};
+use netsextant_core::settings::Toolset;
+use netsextant_mcp::{ROUTES, tools_of};
 use netsextant_sim::{Access, Network, Os};
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -144,7 +145,8 @@ fn heard(lab: &Lab, is_meant: impl Fn(&str) -> bool) -> usize {
 
 #[test]
 fn the_table_has_every_tool() {
-    let all: BTreeSet<&str> = tools_of(&EVERY_TOOLSET).iter().map(|tool| tool.name).collect();
+    let all: BTreeSet<&str> =
+        tools_of(&Toolset::CHOICES.map(|it| it.1)).iter().map(|tool| tool.name).collect();
     assert_eq!(TOOLS.iter().map(|row| row.0).collect::<BTreeSet<_>>(), all);
 }
 

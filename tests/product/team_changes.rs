@@ -123,3 +123,13 @@ fn revoking_tells_what_its_person_left_waiting() {
     assert_holds(&said, &[&format!("`netsextant reject {amys}` drops it")]);
     assert_lacks(&said, &[&bobs]);
 }
+
+#[test]
+fn an_apply_that_is_refused_gives_its_caller_no_hand_in_the_change() {
+    let lab = row("operator").edit(|text| text.replace("settle_seconds: 0", "settle_seconds: 120"));
+    let served = lab.serve_http();
+    let [amy, bob] = ["amy", "bob"].map(|it| lab.token(&format!("{it} --role change,approve")));
+    let id = preview(&served.session(Some(&amy)), "r1", EOS.harmless, json!({}));
+    served.session(Some(&bob)).call(APPLY, json!({"preview_id": id, "confirm_minutes": 1})).error();
+    assert_holds(&approve(&served, &bob, &id).text, &["is approved"]);
+}

@@ -43,7 +43,7 @@ fn one_persons_stalled_work_leaves_room_for_the_others() {
     let lab = lab
         .with_defaults("timeout: 3600")
         .with(WITH_TOKENS)
-        .with("limits: {connections: 4, call_seconds: 3}");
+        .with("limits: {device_sessions: 4, call_seconds: 3}");
     let served = lab.serve_http();
     let [amy, bob] = ["amy", "bob"].map(|person| served.session(Some(&lab.token(person))));
     assert_holds(&amy.show("all,!r9", "show slow").text, &["still working"]);
@@ -96,7 +96,7 @@ fn a_tokens_oldest_session_makes_room_for_a_new_one() {
         assert_eq!(used.ask("ping", json!({})).status, 200);
     }
     assert_eq!(idle.ask("ping", json!({})).status, 404);
-    assert_holds(&served.get("/metrics", Some(&token)).text, &["netsextant_mcp_sessions 64"]);
+    assert_holds(&served.get("/metrics", Some(&token)).text, &["netsextant_legacy_mcp_sessions 64"]);
 }
 
 #[test]
@@ -220,4 +220,12 @@ fn the_audit_log_and_the_snapshots_keep_to_their_room() {
     let log = lab.run(&["audit"]).stdout;
     assert_holds(&log, &["n1000-", "n1999-"]);
     assert_lacks(&log, &["n1-"]);
+}
+
+#[test]
+fn an_eos_tools_coded_error_is_counted_as_one() {
+    let lab = Lab::one(Os::Eos, |_| {}).with("toolsets: [eos]").with(WITH_TOKENS);
+    let (served, token) = (lab.serve_http(), lab.token("amy"));
+    served.session(Some(&token)).call("eos_get_facts", json!({"target": "r9"})).error();
+    assert_holds(&served.get("/metrics", Some(&token)).text, &[r#"{tool="eos_get_facts",outcome="error"} 1"#]);
 }

@@ -92,6 +92,9 @@ pub enum Transport {
 }
 
 impl Transport {
+    pub const CHOICES: [(&str, Self); 4] =
+        [("ssh", Self::Ssh), ("telnet", Self::Telnet), ("eapi", Self::Eapi), ("netconf", Self::Netconf)];
+
     pub fn is_over_ssh(self) -> bool {
         matches!(self, Self::Ssh | Self::Netconf)
     }
@@ -99,12 +102,7 @@ impl Transport {
 
 impl fmt::Display for Transport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Ssh => "ssh",
-            Self::Telnet => "telnet",
-            Self::Eapi => "eapi",
-            Self::Netconf => "netconf",
-        })
+        f.write_str(Self::CHOICES[*self as usize].0)
     }
 }
 
@@ -115,6 +113,11 @@ pub enum HostKeyPolicy {
     Ignore,
 }
 
+impl HostKeyPolicy {
+    pub const CHOICES: [(&str, Self); 3] =
+        [("accept-new", Self::AcceptNew), ("strict", Self::Strict), ("ignore", Self::Ignore)];
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Allow {
     pub read: bool,
@@ -122,7 +125,14 @@ pub struct Allow {
     pub terminal: bool,
 }
 
+type Grant = fn(&mut Allow);
+
 impl Allow {
+    pub const CHOICES: [(&str, Grant); 3] = [
+        ("read", |allow| allow.read = true),
+        ("change", |allow| allow.change = true),
+        ("terminal", |allow| allow.terminal = true),
+    ];
     pub const NOTHING: Self = Self { read: false, change: false, terminal: false };
     pub const READ: Self = Self { read: true, ..Self::NOTHING };
 

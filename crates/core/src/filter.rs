@@ -64,8 +64,8 @@ impl Filter {
     fn seeks_a_secret(&self) -> bool {
         static GUESS: LazyLock<Regex> = LazyLock::new(|| {
             let guess =
-                r"(?i)(community|password|secret|key|key-string)( |\\s|_|\.\*)\W*\w|\b(public|private)\b";
-            Regex::new(guess).expect("a built-in pattern is valid")
+                r"(?i)(community|password|secret|key|key-string)( |\\s|_|\.\*)[^\w|]*\w|\b(public|private)\b";
+            built_in(guess)
         });
         match self {
             Self::Include(pattern)
@@ -127,6 +127,11 @@ pub fn pattern(source: &str, case: Case) -> Result<Regex, PatternError> {
             error(cause.lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned())
         },
     )
+}
+
+/// For a pattern in our own source.
+pub fn built_in(source: &str) -> Regex {
+    Regex::new(source).expect("a built-in pattern is valid")
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Many devices' answers to one question, with what they share said once.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
@@ -10,8 +11,8 @@ use crate::redact::Masked;
 
 /// A mixed fleet has one commonest text for each platform or role.
 const MOST_BASES: usize = 16;
-/// Diffing costs about lines times changes; past this a text is shown whole.
-const MOST_DIFF_WORK: usize = 50_000_000;
+/// Diffing may cost the square of the lines that are out of place; past this a text is shown whole.
+const MOST_DISPLACED: usize = 56_000;
 /// How far above a change a line is sought that says where it is.
 const MOST_CONTEXT: usize = 12;
 
@@ -74,11 +75,20 @@ struct Lines<'a> {
     bytes: usize,
     all: Vec<&'a str>,
     distinct: HashSet<&'a str>,
+    /// These two are worked out once, for a text that others are set against.
+    parents: OnceCell<Vec<Option<usize>>>,
+    is_unique: OnceCell<Vec<bool>>,
 }
 
 impl<'a> Lines<'a> {
     fn of(text: &'a str) -> Self {
-        Self { bytes: text.len(), all: text.lines().collect(), distinct: text.lines().collect() }
+        Self {
+            bytes: text.len(),
+            all: text.lines().collect(),
+            distinct: text.lines().collect(),
+            parents: OnceCell::new(),
+            is_unique: OnceCell::new(),
+        }
     }
 
     fn unshared(&self, other: &Self) -> usize {
@@ -91,12 +101,13 @@ impl<'a> Lines<'a> {
         // Lines that moved, or repeat, cost as much as changed ones; count them by position.
         let displaced = self.all.iter().zip(&other.all).filter(|(a, b)| a != b).count();
         let changes = self.unshared(other).max(self.all.len().abs_diff(other.all.len()));
-        if changes > other.all.len() / 2 || displaced.saturating_mul(displaced) / 64 > MOST_DIFF_WORK {
+        if changes > other.all.len() / 2 || displaced > MOST_DISPLACED {
             return None;
         }
         let mut writer = DifferenceWriter::default();
-        let (old_parents, new_parents) = (outline::parents(&self.all), outline::parents(&other.all));
-        let (is_unique, mut written) = (unique_under_their_parents(&self.all, &old_parents), 0);
+        let old_parents = self.parents.get_or_init(|| outline::parents(&self.all));
+        let is_unique = self.is_unique.get_or_init(|| unique_under_their_parents(&self.all, old_parents));
+        let (new_parents, mut written) = (outline::parents(&other.all), 0);
         for op in similar::capture_diff_slices(Algorithm::Myers, &self.all, &other.all) {
             if op.tag() != DiffTag::Equal {
                 // `State: up` stands in every record, and a new line says nothing of where it goes.
@@ -108,10 +119,10 @@ impl<'a> Lines<'a> {
                     if start - anchor > MOST_CONTEXT {
                         return None;
                     }
-                    (anchor..start).for_each(|index| writer.change(' ', &self.all, &old_parents, index));
+                    (anchor..start).for_each(|index| writer.change(' ', &self.all, old_parents, index));
                 }
                 written = op.old_range().end;
-                op.old_range().for_each(|index| writer.change('-', &self.all, &old_parents, index));
+                op.old_range().for_each(|index| writer.change('-', &self.all, old_parents, index));
                 op.new_range().for_each(|index| writer.change('+', &other.all, &new_parents, index));
             }
         }

@@ -58,6 +58,16 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
     runs(a).cmp(runs(b))
 }
 
+/// Rows as lines, with each column as wide as its widest cell.
+pub fn aligned<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>()
+    };
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
+}
+
 /// Lists names, writing an unbroken run of four or more as `leaf1..leaf40`.
 pub fn list(names: &[&str]) -> String {
     list_at_most(names, usize::MAX)

@@ -54,13 +54,14 @@ impl Platform {
         }
     }
 
+    /// Its own name first.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        std::iter::once(self.name()).chain(self.aliases().split_whitespace())
+    }
+
     pub fn from_alias(alias: &str) -> Option<Self> {
         let alias = alias.trim();
-        Self::ALL.into_iter().find(|platform| {
-            std::iter::once(platform.name())
-                .chain(platform.aliases().split_whitespace())
-                .any(|known| known.eq_ignore_ascii_case(alias))
-        })
+        Self::ALL.into_iter().find(|platform| platform.names().any(|known| known.eq_ignore_ascii_case(alias)))
     }
 
     /// Whether the CLI has an unprivileged mode that `enable` leaves.

@@ -28,6 +28,17 @@ pub enum Toolset {
     NetBox,
 }
 
+impl Toolset {
+    /// In the order in which their tools are listed.
+    pub const CHOICES: [(&str, Self); 5] = [
+        ("network", Self::Network),
+        ("eos", Self::Eos),
+        ("junos", Self::Junos),
+        ("lab", Self::Lab),
+        ("netbox", Self::NetBox),
+    ];
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -47,7 +58,7 @@ pub struct Limits {
     /// Devices that are started at once. One that is slow stops counting.
     pub concurrency: usize,
     /// Devices being worked on at once, slow ones included; as many again may be kept warm.
-    pub connections: usize,
+    pub device_sessions: usize,
     pub idle: Duration,
     /// How long an MCP call waits before it answers with what it has.
     pub call: Duration,
@@ -69,7 +80,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             concurrency: 64,
-            connections: 1024,
+            device_sessions: 1024,
             idle: Duration::from_secs(120),
             call: Duration::from_secs(40),
             reply_bytes: 64 << 20,

@@ -10,12 +10,12 @@ pub mod audit;
 mod call;
 mod changes;
 mod error;
-mod fleet;
 mod gate;
 mod operations;
 mod results;
 mod snapshots;
-mod state;
+mod spread;
+mod state_dir;
 mod state_reader;
 mod store;
 mod tokens;
@@ -24,7 +24,7 @@ mod view;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 
 use netsextant_core::settings::{Limits, Toolset};
@@ -50,7 +50,7 @@ pub use crate::operations::{
 };
 use crate::results::Results;
 use crate::snapshots::Snapshots;
-pub use crate::state::{StateDir, private_file};
+pub use crate::state_dir::{StateDir, private_file};
 pub use crate::tokens::{NewToken, Token, Tokens, Validity};
 pub use crate::view::View;
 use crate::view::Views;
@@ -180,6 +180,11 @@ impl Engine {
 /// Runs work that may take long on a large text, without holding up other devices' sessions.
 fn off_the_loop<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     if bytes > 256 * 1024 { tokio::task::block_in_place(work) } else { work() }
+}
+
+/// A panic in one device's task must not take the others with it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// None if `deadline` comes first.

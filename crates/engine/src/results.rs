@@ -13,9 +13,12 @@ use crate::{Caller, Error, now};
 
 const KEPT_SECONDS: i64 = 24 * 60 * 60;
 const MOST_BYTES: usize = 256 << 20;
+/// Of text, leaving room for its escapes and the coverage.
+pub const MOST_TEXT_BYTES: usize = MOST_BYTES / 4 * 3;
 const MOST_BYTES_IN_ALL: i64 = 1 << 30;
 /// How often an answer that is still growing is saved, which also shows that its server lives.
 pub const SAVE_EVERY: Duration = Duration::from_secs(5);
+const LAST_SAVE_TRIES: usize = 3;
 const ABANDONED_SECONDS: i64 = 20;
 
 #[derive(Clone)]
@@ -52,6 +55,16 @@ impl Results {
             store.put_result(&self.scope, handle, &status, &bytes)?;
             store.trim_results(status.updated - KEPT_SECONDS, MOST_BYTES_IN_ALL)
         })
+    }
+
+    /// The last save, which is tried again while the store is busy.
+    pub async fn finish(&self, handle: &str, document: &Document) {
+        for _ in 0..LAST_SAVE_TRIES {
+            if self.update(handle, document).is_ok() {
+                return;
+            }
+            tokio::time::sleep(SAVE_EVERY).await;
+        }
     }
 
     /// Waits, until `deadline` if there is one, for an answer to stop growing.

@@ -1,13 +1,13 @@
 //! The SQLite store, which several processes may share. All SQL is here.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 
 use crate::Error;
-use crate::state::private_file;
+use crate::state_dir::private_file;
 
 /// A released migration is never edited; its number is its place here, from 1.
 const MIGRATIONS: [&str; 4] = [
@@ -74,11 +74,9 @@ impl LazyStore {
     }
 
     pub fn with<T>(&self, action: impl FnOnce(&Store) -> Result<T, StoreError>) -> Result<T, Error> {
-        let outcome = tokio::task::block_in_place(|| {
-            match &mut *self.store.lock().unwrap_or_else(PoisonError::into_inner) {
-                Some(store) => action(store),
-                unopened => action(unopened.insert((self.open)(&self.path)?)),
-            }
+        let outcome = tokio::task::block_in_place(|| match &mut *crate::lock(&self.store) {
+            Some(store) => action(store),
+            unopened => action(unopened.insert((self.open)(&self.path)?)),
         });
         outcome.map_err(|cause| Error::State(format!("the store can't be used: {cause}")))
     }

@@ -1,7 +1,7 @@
 //! The network as one caller may see it. Outside a token's scope, a device is as if it did not exist.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use netsextant_inventory::Inventory;
 
@@ -33,7 +33,7 @@ impl Views {
         let Some(grant) = caller.grant.as_ref().filter(|grant| !grant.is_everywhere()) else {
             return View { inventory: self.whole.clone(), whole: None };
         };
-        let mut by_scope = self.by_scope.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut by_scope = crate::lock(&self.by_scope);
         if by_scope.len() >= MOST_KEPT {
             by_scope.clear();
         }

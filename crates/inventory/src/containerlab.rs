@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use netsextant_core::filter::built_in;
 use netsextant_core::secret::Password;
 use netsextant_core::{Platform, Secret};
 use regex::{Captures, Regex};
@@ -15,7 +16,7 @@ use crate::{Environment, file};
 /// Nodes that are plumbing, with nothing to log in to.
 const PLUMBING: [&str; 3] = ["bridge", "ovs-bridge", "host"];
 
-pub fn read(path: &Path, environment: Environment) -> Result<Source, ConfigError> {
+pub fn source(path: &Path, environment: Environment) -> Result<Source, ConfigError> {
     let text = file::read_text(path)?;
     let root = yaml::parse(&text, path, Duplicates::Refused).map_err(|error| {
         if text.lines().any(|line| line.trim_start().starts_with("{{")) {
@@ -137,8 +138,7 @@ fn factory_login(kind: &str, platform: Platform) -> Option<(&'static str, &'stat
 /// Replaces `$NAME`, `${NAME}` and the shell's forms with a default or an alternative.
 fn expand(text: &str, environment: Environment) -> String {
     static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\$\$|\$([A-Za-z_][A-Za-z0-9_]*)|\$\{([A-Za-z0-9_]+)(?:(:?)([-=+])([^}]*))?\}")
-            .expect("a built-in pattern is valid")
+        built_in(r"\$\$|\$([A-Za-z_][A-Za-z0-9_]*)|\$\{([A-Za-z0-9_]+)(?:(:?)([-=+])([^}]*))?\}")
     });
     let replace = |found: &Captures| {
         let Some(name) = found.get(1).or(found.get(2)) else { return "$".to_owned() };

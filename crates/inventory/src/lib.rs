@@ -25,6 +25,7 @@ use netsextant_core::target::{Roster, TargetError};
 use netsextant_core::{Device, Platform, Secret};
 use netsextant_netbox::Client;
 
+pub use crate::config::schema::json_schema;
 pub use crate::error::ConfigError;
 use crate::unread::Slot;
 pub use crate::unread::Unread;
@@ -54,16 +55,16 @@ pub fn load(path: &Path, environment: Environment) -> Result<Network, ConfigErro
     let (mut sources, mut lab) = (Vec::new(), None);
     for source in &config.sources {
         sources.push(match source {
-            config::Source::Ansible(path) => Slot::Read(ansible::read(path, environment)?.into_source()),
-            config::Source::Containerlab(path) => Slot::Read(containerlab::read(path, environment)?),
-            config::Source::Eos(path) => Slot::Read(eos::source(path, environment)?),
-            config::Source::Junos(path) => Slot::Read(junos::source(path, environment)?),
-            config::Source::Lab(path) => {
+            config::SourceEntry::Ansible(path) => Slot::Read(ansible::source(path, environment)?),
+            config::SourceEntry::Containerlab(path) => Slot::Read(containerlab::source(path, environment)?),
+            config::SourceEntry::Eos(path) => Slot::Read(eos::source(path, environment)?),
+            config::SourceEntry::Junos(path) => Slot::Read(junos::source(path, environment)?),
+            config::SourceEntry::Lab(path) => {
                 let (source, jump_hosts) = lab::source(lab.insert(lab::Root(path.clone())))?;
                 config.jump_hosts.extend(jump_hosts);
                 Slot::Read(source)
             }
-            config::Source::NetBox(filters) => Slot::NetBox(filters.clone()),
+            config::SourceEntry::NetBox(filters) => Slot::NetBox(filters.clone()),
         });
     }
     let netbox = config.netbox.as_ref().map(|netbox| netbox.client.clone());

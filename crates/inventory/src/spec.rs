@@ -119,8 +119,15 @@ pub fn port(text: &str) -> Result<u16, String> {
         .ok_or_else(|| "the port must be a number from 1 to 65535".into())
 }
 
+pub fn host_key(text: &str) -> Result<HostKeyPolicy, String> {
+    let policy = HostKeyPolicy::CHOICES.into_iter().find(|(name, _)| *name == text);
+    policy.map(|(_, policy)| policy).ok_or_else(|| "`host_key` is accept-new, strict or ignore".into())
+}
+
+pub const SECONDS: std::ops::RangeInclusive<f64> = 0.1..=3600.0;
+
 pub fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.trim().parse().ok().filter(|seconds| (0.1..=3600.0).contains(seconds));
+    let seconds = text.trim().parse().ok().filter(|seconds| SECONDS.contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or_else(|| "the time must be in seconds, from 0.1 to 3600".into())
 }
 

@@ -21,6 +21,7 @@ impl Arguments {
         let names = || tool.parameters.iter().map(|parameter| parameter.name);
         if let Some(unknown) = given.keys().find(|key| !names().any(|name| name == *key)) {
             let (hint, all) = (did_you_mean(unknown, names()), names().collect::<Vec<_>>().join(", "));
+            let all = if all.is_empty() { "none" } else { &all };
             return Err(format!(
                 "{} has no argument `{}`{hint} (it takes {all})",
                 tool.name,
@@ -59,14 +60,14 @@ impl Arguments {
                 self.lists.insert(name, list.ok_or_else(|| is_not("a list of strings"))?);
             }
             Kind::Integer | Kind::Number => {
-                _ = self.texts.insert(name, text(value.clone()).unwrap_or_else(|| value.to_string()))
+                _ = self.texts.insert(name, number(value.clone()).unwrap_or_else(|| value.to_string()))
             }
             Kind::Flag => {
                 let flag = value.as_bool().or_else(|| value.as_str()?.parse().ok());
                 self.flags.insert(name, flag.ok_or_else(|| is_not("true or false"))?);
             }
             Kind::Count => {
-                let count = text(value).and_then(|digits| digits.trim().trim_end_matches(".0").parse().ok());
+                let count = number(value).and_then(|digits| digits.parse().ok());
                 self.counts.insert(name, count.ok_or_else(|| is_not("a whole number, 0 or more"))?);
             }
         }
@@ -104,4 +105,9 @@ fn text(value: Value) -> Option<String> {
         Value::Number(number) => Some(number.to_string()),
         _ => None,
     }
+}
+
+/// Some clients write every number as a float.
+fn number(value: Value) -> Option<String> {
+    text(value).map(|digits| digits.trim().strip_suffix(".0").unwrap_or(digits.trim()).to_owned())
 }

@@ -40,7 +40,7 @@ impl Lab {
             LabRequest::Open(device) => self.terminals.open(call, &device).await,
             LabRequest::Send { device, typing } => self.terminals.send(call, &device, typing?).await,
             LabRequest::Read { device, lines } => {
-                let lines = lines.map_or(Ok(100), |text| text.trim_end_matches(".0").parse());
+                let lines = lines.map_or(Ok(100), |text| text.parse());
                 self.terminals.read(call, &device, lines.map_err(|_| "`lines` must be a whole number")?).await
             }
             LabRequest::List => self.terminals.list(call),

@@ -15,6 +15,7 @@ mod network;
 mod offer;
 mod playbooks;
 mod questions;
+mod reference;
 mod server;
 mod tool;
 
@@ -23,8 +24,9 @@ use rmcp::service::ServerInitializeError;
 
 pub use crate::http::{Address, Exposure, HttpServer, ROUTES, Route, Site, Spelling};
 pub use crate::lab::Lab;
-pub use crate::offer::{EVERY_TOOLSET, Offer, tools_of};
+pub use crate::offer::{Offer, tools_of};
 pub use crate::playbooks::{Playbook, playbooks};
+pub use crate::reference::tool_reference;
 use crate::server::Server;
 pub use crate::tool::{Kind, Parameter, Tool};
 

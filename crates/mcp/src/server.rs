@@ -21,7 +21,7 @@ use tokio::time::Instant;
 
 use crate::approval::{self, Means};
 use crate::arguments::Arguments;
-use crate::http::Bench;
+use crate::http::TokenCalls;
 use crate::offer::{self, Offer};
 use crate::playbooks;
 use crate::tool::{Action, Tool};
@@ -31,7 +31,7 @@ const PROGRESS_GAP: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub enum Server {
     OverStdio(Arc<Offer>),
-    OverHttp(Bench),
+    OverHttp(TokenCalls),
 }
 
 impl Server {
@@ -39,17 +39,21 @@ impl Server {
     fn offer(&self) -> Arc<Offer> {
         match self {
             Self::OverStdio(offer) => offer.clone(),
-            Self::OverHttp(bench) => bench.offer(),
+            Self::OverHttp(calls) => calls.offer(),
         }
     }
 
     fn caller(&self, offer: &Offer, context: &RequestContext<RoleServer>) -> Caller {
         let client = context.client_info().map_or_else(|| "mcp".into(), |client| client.name.clone());
         match self {
-            Self::OverHttp(Bench { token: Some(token), .. }) => token.caller(&client),
+            Self::OverHttp(TokenCalls { token: Some(token), .. }) => token.caller(&client),
             _ => Caller { who: offer.account.clone(), client, grant: None },
         }
     }
+}
+
+fn is_an_error(response: &CallToolResponse) -> bool {
+    matches!(response, CallToolResponse::Complete(result) if result.is_error == Some(true))
 }
 
 impl Offer {
@@ -120,7 +124,7 @@ impl ServerHandler for Server {
         capabilities.prompts.take_if(|_| !offer.has_playbooks());
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(offer.name, env!("CARGO_PKG_VERSION")))
-            .with_instructions(offer.instructions)
+            .with_instructions(&offer.instructions)
     }
 
     async fn list_tools(
@@ -189,7 +193,7 @@ impl ServerHandler for Server {
         let answer = async {
             match self {
                 Self::OverStdio(_) => answer.await,
-                Self::OverHttp(bench) => bench.in_turn(tool.name, answer).await,
+                Self::OverHttp(calls) => calls.in_turn(tool.name, answer, is_an_error).await,
             }
         };
         let outcome = tokio::select! {

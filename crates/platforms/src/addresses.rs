@@ -1,10 +1,11 @@
-//! Each interface's first IPv4 address and its VRF, from each platform's summary.
+//! For lab discovery: each interface's first IPv4 address and its VRF. They come from the state tables, but
+//! on IOS and IOS XR from the summaries that Network Lab MCP asks for, which a lab's AAA rules may name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::net::Ipv4Addr;
 
 use netsextant_core::interface::expand;
-use serde_json::Value;
+use netsextant_core::state::{DEFAULT_VRF, State};
 
 use crate::Read;
 
@@ -16,8 +17,19 @@ pub struct InterfaceAddress {
     pub vrf: String,
 }
 
-/// How a platform is asked.
-pub struct Source {
+impl InterfaceAddress {
+    pub fn all_of(state: &State) -> Vec<Self> {
+        let own = state.addresses.iter().filter(|it| !it.shared);
+        let addressed = own.map(|it| entry(&it.interface, &it.address.to_string(), &it.vrf));
+        let bare = state.interfaces.iter().map(|it| entry(&it.interface, "", DEFAULT_VRF));
+        let (mut all, mut seen) = (Vec::from_iter(addressed.chain(bare)), HashSet::new());
+        all.sort_by_key(|it| it.address.is_none());
+        all.retain(|it| seen.insert(it.interface.clone()));
+        all
+    }
+}
+
+pub struct Summary {
     pub reads: fn() -> Vec<Read>,
     /// Takes one output for each read. None if they are not understood.
     pub parse: fn(&[&str]) -> Option<Vec<InterfaceAddress>>,
@@ -68,75 +80,6 @@ pub(crate) fn iosxr(outputs: &[&str]) -> Option<Vec<InterfaceAddress>> {
         if let [name, address, _, _, .., vrf] = words[..] { Some(entry(name, address, vrf)) } else { None }
     };
     Some(table(outputs.first()?, "Interface", "Vrf-Name")?.filter_map(row).collect())
-}
-
-/// `show ip interface brief vrf all`.
-pub(crate) fn nxos(outputs: &[&str]) -> Option<Vec<InterfaceAddress>> {
-    let mut vrfs = outputs.first()?.split("IP Interface Status for VRF \"").skip(1).peekable();
-    vrfs.peek()?;
-    let mut all = Vec::new();
-    for part in vrfs {
-        let (vrf, rest) = part.split_once('"')?;
-        let row = |words: Vec<&str>| {
-            if let [name, address, _] = words[..] { Some(entry(name, address, vrf)) } else { None }
-        };
-        all.extend(table(rest, "Interface", "IP Address").into_iter().flatten().filter_map(row));
-    }
-    Some(all)
-}
-
-/// `show ip interface | json`.
-pub(crate) fn eos(outputs: &[&str]) -> Option<Vec<InterfaceAddress>> {
-    let reply: Value = serde_json::from_str(outputs.first()?).ok()?;
-    let row = |(name, it): (&String, &Value)| {
-        let address = it["interfaceAddress"]["primaryIp"]["address"].as_str().unwrap_or_default();
-        entry(name, address, it["vrf"].as_str().unwrap_or("default"))
-    };
-    Some(reply["interfaces"].as_object()?.iter().map(row).collect())
-}
-
-/// `show interfaces routing-instance all terse`.
-pub(crate) fn junos(outputs: &[&str]) -> Option<Vec<InterfaceAddress>> {
-    let row = |words: Vec<&str>| match words[..] {
-        [name, _, _, "inet", address, .., vrf] if !vrf.starts_with("__") => {
-            Some(entry(name, address, if vrf == "master" { "default" } else { vrf }))
-        }
-        _ => None,
-    };
-    Some(table(outputs.first()?, "Interface", "Instance")?.filter_map(row).collect())
-}
-
-/// `show interface brief`, where further addresses stand alone on their lines.
-pub(crate) fn frr(outputs: &[&str]) -> Option<Vec<InterfaceAddress>> {
-    let mut all: Vec<InterfaceAddress> = Vec::new();
-    for words in table(outputs.first()?, "Interface", "Addresses")? {
-        if let [name, "up" | "down", vrf, ..] = words[..] {
-            all.push(entry(name, "", vrf));
-        }
-        if let Some((it, last)) = all.last_mut().zip(words.last()) {
-            it.address = it.address.or(entry("", last, "").address);
-        }
-    }
-    Some(all)
-}
-
-/// `ip -json -details address`.
-pub(crate) fn linux(outputs: &[&str]) -> Option<Vec<InterfaceAddress>> {
-    let links: Vec<Value> = serde_json::from_str(outputs.first()?).ok()?;
-    let row = |link: &Value| {
-        let vrf = link["master"]
-            .as_str()
-            .filter(|_| link["linkinfo"]["info_slave_kind"] == "vrf")
-            .unwrap_or("default");
-        let addresses = link["addr_info"].as_array()?.iter().filter_map(|it| it["local"].as_str());
-        let address = addresses.filter_map(|text| entry("", text, "").address).next();
-        Some(InterfaceAddress {
-            interface: link["ifname"].as_str()?.to_owned(),
-            address,
-            vrf: vrf.to_owned(),
-        })
-    };
-    Some(links.iter().filter_map(row).collect())
 }
 
 #[cfg(test)]

@@ -21,6 +21,7 @@ mod linux;
 mod nxos;
 
 use netsextant_core::Platform;
+use netsextant_core::filter::built_in as regex;
 
 pub use crate::guard::Read;
 pub use crate::profile::{ConfigSource, Dialect, Profile};
@@ -35,8 +36,4 @@ pub fn profile(platform: Platform) -> &'static Profile {
         Platform::Frr => &frr::PROFILE,
         Platform::Linux => &linux::PROFILE,
     }
-}
-
-fn regex(source: &str) -> regex::Regex {
-    regex::Regex::new(source).expect("a built-in pattern is valid")
 }

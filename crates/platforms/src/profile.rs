@@ -41,7 +41,7 @@ pub(crate) struct Reads {
     /// Whether log times without a zone may be in UTC while the clock is not.
     pub logs_may_be_utc: bool,
     pub neighbors: &'static [neighbors::Source],
-    pub addresses: addresses::Source,
+    pub address_summary: Option<addresses::Summary>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,8 +91,8 @@ impl Profile {
         self.reads.neighbors
     }
 
-    pub fn addresses(&self) -> &addresses::Source {
-        &self.reads.addresses
+    pub fn address_summary(&self) -> Option<&addresses::Summary> {
+        self.reads.address_summary.as_ref()
     }
 
     pub fn clock(&self) -> Read {

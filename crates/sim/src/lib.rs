@@ -142,7 +142,11 @@ impl Simulation {
     }
 
     pub fn port(&self, device: &str) -> Option<u16> {
-        self.devices.iter().find(|(served, _)| served.device.name == device).map(|&(_, port)| port)
+        self.ports().find(|&(name, _)| name == device).map(|(_, port)| port)
+    }
+
+    pub fn ports(&self) -> impl Iterator<Item = (&str, u16)> {
+        self.devices.iter().map(|(served, port)| (served.device.name.as_str(), *port))
     }
 
     /// What each device has seen of its clients.

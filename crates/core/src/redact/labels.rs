@@ -11,7 +11,7 @@ use super::statements::{is_keyword, is_type};
 use super::words::Word;
 
 fn compile(sources: &[&str]) -> Vec<Regex> {
-    sources.iter().map(|source| Regex::new(source).expect("a built-in pattern is valid")).collect()
+    sources.iter().map(|source| crate::filter::built_in(source)).collect()
 }
 
 /// Each pattern's groups are secret, wherever they stand.

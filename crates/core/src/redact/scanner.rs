@@ -70,13 +70,17 @@ impl Scanner<'_> {
         // Within a document, these rules are applied to each decoded value instead.
         let mut plain_from = 0;
         let (mut embedded_until, mut false_starts) = (0, 0);
+        let (mut line_end, mut closings) = (0, xml::Closings::default());
         while at < text.len() {
-            let rest = &text[at..];
-            let line = &rest[..rest.find('\n').unwrap_or(rest.len())];
+            // One line may hold many documents, and is searched for its end only once.
+            if line_end <= at {
+                line_end = text[at..].find('\n').map_or(text.len(), |end| at + end);
+            }
+            let line = &text[at..line_end];
             let mut document = || {
                 let start = at + indent(line);
                 json::scan(self, text, start, context, depth, &mut found)
-                    .or_else(|| xml::scan(self, text, start, context, depth, &mut found))
+                    .or_else(|| xml::scan(self, text, &mut closings, start, context, depth, &mut found))
             };
             if lines_before_document < MOST_LINES_BEFORE_DOCUMENT && depth < MOST_NESTING {
                 if let Some(end) = document() {

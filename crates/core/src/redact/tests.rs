@@ -318,3 +318,8 @@ fn any_text_is_masked_without_a_panic() {
         assert!(masked.as_str() == text || masked.as_str().contains(MASK_START), "{text:?}");
     }
 }
+
+#[test]
+fn a_tag_that_is_never_closed_does_not_hide_a_later_document() {
+    assert_masks("", &["<a>x</a>\n<cr>\n<b>\n<user><password>XX</password></user>\n<cr>"], &ONE_WORD);
+}

@@ -1,6 +1,8 @@
 //! Secrets in XML. The document is walked, not parsed: devices send XML that is not well formed,
 //! and it must be masked all the same.
 
+use std::collections::HashMap;
+
 use super::context::Context;
 use super::escaped::Unescaped;
 use super::fields::Field;
@@ -9,10 +11,30 @@ use super::scanner::{Found, Scanner};
 
 const MOST_DEPTH: usize = 256;
 
+/// Where each name's last closing tag is in a text. A search for one that is absent reads all the rest, so
+/// the first such search lists them all.
+#[derive(Default)]
+pub struct Closings<'a>(Option<HashMap<&'a str, usize>>);
+
+impl<'a> Closings<'a> {
+    fn has_one_after(&mut self, text: &'a str, start: usize, name: &str) -> bool {
+        if self.0.is_none() && text[start..].contains(&format!("</{name}>")) {
+            return true;
+        }
+        let closing = |(at, _): (usize, &str)| {
+            let end = at + 2 + text[at + 2..].find(['<', '>'])?;
+            text[end..].starts_with('>').then(|| (&text[at + 2..end], at))
+        };
+        let last = self.0.get_or_insert_with(|| text.match_indices("</").filter_map(closing).collect());
+        last.get(name).is_some_and(|at| *at > start)
+    }
+}
+
 /// Scans the document that starts at `start`, if one does, and says where it ends.
-pub fn scan(
+pub fn scan<'a>(
     scanner: &Scanner,
-    text: &str,
+    text: &'a str,
+    closings: &mut Closings<'a>,
     start: usize,
     context: Context,
     depth: usize,
@@ -21,7 +43,7 @@ pub fn scan(
     let start = start + text[start..].strip_prefix('\u{feff}').map_or(0, |_| '\u{feff}'.len_utf8());
     let opening = text[start..].strip_prefix('<')?;
     let is_element = opening.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (name(opening) == "rpc-reply" || opening.contains(&format!("</{}>", name(opening))));
+        && (name(opening) == "rpc-reply" || closings.has_one_after(text, start, name(opening)));
     if !is_element && !opening.starts_with("?xml") {
         return None;
     }

@@ -73,6 +73,17 @@ pub struct Address {
     pub shared: bool,
 }
 
+impl Address {
+    /// The other end's address, on a subnet made for two: a /30, /31, /126 or /127.
+    pub fn far_end(&self) -> Option<IpAddr> {
+        let net = self.address;
+        let is_for_two = (1..=2).contains(&(net.max_prefix_len() - net.prefix_len()));
+        // A /126's ends are ::1 and ::2, as a /30's are.
+        let skipped = usize::from(net.prefix_len() == 126);
+        net.hosts().take_while(|_| is_for_two).skip(skipped).find(|host| *host != net.addr())
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Neighbor {
     pub interface: String,
@@ -253,5 +264,25 @@ impl fmt::Display for NextHop {
 impl Route {
     pub fn table_name(&self) -> String {
         super::Scope::name_of(&self.vrf, self.prefix.addr().is_ipv6())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_subnet_for_two_has_a_far_end() {
+        let far = |own: &str| Address { address: own.parse().unwrap(), ..Address::default() }.far_end();
+        for (own, other) in [
+            ("10.0.0.1/30", "10.0.0.2"),
+            ("10.0.0.1/31", "10.0.0.0"),
+            ("fd00::1/126", "fd00::2"),
+            ("fd00::2/126", "fd00::1"),
+            ("fd00::/127", "fd00::1"),
+        ] {
+            assert_eq!(far(own), other.parse().ok());
+        }
+        assert_eq!([far("10.0.0.1/29"), far("10.0.0.1/32"), far("fd00::1/64")], [None; 3]);
     }
 }

@@ -35,7 +35,7 @@ impl State {
     pub fn tidy(&mut self, platform: Platform) {
         self.spell_out_interfaces(platform);
         self.add_lone_speakers();
-        self.fill_in_vrfs();
+        self.fill_in_vrfs(platform);
         self.join_rows();
     }
 
@@ -73,9 +73,9 @@ impl State {
     }
 
     /// Many commands name only a row's interface.
-    fn fill_in_vrfs(&mut self) {
+    fn fill_in_vrfs(&mut self, platform: Platform) {
         let vrfs: HashMap<String, &str> =
-            self.vrfs.iter().map(|(name, vrf)| (identity(name), &**vrf)).collect();
+            self.vrfs.iter().map(|(name, vrf)| (identity(&canonical(platform, name)), &**vrf)).collect();
         let rows = (self.addresses.iter_mut().map(|it| (&mut it.vrf, Some(&it.interface))))
             .chain(self.ospf.iter_mut().map(|it| (&mut it.vrf, Some(&it.interface))))
             .chain(self.isis.iter_mut().map(|it| (&mut it.vrf, Some(&it.interface))))
@@ -141,5 +141,20 @@ fn join<T, Key: Hash + Eq>(rows: &mut Vec<T>, key: impl Fn(&T) -> Key, merge: im
             Some(first) => merge(first, row),
             None => rows.push(row),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Address;
+    use super::*;
+
+    #[test]
+    fn a_vrf_is_found_however_its_interface_is_abbreviated() {
+        let mut state = State::default();
+        state.addresses.push(Address { interface: "TwoGigabitEthernet1/0/1".into(), ..Address::default() });
+        state.vrfs.extend([("Tw1/0/1".to_owned(), "red".to_owned())]);
+        state.tidy(Platform::IosXe);
+        assert_eq!(state.addresses[0].vrf, "red");
     }
 }

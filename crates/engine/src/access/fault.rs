@@ -31,6 +31,8 @@ pub enum Trouble {
     NoText,
     NoJsonForm,
     CommandFailed,
+    /// Only this read failed: another form of it may need no shell.
+    NeedsShell,
     /// The state folder failed, so nothing was sent.
     NotRecorded,
     Other,

@@ -78,7 +78,9 @@ impl Dialer {
     ) -> Result<Result<(), Fault>, E> {
         let prepare = async {
             let hops = self.hops(device).await?;
-            let (username, name) = (hops[0].username.as_deref().unwrap_or_default(), &device.name);
+            // The account as a read would log in to it, so that both count against one allowance.
+            let (account, name) = (self.route(device).await?.username, &device.name);
+            let username = account.as_ref().map_or("", |it| it.as_str());
             let login = match &hops[0].password {
                 Some(password) => {
                     Some(self.breaker.admit(Purpose::Login, username, &Secret::new(password), name).await?)
@@ -106,6 +108,9 @@ impl Dialer {
         })
         .await?;
         let trouble = verdict.fault.as_ref().map(|fault| fault.trouble);
+        if let (Some(Trouble::LoginRejected), Some(password)) = (trouble, &device.endpoint.password) {
+            self.passwords.forget(password);
+        }
         for (turn, was_sent, rejection) in [
             (login, verdict.sent_password, Trouble::LoginRejected),
             (enable, verdict.sent_enable_secret, Trouble::EnableRejected),

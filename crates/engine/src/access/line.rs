@@ -157,7 +157,7 @@ impl Line {
     }
 }
 
-pub(super) fn needs_ssh() -> Fault {
+pub fn needs_ssh() -> Fault {
     Fault::new("this needs a shell, which is reached only over SSH", "have the operator set `transport: ssh`")
 }
 

@@ -22,10 +22,9 @@ pub use self::dial::{Dialer, Transcripts};
 pub use self::editing::{Editing, Heard};
 pub use self::fault::{Fault, Trouble};
 pub use self::handover::{Attached, Handover, Places, Verdict};
+pub use self::line::needs_ssh;
 pub use self::netconf::Netconf;
 pub use self::pool::{Lease, Pool};
 pub use self::session::{Output, Session, Status};
 
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
+use crate::lock;

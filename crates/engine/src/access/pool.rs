@@ -53,7 +53,7 @@ pub struct Lease<'a> {
 
 impl Pool {
     pub fn start(limits: &Limits) -> Arc<Self> {
-        let most = limits.connections.min(connections_that_fit());
+        let most = limits.device_sessions.min(connections_that_fit());
         let room = || Arc::new(Semaphore::new(most));
         let pool = Arc::new(Self {
             slots: Mutex::default(),

@@ -11,7 +11,7 @@ use netsextant_core::interface::{identity, is_same};
 use netsextant_core::names::natural_order;
 use netsextant_core::state::{Address, Port, State, is_link_local};
 use netsextant_inventory::{Host, Inventory};
-use netsextant_platforms::neighbors::CUT_NAME_CHARS;
+use netsextant_platforms::neighbors::{CUT_NAME_CHARS, short, without_serial};
 
 pub struct Fleet {
     devices: IndexMap<String, Known>,
@@ -76,7 +76,7 @@ impl Fleet {
 
     /// The inventory's name for what LLDP or CDP advertises, such as `R2.example.net(FOC123)`.
     pub fn resolve(&self, advertised: &str) -> Option<&str> {
-        let whole = advertised.split('(').next()?.trim().to_lowercase();
+        let whole = without_serial(advertised).to_lowercase();
         if let Some(name) = self.names.get(&whole).or_else(|| self.names.get(&short(&whole))) {
             return name.as_deref();
         }
@@ -100,11 +100,6 @@ impl Fleet {
         let places = self.holders.get(&address).into_iter().flatten();
         places.map(|&(device, place)| (&self.devices[device], &self.devices[device].state.addresses[place]))
     }
-}
-
-fn short(name: &str) -> String {
-    let is_address = name.parse::<IpAddr>().is_ok();
-    name.split('.').next().filter(|_| !is_address).unwrap_or(name).to_lowercase()
 }
 
 impl Known {

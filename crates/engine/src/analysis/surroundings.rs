@@ -28,12 +28,8 @@ pub fn surroundings(fleet: &Fleet, devices: &[&str]) -> (BTreeSet<String>, BTree
             let own_address = it.address.filter(IpAddr::is_ipv4);
             own_address.or_else(|| it.router_id.as_ref()?.parse().ok())
         });
-        let pairs = state.addresses.iter().filter(|it| {
-            it.state == LinkState::Up
-                && (1..=2).contains(&(it.address.max_prefix_len() - it.address.prefix_len()))
-        });
-        let far_ends = pairs
-            .filter_map(|it| it.address.hosts().filter(|host| *host != it.address.addr()).take(2).last());
+        let far_ends =
+            state.addresses.iter().filter(|it| it.state == LinkState::Up).filter_map(|it| it.far_end());
         for address in sessions.filter_map(|it| it.peer.parse().ok()).chain(adjacent).chain(far_ends) {
             let holders: Vec<String> =
                 fleet.holders(address).map(|(device, _)| device.name.clone()).collect();

@@ -1,6 +1,7 @@
 //! A document as blocks of text, with what devices share said once.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use netsextant_core::Masked;
@@ -35,7 +36,7 @@ impl Document {
         self.notes.iter().for_each(|note| notes.entry(&note.note).or_default().push(&note.device));
         if !notes.is_empty() {
             let lines =
-                notes.iter().map(|(note, devices)| format!("note on {}: {note}", names::list(devices)));
+                notes.iter().map(|(note, devices)| format!("note on {}: {note}", self.concerned(devices)));
             blocks.push(plain(0, None, lines.collect::<Vec<_>>().join("\n")));
         }
         for (section, number) in self.sections.iter().zip(1..) {
@@ -58,6 +59,24 @@ impl Document {
         blocks
             .extend(self.coverage.appendix().map(|failures| plain(last, Some("=== failures ==="), failures)));
         blocks
+    }
+
+    /// A note on most of a large fleet names the others.
+    fn concerned(&self, devices: &[&str]) -> String {
+        let answered = self.sections.iter().filter_map(|section| match section {
+            Section::Outputs { devices_by_text, .. } => Some(devices_by_text.values().flatten()),
+            _ => None,
+        });
+        if devices.len() > HEADING_NAMES {
+            let mut others: HashSet<&str> = answered.flatten().map(String::as_str).collect();
+            if devices.iter().all(|device| others.remove(device)) && others.len() < devices.len() {
+                let mut others = Vec::from_iter(others);
+                others.sort_by(|a, b| natural_order(a, b));
+                let but = if others.is_empty() { "" } else { " but " };
+                return format!("all that answered{but}{}", names::list(&others));
+            }
+        }
+        names::list(devices)
     }
 }
 

@@ -73,7 +73,7 @@ pub async fn preview(pass: &Pass, ledger: &Ledger, device: &Device, wish: Wish) 
             (action, description, Vec::new())
         }
     };
-    let mut part = Part::new(&device.name, destination, action, description, Vec::new());
+    let mut part = Part::new(&device.name, destination, action, description);
     part.warn(warnings);
     Ok(part)
 }

@@ -97,19 +97,13 @@ pub enum Standing {
 }
 
 impl Part {
-    pub fn new(
-        device: &str,
-        destination: String,
-        action: Action,
-        description: Masked,
-        warnings: Vec<String>,
-    ) -> Self {
+    pub fn new(device: &str, destination: String, action: Action, description: Masked) -> Self {
         Self {
             device: device.into(),
             destination,
             action,
             description,
-            warnings,
+            warnings: Vec::new(),
             state: State::Previewed,
             reason: String::new(),
             due: 0,

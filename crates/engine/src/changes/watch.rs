@@ -14,8 +14,8 @@ use super::Change;
 use super::machine::{Setback, Watch};
 use crate::analysis::losses::{self, Baseline, Expected, Kind};
 use crate::analysis::{Fleet, surroundings};
-use crate::fleet::Spread;
 use crate::gate::{Failure, Pass};
+use crate::spread::{Spread, Window};
 use crate::state_reader::{Reader, Wanted};
 
 const COMPARED: [Table; 5] = [Table::Interfaces, Table::Bgp, Table::Ospf, Table::Isis, Table::Routes];
@@ -53,7 +53,7 @@ impl<'a> NetworkWatch<'a> {
 
     async fn read(&self, hosts: Vec<Arc<Host>>, tables: &[Table], deadline: Option<Instant>) -> Reading {
         let (pass, wanted) = (self.pass.clone(), Arc::new(Wanted::of(tables)));
-        let mut spread = Spread::start(hosts, self.concurrency, move |host| {
+        let mut spread = Spread::start(hosts, Window::Started(self.concurrency), move |host| {
             let (pass, wanted) = (pass.clone(), wanted.clone());
             async move {
                 let mut reader = Reader::new(pass.visit(&host).await?);
@@ -188,7 +188,7 @@ impl Watch for NetworkWatch<'_> {
     async fn compare(&mut self, is_last: bool) -> Result<String, Setback> {
         let unread = |cause| format!("the check could not be made: {cause}");
         let mut expected = self.change.expected.clone();
-        expected.retain(|it| !(it.is_passing && is_last));
+        expected.retain(|it| !(it.is_temporary && is_last));
         let after = self.read_whole(&COMPARED, &expected).await.map_err(unread)?;
         let baseline = self.baseline.as_ref().ok_or("nothing was recorded before it")?;
         let losses::Verdict { mut losses, declared, compared } = baseline.judge(&after, &expected);

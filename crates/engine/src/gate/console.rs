@@ -4,7 +4,7 @@ use netsextant_core::redact::MASK_START;
 use netsextant_core::{Device, Masked};
 use netsextant_platforms::change::{Guarded, Lines, Objection, Order};
 
-use super::editing::patience;
+use super::change_policy::patience;
 use super::{Failure, Pass};
 use crate::access::{Editing, Heard, Trouble};
 use crate::changes::Warrant;
@@ -54,8 +54,7 @@ impl Console<'_> {
     pub async fn give(&mut self, orders: &[Order]) -> Result<String, Failure> {
         let (pass, device, mut orders, mut last) = (self.pass, self.device, orders.iter(), String::new());
         loop {
-            let session =
-                self.session.as_mut().ok_or_else(|| Failure::new("the session had ended", "try again"))?;
+            let session = self.session.as_mut().ok_or_else(Failure::session_ended)?;
             let batch = session.next(&mut orders);
             let Some(closing) = batch.last() else { return Ok(last) };
             if closing.line.is_some() && now() > self.last_line_at {

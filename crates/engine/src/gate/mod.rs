@@ -1,9 +1,9 @@
 //! Policy, audit, connection and redaction, in that order, for every read and change of a device.
 
 mod batch;
+mod change_policy;
 mod console;
-mod editing;
-mod editor;
+mod netconf_editor;
 mod visit;
 
 use std::sync::{Arc, LazyLock};
@@ -18,7 +18,7 @@ use serde_json::Value;
 
 pub use self::batch::Batched;
 pub use self::console::Console;
-pub use self::editor::Editor;
+pub use self::netconf_editor::Editor;
 pub use self::visit::Visit;
 use crate::access::{Dialer, Fault, Places, Pool, Trouble};
 use crate::audit::{Event, Log, Trail};
@@ -53,6 +53,10 @@ impl Failure {
 
     pub fn of(trouble: Trouble, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
         Self { cause: cause.into(), next_step: next_step.into(), trouble }
+    }
+
+    pub(crate) fn session_ended() -> Self {
+        Self::new("the session had ended", "try again")
     }
 
     pub(crate) fn of_state(error: Error) -> Self {
@@ -172,7 +176,12 @@ impl Pass {
     }
 
     fn explain(&self, fault: Fault) -> Failure {
-        let said = fault.said.map(|words| format!(" (it said: {})", self.quote(words, &[])));
+        self.explain_without(fault, &[])
+    }
+
+    /// `credentials` are masked too, beside those of the inventory.
+    pub fn explain_without(&self, fault: Fault, credentials: &[Secret]) -> Failure {
+        let said = fault.said.map(|words| format!(" (it said: {})", self.quote(words, credentials)));
         Failure::of(fault.trouble, fault.cause + &said.unwrap_or_default(), fault.next_step)
     }
 

@@ -9,7 +9,7 @@ use netsextant_core::{Device, Masked};
 use netsextant_platforms::{Read, junos, profile};
 
 use super::{Failure, Pass};
-use crate::access::{Lease, Output, Session, Status, Trouble};
+use crate::access::{Lease, Output, Session, Status, Trouble, needs_ssh};
 use crate::audit::Event;
 use crate::off_the_loop;
 
@@ -85,6 +85,9 @@ impl<'a> Visit<'a> {
             self.is_lost = true;
             let cause = "later commands were not sent, after two broken sessions";
             return Err(Failure::new(cause, "ask for them in a call of their own"));
+        }
+        if read.is_through_shell() && self.device.transport == Transport::Telnet {
+            return Err(self.pass.explain(needs_ssh().of_kind(Trouble::NeedsShell)));
         }
         self.permit(read)?;
         let began = Instant::now();

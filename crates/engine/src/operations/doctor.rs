@@ -9,8 +9,8 @@ use netsextant_core::trust::Trust;
 use netsextant_inventory::Host;
 use netsextant_netbox::{Client, Endpoint, Query};
 
-use crate::fleet::Spread;
 use crate::gate::{Gate, Pass};
+use crate::spread::{Spread, Window};
 use crate::{Call, Engine, Error};
 
 pub struct Checkup {
@@ -27,18 +27,10 @@ impl Engine {
     pub async fn doctor(&self, target: Option<&str>, call: &Call) -> Result<Vec<Checkup>, Error> {
         let job = self.job(call, "doctor", target)?;
         let (hosts, pass) = (job.select_or_all(target)?, job.pass);
-        let (gate, total) = (self.gate.clone(), hosts.len());
-        let mut spread = Spread::start(hosts, self.limits.concurrency, move |host| {
-            check(gate.clone(), pass.clone(), host)
-        });
-        let mut checkups = Vec::new();
-        while let Some((_, checkup)) = spread.next().await {
-            checkups.push(checkup);
-            (call.progress)(checkups.len(), total);
-        }
-        if checkups.len() < total {
-            return Err(Error::State("netsextant failed while checking a device, which is a bug".into()));
-        }
+        let (gate, window) = (self.gate.clone(), Window::Started(self.limits.concurrency));
+        let spread = Spread::start(hosts, window, move |host| check(gate.clone(), pass.clone(), host));
+        let mut checkups: Vec<Checkup> =
+            spread.collect(&call.progress).await?.into_iter().map(|(_, it)| it).collect();
         checkups.sort_by(|a, b| natural_order(&a.device, &b.device));
         Ok(checkups)
     }

@@ -10,12 +10,11 @@ use netsextant_inventory::Host;
 use netsextant_platforms::Read;
 use netsextant_transport::eapi::Version;
 use serde_json::json;
-use tokio::sync::Semaphore;
 
 use crate::access::{Batch, Format, Trouble};
 use crate::audit::Event;
-use crate::fleet::Spread;
 use crate::gate::{Batched, Failure, Pass, Visit};
+use crate::spread::{Spread, Window};
 use crate::{Call, Engine, Error};
 
 pub struct EosQuestion {
@@ -78,13 +77,12 @@ impl EosCall<'_> {
             question.format = Format::Text;
             question.most_reply_bytes = question.most_reply_bytes.max(self.engine.limits.reply_bytes);
         }
-        let (total, pass) = (hosts.len(), self.pass.clone());
-        let shared = Arc::new((Semaphore::new(question.devices_at_once.min(total)), question, reads));
-        let mut spread = Spread::start(hosts, total.max(1), move |host| {
+        let (window, pass) = (Window::AtWork(question.devices_at_once), self.pass.clone());
+        let shared = Arc::new((question, reads));
+        let spread = Spread::start(hosts, window, move |host| {
             let (pass, shared) = (pass.clone(), shared.clone());
             async move {
-                let (window, question, reads) = &*shared;
-                let _place = window.acquire().await;
+                let (question, reads) = &*shared;
                 let mut visit = pass.visit(&host).await?;
                 match (ask(&mut visit, question, reads).await, question.fewer_commands) {
                     (Err(failure), Some(count)) if failure.trouble == Trouble::CommandFailed => {
@@ -94,12 +92,8 @@ impl EosCall<'_> {
                 }
             }
         });
-        let mut outcomes = HashMap::new();
-        while let Some((host, outcome)) = spread.next().await {
-            outcomes.insert(host.name.clone(), outcome);
-            (self.call.progress)(outcomes.len(), total);
-        }
-        Ok(outcomes)
+        let outcomes = spread.collect(&self.call.progress).await?;
+        Ok(outcomes.into_iter().map(|(host, outcome)| (host.name.clone(), outcome)).collect())
     }
 }
 

@@ -40,7 +40,7 @@ impl Job<'_> {
             .as_ref()
             .map(|typed| pattern(&as_a_mac.map_or(typed.clone(), |mac| format!("{mac}|{typed}"))));
         let view =
-            View { table, only: only.transpose()?, vrf: vrf.as_ref().map(ToString::to_string), prefix };
+            RowFilter { table, only: only.transpose()?, vrf: vrf.as_ref().map(ToString::to_string), prefix };
         let wanted =
             Wanted { vrf, prefix: prefix.filter(|_| table == Table::Routes), ..Wanted::of(&[table]) };
         let study = Study { wanted, ..Study::of(self.select(&question.target)?, &[]) };
@@ -62,14 +62,14 @@ fn prefix(typed: &str) -> Result<IpNet, Error> {
     })
 }
 
-struct View {
+struct RowFilter {
     table: Table,
     only: Option<Regex>,
     vrf: Option<String>,
     prefix: Option<IpNet>,
 }
 
-impl View {
+impl RowFilter {
     fn of(&self, fleet: &Fleet) -> Conclusion {
         let (mut rows, mut without): (Vec<Row>, IndexMap<String, Vec<&str>>) = Default::default();
         for device in fleet.all() {

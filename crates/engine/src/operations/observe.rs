@@ -3,20 +3,23 @@
 use std::sync::Arc;
 
 use netsextant_core::Platform;
+use netsextant_core::state::{Status, Table};
 use netsextant_inventory::Host;
-use netsextant_platforms::addresses::InterfaceAddress;
+use netsextant_platforms::addresses::{InterfaceAddress, Summary};
 use netsextant_platforms::neighbors::{Neighbor, Protocol, Unreadable};
 use netsextant_platforms::profile;
-use tokio::sync::Semaphore;
 
-use crate::fleet::Spread;
 use crate::gate::{Failure, Pass, Visit};
+use crate::spread::{Spread, Window};
+use crate::state_reader::{Reader, Wanted};
 use crate::{Call, Engine, Error, state_reader};
+
+/// For each protocol that the platform is asked about.
+type Neighbors = Vec<(Protocol, Result<Vec<Neighbor>, Unreadable>)>;
 
 pub struct Observed {
     pub hostname: String,
-    /// For each protocol that the platform is asked about.
-    pub neighbors: Vec<(Protocol, Result<Vec<Neighbor>, Unreadable>)>,
+    pub neighbors: Neighbors,
     pub addresses: Result<Vec<InterfaceAddress>, String>,
 }
 
@@ -28,32 +31,30 @@ impl Engine {
         call: &Call,
     ) -> Result<Vec<(String, Result<Observed, Failure>)>, Error> {
         let job = self.job(call, "discover_topology", None)?;
-        let (hosts, window, pass) = (job.select_or_all(None)?, Arc::new(Semaphore::new(at_once)), job.pass);
-        let total = hosts.len();
-        let mut spread = Spread::start(hosts, at_once, move |host| {
-            let (pass, window) = (pass.clone(), window.clone());
-            async move {
-                let _place = window.acquire().await;
-                observe(&pass, &host).await
-            }
-        });
-        let mut all = Vec::new();
-        while let Some((host, observed)) = spread.next().await {
-            all.push((host.name.clone(), observed));
-            (call.progress)(all.len(), total);
-        }
-        Ok(all)
+        let (hosts, pass) = (job.select_or_all(None)?, job.pass);
+        let spread = Spread::start(hosts, Window::AtWork(at_once), move |host| observe(pass.clone(), host));
+        let outcomes = spread.collect(&call.progress).await?;
+        Ok(outcomes.into_iter().map(|(host, observed)| (host.name.clone(), observed)).collect())
     }
 }
 
-async fn observe(pass: &Pass, host: &Host) -> Result<Observed, Failure> {
-    let mut visit = pass.visit(host).await?;
-    let outcome = ask(&mut visit).await;
-    visit.hang_up();
-    outcome
+async fn observe(pass: Pass, host: Arc<Host>) -> Result<Observed, Failure> {
+    let mut visit = pass.visit(&host).await?;
+    let (hostname, neighbors) = match identity_and_neighbors(&mut visit).await {
+        Ok(heard) => heard,
+        Err(failure) => {
+            visit.hang_up();
+            return Err(failure);
+        }
+    };
+    let addresses = match profile(visit.device().platform).address_summary() {
+        Some(summary) => summarised(visit, summary).await,
+        None => from_tables(visit).await,
+    };
+    Ok(Observed { hostname, neighbors, addresses })
 }
 
-async fn ask(visit: &mut Visit<'_>) -> Result<Observed, Failure> {
+async fn identity_and_neighbors(visit: &mut Visit<'_>) -> Result<(String, Neighbors), Failure> {
     let (platform, profile) = (visit.device().platform, profile(visit.device().platform));
     let identity = visit.read(&profile.identity()).await?;
     let hostname = visit.prompt_name().unwrap_or_else(|| identity.as_str().trim().to_owned());
@@ -64,16 +65,30 @@ async fn ask(visit: &mut Visit<'_>) -> Result<Observed, Failure> {
     {
         neighbors.push((source.protocol, state_reader::neighbors::ask(visit, source).await?));
     }
-    let addresses = async {
+    Ok((hostname, neighbors))
+}
+
+async fn summarised(mut visit: Visit<'_>, summary: &Summary) -> Result<Vec<InterfaceAddress>, String> {
+    let outputs = async {
         let mut outputs = Vec::new();
-        for read in (profile.addresses().reads)() {
-            outputs.push(
-                visit.read(&read).await.map_err(|failure| format!("`{}`: {}", read.wire(), failure.cause))?,
-            );
+        for read in (summary.reads)() {
+            let output = visit.read(&read).await;
+            outputs.push(output.map_err(|failure| format!("`{}`: {}", read.wire(), failure.cause))?);
         }
-        let outputs: Vec<&str> = outputs.iter().map(|text| text.as_str()).collect();
-        (profile.addresses().parse)(&outputs)
-            .ok_or_else(|| "its table of addresses was not understood".to_owned())
+        Ok::<_, String>(outputs)
     };
-    Ok(Observed { hostname, neighbors, addresses: addresses.await })
+    let outputs = outputs.await;
+    visit.hang_up();
+    let parsed = (summary.parse)(&outputs?.iter().map(|text| text.as_str()).collect::<Vec<_>>());
+    parsed.ok_or_else(|| "its table of addresses was not understood".to_owned())
+}
+
+async fn from_tables(visit: Visit<'_>) -> Result<Vec<InterfaceAddress>, String> {
+    let mut reader = Reader::new(visit);
+    reader.read(&Wanted::of(&[Table::Interfaces, Table::Addresses])).await;
+    let (state, failures) = reader.hang_up();
+    match state.status.get(&Table::Addresses) {
+        Some(Status::Whole) => Ok(InterfaceAddress::all_of(&state)),
+        _ => Err(failures.last().map_or("its addresses could not be read".into(), |it| it.cause.clone())),
+    }
 }

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use netsextant_core::mac::Mac;
 use netsextant_core::names::excerpt;
 use netsextant_core::state::{Table, Vrf};
+use tokio::task::block_in_place;
 
 use super::Job;
 use super::netbox::Records;
@@ -101,11 +102,7 @@ impl Job<'_> {
     async fn check_health(&self, target: &str) -> Result<Reply, Error> {
         let mut study = Study::of(self.select(target)?, &health::TABLES);
         study.wanted.watches_counters = true;
-        self.study(
-            study,
-            |fleet, _| async move { Ok(tokio::task::block_in_place(|| health::examine(&fleet))) },
-        )
-        .await
+        self.study(study, |fleet, _| async move { Ok(block_in_place(|| health::examine(&fleet))) }).await
     }
 
     async fn locate(&self, address: &str, target: Option<&str>) -> Result<Reply, Error> {
@@ -121,7 +118,7 @@ impl Job<'_> {
         let conclude = move |fleet, deadline| {
             let records = records.clone();
             async move {
-                let (mut conclusion, found) = locate::locate(&fleet, sought);
+                let (mut conclusion, found) = block_in_place(|| locate::locate(&fleet, sought));
                 if let Some(records) = records {
                     records.beside(&fleet, sought, &found, deadline, &mut conclusion).await;
                 }
@@ -164,7 +161,11 @@ impl Job<'_> {
             }
         };
         let study = Study::of(self.select_or_all(target)?, &[Table::Facts, Table::Neighbors]);
-        self.study(study, move |fleet, _| async move { Ok(topology::draw(&fleet, format)) }).await
+        self.study(
+            study,
+            move |fleet, _| async move { Ok(block_in_place(|| topology::draw(&fleet, format))) },
+        )
+        .await
     }
 
     async fn check_drift(&self, target: &str) -> Result<Reply, Error> {
@@ -176,7 +177,7 @@ impl Job<'_> {
                 let documents = records.documents(&fleet, deadline).await;
                 let documents =
                     documents.map_err(|cause| Error::State(format!("nothing was compared: {cause}")))?;
-                Ok(drift::compare(&fleet, &documents))
+                Ok(block_in_place(|| drift::compare(&fleet, &documents)))
             }
         };
         self.study(Study { reserve: 0.4, ..Study::of(self.select(target)?, &drift::TABLES) }, conclude).await

@@ -115,8 +115,10 @@ impl Job<'_> {
             ));
         }
         let mut hosts = self.select(&before.label.target).unwrap_or_default();
-        let moved = before.states.keys().filter(|name| hosts.iter().all(|host| host.name != **name));
-        hosts.extend(moved.filter_map(|name| self.inventory.host(name)).cloned().collect::<Vec<_>>());
+        let selected: std::collections::HashSet<&String> = hosts.iter().map(|host| &host.name).collect();
+        let moved = before.states.keys().filter(|name| !selected.contains(name));
+        let moved: Vec<_> = moved.filter_map(|name| self.inventory.host(name)).cloned().collect();
+        hosts.extend(moved);
         if hosts.is_empty() {
             return Err(Error::Argument("none of that snapshot's devices is in the inventory now".into()));
         }

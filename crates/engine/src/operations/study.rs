@@ -66,9 +66,8 @@ impl Job<'_> {
                 let mut finish = std::pin::pin!(finish);
                 loop {
                     match tokio::time::timeout(SAVE_EVERY, &mut finish).await {
-                        Ok(last) => return drop(results.update(&handle, &last)),
-                        Err(_) if results.update(&handle, &first).is_err() => return,
-                        Err(_) => {}
+                        Ok(last) => return results.finish(&handle, &last).await,
+                        Err(_) => _ = results.update(&handle, &first),
                     }
                 }
             });

@@ -14,9 +14,9 @@ use tokio::time::{Instant, timeout_at};
 use super::Job;
 use crate::analysis::Fleet;
 use crate::answer::{Document, Section};
-use crate::fleet::Spread;
 use crate::gate::{Failure, Pass};
-use crate::results::{Results, SAVE_EVERY};
+use crate::results::{MOST_TEXT_BYTES, Results, SAVE_EVERY};
+use crate::spread::{Spread, Window};
 use crate::{Note, Reply};
 
 /// What one device said.
@@ -44,6 +44,8 @@ pub struct Survey {
     rows: Vec<(Arc<Host>, Vec<Value>)>,
     states: Vec<(Arc<Host>, Arc<State>)>,
     has_findings: bool,
+    /// Bytes of text that may still be taken in. None where the answer need not fit behind a handle.
+    room: Option<usize>,
 }
 
 impl Job<'_> {
@@ -84,7 +86,10 @@ impl Job<'_> {
             rows: Vec::new(),
             states: Vec::new(),
             has_findings: false,
-            spread: Spread::start(hosts, self.engine.limits.concurrency, move |host| ask(pass.clone(), host)),
+            room: deadline.map(|_| MOST_TEXT_BYTES),
+            spread: Spread::start(hosts, Window::Started(self.engine.limits.concurrency), move |host| {
+                ask(pass.clone(), host)
+            }),
         };
         (self.call.progress)(0, total);
         survey.gather(deadline, |pending| (self.call.progress)(total - pending, total)).await;
@@ -140,7 +145,28 @@ impl Survey {
         self.rows.sort_by(|a, b| natural_order(&a.0.name, &b.0.name));
     }
 
+    /// Text that another device has given takes no room.
+    fn make_room(&mut self, finding: Finding) -> Finding {
+        let Some(room) = &mut self.room else { return finding };
+        let is_new = |(section, text): &&(usize, Masked)| {
+            !matches!(self.document.sections.get(*section),
+                Some(Section::Outputs { devices_by_text, .. }) if devices_by_text.contains_key(text))
+        };
+        let bytes: usize = finding.outputs.iter().filter(is_new).map(|(_, text)| text.as_str().len()).sum();
+        if bytes > *room && *room < MOST_TEXT_BYTES {
+            let cause =
+                format!("its output was dropped, as the answer would pass {} MiB", MOST_TEXT_BYTES >> 20);
+            return Finding {
+                failures: vec![Failure::new(cause, "use `match`, or ask fewer devices")],
+                ..Finding::default()
+            };
+        }
+        *room = room.saturating_sub(bytes);
+        finding
+    }
+
     fn add(&mut self, host: Arc<Host>, finding: Finding) {
+        let finding = self.make_room(finding);
         let Document { coverage, notes, sections, .. } = &mut self.document;
         let device = || host.name.clone();
         match (finding.failures.is_empty(), finding.outputs.is_empty() && finding.state.is_none()) {
@@ -169,9 +195,11 @@ impl Survey {
     async fn carry_on(mut self, results: Results, handle: String) {
         while !self.pending.is_empty() {
             self.gather(Some(Instant::now() + SAVE_EVERY), |_| {}).await;
-            if results.update(&handle, &self.document).is_err() {
-                return;
+            if self.is_waiting() {
+                // A store that is busy now may not be at the next turn.
+                _ = results.update(&handle, &self.document);
             }
         }
+        results.finish(&handle, &self.document).await;
     }
 }

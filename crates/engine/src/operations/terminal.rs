@@ -41,8 +41,7 @@ impl TerminalCall<'_> {
         self.record(Event::Connecting, None)?;
         self.engine.gate.dialer.hand_over(device, pane).await?.map_err(|fault| {
             let secrets: Vec<Secret> = device.known_secrets().cloned().collect();
-            let said = fault.said.map(|words| format!(" (it said: {})", self.pass.quote(words, &secrets)));
-            format!("{}: {}{}; next: {}", device.name, fault.cause, said.unwrap_or_default(), fault.next_step)
+            format!("{}: {}", device.name, self.pass.explain_without(fault, &secrets))
         })
     }
 

@@ -73,13 +73,6 @@ pub fn is_a_refusal(failure: &Failure) -> bool {
     matches!(failure.trouble, Trouble::CommandFailed | Trouble::NoJsonForm)
 }
 
-pub fn needs_a_shell() -> Failure {
-    Failure::new(
-        "this needs a shell, which is reached only over SSH",
-        "have the operator set `transport: ssh`",
-    )
-}
-
 pub fn of_skipped(parsed: &Parsed) -> Option<Failure> {
     let (count, first) = (parsed.skipped.len(), parsed.skipped.first()?);
     let lines = if count == 1 { "1 line was".into() } else { format!("{count} lines were") };

@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use ipnet::IpNet;
-use netsextant_core::device::Transport;
 use netsextant_core::names::excerpt;
 use netsextant_core::state::{Scope, State, Status, Table, Vrf};
 use netsextant_platforms::profile;
@@ -16,6 +15,7 @@ use netsextant_platforms::state::{Parsed, Part, Tables, Unread};
 use tokio::time::Instant;
 
 use self::miss::Miss;
+use crate::access::Trouble;
 use crate::gate::{Failure, Visit};
 use crate::off_the_loop;
 
@@ -92,6 +92,12 @@ impl<'a> Reader<'a> {
         (self.state, self.failures, self.notes)
     }
 
+    /// The same, and ends the session.
+    pub fn hang_up(self) -> (State, Vec<Failure>) {
+        self.visit.hang_up();
+        (self.state, self.failures)
+    }
+
     /// Whether there is anything but failure to tell.
     pub fn has_read_any_of(&self, tables: &[Table]) -> bool {
         tables.iter().any(|table| self.state.status.get(table).is_some_and(|it| *it != Status::Unknown))
@@ -147,12 +153,10 @@ impl<'a> Reader<'a> {
         self.state.tidy(platform);
         let is_a_feature =
             matches!(table, Table::Lags | Table::Vlans | Table::Bgp | Table::Ospf | Table::Isis);
-        match (was_read, has_gaps) {
-            (true, true) => Status::Partial,
-            (false, true) => Status::Unknown,
-            (true, false) if !is_a_feature || !self.state.rows(table).is_empty() => Status::Whole,
-            _ => absence.unwrap_or(Status::NotConfigured(String::new())),
-        }
+        let is_unused =
+            |status: &Status| *status == Status::Whole && is_a_feature && self.state.rows(table).is_empty();
+        let status = status(was_read, has_gaps).filter(|status| !is_unused(status));
+        status.or(absence).unwrap_or(Status::NotConfigured(String::new()))
     }
 
     /// Says whether all of it was understood.
@@ -176,19 +180,17 @@ impl<'a> Reader<'a> {
         let device = self.visit.device();
         let mut worst = Miss::NotSupported(String::new());
         for way in &part.ways {
-            let miss = match way.read.is_through_shell() && device.transport == Transport::Telnet {
-                true => Miss::Failed(miss::needs_a_shell()),
-                false => match self.visit.read(&way.read).await {
-                    Ok(text) => match off_the_loop(text.as_str().len(), || way.parse(text.as_str())) {
-                        Ok(parsed) => return Ok(parsed),
-                        Err(Unread::NotConfigured(words)) => Miss::NotConfigured(words),
-                        Err(Unread::NotUnderstood(words)) => Miss::not_understood(way.read.wire(), &words),
-                    },
-                    Err(failure) if miss::is_a_refusal(&failure) => {
-                        Miss::of_refusal(table, part.is_optional, failure)
-                    }
-                    Err(failure) => return Err(Miss::Failed(failure)),
+            let miss = match self.visit.read(&way.read).await {
+                Ok(text) => match off_the_loop(text.as_str().len(), || way.parse(text.as_str())) {
+                    Ok(parsed) => return Ok(parsed),
+                    Err(Unread::NotConfigured(words)) => Miss::NotConfigured(words),
+                    Err(Unread::NotUnderstood(words)) => Miss::not_understood(way.read.wire(), &words),
                 },
+                Err(failure) if miss::is_a_refusal(&failure) => {
+                    Miss::of_refusal(table, part.is_optional, failure)
+                }
+                Err(failure) if failure.trouble == Trouble::NeedsShell => Miss::Failed(failure),
+                Err(failure) => return Err(Miss::Failed(failure)),
             };
             worst = match (worst, miss) {
                 (_, miss @ Miss::NotConfigured(_)) => return Err(miss.in_the_end(device.platform, table)),
@@ -197,5 +199,15 @@ impl<'a> Reader<'a> {
             };
         }
         Err(worst.in_the_end(device.platform, table))
+    }
+}
+
+/// None where the device has no such table.
+fn status(was_read: bool, has_gaps: bool) -> Option<Status> {
+    match (was_read, has_gaps) {
+        (true, false) => Some(Status::Whole),
+        (true, true) => Some(Status::Partial),
+        (false, true) => Some(Status::Unknown),
+        (false, false) => None,
     }
 }

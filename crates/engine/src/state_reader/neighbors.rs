@@ -1,11 +1,10 @@
 //! LLDP and CDP.
 
-use netsextant_core::device::Transport;
 use netsextant_core::state::{Status, Table};
 use netsextant_platforms::neighbors::{self, Neighbor, Source, Unreadable};
 use netsextant_platforms::profile;
 
-use super::{Miss, Reader, miss};
+use super::{Miss, Reader, status};
 use crate::access::Trouble;
 use crate::gate::{Failure, Visit};
 
@@ -38,19 +37,11 @@ impl Reader<'_> {
             }
         }
         self.state.tidy(platform);
-        match (was_read, has_gaps) {
-            (true, false) => Status::Whole,
-            (true, true) => Status::Partial,
-            (false, true) => Status::Unknown,
-            (false, false) => absence,
-        }
+        status(was_read, has_gaps).unwrap_or(absence)
     }
 
     async fn heard(&mut self, source: &Source) -> Result<Vec<Neighbor>, Miss> {
         let (device, read) = (self.visit.device(), (source.brief)());
-        if read.is_through_shell() && device.transport == Transport::Telnet {
-            return Err(Miss::Failed(miss::needs_a_shell()));
-        }
         ask(&mut self.visit, source).await.map_err(Miss::Failed)?.map_err(|unreadable| match unreadable {
             Unreadable::NotEnabled(words) => Miss::NotConfigured(words),
             Unreadable::NotUnderstood(words) => Miss::not_understood(read.wire(), &words),

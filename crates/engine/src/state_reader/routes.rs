@@ -4,7 +4,7 @@ use ipnet::{IpNet, Ipv6Net};
 use netsextant_core::state::{INTERNET_SIZED, Route, Scope, Status, Table, Vrf};
 use netsextant_platforms::state::Parsed;
 
-use super::{Miss, Reader, Wanted, miss};
+use super::{Miss, Reader, Wanted, miss, status};
 use crate::gate::Failure;
 
 enum Listing {
@@ -47,12 +47,8 @@ impl Reader<'_> {
         }
         self.state.tidy(self.visit.device().platform);
         let any = |wanted: &[Status]| statuses.iter().any(|status| wanted.contains(status));
-        match (any(&[Status::Whole, Status::Partial]), any(&[Status::Partial, Status::Unknown])) {
-            (true, false) => Status::Whole,
-            (true, true) => Status::Partial,
-            (false, true) => Status::Unknown,
-            (false, false) => statuses.swap_remove(0),
-        }
+        status(any(&[Status::Whole, Status::Partial]), any(&[Status::Partial, Status::Unknown]))
+            .unwrap_or_else(|| statuses.swap_remove(0))
     }
 
     fn status_after(&mut self, miss: Miss) -> Status {

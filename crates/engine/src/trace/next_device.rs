@@ -44,12 +44,7 @@ impl Tracer {
         let is_on_link =
             route.protocol == "connected" || own.iter().any(|it| it.address.contains(&destination));
         // A route to an interface alone means whoever is at the other end of it.
-        let other_end = || {
-            let link = own
-                .iter()
-                .find(|it| (1..=2).contains(&(it.address.max_prefix_len() - it.address.prefix_len())))?;
-            link.address.hosts().find(|host| *host != link.address.addr())
-        };
+        let other_end = || own.iter().find_map(|it| it.far_end());
         let address = hop.address.or(is_on_link.then_some(destination)).or_else(other_end);
         let subnets: Vec<IpNet> = own.iter().map(|it| it.address).collect();
         let holders = self.holders(node, &egress, &subnets, address).await;
@@ -63,7 +58,7 @@ impl Tracer {
         let asked_for = hop.address.unwrap_or(destination);
         let arp = self.arp(&egress, asked_for).await;
         if arp == Arp::Unanswered && !(is_on_link && asked_for == destination) {
-            return Err(Outcome::NoAnswer
+            return Err(Outcome::NextHopSilent
                 .because(format!("{egress} got no answer when it last asked for {asked_for}'s MAC")));
         }
         let nodes: Vec<Node> = holders
@@ -187,11 +182,11 @@ impl Tracer {
 fn last_hop(egress: &End, destination: IpAddr, arp: Arp) -> Ending {
     let (outcome, words) = match arp {
         Arp::Has(mac) => (Outcome::Delivered, format!("where ARP has {mac}")),
-        Arp::Unanswered => (Outcome::Unanswered, "and did not answer the last request for its MAC".into()),
+        Arp::Unanswered => (Outcome::ReachesSubnet, "and did not answer the last request for its MAC".into()),
         Arp::NoEntry => {
-            (Outcome::Unanswered, "with no ARP entry: the host is off, or has been silent".into())
+            (Outcome::ReachesSubnet, "with no ARP entry: the host is off, or has been silent".into())
         }
-        Arp::Unread => (Outcome::Unanswered, "whose ARP table could not be read".into()),
+        Arp::Unread => (Outcome::ReachesSubnet, "whose ARP table could not be read".into()),
     };
     outcome.because(format!("{destination} is on the subnet of {egress}, {words}"))
 }

@@ -10,8 +10,8 @@ impl Outcome {
     fn name(self) -> &'static str {
         match self {
             Self::Delivered => "delivered",
-            Self::Unanswered => "reaches its subnet",
-            Self::NoAnswer => "next hop does not answer",
+            Self::ReachesSubnet => "reaches its subnet",
+            Self::NextHopSilent => "next hop does not answer",
             Self::NoRoute => "no route",
             Self::Discard => "discard",
             Self::Loop => "loop",

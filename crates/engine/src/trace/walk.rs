@@ -21,8 +21,8 @@ pub struct Node {
 pub enum Outcome {
     Delivered,
     /// To a subnet where the host's MAC is not known.
-    Unanswered,
-    NoAnswer,
+    ReachesSubnet,
+    NextHopSilent,
     NoRoute,
     Discard,
     Loop,
@@ -80,7 +80,7 @@ impl Path {
 
     pub fn arrival(&self) -> Option<&Node> {
         let has_arrived = |step: &Step| {
-            step.endings().any(|it| matches!(it.outcome, Outcome::Delivered | Outcome::Unanswered))
+            step.endings().any(|it| matches!(it.outcome, Outcome::Delivered | Outcome::ReachesSubnet))
         };
         self.steps.iter().find(|(_, step)| has_arrived(step)).map(|(node, _)| node)
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use netsextant_core::filter::built_in;
 use netsextant_core::names::excerpt;
 use regex::Regex;
 
@@ -10,17 +11,13 @@ use super::graph::Graph;
 use crate::error::{ConfigError, Place};
 use crate::yaml::{Map, Node, Value};
 
-fn compile(source: &str) -> Regex {
-    Regex::new(source).expect("a built-in pattern is valid")
-}
-
-static HEADING: LazyLock<Regex> = LazyLock::new(|| compile(r"^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$"));
-static GROUP_NAME: LazyLock<Regex> = LazyLock::new(|| compile(r"^([^:\]\s]+)\s*(?:#.*)?$"));
+static HEADING: LazyLock<Regex> = LazyLock::new(|| built_in(r"^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$"));
+static GROUP_NAME: LazyLock<Regex> = LazyLock::new(|| built_in(r"^([^:\]\s]+)\s*(?:#.*)?$"));
 /// Ansible reads a value as a Python literal if it is one, so quotes and a comment after it go.
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r#"^(?:(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')\s*(?:#.*)?|([1-9][0-9]*|True|False)\s+#.*)$"#)
+    built_in(r#"^(?:(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')\s*(?:#.*)?|([1-9][0-9]*|True|False)\s+#.*)$"#)
 });
-static ESCAPE: LazyLock<Regex> = LazyLock::new(|| compile(r#"\\([\\'"])"#));
+static ESCAPE: LazyLock<Regex> = LazyLock::new(|| built_in(r#"\\([\\'"])"#));
 
 #[derive(Clone, Copy)]
 enum Section {

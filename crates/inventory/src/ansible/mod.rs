@@ -92,6 +92,10 @@ pub fn read<'a>(path: &Path, environment: Environment<'a>) -> Result<Ansible<'a>
     })
 }
 
+pub(crate) fn source(path: &Path, environment: Environment) -> Result<Source, ConfigError> {
+    Ok(read(path, environment)?.into_source())
+}
+
 /// One parsed file on its own, with every value as it is written.
 pub(crate) fn plain<'a>(
     root: &Node,

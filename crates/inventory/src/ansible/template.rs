@@ -6,6 +6,7 @@ use std::cell::Cell;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use netsextant_core::filter::built_in;
 use regex::Regex;
 
 use super::vault::Vault;
@@ -18,20 +19,16 @@ const MOST_STEPS: usize = 200;
 
 const STRING: &str = r#"(?:'[^']*'|"[^"]*")"#;
 static LOOKUP: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&format!(
+    built_in(&format!(
         r#"^lookup\(\s*['"](?:ansible\.builtin\.)?env['"]\s*,\s*({STRING}|[\w.]+)\s*(?:,\s*default\s*=\s*({STRING}|[\w.]+)\s*)?\)$"#
     ))
 });
 static DEFAULT: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"^(.+)\|\s*(?:default|d)\(\s*(.+?)\s*(,\s*[Tt]rue\s*)?\)$"));
-static CONVERSION: LazyLock<Regex> = LazyLock::new(|| compile(r"^(.+)\|\s*(string|int|trim|mandatory)$"));
-static LITERAL: LazyLock<Regex> = LazyLock::new(|| compile(&format!("^(?:{STRING}|[0-9]+)$")));
+    LazyLock::new(|| built_in(r"^(.+)\|\s*(?:default|d)\(\s*(.+?)\s*(,\s*[Tt]rue\s*)?\)$"));
+static CONVERSION: LazyLock<Regex> = LazyLock::new(|| built_in(r"^(.+)\|\s*(string|int|trim|mandatory)$"));
+static LITERAL: LazyLock<Regex> = LazyLock::new(|| built_in(&format!("^(?:{STRING}|[0-9]+)$")));
 static PATH: LazyLock<Regex> =
-    LazyLock::new(|| compile(r#"^[A-Za-z_]\w*(?:\.\w+|\[(?:'[\w-]+'|"[\w-]+"|[0-9]+)\])*$"#));
-
-fn compile(source: &str) -> Regex {
-    Regex::new(source).expect("a built-in pattern is valid")
-}
+    LazyLock::new(|| built_in(r#"^[A-Za-z_]\w*(?:\.\w+|\[(?:'[\w-]+'|"[\w-]+"|[0-9]+)\])*$"#));
 
 pub struct Variables<'a> {
     pub host: &'a str,

@@ -7,37 +7,12 @@ use netsextant_core::device::{Allow, HostKeyPolicy, Transport};
 use netsextant_core::secret::Password;
 use netsextant_core::trust::Fingerprint;
 
-use super::keys::{self, Keys};
+use super::keys;
+use super::layout::{DEVICE, JUMP_HOST};
 use crate::error::ConfigError;
 use crate::spec::{self, Spec};
 use crate::yaml::{self, Node};
 use crate::{Environment, file};
-
-const KNOWN: [&str; 20] = [
-    "address",
-    "port",
-    "username",
-    "password",
-    "password_env",
-    "password_command",
-    "key_file",
-    "jump_host",
-    "host_key",
-    "legacy_crypto",
-    // The keys above are a jump host's too.
-    "platform",
-    "transport",
-    "enable_password",
-    "enable_password_env",
-    "groups",
-    "timeout",
-    "allow",
-    "verify_tls",
-    "ca_file",
-    "tls_fingerprint",
-];
-const DEVICE: Keys = Keys(&KNOWN);
-const JUMP_HOST: Keys = Keys(KNOWN.split_at(10).0);
 
 #[derive(Clone, Copy)]
 pub enum Role {
@@ -109,20 +84,8 @@ impl Reader<'_> {
                 spec.jump_host =
                     Some(Ok(name.filter(|name| yaml::boolean(name) != Some(false)).map(String::from)));
             }
-            "transport" => {
-                let choices = [
-                    ("ssh", Transport::Ssh),
-                    ("telnet", Transport::Telnet),
-                    ("netconf", Transport::Netconf),
-                    ("eapi", Transport::Eapi),
-                ];
-                spec.transport = Some(Ok(keys::choice(key, node, &choices)?));
-            }
-            "host_key" => {
-                use HostKeyPolicy::{AcceptNew, Ignore, Strict};
-                let choices = [("accept-new", AcceptNew), ("strict", Strict), ("ignore", Ignore)];
-                spec.host_key = Some(Ok(keys::choice(key, node, &choices)?));
-            }
+            "transport" => spec.transport = Some(Ok(keys::choice(key, node, &Transport::CHOICES)?)),
+            "host_key" => spec.host_key = Some(Ok(keys::choice(key, node, &HostKeyPolicy::CHOICES)?)),
             "groups" => {
                 for group in node.items() {
                     spec.groups.push(keys::name(keys::text(key, group)?, group)?);
@@ -135,15 +98,9 @@ impl Reader<'_> {
 }
 
 fn allow(node: &Node) -> Result<Allow, ConfigError> {
-    type Grant = fn(&mut Allow);
     let mut allow = Allow::NOTHING;
     for item in node.items() {
-        let choices: [(&str, Grant); 3] = [
-            ("read", |allow| allow.read = true),
-            ("change", |allow| allow.change = true),
-            ("terminal", |allow| allow.terminal = true),
-        ];
-        keys::choice("allow", item, &choices)?(&mut allow);
+        keys::choice("allow", item, &Allow::CHOICES)?(&mut allow);
     }
     Ok(allow)
 }

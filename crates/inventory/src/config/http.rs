@@ -3,13 +3,11 @@
 use netsextant_core::settings::{Authentication, HttpSettings, TlsFiles};
 
 use super::device::Reader;
-use super::keys::{self, Keys};
+use super::keys;
+use super::layout::{HTTP, TLS};
 use crate::error::ConfigError;
 use crate::file;
 use crate::yaml::Node;
-
-const HTTP: Keys = Keys(&["authentication", "url", "tls"]);
-const TLS: Keys = Keys(&["certificate", "key"]);
 
 pub fn read(node: &Node, reader: &Reader) -> Result<HttpSettings, ConfigError> {
     let mut http = HttpSettings::default();

@@ -4,31 +4,43 @@ use std::ops::RangeInclusive;
 
 use netsextant_core::names::{self, excerpt, nearest};
 
+use super::layout::{Key, Shape};
 use crate::error::ConfigError;
 use crate::yaml::{self, Node, Value};
 
 /// The keys that a mapping may have.
-pub struct Keys(pub &'static [&'static str]);
+pub struct Keys<Name: 'static = Key>(pub &'static [Name]);
 
 impl Keys {
+    /// A value within the range that its key has here.
+    pub fn number(&self, key: &str, node: &Node) -> Result<usize, ConfigError> {
+        match self.0.iter().find(|it| it.name == key).map(|it| &it.shape) {
+            Some(Shape::Whole(range)) => number(key, node, range.clone()),
+            _ => Err(node.place.error(format!("`{key}` takes no number"))),
+        }
+    }
+}
+
+impl<Name: AsRef<str>> Keys<Name> {
     pub fn entries<'a>(&self, node: &'a Node, what: &str) -> Result<Vec<(&'a str, &'a Node)>, ConfigError> {
         node.entries(what)?.map(|(key, value)| self.check(key, value).map(|()| (&**key, value))).collect()
     }
 
     fn check(&self, key: &str, value: &Node) -> Result<(), ConfigError> {
-        if self.0.contains(&key) {
+        if self.0.iter().any(|known| known.as_ref() == key) {
             return Ok(());
         }
+        let known: Vec<&str> = self.0.iter().map(Name::as_ref).collect();
         let meant = match key {
             "host" | "hostname" | "ip" => "address",
             "os" | "device_type" => "platform",
             "secret" => "enable_password",
             other => other,
         };
-        let nearest = nearest(meant, self.0.iter().copied());
+        let nearest = nearest(meant, known.iter().copied());
         let advice = match nearest {
             Some(known) => format!("did you mean `{known}`?"),
-            None => format!("the keys here are {}", self.0.join(", ")),
+            None => format!("the keys here are {}", known.join(", ")),
         };
         // In `{password:abc}` and `{password: abc,def}` a password, or a part of it, has become a key.
         let is_word = key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');

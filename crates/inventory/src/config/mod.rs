@@ -3,7 +3,9 @@
 mod device;
 mod http;
 pub mod keys;
+mod layout;
 mod netbox;
+pub mod schema;
 pub mod settings;
 
 use std::path::{Path, PathBuf};
@@ -13,30 +15,15 @@ use netsextant_core::settings::{Settings, Toolset};
 use netsextant_netbox::Query;
 
 use self::device::Role;
-use self::keys::Keys;
+use self::layout::{SOURCES, TOP_LEVEL};
 use crate::error::ConfigError;
 use crate::spec::Spec;
 use crate::yaml::{self, Duplicates, Node};
 use crate::{Environment, file};
 
-const TOP_LEVEL: Keys = Keys(&[
-    "sources",
-    "defaults",
-    "devices",
-    "jump_hosts",
-    "redact",
-    "deny_commands",
-    "toolsets",
-    "limits",
-    "netbox",
-    "changes",
-    "http",
-]);
-const SOURCES: Keys = Keys(&["ansible", "containerlab", "eos", "junos", "lab", "netbox"]);
-
 #[derive(Default)]
 pub struct Config {
-    pub sources: Vec<Source>,
+    pub sources: Vec<SourceEntry>,
     pub defaults: Spec,
     pub devices: IndexMap<String, Spec>,
     pub jump_hosts: IndexMap<String, Spec>,
@@ -44,7 +31,7 @@ pub struct Config {
     pub settings: Settings,
 }
 
-pub enum Source {
+pub enum SourceEntry {
     Ansible(PathBuf),
     Containerlab(PathBuf),
     Eos(PathBuf),
@@ -71,12 +58,12 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
                                 .map(|path| file::resolve(path, reader.directory, environment))
                         };
                         config.sources.push(match kind {
-                            "ansible" => Source::Ansible(path()?),
-                            "containerlab" => Source::Containerlab(path()?),
-                            "lab" => Source::Lab(path()?),
-                            "eos" => Source::Eos(path()?),
-                            "junos" => Source::Junos(path()?),
-                            _ => Source::NetBox(netbox::filters(value)?),
+                            "ansible" => SourceEntry::Ansible(path()?),
+                            "containerlab" => SourceEntry::Containerlab(path()?),
+                            "lab" => SourceEntry::Lab(path()?),
+                            "eos" => SourceEntry::Eos(path()?),
+                            "junos" => SourceEntry::Junos(path()?),
+                            _ => SourceEntry::NetBox(netbox::filters(value)?),
                         });
                     }
                 }
@@ -93,7 +80,7 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
             _ => config.settings.limits = settings::limits(node)?,
         }
     }
-    let is_netbox = |source: &Source| matches!(source, Source::NetBox(_));
+    let is_netbox = |source: &SourceEntry| matches!(source, SourceEntry::NetBox(_));
     if config.netbox.is_some() {
         config.settings.toolsets.push(Toolset::NetBox);
     } else if config.settings.toolsets.contains(&Toolset::NetBox) || config.sources.iter().any(is_netbox) {

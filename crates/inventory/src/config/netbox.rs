@@ -7,12 +7,11 @@ use netsextant_core::Platform;
 use netsextant_netbox::{Client, Options, Query, Token};
 
 use super::device::Reader;
-use super::keys::{self, Keys};
+use super::keys;
+use super::layout::NETBOX;
 use crate::error::ConfigError;
 use crate::yaml::Node;
 use crate::{file, spec};
-
-const KEYS: Keys = Keys(&["url", "token", "token_env", "timeout", "verify_tls", "ca_file", "platforms"]);
 
 pub struct NetBox {
     /// The client, or why there is no token for it.
@@ -22,7 +21,7 @@ pub struct NetBox {
 }
 
 pub fn read(body: &Node, reader: &Reader) -> Result<NetBox, ConfigError> {
-    KEYS.entries(body, "`netbox`")?;
+    NETBOX.entries(body, "`netbox`")?;
     let text = |key| body.get(key).map(|node| keys::text(key, node)).transpose();
     let url = text("url")?.ok_or_else(|| body.place.error("`netbox` needs a `url`"))?;
     let (token_name, pasted) = match (text("token")?, text("token_env")?) {

@@ -11,7 +11,7 @@ use crate::error::ConfigError;
 use crate::yaml::{self, Duplicates, Node};
 use crate::{file, spec};
 
-const KEYS: Keys = Keys(&[
+const KEYS: Keys<&str> = Keys(&[
     "version",
     "inventory",
     "actor",

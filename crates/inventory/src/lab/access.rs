@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netsextant_core::device::{Allow, HostKeyPolicy, JumpHost, Transport};
+use netsextant_core::device::{Allow, JumpHost, Transport};
 use netsextant_core::secret::Password;
 use netsextant_core::trust::Trust;
 use netsextant_core::{Device, Endpoint, Platform, Secret};
@@ -139,12 +139,7 @@ fn login(entry: &Tree) -> Option<Spec> {
         port: entry.text("port").map(spec::port),
         username: entry.text("username").map(spec::username),
         password: entry.text("password").map(|text| spec::secret(text).map(Password::Known)),
-        host_key: entry.text("host_key").map(|text| match text {
-            "accept-new" => Ok(HostKeyPolicy::AcceptNew),
-            "strict" => Ok(HostKeyPolicy::Strict),
-            "ignore" => Ok(HostKeyPolicy::Ignore),
-            _ => Err("`host_key` is accept-new, strict or ignore".into()),
-        }),
+        host_key: entry.text("host_key").map(spec::host_key),
         ..Spec::default()
     })
 }

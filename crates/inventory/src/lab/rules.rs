@@ -9,9 +9,18 @@ use netsextant_core::names::excerpt;
 use super::{DeviceType, Kind, Tree};
 use crate::spec;
 
-/// An access-info device's fields, in the order in which they are shown.
-pub const FIELDS: [&str; 8] =
-    ["type", "address", "transport", "port", "username", "password", "enable_password", "jump_host"];
+/// An access-info device's fields.
+const FIELDS: [&str; 9] = [
+    "type",
+    "address",
+    "transport",
+    "port",
+    "username",
+    "password",
+    "host_key",
+    "enable_password",
+    "jump_host",
+];
 
 #[derive(Default)]
 struct Problems(Vec<String>);
@@ -62,6 +71,7 @@ pub fn value(field: &str, text: &str) -> Result<Tree, String> {
         "port" => spec::port(text).map(Tree::number),
         "address" => spec::address(text).map(|_| text.into()),
         "password" | "enable_password" => spec::secret(text).map(|_| text.into()),
+        "host_key" => spec::host_key(text).map(|_| text.into()),
         "transport" if !matches!(text, "ssh" | "telnet") => Err("the transport is ssh or telnet".into()),
         "username" if !is_username => Err(
             "a user name has up to 64 letters, digits, `.`, `_` and `-`, and starts with neither `.` nor `-`"

@@ -1,8 +1,11 @@
 //! From what each device hears to links. What two sides disagree on is reported, never guessed.
+//!
+//! The engine's `analysis::wiring` also trusts inventory names, subnets and descriptions. That suits an
+//! answer, but not links that are stored.
 
 use indexmap::IndexMap;
 use netsextant_core::interface::{Interface, is_same};
-use netsextant_platforms::neighbors::{CUT_NAME_CHARS, Neighbor};
+use netsextant_platforms::neighbors::{CUT_NAME_CHARS, Neighbor, short, without_serial};
 
 use super::Reached;
 
@@ -166,12 +169,7 @@ impl Cabling {
 
 /// By the devices' own host names. Several matches at a step are no match.
 fn resolve<'a>(advertised: &str, devices: &'a [Reached]) -> Option<&'a Reached> {
-    // NX-OS adds its serial number: `sw1(SAL1819S6BE)`.
-    let name = advertised
-        .strip_suffix(')')
-        .and_then(|rest| rest.rsplit_once('('))
-        .map_or(advertised, |(name, _)| name);
-    let short = |name: &str| name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let name = without_serial(advertised);
     let is_cut = name.chars().count() == CUT_NAME_CHARS && !name.contains('.');
     let steps: [&dyn Fn(&str) -> bool; 4] = [
         &|hostname| hostname == name && !is_cut,
@@ -206,7 +204,7 @@ mod tests {
             name: format!("d{number}"),
             device_type: DeviceType::parse("ios").unwrap(),
             hostname: (*hostname).into(),
-            management_address: String::new(),
+            management_addresses: Vec::new(),
             neighbors: rows.iter().map(neighbor).collect(),
             addresses: Ok(Vec::new()),
         };

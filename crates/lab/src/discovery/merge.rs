@@ -10,7 +10,9 @@ use super::{Discovery, Reached};
 impl Reached {
     /// The address by which it is managed must not reach the model.
     pub(super) fn shown_address(&self, it: &InterfaceAddress) -> Option<String> {
-        it.address.map(|address| address.to_string()).filter(|address| *address != self.management_address)
+        it.address
+            .filter(|address| !self.management_addresses.contains(&(*address).into()))
+            .map(|it| it.to_string())
     }
 }
 

@@ -5,6 +5,7 @@ mod merge;
 mod summary;
 
 use std::io::Write;
+use std::net::{IpAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -39,7 +40,7 @@ struct Reached {
     name: String,
     device_type: DeviceType,
     hostname: String,
-    management_address: String,
+    management_addresses: Vec<IpAddr>,
     neighbors: Vec<(Protocol, Neighbor)>,
     addresses: Result<Vec<InterfaceAddress>, String>,
 }
@@ -130,12 +131,20 @@ fn judge(
             Err(cause) => warnings.push(format!("{name}: {} is unavailable: {cause}", protocol.name())),
         }
     }
-    let (name, management_address) = (name.to_owned(), entry.text("address").unwrap_or_default().to_owned());
+    // A name that only a jump host or the ssh configuration knows has no address here.
+    let address = (entry.text("address").unwrap_or_default(), 0);
+    let resolved = tokio::task::block_in_place(|| address.to_socket_addrs());
+    let management_addresses: Vec<IpAddr> = resolved.into_iter().flatten().map(|it| it.ip()).collect();
+    if management_addresses.is_empty() {
+        warnings.push(format!(
+            "{name}: its address does not resolve here, so its management interface may be listed"
+        ));
+    }
     Ok(Reached {
-        name,
+        name: name.to_owned(),
         device_type,
         hostname: observed.hostname,
-        management_address,
+        management_addresses,
         neighbors,
         addresses: observed.addresses,
     })

@@ -80,8 +80,8 @@ fn from_a_pipe(mut shell: Shell) -> io::Result<bool> {
             None if shell.obey(&line, &mut console, false, false) => {}
             None => {
                 is_well = false;
-                // The lines that follow were meant for another device, and must not land on this one.
-                if matches!(shell.mode, Mode::Entry(..)) && line.trim_start().starts_with("dev") {
+                // The lines that follow were meant for another entry, and must not land on this one.
+                if matches!(shell.mode, Mode::Entry(..)) && parse::starts_an_entry(&line) {
                     _ = shell.go_up();
                 }
             }

@@ -116,13 +116,14 @@ const RUNNING_CONFIG: Word = Word::Key("running-config", "What is committed");
 const KIND_HELP: [&str; 4] =
     ["Addresses and logins", "Devices and links", "A task for the assistant", "Guidance for the assistant"];
 /// As typed, as stored, and its help.
-pub const FIELDS: [(&str, &str, &str); 8] = [
+pub const FIELDS: [(&str, &str, &str); 9] = [
     ("type", "type", "Operating system"),
     ("address", "address", "Management address"),
     ("transport", "transport", "How to connect"),
     ("port", "port", "TCP port"),
     ("username", "username", "Login name"),
     ("password", "password", "Login password"),
+    ("host-key", "host_key", "Which SSH host keys to accept"),
     ("enable-password", "enable_password", "Password for enable"),
     ("jump-host", "jump_host", "Jump host to go through"),
 ];

@@ -26,20 +26,11 @@ fn chosen(logs: &Logs, names: &[String]) -> Result<(Vec<String>, Vec<Log>), Stri
 }
 
 fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
-    let rows: Vec<[String; N]> = [header.map(String::from)].into_iter().chain(rows).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        row.iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}  "))
-            .collect::<String>()
-            .trim_end()
-            .to_owned()
-    };
-    let mut lines: Vec<String> = rows.iter().map(line).collect();
-    lines.insert(1, line(&widths.map(|width| "-".repeat(width))));
-    lines
+    let mut rows: Vec<[String; N]> = [header.map(String::from)].into_iter().chain(rows).collect();
+    let rule =
+        |column: usize| "-".repeat(rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    rows.insert(1, std::array::from_fn(rule));
+    netsextant_core::names::aligned(&rows)
 }
 
 pub fn show(logs: &Logs, names: &[String]) -> Outcome {

@@ -1,5 +1,6 @@
 //! Walking the grammar along a line: to run it, to explain it, or to complete it.
 
+use netsextant_core::device::HostKeyPolicy;
 use netsextant_core::names::{excerpt, nearest};
 use netsextant_inventory::lab::{DeviceType, rules};
 
@@ -94,6 +95,12 @@ pub fn password_at(line: &str) -> Option<usize> {
     let keywords = ["password", "enable-password"];
     (keywords.iter().any(|keyword| starts(keyword, first)) || nearest(first, keywords).is_some())
         .then_some(value)
+}
+
+/// Whether the line was meant to start a device or a jump host, even if its keyword is mistyped.
+pub fn starts_an_entry(line: &str) -> bool {
+    let (first, keywords) = (line.split_whitespace().next().unwrap_or("-"), ["device", "jump-host"]);
+    keywords.iter().any(|keyword| starts(keyword, first)) || nearest(first, keywords).is_some()
 }
 
 impl Walk {
@@ -196,6 +203,7 @@ fn fixed_values(slot: Slot) -> Option<Vec<String>> {
         Slot::Field("type", false) => DeviceType::all().map(DeviceType::word).collect(),
         Slot::Field("transport", true) => vec!["ssh"],
         Slot::Field("transport", false) => vec!["ssh", "telnet"],
+        Slot::Field("host_key", _) => HostKeyPolicy::CHOICES.map(|(name, _)| name).into(),
         _ => return None,
     };
     Some(words.into_iter().map(String::from).collect())
@@ -225,6 +233,7 @@ fn describe(slot: Slot) -> (&'static str, Option<(&'static str, &'static str)>) 
         Slot::SelectedReference => ("Selected reference", None),
         Slot::Field("type", _) => ("Device type", None),
         Slot::Field("transport", _) => ("Transport", None),
+        Slot::Field("host_key", _) => ("Policy", None),
         Slot::Field("jump_host", _) => ("Jump host of this access-info", None),
         Slot::Field("address", _) => free("<address>", "IP address or host name"),
         Slot::Field("port", _) => free("<1-65535>", "Port number"),

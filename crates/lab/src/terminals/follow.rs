@@ -48,13 +48,13 @@ impl Wait {
             let ending = loop {
                 match timeout_at(patience, pane.read(&mut buffer)).await {
                     Ok(Ok(count @ 1..)) => screen.push(&buffer[..count]),
-                    Ok(_) => break Some("session exited"),
+                    Ok(_) => break Some("exited"),
                     Err(_) => break (Instant::now() >= deadline).then_some("timeout"),
                 }
                 let now = Instant::now();
                 patience = (now + PAUSE).min(*burst_ends.get_or_insert(now + BURST)).min(deadline);
                 if screen.received() > MOST_BYTES {
-                    break Some("too much output");
+                    break Some("too_much_output");
                 } else if now >= patience {
                     break None;
                 }

@@ -327,8 +327,7 @@ fn leads_to(session: &Session, device: &Device) -> Result<(), String> {
 }
 
 fn asks_for_login(screen: &str) -> bool {
-    let last = screen.lines().next_back().unwrap_or_default().to_ascii_lowercase();
-    last.ends_with("username:") || last.ends_with("login:")
+    netsextant_platforms::cli::asks_for_username(screen.lines().next_back().unwrap_or_default().trim())
 }
 
 /// Whether the device has a session of either kind, live or left to be read.

@@ -123,7 +123,7 @@ fn checked<'a>(text: &'a str, what: &str) -> Result<&'a str, Coded> {
 }
 
 fn message_count(given: Option<&str>, most: usize) -> Result<usize, Coded> {
-    let count = given.map_or(Some(100), |text| text.trim_end_matches(".0").parse().ok());
+    let count = given.map_or(Some(100), |text| text.parse().ok());
     match count.filter(|count| (1..=9999).contains(count)) {
         None => Err(Coded::new(
             "logging_message_count_invalid",

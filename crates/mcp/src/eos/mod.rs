@@ -81,9 +81,9 @@ impl Eos {
     }
 
     /// Within `netsextant serve`, where a call must answer before its client gives up.
-    pub(crate) fn of_network() -> Self {
+    pub(crate) fn of_network(limit: std::time::Duration) -> Self {
         let mut config = EosConfig::default();
-        config.overall_timeout_ms = Some(45_000);
+        config.overall_timeout_ms = limit.as_millis().try_into().ok();
         Self::new(config, None)
     }
 

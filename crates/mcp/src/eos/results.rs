@@ -100,7 +100,7 @@ fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> Coded {
     let code = match (failure.trouble, tool) {
         (Trouble::NoJsonForm, DeviceTool::Show { .. }) => "json_output_unavailable",
         (Trouble::TooLarge, _) => "response_size_exceeded",
-        (Trouble::Other | Trouble::NotRecorded, _) => tool.names().1,
+        (Trouble::Other | Trouble::NotRecorded | Trouble::NeedsShell, _) => tool.names().1,
         _ if !is_over_eapi => tool.names().1,
         (Trouble::Unreachable, _) => "eapi_transport_error",
         (Trouble::TimedOut, _) => "eapi_request_timeout",

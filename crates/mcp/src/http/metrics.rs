@@ -37,7 +37,7 @@ impl Metrics {
         };
         it.registry.register("http_requests", "Requests, by route and status", it.responses.clone());
         it.registry.register("tool_calls", "Tool calls that ended, by tool and outcome", it.calls.clone());
-        it.registry.register("tool_call_seconds", "How long they took", it.call_seconds.clone());
+        it.registry.register("tool_call_duration_seconds", "How long they took", it.call_seconds.clone());
         it.registry.register(
             "last_reload_successful",
             "0 while the old configuration is kept",
@@ -69,7 +69,7 @@ impl Metrics {
         let number = |count: usize| i64::try_from(count).unwrap_or(i64::MAX);
         for (name, help, count) in [
             ("tool_calls_running", "Tool calls that run or wait for their turn", shared.calls.len()),
-            ("mcp_sessions", "Sessions of clients from before 2026-07-28", mcp_sessions),
+            ("legacy_mcp_sessions", "Sessions of clients from before 2026-07-28", mcp_sessions),
             ("inventory_complete", "0 while a source has not answered", inventory.missing().is_none().into()),
         ] {
             let gauge: Gauge = Gauge::default();

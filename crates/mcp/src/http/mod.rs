@@ -26,8 +26,8 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 pub use self::exposure::{Address, Exposure, Spelling};
 use self::metrics::Metrics;
 pub use self::routes::{ROUTES, Route};
-pub use self::seats::Bench;
 use self::seats::Seats;
+pub use self::seats::TokenCalls;
 pub use self::site::Site;
 use crate::ServeError;
 

@@ -43,7 +43,7 @@ struct Seat {
 
 /// Where one token's calls are worked on.
 #[derive(Clone)]
-pub struct Bench {
+pub struct TokenCalls {
     shared: Arc<Shared>,
     pub token: Option<Arc<Token>>,
     ended: CancellationToken,
@@ -91,8 +91,8 @@ impl Seats {
 
 impl Seat {
     fn new(shared: &Arc<Shared>, token: Option<Token>) -> Self {
-        let bench = Bench::new(shared, token);
-        let ended = bench.ended.clone();
+        let calls = TokenCalls::new(shared, token);
+        let ended = calls.ended.clone();
         // Host, Origin and size have been checked, as for every route.
         let mut config = StreamableHttpServerConfig::default().disable_allowed_hosts();
         (config.cancellation_token, config.max_request_body_bytes) = (ended.clone(), usize::MAX);
@@ -100,7 +100,7 @@ impl Seat {
         sessions.session_config.keep_alive = Some(SESSION_IDLE);
         let sessions = Arc::new(sessions);
         let service =
-            StreamableHttpService::new(move || Ok(Server::OverHttp(bench.clone())), sessions.clone(), config);
+            StreamableHttpService::new(move || Ok(Server::OverHttp(calls.clone())), sessions.clone(), config);
         Self { service, sessions, by_use: Mutex::default(), ended }
     }
 
@@ -121,7 +121,7 @@ impl Seat {
     }
 }
 
-impl Bench {
+impl TokenCalls {
     pub(super) fn new(shared: &Arc<Shared>, token: Option<Token>) -> Self {
         Self { shared: shared.clone(), token: token.map(Arc::new), ended: CancellationToken::new() }
     }
@@ -135,6 +135,7 @@ impl Bench {
         &self,
         tool: &'static str,
         call: impl Future<Output = Result<T, String>>,
+        is_an_error: impl Fn(&T) -> bool,
     ) -> Result<T, String> {
         let (shared, site, began) = (&self.shared, self.shared.site(), Instant::now());
         let _running = shared.calls.token();
@@ -155,7 +156,7 @@ impl Bench {
         };
         let outcome =
             self.ended.run_until_cancelled(work).await.unwrap_or_else(|| Err("the token has ended".into()));
-        shared.metrics.called(tool, outcome.is_ok(), began.elapsed());
+        shared.metrics.called(tool, outcome.as_ref().is_ok_and(|it| !is_an_error(it)), began.elapsed());
         outcome
     }
 }

@@ -16,9 +16,10 @@ const PARTS_OF_CONNECTIONS: usize = 4;
 pub struct Site {
     pub offer: Arc<Offer>,
     pub exposure: Exposure,
-    /// These three go by person, or by address where there is no token.
+    /// These two go by person, or by address where there is no token.
     pub(super) rate: DefaultKeyedRateLimiter<String>,
     pub(super) open_requests: Shares,
+    /// By person.
     pub(super) calls: Shares,
     /// By token, so that one which has ended can't flood the audit log.
     pub(super) refusals_recorded: DefaultKeyedRateLimiter<String>,

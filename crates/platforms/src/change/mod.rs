@@ -82,6 +82,11 @@ pub struct Candidate {
     pub discard: Orders,
 }
 
+/// Whether a rollback timer can be armed there: by a [`procedure`], or on Junos over NETCONF.
+pub fn is_changeable(platform: Platform) -> bool {
+    platform == Platform::Junos || procedure(platform).is_some()
+}
+
 pub fn procedure(platform: Platform) -> Option<&'static Procedure> {
     match platform {
         Platform::Eos => Some(&eos::change::PROCEDURE),

@@ -14,7 +14,7 @@ mod tests;
 
 pub use self::exchange::{Echo, Exchange, Reply};
 pub use self::greeting::{Greeting, LoginPrompts};
-pub use self::prompt::{Mode, Prompt};
+pub use self::prompt::{Mode, Prompt, asks_for_username};
 pub use self::screen::Screen;
 
 /// How long the device has said nothing.

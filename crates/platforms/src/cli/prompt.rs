@@ -125,7 +125,7 @@ pub(super) fn asks_for_password(tail: &str) -> bool {
         && !tail.contains("new ")
 }
 
-pub(super) fn asks_for_username(tail: &str) -> bool {
+pub fn asks_for_username(tail: &str) -> bool {
     let tail = tail.to_ascii_lowercase();
     let asks = ["login:", "username:", "user name:", "user:"].iter().any(|end| tail.ends_with(end));
     asks && tail.split_whitespace().count() <= 3 && !tail.starts_with("last ")

@@ -1,5 +1,5 @@
 use crate::profile::{Hazard, Pipes, Reads};
-use crate::{Read, addresses, neighbors};
+use crate::{Read, neighbors};
 
 pub const READS: Reads = Reads {
     pipes: Pipes::Cisco,
@@ -11,8 +11,5 @@ pub const READS: Reads = Reads {
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDP],
-    addresses: addresses::Source {
-        reads: || vec![Read::cli("show ip interface | json")],
-        parse: addresses::eos,
-    },
+    address_summary: None,
 };

@@ -1,6 +1,6 @@
 use crate::logs::TAIL_LINES;
 use crate::profile::{Hazard, Pipes, Reads};
-use crate::{Read, addresses, linux, neighbors};
+use crate::{Read, linux, neighbors};
 
 pub const READS: Reads = Reads {
     pipes: Pipes::Cisco,
@@ -20,5 +20,5 @@ pub const READS: Reads = Reads {
     },
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDPD],
-    addresses: addresses::Source { reads: || vec![Read::cli("show interface brief")], parse: addresses::frr },
+    address_summary: None,
 };

@@ -30,7 +30,7 @@ fn show_route(scope: &Scope) -> String {
     format!("show {} route vrf {}", scope.pick("ip", "ipv6"), scope.vrf)
 }
 
-fn parts(table: Table, _: &[Scope]) -> Vec<Part> {
+fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
     const INTERFACES: &str = "show interface vrf all json";
     match table {
         Table::Facts => vec![Part::cli("show version", text::facts), host::host_facts().optional()],
@@ -41,8 +41,6 @@ fn parts(table: Table, _: &[Scope]) -> Vec<Part> {
         Table::Addresses => {
             vec![Part::cli(INTERFACES, json::addresses).or_read(host::addresses(), kernel::addresses)]
         }
-        Table::Lags => vec![Part::of(host::links(), kernel::lags)],
-        Table::Vlans => vec![Part::of(host::shell("bridge -json vlan show"), kernel::vlans)],
         Table::Bgp => vec![Part::cli("show bgp vrf all neighbors json", json::bgp)],
         Table::Ospf => vec![
             Part::twice("show ip ospf vrf all neighbor", "json", json::ospf, text::ospf),
@@ -55,8 +53,7 @@ fn parts(table: Table, _: &[Scope]) -> Vec<Part> {
             Part::cli("show isis vrf all neighbor", text::isis),
             Part::cli("show isis vrf all interface detail", text::isis_speakers).optional(),
         ],
-        Table::Arp => vec![host::arp()],
-        Table::Mac => vec![Part::of(host::shell("bridge -json fdb show"), kernel::mac)],
+        Table::Lags | Table::Vlans | Table::Arp | Table::Mac => host::parts(table, scopes),
         Table::Neighbors | Table::Routes => Vec::new(),
     }
 }

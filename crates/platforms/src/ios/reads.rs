@@ -17,8 +17,8 @@ pub const READS: Reads = Reads {
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: true,
     neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
-    addresses: addresses::Source {
+    address_summary: Some(addresses::Summary {
         reads: || vec![Read::cli("show vrf"), Read::cli("show ip interface brief")],
         parse: addresses::ios,
-    },
+    }),
 };

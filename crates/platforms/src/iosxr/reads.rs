@@ -11,8 +11,8 @@ pub const READS: Reads = Reads {
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
-    addresses: addresses::Source {
+    address_summary: Some(addresses::Summary {
         reads: || vec![Read::cli("show ipv4 interface brief")],
         parse: addresses::iosxr,
-    },
+    }),
 };

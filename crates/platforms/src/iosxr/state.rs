@@ -1,8 +1,8 @@
-use netsextant_core::state::{Lag, LinkState, Scope, Table};
+use netsextant_core::state::{Scope, Table};
 
+use super::text::bundles;
 use crate::Read;
-use crate::state::words::{found, pattern, some};
-use crate::state::{Parsed, Part, Probe, Tables, Topic, sought, text};
+use crate::state::{Part, Probe, Tables, Topic, sought, text};
 
 pub const TABLES: Tables = Tables {
     parts,
@@ -84,28 +84,4 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
         Table::Vlans | Table::Mac | Table::Neighbors | Table::Routes => Vec::new(),
     };
     wanted.into_iter().filter_map(|(applies, part)| applies.then_some(part)).collect()
-}
-
-fn bundles(output: &str, parsed: &mut Parsed) -> Option<()> {
-    for (name, block) in text::blocks(output, pattern!(r"(?m)^(Bundle-\S+) *$")) {
-        let status = found(pattern!(r"(?m)^ +Status: +(.*)"), block)?;
-        let lag_state = Some(LinkState::of(!status.starts_with("Admin"), status.ends_with("Up")));
-        let (lag, known) = (Lag { lag: name.into(), lag_state, ..Lag::default() }, parsed.state.lags.len());
-        for member in pattern!(r"(?m)^ +(\S+) +Local +(\S.*?) +0x").captures_iter(block) {
-            let state = match &member[2] {
-                "Active" => Lag::BUNDLED,
-                "Standby" => Lag::STANDBY,
-                _ => "not-bundled",
-            };
-            parsed.state.lags.push(Lag {
-                member: some(&member[1]),
-                member_state: some(state),
-                ..lag.clone()
-            });
-        }
-        if parsed.state.lags.len() == known {
-            parsed.state.lags.push(lag);
-        }
-    }
-    (!parsed.state.lags.is_empty() || output.trim().is_empty()).then_some(())
 }

@@ -1,5 +1,6 @@
 //! Juniper Junos: its CLI, and what is asked and answered over NETCONF.
 
+mod columns;
 pub mod command;
 mod dialect;
 mod history;
@@ -9,10 +10,9 @@ mod questions;
 mod reads;
 mod reply;
 mod state;
-mod state_text;
-mod state_xml;
 pub mod steps;
-mod tables;
+mod text;
+mod xml;
 
 pub use self::history::{History, Standing};
 pub use self::layout::{Caveats, Layout};

@@ -7,7 +7,7 @@ use netsextant_core::names::excerpt;
 use netsextant_core::xml::Tag;
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, tables};
+use super::{Layout, columns};
 use crate::Read;
 
 /// In the caller's own words.
@@ -81,8 +81,8 @@ impl Question {
         Ok(vec![match self {
             Self::SystemInfo => {
                 return Ok(vec![
-                    titled("system", rpc("get-system-information", "system information"), &tables::SYSTEM),
-                    titled("uptime", rpc("get-system-uptime-information", "system uptime"), &tables::SYSTEM),
+                    titled("system", rpc("get-system-information", "system information"), &columns::SYSTEM),
+                    titled("uptime", rpc("get-system-uptime-information", "system uptime"), &columns::SYSTEM),
                 ]);
             }
             Self::Alarms => {
@@ -90,29 +90,33 @@ impl Question {
                     titled(
                         "system alarms",
                         rpc("get-system-alarm-information", "system alarms"),
-                        &tables::ALARMS,
+                        &columns::ALARMS,
                     ),
-                    titled("chassis alarms", rpc("get-alarm-information", "chassis alarms"), &tables::ALARMS),
+                    titled(
+                        "chassis alarms",
+                        rpc("get-alarm-information", "chassis alarms"),
+                        &columns::ALARMS,
+                    ),
                 ]);
             }
             Self::Interfaces { name, detail } => rpc("get-interface-information", "interfaces")
                 .with("interface-name", "", checked("interface", name, WORD)?)
                 .flag("terse", !detail)
-                .shown_as(either(detail, &tables::INTERFACE_DETAIL, &tables::INTERFACES)),
+                .shown_as(either(detail, &columns::INTERFACE_DETAIL, &columns::INTERFACES)),
             Self::Routes { destination, table } => rpc("get-route-information", "route")
                 .with("destination", "", checked("destination", destination, PREFIX)?)
                 .with("table", "table ", checked("table", table, WORD)?)
-                .shown_as(&tables::ROUTES),
+                .shown_as(&columns::ROUTES),
             Self::Zones { zone } => rpc("get-zones-information", "security zones")
                 .with("get-zones-named-information", "", checked("zone", zone, WORD)?)
-                .shown_as(&tables::ZONES),
+                .shown_as(&columns::ZONES),
             Self::Policies { from_zone, to_zone, name, detail } => {
                 rpc("get-firewall-policies", "security policies")
                     .with("from-zone", "from-zone ", checked("from_zone", from_zone, WORD)?)
                     .with("to-zone", "to-zone ", checked("to_zone", to_zone, WORD)?)
                     .with("policy-name", "policy-name ", checked("policy_name", name, WORD)?)
                     .flag("detail", *detail)
-                    .shown_as(either(detail, &tables::POLICY_DETAIL, &tables::POLICIES))
+                    .shown_as(either(detail, &columns::POLICY_DETAIL, &columns::POLICIES))
             }
             Self::Flows(flows) => rpc("get-flow-session-information", "security flow session")
                 .with(
@@ -137,17 +141,17 @@ impl Question {
                     checked("protocol", &flows.protocol.as_ref().map(|it| it.to_lowercase()), WORD)?,
                 )
                 .flag("summary", flows.summary)
-                .shown_as(either(&flows.summary, &tables::FLOW_SUMMARY, &tables::FLOWS)),
+                .shown_as(either(&flows.summary, &columns::FLOW_SUMMARY, &columns::FLOWS)),
             Self::IkeSas { peer, detail } => {
                 rpc("get-ike-security-associations-information", "security ike security-associations")
                     .with("peer-address", "", checked("peer_address", peer, ADDRESS)?)
                     .flag("detail", *detail)
-                    .shown_as(either(detail, &tables::IKE_DETAIL, &tables::IKE))
+                    .shown_as(either(detail, &columns::IKE_DETAIL, &columns::IKE))
             }
             Self::IpsecSas { index, detail } => {
                 let index = index.as_deref().map(SaIndex::parse).transpose()?.map(|index| index.to_string());
                 // Asked for one index, Junos gives the detail.
-                let layout = either(&(*detail || index.is_some()), &tables::IPSEC_DETAIL, &tables::IPSEC);
+                let layout = either(&(*detail || index.is_some()), &columns::IPSEC_DETAIL, &columns::IPSEC);
                 rpc("get-security-associations-information", "security ipsec security-associations")
                     .with("show-index-ipsec-security-association", "index ", index)
                     .flag("detail", *detail)
@@ -155,7 +159,7 @@ impl Question {
             }
             Self::ClusterStatus { group } => rpc("get-chassis-cluster-status", "chassis cluster status")
                 .with("redundancy-group", "redundancy-group ", checked("redundancy_group", group, GROUP)?)
-                .shown_as(&tables::CLUSTER),
+                .shown_as(&columns::CLUSTER),
         }])
     }
 }

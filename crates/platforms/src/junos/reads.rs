@@ -1,5 +1,5 @@
 use crate::profile::{Hazard, Pipes, Reads};
-use crate::{Read, addresses, neighbors};
+use crate::{Read, neighbors};
 
 pub const RUNNING_CONFIG: &str = "show configuration | display set";
 
@@ -27,8 +27,5 @@ pub const READS: Reads = Reads {
     logs: |_| Read::cli("show log messages"),
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source { detail: None, ..neighbors::Source::LLDP }],
-    addresses: addresses::Source {
-        reads: || vec![Read::cli("show interfaces routing-instance all terse")],
-        parse: addresses::junos,
-    },
+    address_summary: None,
 };

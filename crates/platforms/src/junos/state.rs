@@ -1,6 +1,6 @@
 use netsextant_core::state::{Scope, Table, Vrf};
 
-use super::{state_text, state_xml as xml};
+use super::{text as own_text, xml};
 use crate::Read;
 use crate::state::{Part, Probe, Tables, Topic, sought, text};
 
@@ -69,7 +69,7 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
             vec![],
         ),
         Table::Interfaces => (
-            vec![Part::twice("show interfaces statistics", XML, xml::interfaces, state_text::interfaces)],
+            vec![Part::twice("show interfaces statistics", XML, xml::interfaces, own_text::interfaces)],
             vec![],
         ),
         Table::Addresses => (
@@ -85,10 +85,9 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
             vec![],
         ),
         Table::Vlans => (vec![only("show vlans", xml::vlans)], vec![]),
-        Table::Bgp => (
-            vec![only("show bgp neighbor", xml::bgp).or("show bgp summary", state_text::bgp_summary)],
-            vec![],
-        ),
+        Table::Bgp => {
+            (vec![only("show bgp neighbor", xml::bgp).or("show bgp summary", own_text::bgp_summary)], vec![])
+        }
         Table::Ospf => (
             vec![
                 Part::twice("show ospf neighbor instance all", XML, xml::ospf, text::ospf),

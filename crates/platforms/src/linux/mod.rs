@@ -3,6 +3,7 @@
 pub mod json;
 mod reads;
 pub mod state;
+mod text;
 
 pub use self::reads::{clock, journal};
 use crate::Profile;

@@ -1,6 +1,6 @@
 use crate::logs::{FILTERED_MARK, Severity, TAIL_LINES};
 use crate::profile::{Pipes, Reads};
-use crate::{Read, addresses, neighbors};
+use crate::{Read, neighbors};
 
 pub const READS: Reads = Reads {
     pipes: Pipes::Cisco,
@@ -17,10 +17,7 @@ pub const READS: Reads = Reads {
     },
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDPD],
-    addresses: addresses::Source {
-        reads: || vec![Read::shell("PATH=$PATH:/usr/sbin:/sbin ip -json -details address".into())],
-        parse: addresses::linux,
-    },
+    address_summary: None,
 };
 
 pub fn clock() -> Read {

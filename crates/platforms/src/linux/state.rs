@@ -1,9 +1,9 @@
 use netsextant_core::state::{Scope, Table};
 
 use super::json;
+use super::text::{facts, speeds};
 use crate::Read;
-use crate::state::words::{found, pattern, some};
-use crate::state::{Parsed, Part, Probe, Tables, sought, text};
+use crate::state::{Part, Probe, Tables, sought, text};
 
 pub const TABLES: Tables = Tables {
     parts,
@@ -25,7 +25,7 @@ pub const TABLES: Tables = Tables {
     more_about: |_| None,
 };
 
-/// `ip` is in sbin, which a user's PATH may lack.
+/// `ip` and `lldpcli` are in sbin, which a user's PATH may lack.
 pub fn shell(script: &str) -> Read {
     Read::shell(format!("PATH=$PATH:/usr/sbin:/sbin; {script}"))
 }
@@ -63,11 +63,7 @@ pub fn addresses() -> Read {
     shell("ip -json -details address")
 }
 
-pub fn arp() -> Part {
-    Part::of(shell("ip -json neighbor"), json::arp)
-}
-
-fn parts(table: Table, _: &[Scope]) -> Vec<Part> {
+pub fn parts(table: Table, _: &[Scope]) -> Vec<Part> {
     match table {
         Table::Facts => vec![host_facts()],
         Table::Interfaces => vec![
@@ -75,31 +71,10 @@ fn parts(table: Table, _: &[Scope]) -> Vec<Part> {
             Part::of(shell("grep -s '^[0-9]' /sys/class/net/*/speed; true"), speeds).optional(),
         ],
         Table::Addresses => vec![Part::of(addresses(), json::addresses)],
-        Table::Arp => vec![arp()],
+        Table::Lags => vec![Part::of(links(), json::lags)],
+        Table::Vlans => vec![Part::of(shell("bridge -json vlan show"), json::vlans)],
+        Table::Arp => vec![Part::of(shell("ip -json neighbor"), json::arp)],
+        Table::Mac => vec![Part::of(shell("bridge -json fdb show"), json::mac)],
         _ => Vec::new(),
     }
-}
-
-/// Lines of `FILE:TEXT`. Only root may read the serial.
-fn facts(output: &str, parsed: &mut Parsed) -> Option<()> {
-    let field = |pattern| found(pattern, output).and_then(some);
-    let facts = &mut parsed.state.facts;
-    facts.hostname = Some(field(pattern!("/hostname:(.*)"))?);
-    facts.version = field(pattern!("/osrelease:(.*)"));
-    facts.model = field(pattern!("/product_name:(.*)"));
-    facts.serials.extend(field(pattern!("/product_serial:(.*)")));
-    facts.uptime_seconds = field(pattern!(r"/uptime:(\d+)")).and_then(|seconds| seconds.parse().ok());
-    Some(())
-}
-
-fn speeds(output: &str, parsed: &mut Parsed) -> Option<()> {
-    for line in pattern!(r"/net/([^/]+)/speed:(\d+)").captures_iter(output) {
-        let (interface, speed_mbps) = (line[1].into(), line[2].parse().ok());
-        parsed.state.interfaces.push(netsextant_core::state::Port {
-            interface,
-            speed_mbps,
-            ..Default::default()
-        });
-    }
-    Some(())
 }

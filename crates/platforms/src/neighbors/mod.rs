@@ -10,9 +10,21 @@ use netsextant_core::names::excerpt;
 use netsextant_core::{Platform, state};
 
 use crate::Read;
+use crate::linux::state::shell;
 
 /// Where a table cuts a name.
 pub const CUT_NAME_CHARS: usize = 20;
+
+/// NX-OS adds its serial number: `sw1(SAL1819S6BE)`.
+pub fn without_serial(advertised: &str) -> &str {
+    advertised.split_once('(').map_or(advertised, |(name, _)| name).trim()
+}
+
+/// Without its domain, in lower case. An address stays whole.
+pub fn short(name: &str) -> String {
+    let is_address = name.parse::<std::net::IpAddr>().is_ok();
+    name.split('.').next().filter(|_| !is_address).unwrap_or(name).to_lowercase()
+}
 /// Ends lldpd's list, which is otherwise empty when there is no neighbour.
 const LLDPD_END: &str = "lldp.end=";
 
@@ -44,14 +56,9 @@ impl Source {
     pub(crate) const CDP: Self =
         Self { protocol: Protocol::Cdp, brief: || Read::cli("show cdp neighbors"), detail: None };
 
-    /// lldpcli is in sbin, which a user's PATH may lack.
     pub(crate) const LLDPD: Self = Self {
         protocol: Protocol::Lldp,
-        brief: || {
-            Read::shell(format!(
-                "PATH=$PATH:/usr/sbin lldpcli -f keyvalue show neighbors && echo {LLDPD_END}"
-            ))
-        },
+        brief: || shell(&format!("lldpcli -f keyvalue show neighbors && echo {LLDPD_END}")),
         detail: None,
     };
 

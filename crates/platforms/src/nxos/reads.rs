@@ -1,5 +1,5 @@
 use crate::profile::{Hazard, Pipes, Reads};
-use crate::{Read, addresses, neighbors};
+use crate::{Read, neighbors};
 
 pub const READS: Reads = Reads {
     pipes: Pipes::Cisco,
@@ -22,8 +22,5 @@ pub const READS: Reads = Reads {
     logs: |_| Read::cli("show logging logfile"),
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
-    addresses: addresses::Source {
-        reads: || vec![Read::cli("show ip interface brief vrf all")],
-        parse: addresses::nxos,
-    },
+    address_summary: None,
 };

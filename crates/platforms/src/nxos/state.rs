@@ -1,10 +1,9 @@
-use netsextant_core::state::{Action, Scope, Table};
+use netsextant_core::state::{Scope, Table};
 
 use super::json;
+use super::text::routes;
 use crate::Read;
-use crate::state::text::Layout;
-use crate::state::words::{found, ip, is_port, net, pattern, route, value};
-use crate::state::{Parsed, Part, Probe, Tables, Topic, sought, text};
+use crate::state::{Part, Probe, Tables, Topic, sought, text};
 
 const JSON: &str = "| json";
 
@@ -93,30 +92,4 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
     };
     parts.extend(for_v6.filter(|_| has_v6));
     parts
-}
-
-fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
-    let layout = Layout {
-        header: pattern!(r"^IP(v6)? Rout(e|ing) Table for"),
-        noise: pattern!(r"denotes|^Route not found|^ +(via |\*\*via |recursive next hop)"),
-        least_words: 0,
-    };
-    layout.read(output, parsed, |line, words, parsed| {
-        if let Some(prefix) = found(pattern!(r"^(\S+), ubest/mbest"), line) {
-            parsed.state.routes.push(route(parsed.vrf(), net(prefix)?, ""));
-            return Some(());
-        }
-        let ["*via", target, next, ..] = words else { return None };
-        let route = parsed.state.routes.last_mut()?;
-        let source = found(pattern!(r"\[\d+/\d+\], [^,]+, ([^,\s]+)"), line)?;
-        route.distance = value(pattern!(r"\[(\d+)/\d+\]"), line);
-        route.metric = value(pattern!(r"\[\d+/(\d+)\]"), line);
-        let interface = [target, next].into_iter().map(|it| it.trim_end_matches(',')).find(|it| is_port(it));
-        let vrf = found(pattern!(r"%([^\s,:]+)"), target);
-        let hop = json::add_hop(route, source, ip(target.split('/').next()?), interface, vrf);
-        if pattern!(r"encap: |mpls").is_match(line) {
-            hop.action = Action::Tunnel;
-        }
-        Some(())
-    })
 }

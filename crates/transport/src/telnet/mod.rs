@@ -4,7 +4,7 @@ mod codec;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use self::codec::Codec;
+pub use self::codec::Codec;
 use crate::terminal::Carrier;
 use crate::{Error, Size, Stream, Terminal};
 

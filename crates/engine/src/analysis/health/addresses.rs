@@ -64,10 +64,9 @@ impl<'a> Examination<'a> {
         };
         // As on each pair's peer link: the link's other address is repeated just as often.
         let (_, first) = holders[0];
-        let is_a_reused_link = first.address.max_prefix_len() - first.address.prefix_len() <= 2
-            && first.address.hosts().filter(|host| *host != first.address.addr()).any(|host| {
-                self.fleet.holders(host).filter(|(_, it)| it.vrf == first.vrf).count() == holders.len()
-            });
+        let is_a_reused_link = first.far_end().is_some_and(|host| {
+            self.fleet.holders(host).filter(|(_, it)| it.vrf == first.vrf).count() == holders.len()
+        });
         let macs: Vec<_> = holders.iter().map(|(device, it)| device.port(&it.interface)?.mac).collect();
         let shares_a_mac = macs.iter().all(|mac| mac.is_some() && *mac == macs[0]);
         shares_a_mac || is_a_reused_link || holders.iter().all(is_anycast) || holders.iter().all(is_a_gateway)

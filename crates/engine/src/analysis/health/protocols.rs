@@ -4,8 +4,7 @@ use std::net::IpAddr;
 
 use netsextant_core::interface::is_same;
 use netsextant_core::state::{
-    Address, BgpPeer, DEFAULT_VRF, Igp, LinkState, NO_NEIGHBOR, OspfNeighbor, Speaker, Status, Table,
-    rough_time,
+    BgpPeer, DEFAULT_VRF, Igp, LinkState, NO_NEIGHBOR, OspfNeighbor, Speaker, Status, Table, rough_time,
 };
 use netsextant_platforms::state::Topic;
 
@@ -75,11 +74,8 @@ impl<'a> Examination<'a> {
                 if others.is_none() && !own.is_point_to_point {
                     let faces_a_router =
                         far.is_some_and(|(_, known)| known.state.speakers.iter().any(|it| it.igp == igp));
-                    let is_for_two = |it: &Address| {
-                        (1..=2).contains(&(it.address.max_prefix_len() - it.address.prefix_len()))
-                    };
                     // A LAN with only hosts on it rightly has no neighbour.
-                    if !faces_a_router && !device.addresses_on(interface).any(is_for_two) {
+                    if !faces_a_router && !device.addresses_on(interface).any(|it| it.far_end().is_some()) {
                         return;
                     }
                     severity = Severity::Warning;

@@ -50,7 +50,7 @@ pub struct Expected {
     /// None for any.
     vrf: Option<String>,
     /// It must be back once all the devices are changed.
-    pub is_passing: bool,
+    pub is_temporary: bool,
 }
 
 impl Expected {
@@ -58,7 +58,7 @@ impl Expected {
     pub fn parse(text: &str) -> Result<Self, String> {
         let wrong = |why: &str| format!("`{}` in `expect_loss` {why}", excerpt(text, 100));
         let mut words: Vec<&str> = text.split_whitespace().collect();
-        let is_passing = words.pop_if(|last| last.eq_ignore_ascii_case(MEANWHILE)).is_some();
+        let is_temporary = words.pop_if(|last| last.eq_ignore_ascii_case(MEANWHILE)).is_some();
         let (words, vrf) = match &words[..] {
             [start @ .., "vrf", vrf] => {
                 (start, Some(Vrf::parse(vrf).ok_or_else(|| wrong("names no VRF"))?.to_string()))
@@ -79,7 +79,7 @@ impl Expected {
             }
             _ => address.map_or_else(|| (*key).to_owned(), |address| address.to_string()),
         };
-        Ok(Self { device: device.join(" "), kind, key, vrf, is_passing })
+        Ok(Self { device: device.join(" "), kind, key, vrf, is_temporary })
     }
 
     pub fn is_all_of(&self, device: &str, kind: Kind) -> bool {
@@ -105,7 +105,7 @@ impl fmt::Display for Expected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {} {}", self.device, self.kind.name(), self.key)?;
         self.vrf.iter().try_for_each(|vrf| write!(f, " vrf {vrf}"))?;
-        if self.is_passing {
+        if self.is_temporary {
             write!(f, " {MEANWHILE} (it must be back once all the devices are changed)")?;
         }
         match (self.key == ALL, self.kind) {

@@ -29,10 +29,6 @@ impl<'a> CliHand<'a> {
     }
 }
 
-fn ended() -> Failure {
-    Failure::new("the session had ended", "try again")
-}
-
 impl Hand for CliHand<'_> {
     fn outlives_a_lost_reply(&self) -> bool {
         self.procedure.candidate.is_some() && !self.procedure.is_bound_to_session
@@ -73,7 +69,7 @@ impl Hand for CliHand<'_> {
 
     async fn arm(&mut self, warrant: &Warrant, part: &mut Part) -> Result<(), Failure> {
         let orders = (self.procedure.arm)(&self.errand.ticket(), self.errand.edit.lines()?);
-        let console = self.first.as_mut().ok_or_else(ended)?;
+        let console = self.first.as_mut().ok_or_else(Failure::session_ended)?;
         (console.last_line_at, console.lines_sent) = (part.due - LINE_MARGIN_SECONDS, 0);
         let mut outcome = console.give_guarded(warrant, orders).await;
         part.warn(std::mem::take(&mut console.warnings));
@@ -103,10 +99,12 @@ impl Hand for CliHand<'_> {
     }
 
     async fn confirm(&mut self, warrant: &Warrant, part: &mut Part) -> Result<Standing, Failure> {
-        let (mut fresh, orders) =
-            (self.fresh.take().ok_or_else(ended)?, (self.procedure.confirm)(&self.errand.ticket()));
+        let (mut fresh, orders) = (
+            self.fresh.take().ok_or_else(Failure::session_ended)?,
+            (self.procedure.confirm)(&self.errand.ticket()),
+        );
         let confirming = match self.procedure.is_bound_to_session {
-            true => self.first.as_mut().ok_or_else(ended)?,
+            true => self.first.as_mut().ok_or_else(Failure::session_ended)?,
             false => &mut fresh,
         };
         let sent = confirming.give_guarded(warrant, orders).await;
@@ -121,7 +119,7 @@ impl Hand for CliHand<'_> {
             // There it can end no change but its own.
             _ = first.give(&orders).await;
         }
-        let mut outcome = Err(ended());
+        let mut outcome = Err(Failure::session_ended());
         while outcome.is_err() {
             let kept = self.fresh.take().or_else(|| self.first.take());
             let is_new = kept.is_none();
@@ -145,6 +143,6 @@ impl Hand for CliHand<'_> {
 
     async fn save(&mut self, warrant: &Warrant) -> Result<(), Failure> {
         let Some(save) = self.procedure.save else { return Ok(()) };
-        self.fresh.as_mut().ok_or_else(ended)?.give_guarded(warrant, save()).await
+        self.fresh.as_mut().ok_or_else(Failure::session_ended)?.give_guarded(warrant, save()).await
     }
 }

@@ -101,7 +101,7 @@ impl<'a> JunosHand<'a> {
     }
 
     fn take_locked(&mut self) -> Result<Editor<'a>, Failure> {
-        self.locked.take().ok_or_else(|| Failure::new("the session had ended", "try again"))
+        self.locked.take().ok_or_else(Failure::session_ended)
     }
 
     async fn vetted(&self) -> Result<Editor<'a>, Failure> {

@@ -21,32 +21,31 @@ const MOST_LAUNCHES: usize = 3;
 impl Engine {
     /// Starts a worker for each change whose own has died.
     pub async fn recover_changes(&self) {
-        let changes = &self.changes;
-        for change in changes.ledger.open().unwrap_or_default().iter().filter(|change| change.is_unsettled())
-        {
-            if changes.launcher.is_busy(&change.held_devices()).is_ok_and(|is_busy| !is_busy) {
-                _ = changes.launcher.launch(&change.id).await;
-            }
+        for change in self.changes.ledger.open().unwrap_or_default().iter().filter(|it| it.is_unsettled()) {
+            self.ensure_worker(change).await;
         }
     }
 
     /// The ids of the changes that a worker is carrying through. One whose worker has died gets another.
     pub async fn changes_under_way(&self) -> Vec<String> {
-        let (changes, mut ids) = (&self.changes, Vec::new());
-        for change in
-            changes.ledger.open().unwrap_or_default().into_iter().filter(|it| it.state().is_under_way())
-        {
-            let is_busy = changes.launcher.is_busy(&change.held_devices()).unwrap_or(false);
-            if is_busy || changes.launcher.launch(&change.id).await.is_ok() {
+        let mut ids = Vec::new();
+        for change in self.changes.ledger.open().unwrap_or_default() {
+            if change.state().is_under_way() && self.ensure_worker(&change).await {
                 ids.push(change.id);
             }
         }
         ids
     }
 
+    /// A second worker is harmless, since each takes the devices' locks first.
+    async fn ensure_worker(&self, change: &Change) -> bool {
+        let launcher = &self.changes.launcher;
+        launcher.is_busy(&change.held_devices()).unwrap_or(false) || launcher.launch(&change.id).await.is_ok()
+    }
+
     /// Whether a preview still has lines on a device, to take them back.
     pub fn is_previewing(&self) -> bool {
-        let previews = self.changes.previews.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let previews = crate::lock(&self.changes.previews);
         previews.values().any(|outcome| outcome.peek().is_none())
     }
 
@@ -68,16 +67,18 @@ impl Job<'_> {
     pub(super) async fn apply(&self, id: &str, minutes: Option<u8>) -> Result<Reply, Error> {
         let (changes, challenge) = (&self.engine.changes, crate::random_id(16)?);
         let (change, outcome) = self.ledger().update(id, |change, others| {
-            if change.state().is_waiting() {
-                if let Some(other) = change.blocker(others) {
-                    return Err(format!(
-                        "{}; no other change is made there until that one has ended",
-                        self.view.hide(&other.headline())
-                    ));
-                }
-                change.take_up(&self.call.caller)?;
+            if let Some(other) = change.blocker(others).filter(|_| change.state().is_waiting()) {
+                return Err(format!(
+                    "{}; no other change is made there until that one has ended",
+                    self.view.hide(&other.headline())
+                ));
             }
-            change.request(&changes.settings, minutes, challenge)
+            // A call that is refused must not make its caller an author.
+            let mut asked = change.clone();
+            if asked.state().is_waiting() {
+                asked.take_up(&self.call.caller)?;
+            }
+            asked.request(&changes.settings, minutes, challenge).map(|()| *change = asked)
         })?;
         if let Err(cause) = outcome {
             self.engine.recover_changes().await;

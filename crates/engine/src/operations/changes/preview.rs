@@ -1,14 +1,13 @@
 //! A preview runs as a task of its own: a device's check can outlast the call, or its cancellation.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use netsextant_core::Platform;
 use netsextant_core::coverage::{Coverage, Gap};
 use netsextant_core::settings::Approval;
 use netsextant_inventory::Host;
-use netsextant_platforms::change::{Lines, procedure};
+use netsextant_platforms::change::{Lines, is_changeable};
 
 use super::super::Job;
 use super::Detail;
@@ -36,8 +35,7 @@ impl Job<'_> {
         expect_loss: &[String],
     ) -> Result<Proposal, Error> {
         let refuse = |cause: String| Error::Argument(format!("{cause}. No device was contacted."));
-        let Some(platform) = host.platform.filter(|it| *it == Platform::Junos || procedure(*it).is_some())
-        else {
+        let Some(platform) = host.platform.filter(|it| is_changeable(*it)) else {
             let failure = self.pass.changeable(host, None).err().map(|failure| failure.to_string());
             return Err(refuse(format!("{}: {}", host.name, failure.unwrap_or_default())));
         };
@@ -86,7 +84,7 @@ impl Job<'_> {
         self.engine.recover_changes().await;
         let changes = &self.engine.changes;
         let outcome = {
-            let mut previews = changes.previews.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut previews = crate::lock(&changes.previews);
             previews.entry(key.clone()).or_insert_with(|| self.start_preview(host, key.clone())).clone()
         };
         let mut coverage = Coverage { total: 1, ..Coverage::default() };
@@ -159,7 +157,7 @@ impl Job<'_> {
 }
 
 fn forget(changes: &Changes, key: &Proposal, outcome: &Outcome<Change>) {
-    let mut previews = changes.previews.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut previews = crate::lock(&changes.previews);
     if previews.get(key).is_some_and(|kept| kept.ptr_eq(outcome)) {
         previews.remove(key);
     }

@@ -57,7 +57,7 @@ impl Asker<'_> {
             notes.push(format!("Only the first {} can be paged through; narrow the query.", hits.len()));
         }
         total += hits.len();
-        hits.iter_mut().for_each(|hit| self.mask_prose(&mut hit.description));
+        hits.iter_mut().skip(offset).for_each(|hit| self.mask_prose(&mut hit.description));
         let lines = hits.iter().skip(offset).map(address_line).collect();
         let when_empty = format!("Nothing matches '{}'.", excerpt(typed, MOST_QUERY_BYTES));
         Ok(Sheet { noun: "matches", when_empty, notes, lines, offset, total, ..Sheet::default() })

@@ -42,7 +42,7 @@ impl Records {
     }
 
     fn masked(&self, text: &str) -> String {
-        self.pass.mask(excerpt(text, 300), &[]).to_string()
+        self.pass.mask(excerpt(text, usize::MAX), &[]).cut(300).to_string()
     }
 
     /// Every object, or an error: a part of the records would pass for drift.
@@ -88,9 +88,10 @@ impl Records {
             .each(Endpoint::DEVICES, Query::of("fields", Device::FIELDS), "name__ie", Vec::from_iter(names))
             .await?;
         let (mut documents, mut name_of) = (Documents::default(), HashMap::new());
+        let mut by_name: HashMap<Option<&str>, Vec<&Device>> = HashMap::new();
+        devices.iter().for_each(|it| by_name.entry(fleet.resolve(&it.name)).or_default().push(it));
         for known in fleet.all() {
-            let alike: Vec<&Device> =
-                devices.iter().filter(|it| fleet.resolve(&it.name) == Some(&known.name)).collect();
+            let alike = by_name.remove(&Some(&*known.name)).unwrap_or_default();
             let exact: Vec<&Device> =
                 alike.iter().copied().filter(|it| it.name.eq_ignore_ascii_case(&known.name)).collect();
             let candidates = if exact.is_empty() { alike } else { exact };
@@ -139,9 +140,11 @@ impl Records {
             else {
                 continue;
             };
-            match far_ends(&interface) {
-                ends if ends.is_empty() => device.otherwise_cabled.push(interface.name),
-                ends => device.cables.push((interface.name, ends)),
+            let masked =
+                |far: End| End { device: self.masked(&far.device), interface: self.masked(&far.interface) };
+            match (self.masked(&interface.name), far_ends(&interface)) {
+                (name, ends) if ends.is_empty() => device.otherwise_cabled.push(name),
+                (name, ends) => device.cables.push((name, ends.into_iter().map(masked).collect())),
             }
         }
         for AssignedAddress { address, assigned_object, .. } in assigned {
@@ -149,7 +152,7 @@ impl Records {
             if let Some((device, port)) =
                 port.and_then(|(name, port)| Some((documents.devices.get_mut(*name)?, port)))
             {
-                device.addresses.push((port, address));
+                device.addresses.push((self.masked(&port), address));
             }
         }
         documents.addresses = within.iter().map(|it| it.address.addr()).collect();

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::refusal::{Refusal, as_json};
-use super::{Bench, Shared};
+use super::{Shared, TokenCalls};
 
 const CLIENT: &str = "web";
 /// A picture of more can't be read.
@@ -69,7 +69,8 @@ pub(super) async fn answer(
                 progress: Box::new(|_, _| ()),
             };
             let drawing = Box::pin(topology(&engine, &call, parse::<Drawing>(body)?.target));
-            let drawn = Bench::new(shared, Some(token)).in_turn("get_topology", drawing).await;
+            let drawn =
+                TokenCalls::new(shared, Some(token)).in_turn("get_topology", drawing, |_| false).await;
             drawn.map_err(|cause| Refusal::new(StatusCode::BAD_REQUEST, cause))?
         }
     }))

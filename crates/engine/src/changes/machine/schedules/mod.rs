@@ -43,7 +43,7 @@ fn world_of(seed: u64) -> (World, ChangeSettings) {
     let part = |place| {
         let edit =
             Edit { base_digest: format!("{:?}", Config::Before), needs_saving: true, ..Edit::default() };
-        Part::new(&format!("r{place}"), String::new(), Action::Configure(edit), Masked::default(), Vec::new())
+        Part::new(&format!("r{place}"), String::new(), Action::Configure(edit), Masked::default())
     };
     let caller = Caller { who: "amy".into(), client: "test".into(), grant: None };
     let world = World {

@@ -8,33 +8,48 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::Error;
+
 /// A device that takes longer than this no longer keeps another from starting.
 const SLOW: Duration = Duration::from_secs(1);
+
+/// How many devices at once.
+#[derive(Clone, Copy)]
+pub enum Window {
+    /// Slow ones stop counting.
+    Started(usize),
+    AtWork(usize),
+}
 
 /// Work on devices, which ends when this is dropped.
 pub struct Spread<T> {
     outcomes: mpsc::UnboundedReceiver<(Arc<Host>, T)>,
+    total: usize,
     _work: AbortOnDropHandle<()>,
 }
 
 impl<T: Send + 'static> Spread<T> {
-    /// Each call has its own `concurrency`, so a small question does not queue behind a large one.
+    /// Each call has its own `window`, so a small question does not queue behind a large one.
     pub fn start<Work>(
         hosts: Vec<Arc<Host>>,
-        concurrency: usize,
+        window: Window,
         work: impl Fn(Arc<Host>) -> Work + Send + 'static,
     ) -> Self
     where
         Work: Future<Output = T> + Send + 'static,
     {
-        let (sender, outcomes) = mpsc::unbounded_channel();
+        let ((sender, outcomes), total) = (mpsc::unbounded_channel(), hosts.len());
         let dispatch = async move {
-            let (window, mut running) = (Arc::new(Semaphore::new(concurrency)), JoinSet::new());
+            let (width, patience) = match window {
+                Window::Started(width) => (width, SLOW),
+                Window::AtWork(width) => (width, Duration::MAX),
+            };
+            let (window, mut running) = (Arc::new(Semaphore::new(width.min(total))), JoinSet::new());
             for host in hosts {
                 let place = window.clone().acquire_owned().await;
                 let (sender, mut work) = (sender.clone(), Box::pin(work(host.clone())));
                 running.spawn(async move {
-                    let in_time = tokio::time::timeout(SLOW, &mut work).await;
+                    let in_time = tokio::time::timeout(patience, &mut work).await;
                     drop(place);
                     let outcome = match in_time {
                         Ok(outcome) => outcome,
@@ -47,7 +62,20 @@ impl<T: Send + 'static> Spread<T> {
             drop(sender);
             while running.join_next().await.is_some() {}
         };
-        Self { outcomes, _work: AbortOnDropHandle::new(tokio::spawn(dispatch)) }
+        Self { outcomes, total, _work: AbortOnDropHandle::new(tokio::spawn(dispatch)) }
+    }
+
+    /// Every device's outcome, in no order. `progress` is told how many have come, and of how many.
+    pub async fn collect(mut self, progress: impl Fn(usize, usize)) -> Result<Vec<(Arc<Host>, T)>, Error> {
+        let mut all = Vec::new();
+        while let Some(outcome) = self.next().await {
+            all.push(outcome);
+            progress(all.len(), self.total);
+        }
+        match all.len() == self.total {
+            true => Ok(all),
+            false => Err(Error::State("netsextant failed while reading a device, which is a bug".into())),
+        }
     }
 
     /// The next device to finish. One whose work panicked never comes.

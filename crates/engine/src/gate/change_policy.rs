@@ -27,7 +27,7 @@ impl Pass {
             Failure::new(cause, "only the operator can give another token")
         } else if !device.allow.change {
             Failure::new("changing it is not allowed", "only the operator can add `change` to its `allow`")
-        } else if matches!(platform, Platform::Nxos | Platform::Linux) {
+        } else if !netsextant_platforms::change::is_changeable(platform) {
             Failure::new(
                 format!("this version can't change {platform}: it can't arm a rollback timer there"),
                 by_hand,

@@ -2,7 +2,7 @@
 
 use netsextant_core::state::{BgpPeer, DEFAULT_VRF, LinkState, Port};
 
-use super::state_xml::instance_of;
+use super::xml::instance_of;
 use crate::state::Parsed;
 use crate::state::text::{Layout, blocks};
 use crate::state::words::{asn, bgp_state, duplex, found, ip, mac, mbps, pattern, seconds, some, value};

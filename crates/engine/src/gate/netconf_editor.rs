@@ -4,7 +4,7 @@ use netsextant_core::{Device, Masked};
 use netsextant_platforms::junos::Reply;
 use netsextant_platforms::junos::steps::{Guarded, Step};
 
-use super::editing::patience;
+use super::change_policy::patience;
 use super::{Failure, Pass};
 use crate::access::{Netconf, Trouble};
 use crate::changes::Warrant;
@@ -35,8 +35,7 @@ impl Editor<'_> {
     /// broken session, nobody knows whether the step was taken.
     pub async fn take<T>(&mut self, step: Step<T>) -> Result<T, Failure> {
         let pass = self.pass;
-        let mut session =
-            self.session.take().ok_or_else(|| Failure::new("the session had ended", "try again"))?;
+        let mut session = self.session.take().ok_or_else(Failure::session_ended)?;
         pass.announce(self.device, &step.name, step.commits)?;
         let time = patience(self.device, step.is_slow);
         let outcome =

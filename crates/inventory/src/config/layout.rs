@@ -1,0 +1,145 @@
+//! Every key of `netsextant.yaml`. The readers take from here which keys there are and their ranges,
+//! and the JSON Schema is made from it.
+
+use std::ops::RangeInclusive;
+
+use netsextant_core::Platform;
+use netsextant_core::device::{Allow, HostKeyPolicy, Transport};
+use netsextant_core::settings::{Approval, Authentication, ChangeSettings, Toolset};
+
+use super::keys::Keys;
+
+pub struct Key {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub about: &'static str,
+}
+
+pub enum Shape {
+    Text,
+    Flag,
+    Seconds,
+    Whole(RangeInclusive<usize>),
+    Choice(fn() -> Vec<&'static str>),
+    /// A lone value is a list of one.
+    List(&'static Shape),
+    Mapping(&'static Keys),
+    /// Under names that the operator chooses.
+    Named(&'static Shape),
+}
+
+use Shape::{Choice, Flag, List, Mapping, Named, Seconds, Text, Whole};
+
+const fn key(name: &'static str, shape: Shape, about: &'static str) -> Key {
+    Key { name, shape, about }
+}
+
+fn names<T>(choices: &[(&'static str, T)]) -> Vec<&'static str> {
+    choices.iter().map(|(name, _)| *name).collect()
+}
+
+const PLATFORM: Shape = Choice(|| Platform::ALL.into_iter().flat_map(Platform::names).collect());
+
+pub static TOP_LEVEL: Keys = Keys(&[
+    key("sources", List(&Mapping(&SOURCES)), "Where devices come from. Paths are relative to this file"),
+    key("defaults", Mapping(&DEVICE), "For each device that does not say otherwise"),
+    key("devices", Named(&Mapping(&DEVICE)), "Adds devices, or overrides fields of sourced ones"),
+    key("jump_hosts", Named(&Mapping(&JUMP_HOST)), "SSH hosts to go through. They take no `defaults`"),
+    key("redact", Mapping(&REDACT), "The masking of secrets"),
+    key("deny_commands", List(&Text), "Regular expressions for commands to refuse, beside the read guard"),
+    key("toolsets", List(&Choice(|| names(&Toolset::CHOICES))), "The tools to serve; `network` by default"),
+    key("limits", Mapping(&LIMITS), "The server's bounds"),
+    key("netbox", Mapping(&NETBOX), "The NetBox to read"),
+    key("changes", Mapping(&CHANGES), "How changes are approved and checked"),
+    key("http", Mapping(&HTTP), "Who can reach `serve --http`"),
+]);
+
+pub static SOURCES: Keys = Keys(&[
+    key("ansible", Text, "A YAML or INI inventory, or a folder of them"),
+    key("containerlab", Text, "A topology file"),
+    key("eos", Text, "An eos-mcp-server inventory"),
+    key("junos", Text, "A juniper-junos-mcp devices.json"),
+    key("lab", Text, "The folder that holds a lab's lab/"),
+    key("netbox", Named(&List(&Text)), "NetBox's filters on devices, such as {role: leaf}"),
+]);
+
+static DEVICE_KEYS: [Key; 20] = [
+    key("address", Text, "An IP address or a host name; by default the device's name"),
+    key("port", Whole(1..=65_535), "By default the transport's usual port"),
+    key("username", Text, "By default from your ssh configuration, else $USER"),
+    key("password", Text, "The password itself"),
+    key("password_env", Text, "The environment variable that holds the password"),
+    key("password_command", Text, "A shell command that prints the password"),
+    key("key_file", Text, "A private key. One with a passphrase must be in the agent"),
+    key("jump_host", Text, "A name from `jump_hosts`; false undoes a default"),
+    key("host_key", Choice(|| names(&HostKeyPolicy::CHOICES)), "Which SSH host keys to accept"),
+    key("legacy_crypto", Flag, "Also allow old ciphers, key exchanges and TLS versions"),
+    // The keys above are a jump host's too.
+    key("platform", PLATFORM, "The OS, or an Ansible, netmiko or containerlab name for it"),
+    key("transport", Choice(|| names(&Transport::CHOICES)), "ssh by default"),
+    key("enable_password", Text, "The password for `enable`"),
+    key("enable_password_env", Text, "The environment variable that holds it"),
+    key("groups", List(&Text), "Names for targets"),
+    key("timeout", Seconds, "Seconds for each step of a login, and for each command"),
+    key("allow", List(&Choice(|| names(&Allow::CHOICES))), "What may be done to it; [read] by default"),
+    key("verify_tls", Flag, "eAPI: false accepts any certificate"),
+    key("ca_file", Text, "eAPI: a PEM file of CAs to trust"),
+    key("tls_fingerprint", Text, "eAPI: the SHA-256 of the one certificate to accept"),
+];
+pub static DEVICE: Keys = Keys(&DEVICE_KEYS);
+pub static JUMP_HOST: Keys = Keys(DEVICE_KEYS.split_at(10).0);
+
+pub static REDACT: Keys = Keys(&[
+    key("enabled", Flag, "false lets the model see the devices' secrets"),
+    key("patterns", List(&Text), "More regular expressions. Each masks its groups, or else its match"),
+]);
+
+pub static LIMITS: Keys = Keys(&[
+    key("concurrency", Whole(1..=10_000), "Devices that one call starts at once"),
+    key("device_sessions", Whole(1..=100_000), "Devices at work at once, and as many kept warm"),
+    key("device_idle_seconds", Whole(1..=86_400), "How long an unused session stays open"),
+    key("call_seconds", Whole(1..=3600), "When an MCP call answers with what it has"),
+    key("reply_mib", Whole(1..=512), "One reply of one device"),
+    key("result_tokens", Whole(1000..=1_000_000), "The text of one MCP result"),
+    key("request_kib", Whole(4..=65_536), "One HTTP request"),
+    key("requests_per_minute", Whole(1..=10_000_000), "HTTP requests of one person"),
+    key("calls_per_person", Whole(1..=10_000), "Tool calls at once, of a person who has a token"),
+    key("http_connections", Whole(1..=100_000), "HTTP connections at once"),
+    key("audit_mib", Whole(1..=10_000_000), "The audit log, with its older files"),
+    key("snapshots_mib", Whole(1..=10_000_000), "All snapshots together"),
+]);
+
+pub static NETBOX: Keys = Keys(&[
+    key("url", Text, "With any base path"),
+    key("token", Text, "The API token itself"),
+    key("token_env", Text, "The environment variable that holds the token"),
+    key("timeout", Seconds, "Seconds for one request, with its retries"),
+    key("verify_tls", Flag, "false accepts any certificate"),
+    key("ca_file", Text, "A PEM file of CAs to trust"),
+    key("platforms", Named(&PLATFORM), "The OS of each NetBox platform whose slug does not name it"),
+]);
+
+pub static CHANGES: Keys = Keys(&[
+    key("approval", Choice(|| names(&Approval::CHOICES)), "Who must agree to a change; ask by default"),
+    key("preview_ttl", Whole(ChangeSettings::TTL_SECONDS), "Seconds for which a preview can be applied"),
+    key("settle_seconds", Whole(ChangeSettings::SETTLE_SECONDS), "Between going live and the check"),
+    key("save", Flag, "Save a confirmed change to start-up"),
+    key("unverified_platforms", List(&PLATFORM), "May be changed, though tested only on a simulator"),
+]);
+
+pub static HTTP: Keys = Keys(&[
+    key("authentication", Choice(|| names(&Authentication::CHOICES)), "Unset, it serves this machine only"),
+    key("url", List(&Text), "Where clients reach it"),
+    key("tls", Mapping(&TLS), "Serve HTTPS"),
+]);
+
+pub static TLS: Keys = Keys(&[
+    key("certificate", Text, "A PEM file of the certificate chain"),
+    key("key", Text, "A PEM file of its key, with no passphrase"),
+]);
+
+impl AsRef<str> for Key {
+    fn as_ref(&self) -> &str {
+        self.name
+    }
+}

@@ -1,0 +1,30 @@
+//! The text whose form is IOS XR's own.
+
+use netsextant_core::state::{Lag, LinkState};
+
+use crate::state::words::{found, pattern, some};
+use crate::state::{Parsed, text};
+
+pub fn bundles(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (name, block) in text::blocks(output, pattern!(r"(?m)^(Bundle-\S+) *$")) {
+        let status = found(pattern!(r"(?m)^ +Status: +(.*)"), block)?;
+        let lag_state = Some(LinkState::of(!status.starts_with("Admin"), status.ends_with("Up")));
+        let (lag, known) = (Lag { lag: name.into(), lag_state, ..Lag::default() }, parsed.state.lags.len());
+        for member in pattern!(r"(?m)^ +(\S+) +Local +(\S.*?) +0x").captures_iter(block) {
+            let state = match &member[2] {
+                "Active" => Lag::BUNDLED,
+                "Standby" => Lag::STANDBY,
+                _ => "not-bundled",
+            };
+            parsed.state.lags.push(Lag {
+                member: some(&member[1]),
+                member_state: some(state),
+                ..lag.clone()
+            });
+        }
+        if parsed.state.lags.len() == known {
+            parsed.state.lags.push(lag);
+        }
+    }
+    (!parsed.state.lags.is_empty() || output.trim().is_empty()).then_some(())
+}

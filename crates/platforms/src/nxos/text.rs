@@ -1,0 +1,34 @@
+//! The text whose form is NX-OS's own.
+
+use netsextant_core::state::Action;
+
+use super::json;
+use crate::state::Parsed;
+use crate::state::text::Layout;
+use crate::state::words::{found, ip, is_port, net, pattern, route, value};
+
+pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
+    let layout = Layout {
+        header: pattern!(r"^IP(v6)? Rout(e|ing) Table for"),
+        noise: pattern!(r"denotes|^Route not found|^ +(via |\*\*via |recursive next hop)"),
+        least_words: 0,
+    };
+    layout.read(output, parsed, |line, words, parsed| {
+        if let Some(prefix) = found(pattern!(r"^(\S+), ubest/mbest"), line) {
+            parsed.state.routes.push(route(parsed.vrf(), net(prefix)?, ""));
+            return Some(());
+        }
+        let ["*via", target, next, ..] = words else { return None };
+        let route = parsed.state.routes.last_mut()?;
+        let source = found(pattern!(r"\[\d+/\d+\], [^,]+, ([^,\s]+)"), line)?;
+        route.distance = value(pattern!(r"\[(\d+)/\d+\]"), line);
+        route.metric = value(pattern!(r"\[\d+/(\d+)\]"), line);
+        let interface = [target, next].into_iter().map(|it| it.trim_end_matches(',')).find(|it| is_port(it));
+        let vrf = found(pattern!(r"%([^\s,:]+)"), target);
+        let hop = json::add_hop(route, source, ip(target.split('/').next()?), interface, vrf);
+        if pattern!(r"encap: |mpls").is_match(line) {
+            hop.action = Action::Tunnel;
+        }
+        Some(())
+    })
+}

@@ -1,0 +1,24 @@
+//! What passes the read guard is one `show`, with no pipe but a format's, and would pass again.
+
+#![no_main]
+
+use netsextant_core::Platform;
+use netsextant_platforms::guard::check;
+
+const FORMAT_WORDS: [&str; 9] =
+    ["json", "json-pretty", "xml", "display", "set", "relative", "explicit", "inheritance", "no-comments"];
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let [bytes @ .., choice] = input else { return };
+    let platform = Platform::ALL[usize::from(*choice) % 8];
+    let Ok(read) = check(platform, &String::from_utf8_lossy(bytes)) else { return };
+    let wire = read.wire();
+    assert!(wire.bytes().all(|it| (b' '..=b'~').contains(&it) && !b"<>;?`&!\\".contains(&it)), "{wire}");
+    let mut stages = wire.split('|');
+    assert_eq!(stages.next().and_then(|head| head.split(' ').next()), Some("show"));
+    assert!(stages.flat_map(str::split_whitespace).all(|word| FORMAT_WORDS.contains(&word)), "{wire}");
+    // Spelling it out may make it too long.
+    if wire.len() <= bytes.len() {
+        assert!(check(platform, wire).is_ok(), "{wire}");
+    }
+});

@@ -1,0 +1,24 @@
+//! No text before a secret's statement keeps it from being masked.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use netsextant_core::Secret;
+use netsextant_core::redact::{Origin, Redactor};
+
+const LOGIN: &str = "log-in-7Qx";
+const COMMUNITY: &str = "Zq8wXn3Lv";
+
+static REDACTOR: LazyLock<Redactor> =
+    LazyLock::new(|| Redactor::new([7; 32], Vec::new(), [&Secret::new(LOGIN)]));
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let text = String::from_utf8_lossy(input);
+    let mask = |text: String| REDACTOR.mask(text, Origin { fingerprints: true, ..Origin::default() });
+    mask(text.to_string());
+    let masked = mask(format!("{text}\n!\nsnmp-server community {COMMUNITY} RO\n{LOGIN}\n"));
+    // The fuzzer learns both words from comparisons, and may put them where they are no secret.
+    let shown = |secret| masked.as_str().matches(secret).count() > text.matches(secret).count();
+    assert!(!shown(COMMUNITY) && !shown(LOGIN), "{masked}");
+});

@@ -1,0 +1,122 @@
+//! A state folder that a release wrote opens whole.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::changing::{EOS, IOS_XR, JUNOS, NTP};
+use crate::client::handle_in;
+use crate::lab::{Lab, prints};
+use crate::team::WITH_TOKENS;
+use crate::{assert_holds, own_release, read_json, releases};
+
+const FILES: [&str; 4] = ["store.sqlite", "audit.jsonl", "known_hosts", "fingerprint.key"];
+
+fn network() -> Lab {
+    let long: String = (1..=400).map(|number| format!("line {number} of it\n")).collect();
+    Lab::row([&JUNOS, &EOS, &IOS_XR], |device| prints(device, "show long", long.clone()))
+        .with(WITH_TOKENS)
+        .with("limits: {result_tokens: 1000}")
+}
+
+/// What the stored rows are tied to, and differs from run to run.
+fn places(lab: &Lab) -> Vec<String> {
+    let ports = lab.simulation.ports().flat_map(|(_, port)| [format!("1:{port}"), format!("]:{port}")]);
+    std::iter::once(lab.path("netsextant.yaml").display().to_string()).chain(ports).collect()
+}
+
+fn fingerprints(lab: &Lab) -> String {
+    lab.run(&["search-config", "--target=r2", "--pattern=secret:"]).stdout
+}
+
+/// Stores one of each kind of thing, and notes how to ask for them.
+fn record(lab: &Lab, release: &Path) {
+    let mut client = lab.client();
+    client.call("take_snapshot", json!({"target": "all", "name": "before"})).ok();
+    let handle = handle_in(&client.show("r2", "show long").ok()).to_owned();
+    let waiting = client.preview_on("r2", EOS.harmless, json!({}));
+    let reverted = client.preview_on("r1", JUNOS.withdraw, json!({}));
+    client.apply(&reverted).error();
+    let first = client.preview_on("r1", JUNOS.harmless, json!({}));
+    let more = json!({"add_to": first, "expect_loss": ["r3 route 10.7.0.0/24"]});
+    let confirmed = client.preview_on("r3", IOS_XR.harmless, more);
+    client.apply(&confirmed).ok();
+    client.call("take_snapshot", json!({"target": "all", "name": "after"})).ok();
+    client.end();
+    let (token, revoked) = (lab.token("amy --role change --scope r2 --expires 2099-01-01"), lab.token("bob"));
+    lab.revoke("bob");
+    let mask = fingerprints(lab).split_whitespace().find(|word| word.starts_with("[secret:")).unwrap().to_owned();
+    let kept = json!({
+        "places": places(lab), "handle": handle, "waiting": waiting, "reverted": reverted, "confirmed": confirmed,
+        "token": token, "revoked": revoked, "mask": mask,
+    });
+    std::fs::write(release.join("state.json"), format!("{kept:#}\n")).unwrap();
+    let store = rusqlite::Connection::open(lab.path("state/store.sqlite")).unwrap();
+    store.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
+    std::fs::create_dir_all(release.join("state")).unwrap();
+    for name in FILES {
+        std::fs::copy(lab.path("state").join(name), release.join("state").join(name)).unwrap();
+    }
+}
+
+/// Copies a release's folder into the lab, as if it had been written there a moment ago.
+fn adopt(lab: &Lab, release: &Path, kept: &Value) {
+    std::fs::create_dir(lab.path("state")).unwrap();
+    for name in FILES {
+        std::fs::copy(release.join("state").join(name), lab.path("state").join(name)).unwrap();
+    }
+    let store = rusqlite::Connection::open(lab.path("state/store.sqlite")).unwrap();
+    let old = kept["places"].as_array().unwrap().iter().map(|place| place.as_str().unwrap().to_owned());
+    // By way of a marker, since a new port may be another device's old one.
+    let markers = || (0..).map(|number| format!("<{number}>"));
+    for (from, to) in old.zip(markers()).chain(markers().zip(places(lab))) {
+        let document = "document = CAST(replace(CAST(document AS TEXT), ?1, ?2) AS BLOB)";
+        let scope = "scope = replace(scope, ?1, ?2)";
+        for (table, column) in
+            [("results", scope), ("snapshots", scope), ("changes", scope), ("changes", document), ("tokens", document)]
+        {
+            store.execute(&format!("UPDATE {table} SET {column}"), [&from, &to]).unwrap();
+        }
+        lab.write("state/known_hosts", &lab.read("state/known_hosts").replace(&from, &to));
+    }
+    let renewed = "UPDATE results SET updated = unixepoch();
+        UPDATE changes SET created = unixepoch(),
+            document = CAST(json_set(CAST(document AS TEXT), '$.expires', unixepoch() + 1800) AS BLOB)";
+    store.execute_batch(renewed).unwrap();
+}
+
+fn assert_opens_whole(release: &Path) {
+    // Only the keys that the release learned let it log in.
+    let (lab, kept) = (network().with_defaults("host_key: strict"), read_json(release.join("state.json")));
+    let noted = |key: &str| kept[key].as_str().unwrap();
+    adopt(&lab, release, &kept);
+    let run = |line: &str| lab.run(&line.split(' ').collect::<Vec<_>>()).stdout;
+
+    let records = lab.read("state/audit.jsonl").lines().count();
+    assert_eq!(run("audit --json --last 100000").lines().count(), records);
+    assert_holds(&run(&format!("read-result --handle {}", noted("handle"))), &["line 1 of", "line 400 of"]);
+    assert_holds(&run("compare-snapshot --before before"), &["3 of 3 answered", "no difference"]);
+    assert_holds(&run("compare-snapshot --before before --after after"), &["r1", "r3", NTP]);
+    assert_holds(&fingerprints(&lab), &[noted("mask")]);
+
+    let mut client = lab.client();
+    assert_holds(&client.outcome(noted("confirmed")), &["is confirmed", "r1", "r3"]);
+    assert_holds(&client.outcome(noted("reverted")), &["is reverted", "route 10.255.0.1/32"]);
+    assert_holds(&client.apply(noted("waiting")).ok(), &["is confirmed"]);
+    assert!(lab.is_saved("r2"));
+
+    let served = lab.serve_http();
+    let amy = served.session(Some(noted("token")));
+    assert_holds(&amy.show("all", "show version").ok(), &["1 of 1 answered", "r2"]);
+    assert!(amy.tool_names().contains(&"cancel_change".into()));
+    assert_eq!(served.get("/metrics", Some(noted("revoked"))).status, 401);
+    assert_holds(&run("token list"), &["bob", "revoked"]);
+}
+
+#[test]
+fn what_each_release_stored_opens_whole() {
+    let lab = network();
+    let own = own_release(&lab);
+    record(&lab, &own);
+    releases().iter().chain([&own]).for_each(|release| assert_opens_whole(release));
+}
