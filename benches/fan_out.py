@@ -12,6 +12,8 @@ from harness import NETSEXTANT, PASSWORD, USERNAME, Cost, Fleet, Verdict, check,
 COMMAND = "show version"
 ROUNDS = 3
 WIDTHS = (64, 256)
+# With one, `ssh -G` runs for each device.
+WITH_SSH_CONFIG = ("sh", "-c", 'mkdir ~/.ssh && echo "Compression no" > ~/.ssh/config && exec "$@"', "sh")
 
 
 def routers(count: int) -> list[dict[str, object]]:
@@ -34,7 +36,9 @@ def ours(fleet: Fleet, before: tuple[str, ...] = ()) -> Cost:
 
 def theirs(fleet: Fleet, library: str, width: int) -> Cost:
     client = str(Path(__file__).parent / "rivals/fan_out_client.py")
-    text, cost = run([sys.executable, client, library, str(width), write(fleet.ports), USERNAME, PASSWORD, COMMAND])
+    text, cost = run(
+        [sys.executable, client, library, str(width), write(fleet.ports), USERNAME, PASSWORD, COMMAND]
+    )
     report = json.loads(text)
     check_replies(fleet, report["replies"])
     return Cost(report["seconds"], report["cpu_seconds"], cost.peak_mib)
@@ -44,6 +48,7 @@ def measure() -> list[Verdict]:
     rivals = [(library, width) for library in ("netmiko", "scrapli") for width in WIDTHS]
     with simulated(routers(1000)) as fleet:
         rounds = [[ours(fleet), *(theirs(fleet, *rival) for rival in rivals)] for _ in range(ROUNDS)]
+        median("netsextant, with an ssh configuration", [ours(fleet, WITH_SSH_CONFIG) for _ in range(ROUNDS)])
     names = ["netsextant", *(f"{library}, {width} at once" for library, width in rivals)]
     our, *others = (median(name, [it[place] for it in rounds]) for place, name in enumerate(names))
     netmiko, scrapli = others[: len(WIDTHS)], others[len(WIDTHS) :]

@@ -46,7 +46,10 @@ async def medians(environment: dict[str, str]) -> list[float]:
     our_server = mcp.StdioServerParameters(command=NETSEXTANT, args=["netbox", "--stdio"], env=environment)
     their_server = mcp.StdioServerParameters(command=rival(RIVAL), env=environment)
     async with client_of(our_server) as one, client_of(their_server) as other:
-        contenders = [Contender("netsextant", lambda: ours(one), 5), Contender(RIVAL, lambda: theirs(other), 2)]
+        contenders = [
+            Contender("netsextant", lambda: ours(one), 5),
+            Contender(RIVAL, lambda: theirs(other), 2),
+        ]
         return await race(contenders, turns=4)
 
 

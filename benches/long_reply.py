@@ -10,7 +10,19 @@ import tempfile
 import time
 
 import mcp
-from harness import NETSEXTANT, Cost, Fleet, Verdict, check, median, metered, new_home, read_meter, run, simulated
+from harness import (
+    NETSEXTANT,
+    Cost,
+    Fleet,
+    Verdict,
+    check,
+    median,
+    metered,
+    new_home,
+    read_meter,
+    run,
+    simulated,
+)
 from race import client_of, text_of
 
 COMMAND = "show ip route"
@@ -47,7 +59,9 @@ def through_mcp(fleet: Fleet, device: str) -> Cost:
     last = route(LINES[device] - 1)
 
     async def seconds() -> float:
-        async with client_of(mcp.StdioServerParameters(command=program, args=arguments, env=new_home())) as client:
+        async with client_of(
+            mcp.StdioServerParameters(command=program, args=arguments, env=new_home())
+        ) as client:
             began = time.perf_counter()
             text = await text_of(client, "run_show", {"target": device, "commands": [COMMAND]})
             check(route(0) in text and SECRET not in text, text)
@@ -61,7 +75,9 @@ def through_mcp(fleet: Fleet, device: str) -> Cost:
 
 
 def measure() -> list[Verdict]:
-    devices = [{"name": name, "os": "ios", "replies": {COMMAND: reply_file(it)}} for name, it in LINES.items()]
+    devices = [
+        {"name": name, "os": "ios", "replies": {COMMAND: reply_file(it)}} for name, it in LINES.items()
+    ]
     verdicts = []
     with simulated(devices) as fleet:
         for way, ask in (("through MCP", through_mcp), ("at the command line", at_the_command_line)):

@@ -22,7 +22,9 @@ NOWHERE = "127.0.0.1"
 def contenders() -> dict[str, tuple[list[str], dict[str, str], str]]:
     """Each one's command, its environment, and a tool that it must list."""
     login = {"username": "ops", "password": "never-used"}
-    ours = our_server(write({"devices": {it: {"platform": "ios", "address": NOWHERE} | login for it in DEVICES}}))
+    ours = our_server(
+        write({"devices": {it: {"platform": "ios", "address": NOWHERE} | login for it in DEVICES}})
+    )
     inventory = write({it: {"device_type": "cisco_ios", "host": NOWHERE} | login for it in DEVICES})
     netmiko = {"inventory_type": "netmiko_tools", "inventory_file": inventory}
     netmiko["command_file"] = write({"allowed_commands": ["show version"]})
@@ -40,7 +42,9 @@ def start(command: list[str], environment: dict[str, str], tool: str) -> tuple[f
     """Seconds, resident MiB, and the MiB of those that no file backs."""
     began = time.perf_counter()
     pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=nowhere, env=environment, text=True) as server:
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=nowhere, env=environment, text=True
+    ) as server:
 
         def send(message: dict[str, object]) -> Any:
             assert server.stdout

@@ -14,7 +14,9 @@ from harness import TARGET, Verdict, check, our_server, simulated, write
 from race import client_of, text_of
 from tokenizers import Tokenizer
 
-PATTERN = "^ntp|^ server |system ntp|^aaa|tacacs|tacplus|radius|authentication-order|^ key |^ address ipv4|^snmp"
+PATTERN = (
+    "^ntp|^ server |system ntp|^aaa|tacacs|tacplus|radius|authentication-order|^ key |^ address ipv4|^snmp"
+)
 SITES = ("ams", "fra", "lon", "nyc", "sin")
 ROLES = {"edge": ("junos", 2), "core": ("iosxr", 2), "spine": ("nxos", 4), "leaf": ("eos", 24)}
 ROLES |= {"dist": ("iosxe", 4), "access": ("ios", 22), "gw": ("frr", 2)}
@@ -82,7 +84,9 @@ async def audit() -> Verdict:
     lines_of = unfold(answer)
     check(lines_of == {name: unfold(text)[name] for name, text in alone.items()}, answer)
     peers = {os: [lines_of[it["name"]] for it in devices if it["os"] == os] for os, _ in ROLES.values()}
-    odd = {it["name"] for it in devices if peers[it["os"]].count(lines_of[it["name"]]) * 2 < len(peers[it["os"]])}
+    odd = {
+        it["name"] for it in devices if peers[it["os"]].count(lines_of[it["name"]]) * 2 < len(peers[it["os"]])
+    }
     check(odd == deviants, odd ^ deviants)
     folded, apart = count(answer), count("\n".join(alone.values()))
     print(f"the audit: {folded} tokens in one call, {apart} device by device")

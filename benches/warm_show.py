@@ -23,7 +23,9 @@ def netmiko_server() -> mcp.StdioServerParameters:
         "command_file": write({"allowed_commands": [COMMAND]}),
     }
     environment = new_home() | {"NETMIKO_MCP_CONFIG": write(settings)}
-    return mcp.StdioServerParameters(command="sh", args=["-c", 'exec "$0" 2>/dev/null', rival("netmiko-mcp")], env=environment)
+    return mcp.StdioServerParameters(
+        command="sh", args=["-c", 'exec "$0" 2>/dev/null', rival("netmiko-mcp")], env=environment
+    )
 
 
 def check_neighbours(text: str) -> None:

@@ -155,7 +155,9 @@ fn program() -> clap::Command {
 
 /// As completions and man pages show it, with the flags of `eos`.
 pub fn documented() -> clap::Command {
-    program().mut_subcommand("eos", |_| eos::Arguments::command().name("eos").bin_name(None::<&str>))
+    program().mut_subcommand("eos", |_| {
+        eos::Arguments::command().name("eos").bin_name(clap::builder::Resettable::Reset)
+    })
 }
 
 pub fn parse() -> (NetworkChoice, Action) {

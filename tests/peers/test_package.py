@@ -1,4 +1,4 @@
-"""The packages, and the generated files in them, as dpkg, the shells, man and a schema validator take them."""
+"""The packages and their generated files, as dpkg, the shells, man and a schema validator take them."""
 
 import json
 import os

@@ -221,6 +221,7 @@ fn a_note_on_most_of_a_fleet_names_the_others() {
 #[test]
 fn a_pattern_that_ends_at_a_secrets_keyword_is_no_guess_at_it() {
     let lab = Lab::one(Os::Ios, |_| {});
-    let found = lab.client().call("search_config", json!({"target": "r1", "pattern": "community |^ntp"})).ok();
+    let found =
+        lab.client().call("search_config", json!({"target": "r1", "pattern": "community |^ntp"})).ok();
     assert!(found.contains("[secret:") && !found.contains("no pattern finds"), "{found}");
 }

@@ -15,7 +15,9 @@ fn tools() -> Value {
         let text = text.replace("[network, junos]", "[network, eos, junos, lab]\nsources: [{lab: .}]");
         format!("netbox: {{url: '{netbox}', token: t}}\n{}", text.replace("change]", "change, terminal]"))
     });
-    let firewall = firewall.with_lab_files().edit(|text| text.replace("devices:\n", "devices:\n  sw1: {platform: eos}\n"));
+    let firewall = firewall
+        .with_lab_files()
+        .edit(|text| text.replace("devices:\n", "devices:\n  sw1: {platform: eos}\n"));
     let (mut eos, mut records) = (lab.command(), lab.command());
     eos.args(["eos", "serve", "--inventory"]).arg(lab.path("eos.yml")).env("EOS_MCP_PASSWORD", "unused");
     records.args(["netbox", "--stdio"]).env("NETBOX_URL", &netbox).env("NETBOX_TOKEN", "t");

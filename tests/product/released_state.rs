@@ -45,7 +45,8 @@ fn record(lab: &Lab, release: &Path) {
     client.end();
     let (token, revoked) = (lab.token("amy --role change --scope r2 --expires 2099-01-01"), lab.token("bob"));
     lab.revoke("bob");
-    let mask = fingerprints(lab).split_whitespace().find(|word| word.starts_with("[secret:")).unwrap().to_owned();
+    let mask =
+        fingerprints(lab).split_whitespace().find(|word| word.starts_with("[secret:")).unwrap().to_owned();
     let kept = json!({
         "places": places(lab), "handle": handle, "waiting": waiting, "reverted": reverted, "confirmed": confirmed,
         "token": token, "revoked": revoked, "mask": mask,
@@ -72,9 +73,13 @@ fn adopt(lab: &Lab, release: &Path, kept: &Value) {
     for (from, to) in old.zip(markers()).chain(markers().zip(places(lab))) {
         let document = "document = CAST(replace(CAST(document AS TEXT), ?1, ?2) AS BLOB)";
         let scope = "scope = replace(scope, ?1, ?2)";
-        for (table, column) in
-            [("results", scope), ("snapshots", scope), ("changes", scope), ("changes", document), ("tokens", document)]
-        {
+        for (table, column) in [
+            ("results", scope),
+            ("snapshots", scope),
+            ("changes", scope),
+            ("changes", document),
+            ("tokens", document),
+        ] {
             store.execute(&format!("UPDATE {table} SET {column}"), [&from, &to]).unwrap();
         }
         lab.write("state/known_hosts", &lab.read("state/known_hosts").replace(&from, &to));

@@ -227,5 +227,8 @@ fn an_eos_tools_coded_error_is_counted_as_one() {
     let lab = Lab::one(Os::Eos, |_| {}).with("toolsets: [eos]").with(WITH_TOKENS);
     let (served, token) = (lab.serve_http(), lab.token("amy"));
     served.session(Some(&token)).call("eos_get_facts", json!({"target": "r9"})).error();
-    assert_holds(&served.get("/metrics", Some(&token)).text, &[r#"{tool="eos_get_facts",outcome="error"} 1"#]);
+    assert_holds(
+        &served.get("/metrics", Some(&token)).text,
+        &[r#"{tool="eos_get_facts",outcome="error"} 1"#],
+    );
 }
