@@ -29,7 +29,7 @@ LLDP observations:    14
 CDP observations:     6
 Managed links:        8
 Unresolved neighbors: 0
-L3 enrichment:        8/8 devices, 26 interfaces
+L3 enrichment:        8/8 devices, 28 interfaces
 Topology candidate:   demo
 topology demo\n";
     assert!(shown.starts_with(summary), "{shown}");
@@ -46,8 +46,12 @@ topology demo\n";
     assert_eq!(links(&shown), expected);
     assert_holds(
         &shown,
-        &[" device spine1\n  type nxos\n  interface Loopback0\n   ipv4_address 10.255.0.4\n   vrf default\n"],
+        &[
+            "  interface loopback0\n   ipv4_address 10.255.0.4\n   vrf default\n",
+            "  interface xe-0/0/1.0\n   ipv4_address 10.0.0.0\n",
+        ],
     );
+    assert_eq!(shown.matches("ipv4_address").count(), 28);
     assert_eq!(lab.read("lab/topologies/demo.yaml"), before);
     let sent = [
         "terminal length 0",

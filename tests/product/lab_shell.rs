@@ -108,7 +108,10 @@ fn a_question_mark_lists_what_may_follow() {
     assert_eq!(tokens("conf; no topology ?"), "demo sample");
     assert_eq!(tokens("conf; acc sample; dev r1; type ios?"), "ios <cr>");
     assert_eq!(tokens("conf; acc sample; dev r1; jump-host ?"), "gate");
-    assert_eq!(tokens("conf; acc sample; jump gate; no ?"), "type address transport port username password");
+    assert_eq!(
+        tokens("conf; acc sample; jump gate; no ?"),
+        "type address transport port username password host-key"
+    );
     assert_holds(&lab.shell("conf; run; no ?").stdout, &["Can be unset"]);
     for topic in ["", "claude", "workflow", "editor", "cli"] {
         assert!(lab.shell(&format!("help {topic}")).stdout.lines().count() > 2);

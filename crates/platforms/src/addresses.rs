@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::net::Ipv4Addr;
 
-use netsextant_core::interface::expand;
+use netsextant_core::interface::{Interface, expand};
 use netsextant_core::state::{DEFAULT_VRF, State};
 
 use crate::Read;
@@ -24,7 +24,8 @@ impl InterfaceAddress {
         let bare = state.interfaces.iter().map(|it| entry(&it.interface, "", DEFAULT_VRF));
         let (mut all, mut seen) = (Vec::from_iter(addressed.chain(bare)), HashSet::new());
         all.sort_by_key(|it| it.address.is_none());
-        all.retain(|it| seen.insert(it.interface.clone()));
+        // Junos's `ge-0/0/0` has no address of its own, yet is one with `ge-0/0/0.0`.
+        all.retain(|it| seen.insert(Interface::parse(&it.interface).ok_or_else(|| it.interface.clone())));
         all
     }
 }

@@ -168,7 +168,12 @@ fn interfaces(device: &Device) -> String {
         row(&port.name, format!("{}/31", port.address), port.either("up", "down"), 1500)
     });
     let header = "Interface              IP Address         Status     Protocol         MTU";
-    format!("{header}\n{ports}{}", row("Loopback0", format!("{}/32", device.router_id), "up", 65535))
+    let lan = device
+        .lan
+        .iter()
+        .map(|lan| row(&format!("Vlan{}", lan.vlan), format!("{}/24", lan.gateway), "up", 1500));
+    let loopback = row("Loopback0", format!("{}/32", device.router_id), "up", 65535);
+    format!("{header}\n{ports}{loopback}{}", lan.collect::<String>())
 }
 
 fn bgp_summary(device: &Device) -> String {

@@ -110,7 +110,9 @@ fn interfaces(device: &Device) -> String {
     let row = |name: &str, address, state| format!("{name:<27}{address:<16}YES NVRAM  {state:<22}{state}\n");
     let ports = each_port(device, |port| row(&port.name, port.address, port.either("up", "down")));
     let header = "Interface                  IP-Address      OK? Method Status                Protocol";
-    format!("{header}\n{ports}{}", row("Loopback0", device.router_id, "up"))
+    let lan: String =
+        device.lan.iter().map(|lan| row(&format!("Vlan{}", lan.vlan), lan.gateway, "up")).collect();
+    format!("{header}\n{ports}{}{lan}", row("Loopback0", device.router_id, "up"))
 }
 
 pub fn bgp_summary(device: &Device) -> String {
