@@ -39,6 +39,10 @@ fn the_drop_in_has_fifteen_tools_and_each_read_answers() {
             answer.text
         );
     }
+    let route = client.call("get_routes", json!({"device": "r1", "destination": "10.0.0.1"})).ok();
+    assert!(route.contains("10.0.0.0/31") && !route.contains("/32"), "{route}");
+    let ports = client.call("get_interfaces", json!({"device": "r1", "interface": "xe-*"})).ok();
+    assert!(ports.contains("xe-0/0/1.0") && !ports.contains("lo0"), "{ports}");
     assert_eq!(lab.seen("r1").connections, 1);
     let listed = client.call("list_devices", json!({})).ok();
     assert!(listed.contains("r1     junos    read,change") && !listed.contains("127.0.0.1"), "{listed}");

@@ -554,3 +554,16 @@ fn the_demos_incident_is_explained_and_mended_and_a_bad_change_is_undone() {
         ],
     );
 }
+
+#[test]
+fn a_pings_size_is_the_whole_packets_on_every_platform() {
+    let lab = Lab::of(Network::demo());
+    let status = |line: String| lab.run(&line.split(' ').collect::<Vec<_>>()).status;
+    for device in ["edge1", "core1", "core2", "leaf1", "gw1", "spine1"] {
+        let ping = format!("ping --device {device} --destination 10.40.0.1 --size");
+        assert_eq!(status(format!("{ping} 1500 --dont-fragment")), 0, "{device}");
+        assert_eq!(status(format!("{ping} 1501 --dont-fragment")), 1, "{device}");
+    }
+    assert_eq!(status("ping --device core2 --destination 10.255.0.4 --size 9000".into()), 0);
+    assert_eq!(status("ping --device core1 --destination 10.255.0.4 --size 9000".into()), 1);
+}

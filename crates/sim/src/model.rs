@@ -63,8 +63,8 @@ pub struct Device {
     pub has_limping_bundle: bool,
     /// Those that are not connected.
     pub(crate) other_routes: Vec<Route>,
-    /// By destination, the hops that a traceroute shows.
-    pub(crate) ways: HashMap<Ipv4Addr, Vec<Ipv4Addr>>,
+    /// By destination.
+    pub(crate) ways: HashMap<Ipv4Addr, crate::state::Way>,
     pub(crate) asn: u32,
     pub(crate) router_id: Ipv4Addr,
     pub(crate) ports: Vec<Port>,

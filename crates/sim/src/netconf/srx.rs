@@ -2,11 +2,13 @@
 
 use jiff::Timestamp;
 use roxmltree::Node;
+use wildmatch::WildMatch;
 
 use super::requests::value;
 use super::{Database, element, leaves};
 use crate::Device;
 use crate::model::Port;
+use crate::state::{Interface, junos};
 
 const TUNNEL: &str = "131073";
 const PEER: &str = "10.9.0.77";
@@ -34,43 +36,27 @@ pub fn answer(device: &Device, database: &mut Database, request: Node) -> Option
         "get-system-alarm-information" | "get-alarm-information" => {
             element("alarm-information", &element("alarm-summary", "<no-active-alarms/>\n"))
         }
-        "get-interface-information" => element(
-            "interface-information",
-            &each_port(&|port| {
-                let states = |name: &str| {
-                    leaves(&[
-                        ("name", name),
-                        ("admin-status", "up"),
-                        ("oper-status", port.either("up", "down")),
-                    ])
-                };
-                let address = flat("interface-address", &[("ifa-local", &format!("{}/31", port.address))]);
-                let family =
-                    element("address-family", &(leaves(&[("address-family-name", "inet")]) + &address));
-                let unit = element("logical-interface", &(states(&format!("{}.0", port.name)) + &family));
-                let is_wanted = value(request, "interface-name").is_none_or(|name| name == port.name);
-                if is_wanted {
-                    element("physical-interface", &(states(&port.name) + &unit))
-                } else {
-                    String::new()
-                }
-            }),
-        ),
+        "get-interface-information" => {
+            let wanted =
+                WildMatch::new(value(request, "interface-name").unwrap_or("*").trim_end_matches(".0"));
+            let interfaces = device.interfaces().into_iter().filter(|it| wanted.matches(&it.name));
+            let terse = |it: Interface| {
+                let state = if it.is_up { "up" } else { "down" };
+                let states =
+                    |name: &str| leaves(&[("name", name), ("admin-status", "up"), ("oper-status", state)]);
+                let family = it.address.map(|(address, length)| {
+                    let address = flat("interface-address", &[("ifa-local", &format!("{address}/{length}"))]);
+                    element("address-family", &(leaves(&[("address-family-name", "inet")]) + &address))
+                });
+                let unit = states(&format!("{}.0", it.name)) + &family.unwrap_or_default();
+                element("physical-interface", &(states(&it.name) + &element("logical-interface", &unit)))
+            };
+            element("interface-information", &interfaces.map(terse).collect::<String>())
+        }
         "get-route-information" => {
-            let routes = each_port(&|port| {
-                let hop = element(
-                    "nh",
-                    &format!("<selected-next-hop/>\n{}", leaves(&[("via", &format!("{}.0", port.name))])),
-                );
-                let entry =
-                    leaves(&[("active-tag", "*"), ("protocol-name", "Direct"), ("preference", "0")]) + &hop;
-                let prefix = format!("{}/31", port.address.min(port.peer_address));
-                element("rt", &(leaves(&[("rt-destination", &prefix)]) + &element("rt-entry", &entry)))
-            });
-            element(
-                "route-information",
-                &element("route-table", &(leaves(&[("table-name", "inet.0")]) + &routes)),
-            )
+            let is_wanted = value(request, "table").is_none_or(|table| table == "inet.0");
+            let table = junos::route_table(device, value(request, "destination").unwrap_or_default())?;
+            element("route-information", if is_wanted { &table } else { "" })
         }
         "get-zones-information" => {
             let ports =

@@ -258,7 +258,7 @@ fn mac_table(device: &Device) -> String {
 fn routes(device: &Device, line: &str) -> Option<String> {
     let sought = match device.os {
         Os::IosXr => line.strip_prefix("show route ipv4"),
-        Os::Nxos => line.strip_prefix("show ip route").and_then(|rest| rest.strip_suffix(" vrf default")),
+        Os::Nxos => line.strip_prefix("show ip route").map(|rest| rest.trim_end_matches(" vrf default")),
         _ => line.strip_prefix("show ip route"),
     }?;
     if sought == " summary" {

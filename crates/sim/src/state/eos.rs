@@ -76,6 +76,25 @@ pub fn text(device: &Device, line: &str) -> Option<String> {
         "show ip route vrf default summary" => {
             format!("VRF: default\n   Total Routes                {}\n", device.routes().len())
         }
+        "show ip route" => {
+            let row = |route: Route| match &route.source {
+                Source::Connected(port) => {
+                    format!(" C        {} is directly connected, {port}\n", route.prefix())
+                }
+                Source::Discard => format!(" S        {} is directly connected, Null0\n", route.prefix()),
+                Source::Bgp(hops) => {
+                    let start = format!(" B E      {} [200/0] ", route.prefix());
+                    let hops: Vec<String> =
+                        hops.iter().map(|(hop, port)| format!("via {hop}, {port}\n")).collect();
+                    format!("{start}{}", hops.join(&" ".repeat(start.len())))
+                }
+            };
+            let codes = "Codes: C - connected, S - static, B E - eBGP";
+            format!(
+                "\nVRF: default\n{codes}\n\nGateway of last resort is not set\n\n{}",
+                each(device.routes(), row)
+            )
+        }
         "show ip ospf interface vrf all" => cisco::ospf_interfaces(device),
         "show isis interface vrf all" => each(device.igp_ports(), |port| {
             format!("  Interface {}:\n    MTU: 1497 Type: point-to-point\n", port.name)

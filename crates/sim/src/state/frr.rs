@@ -35,6 +35,11 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
         _ if line.starts_with("show ipv6 ospf6 vrf all") || line.starts_with("show isis vrf all") => {
             return Some(String::new());
         }
+        "show ip route" => {
+            let codes =
+                "Codes: C - connected, S - static, B - BGP,\n       > - selected route, * - FIB route";
+            return Some(format!("{codes}\n\n{}", super::each(&device.routes(), route_lines)));
+        }
         "show ip route vrf default summary json" => json!({"routesTotal": device.routes().len()}),
         _ => {
             let routes =
@@ -43,6 +48,19 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
         }
     };
     Some(format!("{value:#}\n"))
+}
+
+fn route_lines(route: &Route) -> String {
+    let prefix = route.prefix();
+    match &route.source {
+        Source::Connected(port) => format!("C>* {prefix} is directly connected, {port}, 1d02h10m\n"),
+        Source::Discard => format!("S>* {prefix} [1/0] unreachable (blackhole), weight 1, 1d02h10m\n"),
+        Source::Bgp(hops) => {
+            let hops: Vec<String> =
+                hops.iter().map(|(hop, port)| format!("via {hop}, {port}, weight 1, 1d02h10m\n")).collect();
+            format!("B>* {prefix} [20/0] {}", hops.join(&format!("  *{}", " ".repeat(prefix.len() + 9))))
+        }
+    }
 }
 
 fn route(route: &Route) -> Value {

@@ -4,6 +4,8 @@ use super::{Interface, Mac, Route, Source, each};
 use crate::Device;
 use crate::netconf::{element, leaves};
 
+const SELECTED: &str = "<selected-next-hop/>\n";
+
 pub fn at_the_prompt(device: &Device, line: &str) -> Option<String> {
     let body = xml(device, line.strip_suffix(" | display xml")?)?;
     Some(format!(
@@ -207,6 +209,26 @@ pub fn xml(device: &Device, command: &str) -> Option<String> {
     Some(element(root, &body))
 }
 
+/// An address's longest match, or the routes within a prefix.
+pub fn route_table(device: &Device, destination: &str) -> Option<String> {
+    let routes = match destination.split_once('/') {
+        Some((address, length)) => {
+            let wanted = Route::new(
+                address.parse().ok()?,
+                length.parse().ok().filter(|it| *it <= 32)?,
+                Source::Discard,
+            );
+            device
+                .routes()
+                .into_iter()
+                .filter(|it| it.length >= wanted.length && wanted.covers(it.network))
+                .collect()
+        }
+        None => device.routes_for(destination)?,
+    };
+    Some(element("route-table", &(leaves(&[("table-name", "inet.0")]) + &each(&routes, route))))
+}
+
 fn interface(device: &Device, it: &Interface) -> String {
     let (mtu, mac, errors) = ((it.mtu + 14).to_string(), it.mac.colons(), it.errors.to_string());
     let mut fields = vec![
@@ -245,7 +267,9 @@ fn interface(device: &Device, it: &Interface) -> String {
 
 fn route(route: &Route) -> String {
     let (protocol, preference, hops) = match &route.source {
-        Source::Connected(port) => ("Direct", "0", record("nh", &[("via", &format!("{port}.0"))])),
+        Source::Connected(port) => {
+            ("Direct", "0", element("nh", &(SELECTED.to_owned() + &leaves(&[("via", &format!("{port}.0"))]))))
+        }
         Source::Discard => ("Static", "5", leaves(&[("nh-type", "Discard")])),
         Source::Bgp(hops) => (
             "BGP",

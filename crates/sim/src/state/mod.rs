@@ -12,7 +12,7 @@ use std::net::Ipv4Addr;
 use jiff::Timestamp;
 
 pub use self::eos::json as eos_json;
-pub use self::routing::{Route, Source};
+pub use self::routing::{Route, Source, Way};
 use crate::model::Port;
 use crate::{Device, Os};
 

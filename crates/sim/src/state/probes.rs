@@ -11,9 +11,17 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
     let mut addresses = words.filter_map(|word| word.parse::<Ipv4Addr>().ok());
     // In a shell, the options and their source address come first.
     let destination = if device.os == Os::Frr { addresses.next_back() } else { addresses.next() }?;
-    let hops = device.ways.get(&destination).cloned().unwrap_or_default();
-    let arrives = hops.last() == Some(&destination);
     let is_cisco = matches!(device.os, Os::Ios | Os::IosXe | Os::IosXr);
+    let mut from_size = line.split(' ').skip_while(|word| !matches!(*word, "size" | "packet-size" | "-s"));
+    let size =
+        from_size.nth(1).and_then(|word| word.parse().ok()).unwrap_or(if is_cisco { 100u32 } else { 56 });
+    let headers = if is_cisco || device.os == Os::Eos { 0 } else { 28 };
+    let may_fragment =
+        !["df-bit", "donotfrag", "do-not-fragment", "-M do"].iter().any(|it| line.contains(it));
+    let way = device.ways.get(&destination).cloned().unwrap_or_default();
+    let arrives =
+        way.hops.last() == Some(&destination) && way.carries(size.saturating_add(headers), may_fragment);
+    let hops = way.hops;
     Some(match (program, is_cisco) {
         ("ping", true) => {
             let outcome = match arrives {
@@ -21,7 +29,7 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
                 false => ".....\nSuccess rate is 0 percent (0/5)",
             };
             format!(
-                "Type escape sequence to abort.\nSending 5, 100-byte ICMP Echos to {destination}, timeout is 1 seconds:\n{outcome}\n"
+                "Type escape sequence to abort.\nSending 5, {size}-byte ICMP Echos to {destination}, timeout is 1 seconds:\n{outcome}\n"
             )
         }
         ("ping", false) => {
@@ -34,7 +42,7 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
                 false => format!("0 {received}, 100% packet loss"),
             };
             format!(
-                "PING {destination} ({destination}): 56 data bytes\n\n--- {destination} ping statistics ---\n5 packets transmitted, {outcome}\n"
+                "PING {destination} ({destination}): {size} data bytes\n\n--- {destination} ping statistics ---\n5 packets transmitted, {outcome}\n"
             )
         }
         _ => {

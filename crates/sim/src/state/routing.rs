@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::net::Ipv4Addr;
 
+use crate::model::Port;
 use crate::{Device, Network};
 
 #[derive(Clone)]
@@ -20,6 +21,24 @@ pub enum Source {
     Bgp(Vec<(Ipv4Addr, String)>),
 }
 
+#[derive(Clone, Default)]
+pub struct Way {
+    /// As a traceroute shows them.
+    pub hops: Vec<Ipv4Addr>,
+    /// Of each link's near and far end.
+    mtus: Vec<(u32, u32)>,
+}
+
+impl Way {
+    /// A sender may cut a packet to its own MTU, and the receiver drops what is over its own.
+    pub fn carries(&self, size: u32, may_fragment: bool) -> bool {
+        let cross = |size: u32, &(near, far): &(u32, u32)| {
+            ((may_fragment || size <= near) && size.min(near) <= far).then_some(size.min(near))
+        };
+        self.mtus.iter().try_fold(size, cross).is_some()
+    }
+}
+
 impl Route {
     pub fn new(address: Ipv4Addr, length: u8, source: Source) -> Self {
         let mask = u32::MAX.checked_shl(32 - u32::from(length)).unwrap_or(0);
@@ -30,13 +49,13 @@ impl Route {
         format!("{}/{}", self.network, self.length)
     }
 
-    fn covers(&self, address: Ipv4Addr) -> bool {
+    pub(super) fn covers(&self, address: Ipv4Addr) -> bool {
         Self::new(address, self.length, Source::Discard).network == self.network
     }
 }
 
 impl Device {
-    fn sessions(&self) -> impl Iterator<Item = &crate::model::Port> {
+    fn sessions(&self) -> impl Iterator<Item = &Port> {
         self.ports.iter().filter(|port| port.session(true, false))
     }
 
@@ -106,22 +125,30 @@ impl Network {
         self.devices.iter_mut().zip(hops).for_each(|(device, ways)| device.ways = ways.into_iter().collect());
     }
 
-    /// For each address in the network, the hops of the first way to it, as far as that goes.
-    fn ways_from(&self, start: &Device, places: &HashMap<String, usize>) -> Vec<(Ipv4Addr, Vec<Ipv4Addr>)> {
+    /// For each address in the network, the first way to it, as far as that goes.
+    fn ways_from(&self, start: &Device, places: &HashMap<String, usize>) -> Vec<(Ipv4Addr, Way)> {
         let addresses_of = |device: &Device| {
             let own =
                 device.interfaces().into_iter().filter(|it| it.is_up).filter_map(|it| Some(it.address?.0));
             own.chain(device.hosts().into_iter().map(|(host, _)| host)).collect::<Vec<_>>()
         };
         let way_to = |address: Ipv4Addr| {
-            let (mut device, mut hops) = (start, Vec::new());
+            let (mut device, mut hops, mut mtus) = (start, Vec::new(), Vec::new());
+            let mtus_of = |port: &Port| {
+                let far = self.devices[places[&port.peer]].ports.iter().find(|it| it.name == port.peer_port);
+                (port.mtu, far.map_or(port.mtu, |it| it.mtu))
+            };
             loop {
                 match device.route_to(address).map(|route| route.source) {
-                    Some(Source::Connected(_)) => break hops.push(address),
+                    Some(Source::Connected(_)) => {
+                        mtus.extend(device.ports.iter().find(|it| it.peer_address == address).map(mtus_of));
+                        break hops.push(address);
+                    }
                     Some(Source::Bgp(next)) => {
                         let Some(port) = device.ports.iter().find(|port| port.name == next[0].1) else {
                             break;
                         };
+                        mtus.push(mtus_of(port));
                         device = &self.devices[places[&port.peer]];
                         let is_last = device
                             .interfaces()
@@ -132,7 +159,7 @@ impl Network {
                     _ => break,
                 }
             }
-            (address, hops)
+            (address, Way { hops, mtus })
         };
         self.devices.iter().flat_map(addresses_of).map(way_to).collect()
     }
