@@ -1,6 +1,7 @@
 """Each way in, against real sshd, telnetd and FRR's own vty."""
 
 import subprocess
+from pathlib import Path
 
 import routers as lab
 
@@ -36,6 +37,10 @@ def test_a_wrong_password_is_sent_once(routers, program):
 
 def test_a_key_file(routers, program):
     program.configure(device(f"platform: frr, username: cli, address: {R1}, key_file: {routers.user_key}"))
+    assert_reached(program.show(), "r1")
+    untidy = "\ufeff" + Path(routers.user_key).read_text().replace("\n", " \r\n")
+    (program.folder / "key").write_text(untidy, encoding="utf-8")
+    program.configure(device(f"platform: frr, username: cli, address: {R1}, key_file: key"))
     assert_reached(program.show(), "r1")
 
 

@@ -79,6 +79,8 @@ fn the_getters_read_the_committed_files_at_each_call() {
         ("", "the file is empty"),
         ("devices: {r1: {password: Zq9xK}\n", "invalid YAML"),
         ("devices: {r1: {password: Zq9xK}}", "password belongs in access-info"),
+        ("devices: {r1: {Password: Zq9xK}}", "`Password` is spelt password"),
+        ("devices: {r1: {password:Zq9xK}}", "needs a space"),
         ("devices: {r.1: {}}", "starts with a letter or digit"),
         ("devices: {r1: {type: io}}", "ambiguous"),
         ("devices: {r1: {interfaces: {e0: {ipv4_address: 10.0.0.1/24, vrf: a}}}}", "no prefix length"),

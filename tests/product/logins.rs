@@ -58,7 +58,7 @@ fn a_password_command_runs_once_for_all_devices_and_is_never_quoted() {
     assert_holds(&failed.stdout, &["r1: its `password_command` failed"]);
     assert!(!failed.stdout.contains("vault") && failed.stderr.is_empty());
 
-    lab.write("vault", "sim-Login-4417\nurl: elsewhere\n");
+    lab.write("vault", "\u{feff}sim-Login-4417\r\nurl: elsewhere\n");
     assert!(lab.client().show("all", "show clock").ok().starts_with("5 of 5"));
     assert_eq!(std::fs::read_to_string(lab.path("runs")).unwrap(), "x\nx\n");
 }

@@ -152,6 +152,9 @@ impl Address {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let text = text.trim();
         let text = text.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(text);
+        // The resolver would take 10.0.0.010 for 10.0.0.8, and 10.1.2 for 10.1.0.2.
+        let is_dotted_numbers =
+            text.contains('.') && text.bytes().all(|it| it == b'.' || it.is_ascii_digit());
         if text.is_empty() {
             Err("is empty")
         } else if text.starts_with('-') {
@@ -160,6 +163,8 @@ impl Address {
             Err("holds a `/`; give the host alone, with no prefix length or scheme")
         } else if text.matches(':').count() == 1 {
             Err("holds a port; give that as `port`")
+        } else if is_dotted_numbers && text.parse::<std::net::Ipv4Addr>().is_err() {
+            Err("is not an IPv4 address: four numbers up to 255, with no leading zero")
         } else if text.len() > 253 || !text.chars().all(|c| c.is_ascii_alphanumeric() || "._-:%".contains(c))
         {
             Err("is not a host name or an IP address")

@@ -13,6 +13,7 @@ mod file;
 pub mod junos;
 pub mod lab;
 mod netbox;
+mod pasted;
 mod spec;
 mod unread;
 mod yaml;

@@ -11,6 +11,7 @@ use netsextant_core::trust::Fingerprint;
 use netsextant_core::{Platform, Secret};
 
 use crate::Environment;
+use crate::pasted::{CURLY_QUOTES, NO_BREAK_SPACE};
 
 /// Unset, set, or set to something that can't be used.
 pub type Field<T> = Option<Result<T, String>>;
@@ -131,8 +132,17 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
     seconds.map(Duration::from_secs_f64).ok_or_else(|| "the time must be in seconds, from 0.1 to 3600".into())
 }
 
-/// A secret is typed at a prompt, where a line break would start a command.
+/// As a file holds it. Trying one that was mangled by pasting could lock the account.
 pub fn secret(text: &str) -> Result<Secret, String> {
+    let is_quoted = text.starts_with(CURLY_QUOTES) && text.ends_with(CURLY_QUOTES);
+    if is_quoted || text.starts_with(NO_BREAK_SPACE) || text.ends_with(NO_BREAK_SPACE) {
+        return Err("the password has curly quotes or a no-break space around it; type it anew".into());
+    }
+    typable(text)
+}
+
+/// A secret is typed at a prompt, where a line break would start a command.
+fn typable(text: &str) -> Result<Secret, String> {
     let text = text.trim_end_matches(['\r', '\n']);
     if text.chars().any(char::is_control) {
         return Err("the password holds a line break or another control character".into());
@@ -149,5 +159,5 @@ pub fn secret_from_environment(variable: &str, environment: Environment) -> Resu
     let shown =
         if variable.chars().any(|c| c.is_ascii_lowercase()) { "that is named here" } else { variable };
     let value = environment(variable).filter(|value| !value.is_empty());
-    secret(&value.ok_or_else(|| format!("the environment variable {shown} is not set"))?)
+    typable(&value.ok_or_else(|| format!("the environment variable {shown} is not set"))?)
 }

@@ -93,6 +93,33 @@ fn errors_name_file_line_and_cause() {
 }
 
 #[test]
+fn a_slip_that_would_lose_a_setting_is_named() {
+    for (text, cause) in [
+        ("devices: {r1: {port:22}}", "needs a space after it"),
+        ("devices: {r1: {platform: ios,\u{a0}port: 22}}", "this key holds a no-break space"),
+        ("devices:\n  r1\u{200b}: {}", "this key holds an invisible character"),
+        ("defaults: {password: “abc”}", "curly quotes"),
+        ("defaults: {password: *abc}", "starts with `*` in quotes"),
+        ("deny_commands:\n  -^show users\n  -^show version", "must be a list"),
+        ("deny_commands: [‘^show users’]", "holds a curly quote"),
+        ("deny_commands: [^show\u{a0}users]", "holds a no-break space"),
+        ("redact: {patterns: [\"code\\b (.+)\"]}", "single quotes"),
+    ] {
+        assert!(config_error(text).contains(cause), "{text}: {}", config_error(text));
+    }
+    let slips = inventory(&[(
+        "netsextant.yaml",
+        "defaults: {platform: ios}\ndevices: {a: {address: 127.0.0.010}, b: {address: 127.0.1}}",
+    )]);
+    assert!(["a", "b"].iter().all(|name| reason(&slips, name).contains("is not an IPv4 address")));
+    let glued = try_load(&[FROM_INI, ("hosts", "r1 a=1\u{a0}mcp_read_allowed=false")]);
+    assert!(glued.unwrap_err().starts_with("hosts:1: a no-break space"));
+    let parse = |text| crate::yaml::parse(text, "a.yml".as_ref(), crate::yaml::Duplicates::Refused);
+    let french = parse("notes: |\n  Attention:\u{a0}x\nhosts: {'sw1:22', 'sw[1:2]', fe80::1}").unwrap();
+    assert_eq!(french.get("notes").unwrap().as_text(), Some("Attention:\u{a0}x\n"));
+}
+
+#[test]
 fn no_error_quotes_a_password() {
     let mistakes = [
         "defaults:\n  password: Zq9xK\n   username: ops\n",

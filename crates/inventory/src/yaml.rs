@@ -6,11 +6,12 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
-use granit_parser::{Event, Parser, ScalarStyle};
+use granit_parser::{Event, Parser, ScalarStyle, ScanError, StructureStyle};
 use indexmap::IndexMap;
 use regex::Regex;
 
 use crate::error::{ConfigError, Place};
+use crate::pasted;
 
 /// Aliases are shared, but `<<` copies: this bounds what a small file can grow to.
 const MOST_MERGED_ENTRIES: usize = 5_000_000;
@@ -144,36 +145,55 @@ pub fn boolean(text: &str) -> Option<bool> {
 
 pub fn parse(text: &str, file: &Path, duplicates: Duplicates) -> Result<Node, ConfigError> {
     let file: Arc<Path> = file.into();
-    if let Some(index) = text.lines().position(has_no_break_space_in_its_layout) {
-        let cause =
-            "this line is laid out with a no-break space, as pasted text often is; type a plain space";
-        return Err(Place { file, line: index + 1 }.error(cause));
-    }
+    let mut suspects =
+        text.lines().zip(1..).filter(|(line, _)| pasted::has_no_break_space_in_its_layout(line)).peekable();
     let mut builder =
         Builder { duplicates, open: Vec::new(), anchors: HashMap::new(), merged: 0, root: None };
-    for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| {
-            let place = Place { file: file.clone(), line: error.marker().line() };
-            // The parser names the character that it stopped at, which may be a password's.
-            let cause = error.info();
-            let cause = match cause.split_once("unexpected character") {
-                Some(_) => "a value can't start with this character; put the value in quotes",
-                None => &cause,
-            };
-            place.error(format!("invalid YAML at column {}: {cause}", error.marker().col() + 1))
-        })?;
-        builder.accept(event, Place { file: file.clone(), line: span.start.line() })?;
+    let built = Parser::new_from_str(text).try_for_each(|event| {
+        let (event, span) = event.map_err(|error| invalid(&error, &file))?;
+        // Within a block or quotes, a line is only text.
+        if let Event::Scalar { value, style, .. } = &event
+            && !matches!(style, ScalarStyle::Plain { .. })
+        {
+            let mut rest = &**value;
+            while let Some((_, after)) =
+                suspects.peek().and_then(|(line, _)| rest.split_once(line.trim_ascii()))
+            {
+                rest = after;
+                suspects.next();
+            }
+        }
+        builder.accept(event, Place { file: file.clone(), line: span.start.line() })
+    });
+    if let Some((_, line)) = suspects.next() {
+        let cause =
+            "this line is laid out with a no-break space, as pasted text often is; type a plain space";
+        return Err(Place { file, line }.error(cause));
     }
-    Ok(builder.root.unwrap_or(Node::new(Place { file, line: 1 }, Value::Null)))
+    built.map(|()| builder.root.unwrap_or(Node::new(Place { file, line: 1 }, Value::Null)))
 }
 
-/// To YAML it is a letter, so it would quietly become part of a key.
-fn has_no_break_space_in_its_layout(line: &str) -> bool {
-    line.split_once('\u{a0}').is_some_and(|(before, after)| {
-        let before = before.trim_start_matches([' ', '-']);
-        let follows_key = before.strip_suffix(':').is_some_and(|key| !key.contains([' ', '"', '\'', '#']));
-        follows_key || (before.is_empty() && after.contains(':'))
-    })
+fn invalid(error: &ScanError, file: &Arc<Path>) -> ConfigError {
+    // The parser names the character that it stopped at, which may be a password's.
+    let cause = error.info();
+    let cause = if cause.contains("unexpected character") {
+        "a value can't start with this character; put the value in quotes"
+    } else if cause.contains("unknown anchor") {
+        "this names no anchor; put a value that starts with `*` in quotes"
+    } else {
+        &cause
+    };
+    let place = Place { file: file.clone(), line: error.marker().line() };
+    place.error(format!("invalid YAML at column {}: {cause}", error.marker().col() + 1))
+}
+
+/// Most formats ignore a key that they don't know, so its setting would be lost without a word.
+fn slip_in(key: &str, is_alone_in_braces: bool) -> Option<String> {
+    if is_alone_in_braces && key.matches(':').count() == 1 && !key.contains('[') {
+        return Some("a `:` needs a space after it; if it is part of the key, put the key in quotes".into());
+    }
+    pasted::trace_in(key)
+        .map(|trace| format!("this key holds {trace}, as pasted text often does; type it anew"))
 }
 
 struct Builder {
@@ -189,6 +209,7 @@ struct Collection {
     place: Place,
     anchor: usize,
     is_map: bool,
+    is_in_braces: bool,
     nodes: Vec<Node>,
 }
 
@@ -215,15 +236,25 @@ impl Builder {
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 let is_map = matches!(event, Event::MappingStart { .. });
-                self.open.push(Collection { place, anchor: anchor_id, is_map, nodes: Vec::new() });
+                let is_in_braces = matches!(event, Event::MappingStart { style: StructureStyle::Flow, .. });
+                self.open.push(Collection {
+                    place,
+                    anchor: anchor_id,
+                    is_map,
+                    is_in_braces,
+                    nodes: Vec::new(),
+                });
                 return Ok(());
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(Collection { place, anchor, is_map, nodes }) = self.open.pop() else {
+                let Some(Collection { place, anchor, is_map, is_in_braces, nodes }) = self.open.pop() else {
                     return Ok(());
                 };
-                let value =
-                    if is_map { Value::Map(Rc::new(self.map(nodes)?)) } else { Value::List(Rc::new(nodes)) };
+                let value = if is_map {
+                    Value::Map(Rc::new(self.map(nodes, is_in_braces)?))
+                } else {
+                    Value::List(Rc::new(nodes))
+                };
                 (Node::new(place, value), anchor)
             }
             _ => return Ok(()),
@@ -242,7 +273,7 @@ impl Builder {
         Ok(())
     }
 
-    fn map(&mut self, nodes: Vec<Node>) -> Result<Map, ConfigError> {
+    fn map(&mut self, nodes: Vec<Node>, is_in_braces: bool) -> Result<Map, ConfigError> {
         let (mut inherited, mut own) = (Map::new(), Map::new());
         let mut nodes = nodes.into_iter();
         while let (Some(key), Some(value)) = (nodes.next(), nodes.next()) {
@@ -251,6 +282,9 @@ impl Builder {
                     .place
                     .error("a key must be plain text; put a value that starts with `{{` in quotes"));
             };
+            if let Some(cause) = slip_in(&name, is_in_braces && value.is_null()).filter(|_| key.is_plain) {
+                return Err(key.place.error(cause));
+            }
             if &*name == "<<" {
                 for source in value.items() {
                     for (name, node) in source.entries("what `<<` merges")? {

@@ -52,7 +52,9 @@ impl Client {
         if let Some(path) = &options.ca_file {
             let unusable = |cause: &str| format!("the CA file {} can't be used: {cause}", path.display());
             let pem = std::fs::read(path).map_err(|cause| unusable(&cause.to_string()))?;
-            let roots = Certificate::from_pem_bundle(&pem).ok().filter(|roots| !roots.is_empty());
+            let roots = Certificate::from_pem_bundle(pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&pem))
+                .ok()
+                .filter(|roots| !roots.is_empty());
             builder = builder.tls_certs_only(roots.ok_or_else(|| unusable("it holds no PEM certificate"))?);
         }
         Ok(Self {

@@ -66,7 +66,7 @@ async fn run(line: &Secret, directory: &Path) -> Result<Secret, String> {
     if let Some(stdout) = child.stdout.take() {
         stdout.take(MOST_BYTES).read_to_string(&mut printed).await.map_err(|_| "printed no text")?;
     }
-    match (child.wait().await, printed.lines().next()) {
+    match (child.wait().await, printed.trim_start_matches('\u{feff}').lines().next()) {
         (Ok(status), Some(password)) if status.success() && !password.is_empty() => Ok(Secret::new(password)),
         (Ok(status), _) if status.success() => Err("printed nothing".into()),
         (Ok(status), _) => Err(format!("failed ({status})")),

@@ -17,6 +17,7 @@ static GROUP_NAME: LazyLock<Regex> = LazyLock::new(|| built_in(r"^([^:\]\s]+)\s*
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
     built_in(r#"^(?:(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')\s*(?:#.*)?|([1-9][0-9]*|True|False)\s+#.*)$"#)
 });
+static GLUED: LazyLock<Regex> = LazyLock::new(|| built_in(r"\u{a0}\w+="));
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| built_in(r#"\\([\\'"])"#));
 
 #[derive(Clone, Copy)]
@@ -78,6 +79,9 @@ pub fn read(text: &str, path: &Path, graph: &mut Graph) -> Result<(), ConfigErro
 }
 
 fn host_line(line: &str, group: usize, graph: &mut Graph, place: &Place) -> Result<(), ConfigError> {
+    if GLUED.is_match(line) {
+        return Err(place.error("a no-break space stands before a variable; type a plain space"));
+    }
     let words = shlex::split(line).ok_or_else(|| place.error("a quote is not closed"))?;
     let Some((pattern, assignments)) = words.split_first() else { return Ok(()) };
     if pattern.contains('=') {

@@ -55,7 +55,9 @@ impl<'a> Vault<'a> {
             |cause: std::io::Error| format!("the file that {VARIABLE} names can't be used: {cause}");
         // As in Ansible, an executable file is a program that prints the password.
         let text = if path.metadata().map_err(unreadable)?.permissions().mode() & 0o111 != 0 {
-            let output = Command::new(&path).stdin(Stdio::null()).output().map_err(unreadable)?;
+            let output = Command::new(&path).stdin(Stdio::null()).output().map_err(|cause| {
+                format!("the file that {VARIABLE} names is executable, and can't be run: {cause}")
+            })?;
             if !output.status.success() {
                 return Err(format!("the program that {VARIABLE} names failed ({})", output.status));
             }

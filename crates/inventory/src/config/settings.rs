@@ -9,6 +9,7 @@ use regex::Regex;
 use super::keys;
 use super::layout::{CHANGES, LIMITS, REDACT};
 use crate::error::ConfigError;
+use crate::pasted;
 use crate::spec;
 use crate::yaml::Node;
 
@@ -27,9 +28,24 @@ pub fn denied(node: &Node) -> Result<Vec<Regex>, ConfigError> {
 }
 
 fn patterns(key: &str, node: &Node, case: Case) -> Result<Vec<Regex>, ConfigError> {
+    // A pattern that never matches would leave a command allowed, or a secret shown.
+    if node.is_plain && !node.is_null() {
+        return Err(node.place.error(format!("`{key}` must be a list, such as `['one', 'another']`")));
+    }
     let compile = |item: &Node| {
+        let text = keys::text(key, item)?;
+        if text.contains(|it: char| it.is_control() && it != '\n' && it != '\t') {
+            return Err(item
+                .place
+                .error("YAML took a `\\` here for its own; put the pattern in single quotes"));
+        }
+        if let Some(trace) = pasted::trace_in(item.as_text().unwrap_or_default()) {
+            return Err(item
+                .place
+                .error(format!("this pattern holds {trace}; type it anew, or as `\\x{{...}}`")));
+        }
         // A pattern that masks a secret may spell it, so only the cause is shown.
-        filter::pattern(keys::text(key, item)?, case).map_err(|error| {
+        filter::pattern(text, case).map_err(|error| {
             item.place.error(format!("this is not a usable regular expression: {}", error.cause))
         })
     };

@@ -45,6 +45,18 @@ impl Problems {
         entries
     }
 
+    /// Unknown keys are kept, so one that is nearly a field would pass for no field at all.
+    fn spellings(&mut self, subject: &str, entry: &Tree, fields: &[&str]) {
+        for (key, _) in entry.entries() {
+            let meant = key.to_lowercase().replace(['-', ' '], "_");
+            self.unless(
+                key == meant || !fields.contains(&&*meant),
+                subject,
+                &format!("`{key}` is spelt {meant}"),
+            );
+        }
+    }
+
     fn field(&mut self, subject: &str, entry: &Tree, field: &str) {
         let checked = match entry.get(field) {
             Tree::Scalar { text, .. } if !text.is_empty() => value(field, text).map(drop),
@@ -121,6 +133,7 @@ pub fn definition(kind: Kind, tree: &Tree) -> Vec<String> {
 
 fn access_info(tree: &Tree, problems: &mut Problems) {
     for (_, jump, subject) in problems.entries(tree, "jump_hosts", "jump host") {
+        problems.spellings(&subject, jump, &FIELDS);
         FIELDS.iter().for_each(|field| problems.field(&subject, jump, field));
         let is_host = jump
             .text("type")
@@ -130,6 +143,7 @@ fn access_info(tree: &Tree, problems: &mut Problems) {
         problems.unless(jump.text("jump_host").is_none(), &subject, "it can't be behind another");
     }
     for (_, device, subject) in problems.entries(tree, "devices", "device") {
+        problems.spellings(&subject, device, &FIELDS);
         FIELDS.iter().for_each(|field| problems.field(&subject, device, field));
         if let Some(jump) = device.text("jump_host") {
             let cause = format!("there is no jump host '{}'", excerpt(jump, 60));
@@ -146,6 +160,7 @@ fn access_info(tree: &Tree, problems: &mut Problems) {
 fn topology(tree: &Tree, problems: &mut Problems) {
     for (name, device, subject) in problems.entries(tree, "devices", "device") {
         problems.unless(device_name(name).is_ok(), &subject, device_name(name).err().unwrap_or_default());
+        problems.spellings(&subject, device, &["username", "password", "enable_password"]);
         problems.field(&subject, device, "type");
         for field in FIELDS.iter().filter(|field| !matches!(**field, "type" | "jump_host")) {
             let is_empty = *device.get(field) == Tree::Null || device.get(field).as_text() == Some("");

@@ -222,9 +222,9 @@ fn acceptor(files: &TlsFiles) -> Result<SslAcceptor, ServeError> {
     let key = openssl::pkey::PKey::private_key_from_pem_passphrase(&read(&files.key)?, b"");
     let key = key.map_err(|_| unusable(&files.key, "holds no PEM private key without a passphrase"))?;
     read(&files.certificate)?;
-    builder
-        .set_certificate_chain_file(&files.certificate)
-        .map_err(|_| unusable(&files.certificate, "holds no PEM certificate that is strong enough"))?;
+    builder.set_certificate_chain_file(&files.certificate).map_err(|_| {
+        unusable(&files.certificate, "holds no certificate in PEM form, or one whose key is too weak")
+    })?;
     let fitted = builder.set_private_key(&key).and_then(|()| builder.check_private_key());
     fitted.map_err(|_| unusable(&files.key, "is not the key of the certificate"))?;
     Ok(builder.build())

@@ -38,7 +38,7 @@ impl Handshake {
 
         let mut own = Vec::new();
         for file in &identities.files {
-            match keys::load_secret_key(file, None) {
+            match private_key(file) {
                 Ok(key)
                     if held
                         .iter()
@@ -92,6 +92,12 @@ fn public_half(file: &Path) -> Option<PublicKey> {
     embedded
         .map(|key| key.public_key().clone())
         .or_else(|| keys::load_public_key(file.with_added_extension("pub")).ok())
+}
+
+fn private_key(file: &Path) -> Result<PrivateKey, keys::Error> {
+    let text = std::fs::read_to_string(file)?;
+    let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().map(str::trim_end).collect();
+    keys::decode_secret_key(&lines.join("\n"), None)
 }
 
 fn unusable(error: &keys::Error) -> Error {

@@ -104,10 +104,15 @@ impl HostCheck {
             return Ok(());
         }
         let key = BASE64_STANDARD.encode(key_bytes);
-        let (revoked, trusted): (Vec<_>, Vec<_>) =
+        let (revoked, mut trusted): (Vec<_>, Vec<_>) =
             self.entries()?.into_iter().partition(|(_, entry)| entry.revoked);
         if revoked.iter().any(|(_, entry)| entry.key == key) {
             return Err(Error::HostKeyRevoked);
+        }
+        // A key that the user has replaced must not live on in our file.
+        let is_users = |path: &Path| path != self.known_hosts.learned;
+        if trusted.iter().any(|(path, entry)| is_users(path) && entry.key_type == key_type) {
+            trusted.retain(|(path, _)| is_users(path));
         }
         match trusted.first() {
             _ if trusted.iter().any(|(_, entry)| entry.key == key) => Ok(()),
@@ -178,6 +183,9 @@ impl KeyFile {
         let stamp = stamp(path)?;
         if stamp != self.stamp {
             let bytes = if stamp.is_some() { fs::read(path)? } else { Vec::new() };
+            if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+                return Err(io::Error::other("this is not UTF-8 text; save the file as UTF-8"));
+            }
             *self = Self { stamp, ..Self::default() };
             String::from_utf8_lossy(&bytes)
                 .trim_start_matches('\u{feff}')
@@ -263,6 +271,21 @@ mod tests {
         assert!(matches!(verify("x.lab", b"new"), Err(Error::HostKeyUnknown)));
         assert!(matches!(verify("r9", b"new"), Err(Error::HostKeyUnknown)));
         assert!(matches!(verify("r1", b"bad"), Err(Error::HostKeyRevoked)));
+    }
+
+    #[test]
+    fn the_users_key_outranks_a_learned_one_and_is_never_passed_over() {
+        let folder = tempfile::tempdir().unwrap();
+        let host = |users| check(folder.path(), users, "r1", HostKeyPolicy::AcceptNew);
+        host("").verify("ssh-rsa", b"old").unwrap();
+        let replaced = host("r1 ssh-rsa bmV3\n");
+        assert!(matches!(
+            replaced.verify("ssh-rsa", b"old"),
+            Err(Error::HostKeyChanged { learned: false, .. })
+        ));
+        replaced.verify("ssh-rsa", b"new").unwrap();
+        fs::write(folder.path().join("users"), b"\xff\xfer\x001\x00").unwrap();
+        assert!(replaced.verify("ssh-rsa", b"old").unwrap_err().to_string().contains("not UTF-8"));
     }
 
     #[test]
