@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, Resettable};
 use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Subcommand};
 use netsextant_mcp::{Kind, Parameter, Tool, subcommands};
 use serde_json::{Map, Value};
 
 use crate::drop_ins::{eos, lab};
+use crate::worker;
 
 #[derive(Args, Default)]
 pub struct NetworkChoice {
@@ -17,7 +19,7 @@ pub struct NetworkChoice {
     #[arg(long, global = true, conflicts_with = "config", display_order = 100)]
     pub demo: bool,
     /// For a worker: the file describes the simulated network.
-    #[arg(long, global = true, hide = true)]
+    #[arg(skip)]
     pub is_of_demo: bool,
 }
 
@@ -72,8 +74,6 @@ pub enum Command {
         /// The preview's id
         id: String,
     },
-    #[command(hide = true)]
-    ChangeWorker(crate::worker::Arguments),
     /// Stand in for eos-mcp-server, with its commands, flags and files
     // Here only for the help: its flags and exit statuses are its original's, so it has its own parser.
     Eos,
@@ -140,6 +140,7 @@ pub struct Invocation {
 pub enum Action {
     Tool(Invocation),
     Eos(eos::Arguments),
+    Worker(worker::Arguments),
     Other(Command),
 }
 
@@ -153,10 +154,17 @@ fn program() -> clap::Command {
         .arg_required_else_help(true)
 }
 
-/// As completions and man pages show it, with the flags of `eos`.
+/// As completions and man pages show it: with the flags of `eos`, and with the choices that each tool checks itself.
 pub fn documented() -> clap::Command {
-    program().mut_subcommand("eos", |_| {
-        eos::Arguments::command().name("eos").bin_name(clap::builder::Resettable::Reset)
+    let eos = eos::Arguments::command().name("eos").bin_name(Resettable::Reset);
+    let offer = |command: clap::Command, parameter: &Parameter| match parameter.kind {
+        Kind::OneOf(choices) => command.mut_arg(parameter.name, |flag| {
+            flag.value_parser(PossibleValuesParser::new(choices)).hide_possible_values(true)
+        }),
+        _ => command,
+    };
+    subcommands().fold(program().mut_subcommand("eos", |_| eos), |program, tool| {
+        program.mut_subcommand(hyphenated(tool.name), |it| tool.parameters.iter().fold(it, offer))
     })
 }
 
@@ -164,8 +172,14 @@ pub fn parse() -> (NetworkChoice, Action) {
     if std::env::args_os().nth(1).is_some_and(|first| first == "eos") {
         return (NetworkChoice::default(), Action::Eos(eos::Arguments::from_the_command_line()));
     }
-    let matches = program().get_matches();
+    // Not in `program`, since completions offer even what is hidden.
+    let worker = worker::Arguments::augment_args(clap::Command::new(worker::COMMAND)).hide(true);
+    let matches = program().subcommand(worker).get_matches();
     let choice = NetworkChoice::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Some(matches) = matches.subcommand_matches(worker::COMMAND) {
+        let arguments = worker::Arguments::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+        return (NetworkChoice { is_of_demo: arguments.is_of_demo, ..choice }, Action::Worker(arguments));
+    }
     let invocation = subcommands()
         .find_map(|tool| Some(invocation(tool, matches.subcommand_matches(&hyphenated(tool.name))?)));
     let other = || Action::Other(Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()));

@@ -146,7 +146,9 @@ pub async fn run() -> Result<Outcome, Stopped> {
     let program = program.to_string_lossy();
     let quote = |text: &str| shlex::try_quote(text).unwrap_or_default().into_owned();
     let vs_code = json!({"name": "netsextant", "command": program, "args": ["serve", "--demo"]});
-    say("\n# Attach an assistant to this network")?;
+    say(
+        "\n# Attach an assistant to this network. Its devices know only a few commands, and refuse the rest",
+    )?;
     say(format_args!("claude mcp add netsextant -- {} serve --demo", quote(&program)))?;
     say(format_args!("codex mcp add netsextant -- {} serve --demo", quote(&program)))?;
     say(format_args!("code --add-mcp {}", quote(&vs_code.to_string())))?;

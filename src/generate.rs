@@ -1,7 +1,7 @@
 //! `generate`: files that are made from the program's own definitions.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::exit::{Outcome, Stopped};
 use crate::{arguments, terminal};
@@ -12,7 +12,7 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Write a man page for each command
     Man {
-        /// Into this folder, such as ~/.local/share/man/man1
+        /// Into this folder, such as ~/.cargo/share/man/man1
         dir: PathBuf,
     },
     /// Print the JSON Schema of netsextant.yaml
@@ -29,11 +29,23 @@ pub fn run(command: Command) -> Result<Outcome, Stopped> {
             clap_complete::generate(shell, &mut arguments::documented(), "netsextant", &mut script);
             io::stdout().write_all(&script)?;
         }
-        Command::Man { dir } => std::fs::create_dir_all(&dir)
-            .and_then(|()| clap_mangen::generate_to(arguments::documented(), &dir))
-            .map_err(|cause| Stopped::Usage(format!("{} can't be written: {cause}", dir.display())))?,
+        Command::Man { dir } => {
+            let mut program = arguments::documented().disable_help_subcommand(true);
+            program.build();
+            std::fs::create_dir_all(&dir)
+                .and_then(|()| write_pages(program, &dir))
+                .map_err(|cause| Stopped::Usage(format!("{} can't be written: {cause}", dir.display())))?;
+        }
         Command::ConfigSchema => terminal::say(format_args!("{:#}", netsextant_inventory::json_schema()))?,
         Command::ToolReference => terminal::say(netsextant_mcp::tool_reference())?,
     }
     Ok(Outcome::Done)
+}
+
+fn write_pages(mut command: clap::Command, folder: &Path) -> io::Result<()> {
+    command.get_subcommands().try_for_each(|below| write_pages(below.clone(), folder))?;
+    // The library's own synopsis leaves out the flags' values.
+    let usage = command.render_usage().to_string().replacen("Usage: ", "", 1);
+    let page = clap_mangen::Man::new(command.override_usage(usage));
+    page.source(concat!("netsextant ", env!("CARGO_PKG_VERSION"))).generate_to(folder).map(drop)
 }

@@ -116,7 +116,7 @@ async fn run(
         }
         Action::Other(Command::Approve { id }) => approval::approve(choice, id.as_deref()).await,
         Action::Other(Command::Reject { id }) => approval::reject(choice, &id).await,
-        Action::Other(Command::ChangeWorker(arguments)) => worker::run(choice, arguments).await,
+        Action::Worker(arguments) => worker::run(choice, arguments).await,
         Action::Other(Command::Demo { keep: false, .. }) => demo::run().await,
         Action::Other(Command::Demo { keep: true, port }) => demo::keep(port).await,
         Action::Other(Command::Serve { http: None }) => serve::over_stdio(choice).await,

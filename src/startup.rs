@@ -58,7 +58,9 @@ impl Demo {
         })?;
         let folder = TempDir::with_prefix("netsextant-demo-")?;
         let config = folder.path().join("netsextant.yaml");
-        std::fs::write(&config, simulation.configuration().replacen("defaults: {", CHANGEABLE, 1))?;
+        let text = simulation.configuration().replacen("defaults: {", CHANGEABLE, 1);
+        // The simulator's FRR takes no change.
+        std::fs::write(&config, text.replace("platform: frr,", "platform: frr, allow: [read],"))?;
         Ok(Self { simulation, config, folder })
     }
 }
@@ -89,7 +91,7 @@ impl Origin {
         let network = netsextant_inventory::load(&self.file, &environment)?;
         let config = std::fs::canonicalize(&self.file).unwrap_or_else(|_| self.file.clone());
         let state = StateDir::create(self.state_folder.clone())?;
-        let mut worker = vec!["--config".into(), config.clone().into(), "change-worker".into()];
+        let mut worker = vec!["--config".into(), config.clone().into(), crate::worker::COMMAND.into()];
         worker.extend(self.is_demo.then(|| "--is-of-demo".into()));
         let surroundings = Surroundings {
             state: state.clone(),

@@ -1,6 +1,6 @@
 //! A tool, run from the shell.
 
-use netsextant_engine::{Audience, NetBoxRequest, Question, Request};
+use netsextant_engine::{Audience, ChangeRequest, NetBoxRequest, Question, Request};
 use serde_json::json;
 
 use crate::arguments::{Invocation, NetworkChoice};
@@ -11,6 +11,12 @@ pub const SCHEMA_VERSION: u32 = 1;
 
 pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outcome, Stopped> {
     let request = invocation.tool.request(invocation.arguments)?;
+    if choice.demo && needs_an_earlier_call(&request) {
+        let way = "run `netsextant demo --keep`, and give its file with --config";
+        return Err(Stopped::Usage(format!(
+            "each command with --demo starts a new network, and keeps nothing; {way}"
+        )));
+    }
     let running = match request {
         Request::NetBox(NetBoxRequest::PrefixReport { .. }) => startup::start(choice).await?,
         Request::NetBox(_) | Request::ReadResult { .. } | Request::Question(Question::ListSnapshots) => {
@@ -28,6 +34,15 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
         terminal::say(&reply.text)?;
     }
     Ok(if reply.coverage.is_complete() && !reply.has_findings { Outcome::Done } else { Outcome::NotWell })
+}
+
+fn needs_an_earlier_call(request: &Request) -> bool {
+    match request {
+        Request::Change(ChangeRequest::Preview { add_to, .. }) => add_to.is_some(),
+        Request::Change(_) | Request::ReadResult { .. } => true,
+        Request::Question(Question::ListSnapshots | Question::CompareSnapshot { .. }) => true,
+        _ => false,
+    }
 }
 
 pub async fn delete_snapshot(choice: &NetworkChoice, name: &str) -> Result<Outcome, Stopped> {

@@ -10,6 +10,8 @@ use crate::exit::{Outcome, Stopped};
 use crate::terminal::say;
 use crate::{drop_ins, startup};
 
+pub const COMMAND: &str = "change-worker";
+
 #[derive(clap::Args)]
 pub struct Arguments {
     id: String,
@@ -17,6 +19,8 @@ pub struct Arguments {
     junos: Option<PathBuf>,
     #[arg(long)]
     detached: bool,
+    #[arg(long)]
+    pub is_of_demo: bool,
 }
 
 pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome, Stopped> {

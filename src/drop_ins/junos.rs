@@ -62,7 +62,7 @@ pub fn engine(file: &Path) -> Result<Engine, Stopped> {
     network.settings.limits.result_tokens = RESULT_TOKENS;
     network.settings.toolsets = vec![Toolset::Junos];
     network.settings.changes = changes().map_err(Stopped::Usage)?;
-    let worker = ["change-worker".into(), "--junos".into(), file.clone().into()].into();
+    let worker = [crate::worker::COMMAND.into(), "--junos".into(), file.clone().into()].into();
     Ok(Engine::start(network, Surroundings { worker, ..startup::surroundings(file)? })?)
 }
 

@@ -47,7 +47,12 @@ def test_the_deb_names_its_libraries_and_is_open_to_all(packages):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("trace-p", "trace-path"), ("run-show --comm", "--commands"), ("eos --inv", "--inventory")],
+    [
+        ("trace-p", "trace-path"),
+        ("run-show --comm", "--commands"),
+        ("eos --act", "--actor"),
+        ("get-state --table neigh", "neighbors"),
+    ],
 )
 def test_the_shells_complete_commands_and_flags(usr, installed, typed, offered):
     bash = f"""source {usr}/share/bash-completion/completions/netsextant
@@ -59,7 +64,7 @@ def test_the_shells_complete_commands_and_flags(usr, installed, typed, offered):
     assert run(installed("fish"), "-c", fish, env=environment).split()[0] == offered
     zsh = usr / "share/zsh/vendor-completions/_netsextant"
     run(installed("zsh"), "-n", zsh)
-    assert offered in zsh.read_text() and "change-worker" not in zsh.read_text()
+    assert offered in zsh.read_text() and not re.search("change-worker|is-of-demo", zsh.read_text())
 
 
 def test_each_man_page_is_laid_out_without_a_warning(usr, installed):
@@ -70,6 +75,7 @@ def test_each_man_page_is_laid_out_without_a_warning(usr, installed):
         assert (shown.returncode, shown.stderr) == (0, ""), path
         pages[path.name.removesuffix(".1.gz")] = shown.stdout
     assert "--commands" in pages["netsextant-run-show"] and "--scope" in pages["netsextant-token-create"]
+    assert "netsextant run-show [OPTIONS] --target <TARGET>" in " ".join(pages["netsextant-run-show"].split())
     assert "netsextant-change-worker" not in pages
 
 

@@ -222,3 +222,17 @@ fn what_may_be_lost_meanwhile_passes_at_the_canary_and_must_be_back_at_the_end()
     assert_holds(&client.apply(&id).error(), &["\nr1 is reverted", "\nr2 is reverted", "\n  r1 bgp "]);
     assert_eq!(lab.count("r2", EOS.arming), 1);
 }
+
+#[test]
+fn beside_one_devices_difference_the_others_is_shown_too() {
+    let lab = Lab::row([&EOS, &IOS, &IOS], |_| {});
+    let mut client = lab.client();
+    let id = client.preview(EOS.harmless);
+    let id = client.preview_on("r2", IOS.harmless, json!({"add_to": id}));
+    let outcome = client.apply(&id).ok();
+    assert_holds(
+        &outcome,
+        &["the difference as previewed ===\n--- r1", "the difference that it made ===\n--- r2"],
+    );
+    assert_eq!(outcome.matches(NTP).count(), 2, "{outcome}");
+}

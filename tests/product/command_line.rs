@@ -134,6 +134,7 @@ fn a_setting_that_would_be_ignored_is_refused() {
     for (line, cause) in [
         ("audit --config other.yaml", "takes no --config"),
         ("token list --config other.yaml", "takes no --config"),
+        ("list-snapshots --demo", "demo --keep"),
         ("lab init --port 2200", "--port goes with --demo"),
     ] {
         let ran = lab.run(&line.split(' ').collect::<Vec<_>>());

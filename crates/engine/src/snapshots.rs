@@ -134,7 +134,7 @@ impl Snapshots {
         let labels = self.list(view).unwrap_or_default();
         let hint = did_you_mean(name, labels.iter().map(|it| it.name.as_str()));
         Error::Argument(format!(
-            "no snapshot is called `{}`{hint} (list_snapshots shows the names)",
+            "no snapshot is called `{}`{hint} (list_snapshots shows those taken with this configuration file)",
             excerpt(name, 80)
         ))
     }

@@ -60,6 +60,8 @@ pub enum Hazard {
     Files,
     #[error("it reads the history of commands, which holds secrets as they were typed")]
     History,
+    #[error("it includes files and the history of commands, and runs for minutes")]
+    Everything,
     #[error("it prints raw memory or packets, in which secrets can't be masked")]
     RawData,
     #[error("it does not end, or does more than read")]

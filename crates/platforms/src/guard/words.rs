@@ -9,8 +9,7 @@ const REFUSED: [(&str, Hazard); 8] = [
     ("history", Hazard::History),
     ("cli history", Hazard::History),
     ("configuration history", Hazard::History),
-    // It includes files and the history, and runs for minutes.
-    ("tech-support", Hazard::Files),
+    ("tech-support", Hazard::Everything),
     ("flash", Hazard::Files),
     ("bootflash", Hazard::Files),
     ("archive config differences *", Hazard::Files),

@@ -5,6 +5,7 @@ mod preview;
 
 use netsextant_core::coverage::{Coverage, Gap};
 use netsextant_core::grant::Role;
+use netsextant_core::redact::Masked;
 use netsextant_platforms::junos::SaIndex;
 
 use super::Job;
@@ -113,7 +114,10 @@ impl Job<'_> {
             }
         }
         let skipped = if detail == Detail::Preview { change.parts.len() - 1 } else { 0 };
-        let sections = change.parts.iter().skip(skipped).flat_map(|part| sections(part, detail)).collect();
+        // Beside another device's difference, one with none shown would seem unchanged.
+        let shows_all = change.parts.iter().any(|part| made(part).is_some());
+        let sections =
+            change.parts.iter().skip(skipped).flat_map(|part| sections(part, detail, shows_all)).collect();
         let document =
             Document { coverage: Coverage::default(), summary: Some(summary), notes: Vec::new(), sections };
         Reply {
@@ -123,8 +127,15 @@ impl Job<'_> {
     }
 }
 
-fn sections(part: &Part, detail: Detail) -> impl Iterator<Item = Section> {
+fn made(part: &Part) -> Option<&Masked> {
+    part.seen.difference.as_ref().filter(|it| !it.as_str().is_empty())
+}
+
+fn sections(part: &Part, detail: Detail, shows_all: bool) -> impl Iterator<Item = Section> {
     let previewed = match (detail, part.edit().and_then(|edit| edit.difference.as_ref())) {
+        (Detail::Outcome, Some(difference)) if shows_all => {
+            Some((Some("the difference as previewed".into()), difference))
+        }
         (Detail::Outcome, _) => None,
         (Detail::Preview, Some(difference)) => Some((None, difference)),
         _ => Some((None, &part.description)),
@@ -134,8 +145,7 @@ fn sections(part: &Part, detail: Detail) -> impl Iterator<Item = Section> {
         State::Unknown => "the difference when it was last read",
         _ => "the difference that it made",
     };
-    let made =
-        part.seen.difference.as_ref().filter(|it| !it.as_str().is_empty()).map(|it| (Some(title.into()), it));
+    let made = made(part).map(|it| (Some(title.into()), it));
     previewed.into_iter().chain(made).map(|(title, text)| Section::Outputs {
         title,
         when_empty: String::new(),
