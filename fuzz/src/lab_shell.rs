@@ -20,8 +20,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let sections = [Section::TopologyDevice, Section::AccessDevice, Section::JumpHost];
     let modes = [Mode::Exec, Mode::Config, Mode::Running].into_iter().chain(Kind::ALL.map(Mode::Definition));
     assert!(parse::password_at(&line).is_none_or(|at| line.is_char_boundary(at)));
-    parse::starts_an_entry(&line);
+    parse::may_name_a_field(&line);
     for mode in modes.chain(sections.map(|it| Mode::Entry(it, "r1".into()))) {
+        parse::starts_an_entry(&mode, &line);
         let parsed = parse::parse(&mode, &line, names);
         for mistake in [parsed.as_ref().err(), parse::help(&mode, &line, names).as_ref().err()] {
             assert!(!matches!(mistake, Some(Mistake::Invalid(at, _)) if !line.is_char_boundary(*at)));

@@ -363,8 +363,14 @@ fn init_leaves_what_exists_and_git_takes_nothing_private() {
 #[test]
 fn piped_lines_for_another_device_do_not_land_on_the_open_one() {
     let lab = Lab::one(netsextant_sim::Os::Ios, |_| {}).with_lab_files();
+    assert_eq!(lab.shell("conf; access-info demo; jump-host gate; address 127.0.0.1; commit").status, 0);
     let before = lab.read("lab/access-info/demo.yaml");
-    for line in ["device r2", "devcie r2", "jump-host gate of mine"] {
+    for line in [
+        "device r2",
+        "devcie r2; show",
+        "exit; devcie r2; jump-host gate",
+        "exit; jump-host gate; jump-host b",
+    ] {
         let script = format!("conf; access-info demo; device r1; {line}; password other; commit");
         assert_eq!((lab.shell(&script).status, lab.read("lab/access-info/demo.yaml")), (1, before.clone()));
     }

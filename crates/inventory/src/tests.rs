@@ -115,7 +115,9 @@ fn a_slip_that_would_lose_a_setting_is_named() {
     let glued = try_load(&[FROM_INI, ("hosts", "r1 a=1\u{a0}mcp_read_allowed=false")]);
     assert!(glued.unwrap_err().starts_with("hosts:1: a no-break space"));
     let parse = |text| crate::yaml::parse(text, "a.yml".as_ref(), crate::yaml::Duplicates::Refused);
-    let french = parse("notes: |\n  Attention:\u{a0}x\nhosts: {'sw1:22', 'sw[1:2]', fe80::1}").unwrap();
+    let french =
+        parse("notes: |\n  Attention:\u{a0}x\nhosts: {'sw1:22', 'sw[1:2]', fe80::1, 65000:100, “core” team}")
+            .unwrap();
     assert_eq!(french.get("notes").unwrap().as_text(), Some("Attention:\u{a0}x\n"));
 }
 

@@ -189,10 +189,16 @@ fn invalid(error: &ScanError, file: &Arc<Path>) -> ConfigError {
 
 /// Most formats ignore a key that they don't know, so its setting would be lost without a word.
 fn slip_in(key: &str, is_alone_in_braces: bool) -> Option<String> {
-    if is_alone_in_braces && key.matches(':').count() == 1 && !key.contains('[') {
+    let is_word = |text: &str| {
+        text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.contains([' ', '[', '.', ':'])
+    };
+    if is_alone_in_braces
+        && key.split_once(':').is_some_and(|(name, rest)| is_word(name) && !rest.contains(':'))
+    {
         return Some("a `:` needs a space after it; if it is part of the key, put the key in quotes".into());
     }
     pasted::trace_in(key)
+        .filter(|_| is_word(&key.replace(|c: char| !c.is_ascii(), "")))
         .map(|trace| format!("this key holds {trace}, as pasted text often does; type it anew"))
 }
 

@@ -19,8 +19,9 @@ pub struct InterfaceAddress {
 
 impl InterfaceAddress {
     pub fn all_of(state: &State) -> Vec<Self> {
-        let own = state.addresses.iter().filter(|it| !it.shared);
-        let addressed = own.map(|it| entry(&it.interface, &it.address.to_string(), &it.vrf));
+        let (shared, own): (Vec<_>, Vec<_>) = state.addresses.iter().partition(|it| it.shared);
+        let addressed =
+            own.into_iter().chain(shared).map(|it| entry(&it.interface, &it.address.to_string(), &it.vrf));
         let bare = state.interfaces.iter().map(|it| entry(&it.interface, "", DEFAULT_VRF));
         let (mut all, mut seen) = (Vec::from_iter(addressed.chain(bare)), HashSet::new());
         all.sort_by_key(|it| it.address.is_none());
@@ -86,6 +87,25 @@ pub(crate) fn iosxr(outputs: &[&str]) -> Option<Vec<InterfaceAddress>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shared_address_counts_where_an_interface_has_no_other() {
+        let row = |interface: &str, address: &str, shared| netsextant_core::state::Address {
+            vrf: DEFAULT_VRF.into(),
+            interface: interface.into(),
+            address: address.parse().unwrap(),
+            shared,
+            ..Default::default()
+        };
+        let rows = [
+            row("eth1", "10.0.0.1/30", true),
+            row("Vlan9", "10.9.0.1/24", true),
+            row("Vlan9", "10.9.0.2/24", false),
+        ];
+        let addresses = rows.into();
+        let expected = [entry("Vlan9", "10.9.0.2", "default"), entry("eth1", "10.0.0.1", "default")];
+        assert_eq!(InterfaceAddress::all_of(&State { addresses, ..State::default() }), expected);
+    }
 
     #[test]
     fn ios_joins_vrfs_to_addresses_by_their_full_names() {

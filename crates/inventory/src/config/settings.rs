@@ -29,7 +29,9 @@ pub fn denied(node: &Node) -> Result<Vec<Regex>, ConfigError> {
 
 fn patterns(key: &str, node: &Node, case: Case) -> Result<Vec<Regex>, ConfigError> {
     // A pattern that never matches would leave a command allowed, or a secret shown.
-    if node.is_plain && !node.is_null() {
+    if node.is_plain
+        && node.as_text().is_some_and(|it| it.starts_with(['-', '–', '—', '•']) || it.contains(", "))
+    {
         return Err(node.place.error(format!("`{key}` must be a list, such as `['one', 'another']`")));
     }
     let compile = |item: &Node| {

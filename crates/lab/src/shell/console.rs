@@ -69,20 +69,25 @@ pub fn run(surroundings: Surroundings) -> io::Result<bool> {
 
 fn from_a_pipe(mut shell: Shell) -> io::Result<bool> {
     let (mut console, mut is_well) = (Console { editor: None }, true);
+    // Where an entry failed to open. Its fields must not land on another, nor its `jump-host` open one.
+    let mut failed_in = None;
     while !shell.has_quit
         && let Some(line) = piped_line()?
     {
+        failed_in.take_if(|mode| *mode != shell.mode);
         match line
             .strip_suffix('?')
             .filter(|before| parse::password_at(&line).is_none() && !before.trim_start().starts_with("desc"))
         {
             Some(before) => shell.answer_question(before, &mut console, false),
+            None if failed_in.is_some() && parse::may_name_a_field(&line) => {
+                console.say("% Skipped a line of the entry that could not be opened.")
+            }
             None if shell.obey(&line, &mut console, false, false) => {}
             None => {
                 is_well = false;
-                // The lines that follow were meant for another entry, and must not land on this one.
-                if matches!(shell.mode, Mode::Entry(..)) && parse::starts_an_entry(&line) {
-                    _ = shell.go_up();
+                if parse::starts_an_entry(&shell.mode, &line) {
+                    failed_in = Some(shell.mode.clone());
                 }
             }
         }

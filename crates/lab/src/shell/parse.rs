@@ -4,7 +4,7 @@ use netsextant_core::device::HostKeyPolicy;
 use netsextant_core::names::{excerpt, nearest};
 use netsextant_inventory::lab::{DeviceType, rules};
 
-use super::grammar::{Command, Mode, RULES, Rule, Slot, Word};
+use super::grammar::{Command, FIELDS, Mode, RULES, Rule, Section, Slot, Word};
 
 /// The names that exist for a slot, given the values before it.
 pub type Names<'a> = &'a dyn Fn(Slot, &[String]) -> Vec<String>;
@@ -98,9 +98,18 @@ pub fn password_at(line: &str) -> Option<usize> {
 }
 
 /// Whether the line was meant to start a device or a jump host, even if its keyword is mistyped.
-pub fn starts_an_entry(line: &str) -> bool {
-    let (first, keywords) = (line.split_whitespace().next().unwrap_or("-"), ["device", "jump-host"]);
-    keywords.iter().any(|keyword| starts(keyword, first)) || nearest(first, keywords).is_some()
+pub fn starts_an_entry(mode: &Mode, line: &str) -> bool {
+    // In a device, `jump-host` is a field.
+    let count = if matches!(mode, Mode::Entry(Section::AccessDevice, _)) { 1 } else { 2 };
+    let (first, keywords) =
+        (line.split_whitespace().next().unwrap_or("-"), &["device", "jump-host"][..count]);
+    keywords.iter().any(|keyword| starts(keyword, first))
+        || nearest(first, keywords.iter().copied()).is_some()
+}
+
+pub fn may_name_a_field(line: &str) -> bool {
+    let word = line.split_whitespace().find(|word| !word.eq_ignore_ascii_case("no"));
+    word.is_some_and(|word| FIELDS.iter().any(|(keyword, ..)| starts(keyword, word)))
 }
 
 impl Walk {
