@@ -42,7 +42,9 @@ def seeds() -> dict[str, list[bytes]]:
     every = {target: [text.encode() for text in texts] for target, texts in OWN.items()}
     recorded = [it for it in sorted(CORPUS.glob("[cd]*/*/**/*")) if it.is_file() and it.suffix != ".yml"]
     for name, platform in PLATFORMS.items():
-        every["tables"] += [head(it) + bytes([platform]) for it in recorded if f"{name}/" in str(it)]
+        texts = [head(it) for it in recorded if f"{name}/" in str(it)]
+        # Every parser reads each input, so short ones run far faster.
+        every["tables"] += [text[:length] + bytes([platform]) for text in texts for length in (400, LONGEST)]
     every["netconf"] += [head(it) + b"\xff" for it in recorded if it.suffix == ".xml"]
     every["redaction"] = [head(it) for it in recorded if "/devices/" in str(it)]
     every["ini"] = [head(ROOT / "tests/inventories/ini/hosts")]

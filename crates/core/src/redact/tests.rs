@@ -323,3 +323,9 @@ fn any_text_is_masked_without_a_panic() {
 fn a_tag_that_is_never_closed_does_not_hide_a_later_document() {
     assert_masks("", &["<a>x</a>\n<cr>\n<b>\n<user><password>XX</password></user>\n<cr>"], &ONE_WORD);
 }
+
+#[test]
+fn a_document_that_was_cut_short_hides_no_line_after_it() {
+    let samples = ["<rpc-reply><com\nsnmp-server community XX RO", "<rpc-reply></a\nenable secret 9 XX\nr1>"];
+    assert_masks("", &samples, &ONE_WORD);
+}

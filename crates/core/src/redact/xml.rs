@@ -72,6 +72,10 @@ pub fn scan<'a>(
             at = inner.end + end.len();
         } else {
             let tag = &text[at + 1..until(">")];
+            // A tag that was cut short runs on into whatever follows it.
+            if let Some(line_end) = tag.find('\n') {
+                value(Unescaped::verbatim(text, at + 1 + line_end..at + 1 + tag.len()), &root);
+            }
             if let Some(closed) = tag.strip_prefix('/') {
                 // Closing an outer element closes those that the device left open within it.
                 open.truncate(

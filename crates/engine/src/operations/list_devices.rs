@@ -29,9 +29,12 @@ impl Job<'_> {
         summary += &counts("groups", hosts.iter().flat_map(|host| &host.groups).map(String::as_str));
 
         let width = hosts.iter().map(|host| host.name.chars().count()).max().unwrap_or(0).clamp(6, 32);
-        let header = format!("{:width$} platform allow groups", "device");
-        let table =
-            Section::Table { header, rows: hosts.iter().map(|host| line(host, width, caller)).collect() };
+        let allow_width = hosts.iter().map(|host| allowed(host, caller).join(",").len()).fold(5, usize::max);
+        let header = format!("{:width$} platform {:allow_width$} groups", "device", "allow");
+        let table = Section::Table {
+            header,
+            rows: hosts.iter().map(|host| line(host, [width, allow_width], caller)).collect(),
+        };
         let document = Document {
             coverage: Coverage {
                 total: hosts.len(),
@@ -74,12 +77,12 @@ fn allowed(host: &Host, caller: &Caller) -> Vec<&'static str> {
     .names()
 }
 
-fn line(host: &Host, width: usize, caller: &Caller) -> String {
+fn line(host: &Host, [width, allow_width]: [usize; 2], caller: &Caller) -> String {
     let or_dash = |text: String| if text.is_empty() { "-".into() } else { text };
     let (allow, groups) = (or_dash(allowed(host, caller).join(",")), or_dash(host.groups.join(",")));
     let problem = host.device.as_ref().err().map(|reason| format!(" unusable: {reason}")).unwrap_or_default();
     format!(
-        "{:width$} {:8} {allow:5} {groups}{problem}",
+        "{:width$} {:8} {allow:allow_width$} {groups}{problem}",
         host.name,
         host.platform.map_or("?", Platform::name)
     )
