@@ -53,12 +53,14 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Keyboard<S> {
     }
 
     pub async fn line(&mut self, echo: bool) -> io::Result<String> {
-        let mut line = Vec::new();
+        let (mut line, mut echoed) = (Vec::new(), 0);
         while line.last() != Some(&b'\n') {
             line.push(self.key().await?);
-        }
-        if echo {
-            self.write(&line).await?;
+            // A device echoes keys as they come, and scrapli waits for that before it presses Enter.
+            if echo && (line.last() == Some(&b'\n') || self.stream.buffer().is_empty()) {
+                self.write(&line[echoed..]).await?;
+                echoed = line.len();
+            }
         }
         Ok(String::from_utf8_lossy(&line).trim_end_matches('\n').into())
     }
