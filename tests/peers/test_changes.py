@@ -78,7 +78,7 @@ def test_a_harmless_change_is_confirmed_and_saved_and_its_lines_reach_no_shell(c
     assert changer.is_as_before()
     sh(f"chmod g+w {FOLDER}/p1/etc {FOLDER}/p1/etc/frr.conf")
     outcome = changer.apply(re.search(r"preview_id: (\w+)", preview)[1])
-    holds(outcome, "is confirmed", "on p1..p5; nothing was lost", "It is saved to start-up")
+    holds(outcome, "is confirmed", "on p1..5; nothing was lost", "It is saved to start-up")
     holds(outcome, f"+  {description}", "neighbor SPARE password [secret]")
     assert description in changer.running("p1") and description in startup("p1")
     assert re.fullmatch(r"(\S*/netsextant-\d+(/lock)?\n)*", changer.on_router("p1", "find /var/tmp/net*"))

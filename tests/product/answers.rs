@@ -20,7 +20,7 @@ fn the_same_output_is_shown_once_and_nearly_the_same_as_a_difference() {
         prints(device, "show it", format!("{}interface Ethernet1\n   mtu {mtu}\n", routes(20)));
     });
     let expected = format!(
-        "6 of 6 answered\n--- r1, r3..r6 ---\n{}interface Ethernet1\n   mtu 9214\n\
+        "6 of 6 answered\n--- r1, r3..6 ---\n{}interface Ethernet1\n   mtu 9214\n\
          --- r2: as r1, except ---\n  interface Ethernet1\n-    mtu 9214\n+    mtu 1500",
         routes(20)
     );

@@ -221,5 +221,5 @@ fn a_fleet_larger_than_the_limit_on_open_files_is_read() {
         "ulimit -n 140 && exec \"$0\" run-show --target all --commands 'show clock'",
         env!("CARGO_BIN_EXE_netsextant"),
     ]);
-    assert_eq!(crate::lab::finish(&mut shell).stdout, "150 of 150 answered\n--- r1..r150 ---\nnoon\n");
+    assert_eq!(crate::lab::finish(&mut shell).stdout, "150 of 150 answered\n--- r1..150 ---\nnoon\n");
 }

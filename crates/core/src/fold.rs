@@ -96,7 +96,7 @@ impl<'a> Lines<'a> {
         self.distinct.len() + other.distinct.len() - 2 * shared
     }
 
-    /// The difference to `other`, if that is under half the length of `other`.
+    /// The difference to `other`, if that is under half the length of `other`, or is one line and any shorter.
     fn difference(&self, other: &Self) -> Option<String> {
         // Lines that moved, or repeat, cost as much as changed ones; count them by position.
         let displaced = self.all.iter().zip(&other.all).filter(|(a, b)| a != b).count();
@@ -127,7 +127,8 @@ impl<'a> Lines<'a> {
             }
         }
         let text = writer.lines.join("\n");
-        (!text.is_empty() && text.len() * 2 < other.bytes).then_some(text)
+        let most_bytes = if changes <= 2 && displaced <= 1 { other.bytes } else { other.bytes / 2 };
+        (!text.is_empty() && text.len() < most_bytes).then_some(text)
     }
 }
 
@@ -235,6 +236,17 @@ mod tests {
             difference(rules.clone(), rules.replace("host 3\n", "host 3\n deny any\n")),
             "   permit host 3\n+  deny any"
         );
+    }
+
+    #[test]
+    fn one_odd_line_in_a_short_text_is_pointed_out() {
+        let text = |key: &str| {
+            format!(
+                "tacacs-server host 10.9.0.49 key {key}\nntp server a\nntp server b\nntp server c\nlogging on"
+            )
+        };
+        let expected = "- tacacs-server host 10.9.0.49 key A\n+ tacacs-server host 10.9.0.49 key B";
+        assert_eq!(difference(text("A"), text("B")), expected);
     }
 
     #[test]

@@ -68,7 +68,7 @@ pub fn aligned<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
     rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
 }
 
-/// Lists names, writing an unbroken run of four or more as `leaf1..leaf40`.
+/// Lists names, writing an unbroken run of four or more as `leaf1..40`.
 pub fn list(names: &[&str]) -> String {
     list_at_most(names, usize::MAX)
 }
@@ -82,15 +82,19 @@ pub fn list_at_most(names: &[&str], most_items: usize) -> String {
         }
         listed += run.len();
         match run {
-            [first, _, _, .., last] => items.push(format!("{first}..{last}")),
+            [first, _, _, .., last] => items.push(format!("{first}..{}", &last[stem(last).len()..])),
             _ => items.extend(run.iter().map(|name| (*name).to_owned())),
         }
     }
     items.join(", ")
 }
 
+fn stem(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit())
+}
+
 fn follows(earlier: &str, later: &str) -> bool {
-    let stem = earlier.trim_end_matches(|c: char| c.is_ascii_digit());
+    let stem = stem(earlier);
     let digits = &earlier[stem.len()..];
     digits.parse::<u32>().is_ok_and(|number| {
         later.strip_prefix(stem) == Some(&format!("{:0width$}", u64::from(number) + 1, width = digits.len()))
@@ -104,7 +108,7 @@ mod tests {
     #[test]
     fn runs_are_shortened_only_where_unbroken() {
         let names = ["core1", "core2", "sw08", "sw09", "sw10", "sw11", "sw13"];
-        assert_eq!(list(&names), "core1, core2, sw08..sw11, sw13");
+        assert_eq!(list(&names), "core1, core2, sw08..11, sw13");
         assert_eq!(list_at_most(&names, 2), "core1, core2 and 5 more");
     }
 

@@ -48,7 +48,7 @@ fn many_outputs_leave_room_for_the_next_command_and_the_missing_are_named() {
     let document = document(&[&texts, &[("r1", "uptime 3d".into())]]);
     let text = document.text().overview(6000, &REST);
     assert!(estimate(&text) <= 6000 && text.contains("uptime 3d"));
-    assert!(text.contains("..r400, from offset"), "{text}");
+    assert!(text.contains("..400, from offset"), "{text}");
 }
 
 #[test]
