@@ -27,7 +27,7 @@ from race import client_of, text_of
 
 COMMAND = "show ip route"
 SECRET = "c0mmunity-w0rd"
-ROUNDS = 5
+ROUNDS = 21
 LINE_BYTES = 80
 LINES = {"one-line": 1, "5MB": 5_000_000 // LINE_BYTES, "50MB": 50_000_000 // LINE_BYTES}
 

@@ -4,13 +4,14 @@ The client is a few lines of JSON, so that its own work hides no difference.
 """
 
 import json
+import os
 import statistics
 import subprocess
 import time
 from pathlib import Path
 from typing import Any
 
-from harness import Verdict, check, new_home, our_server, rival, write
+from harness import NETSEXTANT, TARGET, Verdict, check, new_home, our_server, rival, write
 
 ROUNDS = 9
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
@@ -63,8 +64,17 @@ def start(command: list[str], environment: dict[str, str], tool: str) -> tuple[f
     return seconds, resident, own
 
 
+def drop_from_the_page_cache() -> None:
+    """A file that was just written is cached in large pieces, each of which is resident once touched."""
+    os.sync()
+    for path in (Path(NETSEXTANT), *(TARGET / "python").rglob("*.so")):
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def measure() -> list[Verdict]:
     servers = {name: (it[0], new_home() | it[1], it[2]) for name, it in contenders().items()}
+    drop_from_the_page_cache()
     # The first round fills the page cache and Python's bytecode caches.
     rounds = [{name: start(*server) for name, server in servers.items()} for _ in range(1 + ROUNDS)][1:]
     medians = {name: [statistics.median(it[name][n] for it in rounds) for n in range(3)] for name in servers}
