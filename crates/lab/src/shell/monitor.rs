@@ -30,14 +30,16 @@ struct Source {
 }
 
 impl Source {
-    /// The source, and the lines that it had before.
-    fn open(kind: &'static str, path: PathBuf) -> Option<(Self, Vec<String>)> {
+    /// The source, and the lines that it had before: all of them if it began while we watched, else the last.
+    fn open(kind: &'static str, path: PathBuf, is_new: bool) -> Option<(Self, Vec<String>)> {
         let mut file = File::open(&path).ok()?;
+        let (most_bytes, most_lines) =
+            if is_new { (u64::MAX, usize::MAX) } else { (EARLIER_BYTES, EARLIER_LINES) };
         let start =
-            file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(EARLIER_BYTES))).ok()?;
+            file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(most_bytes))).ok()?;
         let mut source = Self { kind, path, file, unfinished: Vec::new() };
         let mut lines = source.new_lines();
-        lines.drain(..lines.len().saturating_sub(EARLIER_LINES).max(usize::from(start > 0)).min(lines.len()));
+        lines.drain(..lines.len().saturating_sub(most_lines).max(usize::from(start > 0)).min(lines.len()));
         Some((source, lines))
     }
 
@@ -76,11 +78,12 @@ impl Monitor<'_> {
     }
 
     fn poll(&mut self) -> Vec<String> {
-        let discovery = Self::discovery_log(self.device);
+        let (live, discovery) = (live_log(self.device), Self::discovery_log(self.device));
         let missed =
             discovery.clone().filter(|_| discovery != self.last_discovery).map(|log| ("discovery", log));
         self.last_discovery = discovery;
-        let live = live_log(self.device).or(missed);
+        let live = live.or(missed.clone());
+        let is_new = live == missed;
         if let Some(source) =
             self.source.as_mut().filter(|source| live.as_ref().is_some_and(|(_, log)| *log == source.path))
         {
@@ -88,7 +91,7 @@ impl Monitor<'_> {
         }
         let previous = self.source.as_ref().map(|source| source.kind);
         let mut lines = self.source.take().map(Source::last_lines).unwrap_or_default();
-        match (live.and_then(|(kind, log)| Source::open(kind, log)), previous) {
+        match (live.and_then(|(kind, log)| Source::open(kind, log, is_new)), previous) {
             (Some((source, earlier)), _) => {
                 let verb =
                     previous.map_or(if self.ended.is_some() { "resumed" } else { "started" }, |_| "switched");
