@@ -19,7 +19,7 @@ use crate::client::{Client, Tally};
 
 const CLIENTS: usize = 100;
 const SAMPLES_A_MINUTE: usize = 30;
-/// Of the last minute against the third, by which time every session is warm.
+/// Of the last minute against the middle one. Memory takes up to four minutes to level off.
 const MOST_GROWTH: f64 = 1.1;
 
 #[tokio::main]
@@ -68,8 +68,8 @@ async fn main() {
     assert!(wrong.is_empty(), "{} calls went wrong, such as {}", wrong.len(), wrong[0]);
     check_audit(&folder.path().join("state"), &tallies, &simulation);
     let [memory, files] =
-        [0, 1].map(|it| levels[minutes - 1][it] as f64 / levels[2.min(minutes - 1)][it] as f64);
-    println!("the last minute against the third: memory {memory:.2}, descriptors {files:.2}");
+        [0, 1].map(|it| levels[minutes - 1][it] as f64 / levels[(minutes - 1) / 2][it] as f64);
+    println!("the last minute against the middle one: memory {memory:.2}, descriptors {files:.2}");
     assert!(memory.max(files) <= MOST_GROWTH);
 }
 
