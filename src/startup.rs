@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use netsextant_core::settings::Settings;
-use netsextant_engine::{Engine, StateDir, Surroundings};
+use netsextant_engine::{Engine, EngineOptions, StateDir};
 use netsextant_inventory::lab::Root;
 use netsextant_sim::Simulation;
 use tempfile::TempDir;
@@ -93,7 +93,7 @@ impl Origin {
         let state = StateDir::create(self.state_folder.clone())?;
         let mut worker = vec!["--config".into(), config.clone().into(), crate::worker::COMMAND.into()];
         worker.extend(self.is_demo.then(|| "--is-of-demo".into()));
-        let surroundings = Surroundings {
+        let engine_options = EngineOptions {
             state: state.clone(),
             config: config.clone(),
             // The user's ssh configuration could send the demo's loopback connections anywhere.
@@ -104,14 +104,14 @@ impl Origin {
             worker,
         };
         let (settings, lab) = (network.settings.clone(), network.lab.clone());
-        let engine = Arc::new(Engine::start(network, surroundings)?);
+        let engine = Arc::new(Engine::start(network, engine_options)?);
         Ok(Running { engine, config, state, settings, lab, origin: self.clone() })
     }
 }
 
 /// For a drop-in. `config` is what its stored rows belong to.
-pub fn surroundings(config: PathBuf) -> Result<Surroundings, Stopped> {
-    Ok(Surroundings {
+pub fn engine_options(config: PathBuf) -> Result<EngineOptions, Stopped> {
+    Ok(EngineOptions {
         state: StateDir::create(places::state_folder()?)?,
         config,
         home: std::env::home_dir(),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
-use netsextant_engine::{Audience, Engine, Surroundings};
+use netsextant_engine::{Audience, Engine, EngineOptions};
 use netsextant_inventory::eos::{self, Catalog, EosConfig, Invalid, Issue};
 use netsextant_inventory::{Inventory, Network};
 use netsextant_mcp::Offer;
@@ -129,10 +129,10 @@ fn engine(config: &EosConfig, inventory: Inventory) -> Result<Arc<Engine>, Stopp
         netsextant_engine::private_file().open(path).map_err(unusable)?;
     }
     let network = Network { inventory, settings: config.settings.clone(), ..Network::default() };
-    let surroundings = startup::surroundings(config.inventory.clone().unwrap_or_default())?;
+    let engine_options = startup::engine_options(config.inventory.clone().unwrap_or_default())?;
     Ok(Arc::new(Engine::start(
         network,
-        Surroundings { audit_copy: config.log_file.clone(), ..surroundings },
+        EngineOptions { audit_copy: config.log_file.clone(), ..engine_options },
     )?))
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use netsextant_core::Platform;
 use netsextant_core::settings::{Approval, ChangeSettings, Toolset};
-use netsextant_engine::{Engine, Surroundings};
+use netsextant_engine::{Engine, EngineOptions};
 use netsextant_inventory::Network;
 use netsextant_mcp::Offer;
 use tokio_util::sync::CancellationToken;
@@ -63,7 +63,7 @@ pub fn engine(file: &Path) -> Result<Engine, Stopped> {
     network.settings.toolsets = vec![Toolset::Junos];
     network.settings.changes = changes().map_err(Stopped::Usage)?;
     let worker = [crate::worker::COMMAND.into(), "--junos".into(), file.clone().into()].into();
-    Ok(Engine::start(network, Surroundings { worker, ..startup::surroundings(file)? })?)
+    Ok(Engine::start(network, EngineOptions { worker, ..startup::engine_options(file)? })?)
 }
 
 fn changes() -> Result<ChangeSettings, String> {

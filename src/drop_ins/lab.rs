@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, Subcommand};
-use netsextant_engine::{Audience, Engine, Surroundings};
+use netsextant_engine::{Audience, Engine, EngineOptions};
 use netsextant_inventory::Network;
 use netsextant_inventory::lab::{AccessInfo, Root};
 use netsextant_lab::terminals::{Terminals, pane};
@@ -81,7 +81,7 @@ pub async fn run(Arguments { root, command }: Arguments, is_demo: bool) -> Resul
         Command::ForgetHostKey { target, jump_hosts } => {
             let root = existing(root()?)?;
             let network = Network { inventory: AccessInfo::active(&root)?.inventory(), ..Network::default() };
-            let engine = Engine::start(network, startup::surroundings(root.0)?)?;
+            let engine = Engine::start(network, startup::engine_options(root.0)?)?;
             host_keys::forget_in(&engine, &target, jump_hosts).await
         }
     }
@@ -98,7 +98,7 @@ fn existing(root: Root) -> Result<Root, Stopped> {
 async fn serve(root: Root) -> Result<Outcome, Stopped> {
     let mut network = Network::default();
     network.settings.limits.result_tokens = RESULT_TOKENS;
-    let engine = Arc::new(Engine::start(network, startup::surroundings(root.0.clone())?)?);
+    let engine = Arc::new(Engine::start(network, startup::engine_options(root.0.clone())?)?);
     let lab = Lab { terminals: Terminals::of_lab(engine.clone(), root.clone()), root: Some(root) };
     netsextant_mcp::serve_stdio(Offer::for_lab(engine, &startup::who(), lab)).await?;
     Ok(Outcome::Done)
@@ -108,8 +108,8 @@ async fn cli(root: Root) -> Result<Outcome, Stopped> {
     let folder = root.0.clone();
     let make_engine = move |network, transcripts| {
         let start =
-            |usual| Ok(Engine::start(network, Surroundings { transcripts: Some(transcripts), ..usual })?);
-        startup::surroundings(folder.clone()).and_then(start).map_err(|error: Stopped| error.to_string())
+            |usual| Ok(Engine::start(network, EngineOptions { transcripts: Some(transcripts), ..usual })?);
+        startup::engine_options(folder.clone()).and_then(start).map_err(|error: Stopped| error.to_string())
     };
     let version = [
         ("Version", env!("CARGO_PKG_VERSION")),
@@ -119,14 +119,14 @@ async fn cli(root: Root) -> Result<Outcome, Stopped> {
         ("License", env!("CARGO_PKG_LICENSE")),
         ("Runtime", &format!("netsextant, native on {} {}", std::env::consts::OS, std::env::consts::ARCH)),
     ];
-    let surroundings = shell::Surroundings {
+    let engine_options = shell::EngineOptions {
         root,
         make_engine: Box::new(make_engine),
         make_call: || terminal::call(Audience::Person),
         version: version.map(|(label, value)| (label, value.to_owned())).into(),
     };
     let is_well =
-        tokio::task::spawn_blocking(|| shell::run(surroundings)).await.map_err(std::io::Error::other)??;
+        tokio::task::spawn_blocking(|| shell::run(engine_options)).await.map_err(std::io::Error::other)??;
     Ok(if is_well { Outcome::Done } else { Outcome::NotWell })
 }
 

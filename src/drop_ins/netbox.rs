@@ -36,7 +36,7 @@ fn offer() -> Result<Offer, Stopped> {
     network.settings.limits.result_tokens = RESULT_TOKENS;
     let scope = client.url().into();
     network.netbox = Some(Ok(Arc::new(client)));
-    Ok(Offer::for_netbox(Arc::new(Engine::start(network, startup::surroundings(scope)?)?), &startup::who()))
+    Ok(Offer::for_netbox(Arc::new(Engine::start(network, startup::engine_options(scope)?)?), &startup::who()))
 }
 
 fn options() -> Result<Options, String> {

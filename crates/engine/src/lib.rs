@@ -10,11 +10,11 @@ pub mod audit;
 mod call;
 mod changes;
 mod error;
+mod fan_out;
 mod gate;
 mod operations;
 mod results;
 mod snapshots;
-mod spread;
 mod state_dir;
 mod state_reader;
 mod store;
@@ -35,7 +35,7 @@ pub use netsextant_platforms::junos::{Flows, Question as JunosQuestion};
 use netsextant_transport::Tls;
 pub use netsextant_transport::{Size, Tap, Terminal};
 
-pub use crate::access::{Attached, Format, Handover, Transcripts, Trouble, Verdict};
+pub use crate::access::{Attached, FailureKind, Format, Handover, LoginOutcome, Transcripts};
 pub use crate::analysis::topology::FORMATS as TOPOLOGY_FORMATS;
 pub use crate::answer::estimate as estimate_tokens;
 pub use crate::call::{Audience, Call, Caller, Note, Reply};
@@ -59,7 +59,7 @@ const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
 
 /// What the engine takes from the machine that it runs on.
-pub struct Surroundings {
+pub struct EngineOptions {
     pub state: StateDir,
     /// The configuration file. Stored results belong to it.
     pub config: PathBuf,
@@ -86,14 +86,14 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn start(network: Network, surroundings: Surroundings) -> Result<Self, Error> {
+    pub fn start(network: Network, options: EngineOptions) -> Result<Self, Error> {
         // What was stored with masking off must not come back once it is on.
-        let scope = format!("{} masked={}", surroundings.config.display(), network.settings.redact);
-        let (state, config) = (surroundings.state.clone(), surroundings.config.display().to_string());
+        let scope = format!("{} masked={}", options.config.display(), network.settings.redact);
+        let (state, config) = (options.state.clone(), options.config.display().to_string());
         let changes = Changes {
             settings: network.settings.changes.clone(),
             ledger: Ledger::new(state.store(), Some(config.clone())),
-            launcher: Launcher { state, scope: config.clone(), arguments: surroundings.worker.clone() },
+            launcher: Launcher { state, scope: config.clone(), arguments: options.worker.clone() },
             scope: config,
             previews: Default::default(),
         };
@@ -101,12 +101,12 @@ impl Engine {
             changes: Arc::new(changes),
             gives_handles: network.settings.toolsets.contains(&Toolset::Network),
             snapshots: Arc::new(Snapshots::new(
-                surroundings.state.store(),
+                options.state.store(),
                 scope.clone(),
                 network.settings.limits.snapshot_bytes,
             )),
-            results: Results::new(surroundings.state.store(), scope),
-            gate: Arc::new(Gate::new(&network, surroundings)?),
+            results: Results::new(options.state.store(), scope),
+            gate: Arc::new(Gate::new(&network, options)?),
             limits: network.settings.limits,
             views: RwLock::new(Views::of(network.inventory)),
             unread: network.unread,
@@ -125,8 +125,8 @@ impl Engine {
 
     /// Puts on record what was refused before it reached an operation.
     pub fn record_refusal(&self, caller: &Caller, tool: &'static str, cause: &str) {
-        if let Ok(pass) = self.gate.admit(caller, tool, None) {
-            pass.note(audit::Event::Refused, cause);
+        if let Ok(audited) = self.gate.admit(caller, tool, None) {
+            audited.note(audit::Event::Refused, cause);
         }
     }
 

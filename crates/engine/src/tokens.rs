@@ -10,7 +10,7 @@ use netsextant_core::names::{did_you_mean, excerpt};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::audit::{Event, Log, Trail};
+use crate::audit::{AuditTrail, Event, Log};
 use crate::store::{LazyStore, Store, StoreError};
 use crate::{Caller, Error, StateDir, now, random_id};
 
@@ -151,7 +151,7 @@ impl Tokens {
         let (roles, until) = (grant.role_names(), Timestamp::from_second(*expires).unwrap_or_default());
         let detail =
             format!("{} of {person}: {roles} on `{}`, until {until}", token.id(), excerpt(&grant.scope, 400));
-        Trail::new(Log::of(&self.state), operator, tool)?.tell(Event::Called, None, detail)
+        AuditTrail::new(Log::of(&self.state), operator, tool)?.tell(Event::Called, None, detail)
     }
 }
 

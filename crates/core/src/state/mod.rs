@@ -44,7 +44,8 @@ pub struct State {
     pub arp: Vec<ArpEntry>,
     pub mac: Vec<MacEntry>,
     pub routes: Vec<Route>,
-    pub speakers: Vec<Speaker>,
+    #[serde(rename = "speakers")]
+    pub igp_interfaces: Vec<IgpInterface>,
     /// By interface, for those outside the default VRF.
     pub vrfs: BTreeMap<String, String>,
     /// The sizes of the routing tables that were too large to read, by `VRF FAMILY`.
@@ -58,7 +59,7 @@ pub struct State {
     pub interfaces_later: Vec<Port>,
     /// Protocols whose neighbours were read, but whose interfaces the device had no command to show.
     #[serde(skip)]
-    pub lacks_speakers: BTreeSet<Table>,
+    pub lacks_igp_interfaces: BTreeSet<Table>,
     #[serde(skip)]
     pub stopped_daemons: Vec<StoppedDaemon>,
     /// From the device's list of VRFs: each name, once for each family that it routes, with whether that is IPv6.

@@ -171,7 +171,7 @@ impl fmt::Display for Igp {
 
 /// An interface that is up and sends hellos. A neighbour whose settings differ is in no table at all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Speaker {
+pub struct IgpInterface {
     pub igp: Igp,
     pub interface: String,
     pub is_point_to_point: bool,

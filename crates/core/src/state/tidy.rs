@@ -27,7 +27,7 @@ impl State {
         self.arp.extend(other.arp);
         self.mac.extend(other.mac);
         self.routes.extend(other.routes);
-        self.speakers.extend(other.speakers);
+        self.igp_interfaces.extend(other.igp_interfaces);
         self.routing_tables.extend(other.routing_tables);
         self.families.extend(other.families);
         self.vnis.extend(other.vnis);
@@ -37,7 +37,7 @@ impl State {
     /// It may be called again, after more has been absorbed.
     pub fn tidy(&mut self, platform: Platform) {
         self.spell_out_interfaces(platform);
-        self.add_lone_speakers();
+        self.add_lone_igp_interfaces();
         self.fill_in_vrfs(platform);
         self.join_rows();
     }
@@ -51,7 +51,7 @@ impl State {
             .chain(self.vlans.iter_mut().flat_map(|it| &mut it.interfaces))
             .chain(self.ospf.iter_mut().map(|it| &mut it.interface))
             .chain(self.isis.iter_mut().map(|it| &mut it.interface))
-            .chain(self.speakers.iter_mut().map(|it| &mut it.interface))
+            .chain(self.igp_interfaces.iter_mut().map(|it| &mut it.interface))
             .chain(self.arp.iter_mut().flat_map(|it| &mut it.interface))
             .chain(self.mac.iter_mut().map(|it| &mut it.interface))
             .chain(hops.flat_map(|hop| &mut hop.interface));
@@ -61,11 +61,11 @@ impl State {
         }
     }
 
-    fn add_lone_speakers(&mut self) {
-        for speaker in &self.speakers {
-            let (interface, state) = (speaker.interface.clone(), NO_NEIGHBOR.to_owned());
-            let version = if speaker.igp == Igp::Ospf { 2 } else { 3 };
-            if speaker.igp == Igp::Isis {
+    fn add_lone_igp_interfaces(&mut self) {
+        for igp_interface in &self.igp_interfaces {
+            let (interface, state) = (igp_interface.interface.clone(), NO_NEIGHBOR.to_owned());
+            let version = if igp_interface.igp == Igp::Ospf { 2 } else { 3 };
+            if igp_interface.igp == Igp::Isis {
                 if !self.isis.iter().any(|it| it.interface == interface) {
                     self.isis.push(IsisNeighbor { interface, state, ..IsisNeighbor::default() });
                 }

@@ -12,7 +12,7 @@ pub struct Fault {
     /// The device's last words, which the gate must mask.
     pub said: Option<String>,
     pub next_step: String,
-    pub trouble: Trouble,
+    pub kind: FailureKind,
     /// The other end closed the connection.
     #[serde(default)]
     pub is_hang_up: bool,
@@ -20,7 +20,7 @@ pub struct Fault {
 
 /// The kind of a failure, for callers that give each kind a code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Trouble {
+pub enum FailureKind {
     Unreachable,
     TimedOut,
     /// Also where a credential was held back, after other devices rejected it.
@@ -51,13 +51,13 @@ impl Fault {
             cause: cause.into(),
             said: None,
             next_step: next_step.into(),
-            trouble: Trouble::Other,
+            kind: FailureKind::Other,
             is_hang_up: false,
         }
     }
 
-    pub fn of_kind(self, trouble: Trouble) -> Self {
-        Self { trouble, ..self }
+    pub fn of_kind(self, kind: FailureKind) -> Self {
+        Self { kind, ..self }
     }
 
     /// For a hang-up after which connecting again is not safe, or has been tried.
@@ -71,7 +71,7 @@ impl Fault {
 
     pub fn timed_out(after: Duration, doing: &str) -> Self {
         Self::new(format!("timed out after {} s {doing}", after.as_secs_f32()), CHECK_PATH)
-            .of_kind(Trouble::TimedOut)
+            .of_kind(FailureKind::TimedOut)
     }
 
     pub fn slow_reply(after: Duration) -> Self {
@@ -93,18 +93,18 @@ impl Fault {
 
     pub fn enable_rejected() -> Self {
         Self::new("enable secret rejected", "have the operator check `enable_password`")
-            .of_kind(Trouble::EnableRejected)
+            .of_kind(FailureKind::EnableRejected)
     }
 
     pub fn unprivileged() -> Self {
         Self::new("the session is not privileged", "have the operator set `enable_password`")
-            .of_kind(Trouble::EnableRejected)
+            .of_kind(FailureKind::EnableRejected)
     }
 
     /// `device` is what `forget-host-key` would be given.
     pub fn of_transport(error: &Error, device: &str) -> Self {
         if matches!(error, Error::HttpStatus(401)) {
-            return Self::new("login rejected (HTTP 401)", CHECK_LOGIN).of_kind(Trouble::LoginRejected);
+            return Self::new("login rejected (HTTP 401)", CHECK_LOGIN).of_kind(FailureKind::LoginRejected);
         }
         let next_step = match error {
             Error::Unresolved => "have the operator check its `address`, and DNS".into(),
@@ -156,13 +156,13 @@ impl Fault {
         let fault =
             Self { is_hang_up: matches!(error, Error::Closed), ..Self::new(error.to_string(), next_step) };
         fault.of_kind(match error {
-            Error::LoginRejected => Trouble::LoginRejected,
-            Error::HttpStatus(_) => Trouble::HttpStatus,
-            Error::CutShort => Trouble::CutShort,
-            Error::TooLarge => Trouble::TooLarge,
-            Error::NotJson => Trouble::NotJson,
-            Error::NotAResult => Trouble::NotAResult,
-            _ => Trouble::Unreachable,
+            Error::LoginRejected => FailureKind::LoginRejected,
+            Error::HttpStatus(_) => FailureKind::HttpStatus,
+            Error::CutShort => FailureKind::CutShort,
+            Error::TooLarge => FailureKind::TooLarge,
+            Error::NotJson => FailureKind::NotJson,
+            Error::NotAResult => FailureKind::NotAResult,
+            _ => FailureKind::Unreachable,
         })
     }
 }

@@ -14,7 +14,7 @@ use netsextant_transport::ssh::Connection;
 use netsextant_transport::{Size, Tap, Terminal, telnet};
 use serde::{Deserialize, Serialize};
 
-use super::fault::{Trouble, within};
+use super::fault::{FailureKind, within};
 use super::liveness::pause_before_redial;
 use super::login::Login;
 use super::{Dialer, Fault, Places};
@@ -50,7 +50,7 @@ struct Hop {
 
 /// How the pane's login went.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Verdict {
+pub struct LoginOutcome {
     pub(crate) fault: Option<Fault>,
 }
 
@@ -65,7 +65,7 @@ impl Dialer {
     pub async fn hand_over<E>(
         &self,
         device: &Device,
-        pane: impl AsyncFnOnce(Handover) -> Result<Verdict, E>,
+        pane: impl AsyncFnOnce(Handover) -> Result<LoginOutcome, E>,
     ) -> Result<Result<(), Fault>, E> {
         let hops = match self.hops(device).await {
             Ok(hops) => hops,
@@ -81,8 +81,8 @@ impl Dialer {
             places: self.places.clone(),
         })
         .await?;
-        let trouble = verdict.fault.as_ref().map(|fault| fault.trouble);
-        if let (Some(Trouble::LoginRejected), Some(password)) = (trouble, &device.endpoint.password) {
+        let kind = verdict.fault.as_ref().map(|fault| fault.kind);
+        if let (Some(FailureKind::LoginRejected), Some(password)) = (kind, &device.endpoint.password) {
             self.passwords.forget(password);
         }
         Ok(verdict.fault.map_or(Ok(()), Err))
@@ -119,11 +119,11 @@ impl Dialer {
 
 impl Handover {
     /// In the pane. `tap` gets all that the device prints, but for a password that it echoes.
-    pub async fn log_in(self, size: Size, tap: Tap) -> (Option<Attached>, Verdict) {
+    pub async fn log_in(self, size: Size, tap: Tap) -> (Option<Attached>, LoginOutcome) {
         let (dialer, mut sent) = (Dialer::new(self.places.clone(), None), Vec::new());
         let Some(device) = self.device() else {
             let fault = Fault::new("the terminal's process is of another version", "restart the server");
-            return (None, Verdict { fault: Some(fault) });
+            return (None, LoginOutcome { fault: Some(fault) });
         };
         let mut outcome = attach(&dialer, &device, size, tap.clone(), &mut sent).await;
         // SSH has had its second try by now.
@@ -131,7 +131,7 @@ impl Handover {
             pause_before_redial().await;
             outcome = attach(&dialer, &device, size, tap, &mut sent).await;
         }
-        let verdict = Verdict { fault: outcome.as_ref().err().cloned() };
+        let verdict = LoginOutcome { fault: outcome.as_ref().err().cloned() };
         (outcome.ok(), verdict)
     }
 

@@ -14,14 +14,14 @@ use netsextant_transport::{Error, Terminal};
 use super::breaker::{Account, Recipient, Try};
 use super::route::Route;
 use super::wire::{self, Bounds, Broken};
-use super::{Dialer, Fault, Trouble, lock};
+use super::{Dialer, FailureKind, Fault, lock};
 
 const MOST_GREETING_BYTES: usize = 1 << 20;
 /// A person's terminal is handed over when its first screen has paused, or at the latest after the other time.
 const SCREEN_PAUSE: Duration = Duration::from_millis(150);
 const FIRST_SCREEN: Duration = Duration::from_secs(3);
 
-pub struct Cli {
+pub struct CliSession {
     pub terminal: Terminal,
     pub dialect: &'static Dialect,
     pub prompt: Prompt,
@@ -121,7 +121,7 @@ impl<'a> Login<'a> {
         let prompt = match self.device.transport {
             Transport::Telnet => match self.answer_prompts(route).await {
                 // A console may have nothing to say, and whoever opened it can read its screen.
-                Err(fault) if fault.trouble == Trouble::TimedOut && self.sent.is_empty() => None,
+                Err(fault) if fault.kind == FailureKind::TimedOut && self.sent.is_empty() => None,
                 prompt => Some(prompt?),
             },
             _ if wants_enable => Some(self.greet("").await?),
@@ -168,7 +168,7 @@ impl<'a> Login<'a> {
         Ok(())
     }
 
-    pub async fn prepare(mut self, mut prompt: Prompt, try_enable: bool) -> Result<Cli, NotReady> {
+    pub async fn prepare(mut self, mut prompt: Prompt, try_enable: bool) -> Result<CliSession, NotReady> {
         if prompt.mode == Mode::Shell {
             prompt = self.leave_shell().await?;
         }
@@ -191,8 +191,8 @@ impl<'a> Login<'a> {
         Ok(self.at(prompt))
     }
 
-    pub fn at(self, prompt: Prompt) -> Cli {
-        Cli { terminal: self.terminal, dialect: self.dialect, prompt, echo: self.echo }
+    pub fn at(self, prompt: Prompt) -> CliSession {
+        CliSession { terminal: self.terminal, dialect: self.dialect, prompt, echo: self.echo }
     }
 
     async fn leave_shell(&mut self) -> Result<Prompt, Fault> {

@@ -11,9 +11,9 @@ use netsextant_transport::netconf::Client;
 use netsextant_transport::ssh::Connection;
 
 use super::fault::within;
-use super::line::plain_text;
 use super::liveness::watched_read;
 use super::session::{Interrupted, Output, Status};
+use super::terminal_session::plain_text;
 use super::{Dialer, Fault};
 use crate::off_the_loop;
 

@@ -10,7 +10,7 @@ use netsextant_core::settings::Limits;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 
-use super::lanes::{Lanes, Place};
+use super::fair_queue::{FairQueue, QueuePlace};
 use super::login::NotReady;
 use super::{Dialer, Fault, Session, Unrecognised, lock};
 
@@ -25,7 +25,7 @@ pub struct Pool {
     busy: Arc<Semaphore>,
     warm: Arc<Semaphore>,
     most: usize,
-    lanes: Lanes,
+    queue: FairQueue,
 }
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ pub struct Lease<'a> {
     slot: OwnedMutexGuard<Slot>,
     asked: Instant,
     _room: Option<OwnedSemaphorePermit>,
-    _place: Option<Place>,
+    _place: Option<QueuePlace>,
 }
 
 impl Pool {
@@ -60,7 +60,7 @@ impl Pool {
             busy: room(),
             warm: room(),
             most,
-            lanes: Lanes::sharing(most),
+            queue: FairQueue::sharing(most),
         });
         tokio::spawn(close_idle(Arc::downgrade(&pool), limits.idle));
         pool
@@ -70,12 +70,13 @@ impl Pool {
     pub async fn lease(&self, device: &Device, person: Option<&str>) -> Option<Lease<'_>> {
         let (asked, patience) = (Instant::now(), LEAST_PATIENCE.max(device.command_timeout() * TURNS));
         let place = match person {
-            Some(person) => Some(self.lanes.enter(person, &device.name, patience).await?),
+            Some(person) => Some(self.queue.enter(person, &device.name, patience).await?),
             None => None,
         };
         let slot = lock(&self.slots).entry(device.name.clone()).or_default().clone();
         let slot = tokio::time::timeout(patience, slot.lock_owned()).await.ok()?;
-        let turn = OptionFuture::from(place.as_ref().map(|place| place.lane.turnstile.lock())).await;
+        let turn =
+            OptionFuture::from(place.as_ref().map(|place| place.own_queue.connection_wait.lock())).await;
         let _room = self.busy.clone().acquire_owned().await.ok();
         drop(turn);
         Some(Lease { pool: self, slot, asked, _room, _place: place })

@@ -6,9 +6,9 @@ use netsextant_platforms::Read;
 use netsextant_transport::Error;
 use netsextant_transport::eapi::{Rejection, Version};
 
-use super::api::{Api, Batch, Format, Results};
-use super::line::{Line, plain_text};
+use super::eapi::{Batch, EapiSession, Format, Results};
 use super::login::NotReady;
+use super::terminal_session::{TerminalSession, plain_text};
 use super::{Dialer, Fault, Netconf};
 
 pub struct Session {
@@ -19,8 +19,8 @@ pub struct Session {
 }
 
 enum Link {
-    Terminal(Box<Line>),
-    Eapi(Box<Api>),
+    Terminal(Box<TerminalSession>),
+    Eapi(Box<EapiSession>),
     Netconf(Box<Netconf>),
 }
 
@@ -60,17 +60,17 @@ impl Session {
     pub(super) async fn open(dialer: &Dialer, device: &Device, try_enable: bool) -> Result<Self, NotReady> {
         let link = match device.transport {
             Transport::Eapi => {
-                Link::Eapi(Box::new(Api::open(dialer, device, dialer.route(device).await?).await?))
+                Link::Eapi(Box::new(EapiSession::open(dialer, device, dialer.route(device).await?).await?))
             }
             Transport::Netconf => Link::Netconf(Box::new(Netconf::open(dialer, device).await?)),
             Transport::Ssh | Transport::Telnet => {
-                Link::Terminal(Box::new(Line::open(dialer, device, try_enable, None).await?))
+                Link::Terminal(Box::new(TerminalSession::open(dialer, device, try_enable, None).await?))
             }
         };
         Ok(Self { link, is_warm: false, was_tried: false })
     }
 
-    pub(super) fn on(line: Line) -> Self {
+    pub(super) fn on(line: TerminalSession) -> Self {
         Self { link: Link::Terminal(Box::new(line)), is_warm: false, was_tried: false }
     }
 

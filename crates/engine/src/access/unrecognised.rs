@@ -5,12 +5,12 @@ use netsextant_platforms::cli::Mode;
 use netsextant_platforms::recognition::ANY_DIALECT;
 use netsextant_platforms::{Read, profile};
 
-use super::line::Line;
 use super::login::{Login, NotReady};
+use super::terminal_session::TerminalSession;
 use super::{Dialer, Fault, Session};
 
 pub struct Unrecognised {
-    line: Line,
+    line: TerminalSession,
     /// The mode of its first prompt, or why none came. A host with no prompt may still run commands.
     pub landing: Result<Mode, Fault>,
 }
@@ -19,7 +19,7 @@ impl Unrecognised {
     /// Nothing is typed but the login and Enter.
     pub(super) async fn open(dialer: &Dialer, device: &Device) -> Result<Self, Fault> {
         let route = dialer.route(device).await?;
-        let mut line = Line::connect(dialer, device, &route).await?;
+        let mut line = TerminalSession::connect(dialer, device, &route).await?;
         let landing = match line.reach_prompt(dialer, device, &route, &ANY_DIALECT, None).await {
             Ok(cli) => Ok(line.cli.insert(cli).prompt.mode),
             Err(fault) if line.connection.is_none() => return Err(fault),

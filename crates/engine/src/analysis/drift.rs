@@ -9,7 +9,7 @@ use netsextant_core::state::{LinkState, Status, Table, is_link_local};
 use serde_json::json;
 
 use super::wiring::sole_neighbors;
-use super::{Conclusion, End, Fleet, Known, counted};
+use super::{Conclusion, DeviceState, End, Fleet, counted};
 
 pub const TABLES: [Table; 5] =
     [Table::Facts, Table::Interfaces, Table::Addresses, Table::Neighbors, Table::Arp];
@@ -46,7 +46,7 @@ struct Audit<'a> {
 
 /// The addresses to ask NetBox about.
 pub fn live_addresses(fleet: &Fleet) -> BTreeSet<IpAddr> {
-    let of = |device: &Known| {
+    let of = |device: &DeviceState| {
         let answering = device.state.arp.iter().filter(|it| it.mac.is_some()).map(|it| it.address);
         answering.chain(device.state.addresses.iter().map(|it| it.address.addr())).collect::<Vec<_>>()
     };
@@ -114,7 +114,7 @@ pub fn compare(fleet: &Fleet, documents: &Documents) -> Conclusion {
 }
 
 impl<'a> Audit<'a> {
-    fn serial(&mut self, device: &'a Known, documented: &Documented) {
+    fn serial(&mut self, device: &'a DeviceState, documented: &Documented) {
         let (live, recorded) = (&device.state.facts.serials, documented.serial.trim());
         if !live.is_empty() && !live.iter().any(|serial| serial.eq_ignore_ascii_case(recorded)) {
             let recorded = if recorded.is_empty() { "none" } else { recorded };
@@ -126,7 +126,7 @@ impl<'a> Audit<'a> {
         }
     }
 
-    fn cables(&mut self, device: &'a Known, documented: &'a Documented) {
+    fn cables(&mut self, device: &'a DeviceState, documented: &'a Documented) {
         let heard = sole_neighbors(self.fleet, device);
         let name_of = |name: &str| self.fleet.resolve(name).unwrap_or(name).to_owned();
         let live_end = |port: &str| {
@@ -189,7 +189,7 @@ impl<'a> Audit<'a> {
         }
     }
 
-    fn addresses(&mut self, device: &'a Known, documented: &Documented) {
+    fn addresses(&mut self, device: &'a DeviceState, documented: &Documented) {
         let (name, live) = (&device.name, &device.state.addresses);
         for it in live.iter().filter(|it| !is_link_local(it.address.addr())) {
             let records: Vec<_> = documented

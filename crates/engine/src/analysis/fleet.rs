@@ -15,7 +15,7 @@ use netsextant_inventory::{Host, Inventory};
 use netsextant_platforms::neighbors::{CUT_NAME_CHARS, short, without_serial};
 
 pub struct Fleet {
-    devices: IndexMap<String, Known>,
+    devices: IndexMap<String, DeviceState>,
     /// Every device of the inventory, under each name that a neighbour may call it. None if two share one.
     names: HashMap<String, Option<String>>,
     holders: HashMap<IpAddr, Vec<(usize, usize)>>,
@@ -27,7 +27,7 @@ pub struct Fleet {
     pub is_scoped: bool,
 }
 
-pub struct Known {
+pub struct DeviceState {
     pub name: String,
     pub platform: Platform,
     pub state: Arc<State>,
@@ -37,9 +37,9 @@ pub struct Known {
 impl Fleet {
     pub fn new(states: &[(Arc<Host>, Arc<State>)], inventory: &Inventory, coverage: Coverage) -> Self {
         let known = |(host, state): &(Arc<Host>, Arc<State>)| {
-            Some((host.name.clone(), Known::new(host, state.clone())?))
+            Some((host.name.clone(), DeviceState::new(host, state.clone())?))
         };
-        let mut devices: IndexMap<String, Known> = states.iter().filter_map(known).collect();
+        let mut devices: IndexMap<String, DeviceState> = states.iter().filter_map(known).collect();
         devices.sort_by(|a, _, b, _| natural_order(a, b));
         let mut names: HashMap<String, Option<String>> = HashMap::new();
         let listed = inventory.hosts().iter().map(|host| (&host.name, &host.name));
@@ -61,7 +61,7 @@ impl Fleet {
 
     /// Takes in a device that was read after the others.
     pub fn add(&mut self, host: &Host, state: Arc<State>) {
-        if let Some(known) = Known::new(host, state).filter(|it| self.get(&it.name).is_none()) {
+        if let Some(known) = DeviceState::new(host, state).filter(|it| self.get(&it.name).is_none()) {
             let (device, _) = self.devices.insert_full(known.name.clone(), known);
             self.index_addresses(device);
         }
@@ -74,11 +74,11 @@ impl Fleet {
         }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Known> {
+    pub fn all(&self) -> impl Iterator<Item = &DeviceState> {
         self.devices.values()
     }
 
-    pub fn get(&self, name: &str) -> Option<&Known> {
+    pub fn get(&self, name: &str) -> Option<&DeviceState> {
         self.devices.get(name)
     }
 
@@ -96,7 +96,12 @@ impl Fleet {
     }
 
     /// The port of `far` that hears `near`'s `port`.
-    pub fn port_that_hears<'a>(&self, far: &'a Known, near: &Known, port: &str) -> Option<&'a str> {
+    pub fn port_that_hears<'a>(
+        &self,
+        far: &'a DeviceState,
+        near: &DeviceState,
+        port: &str,
+    ) -> Option<&'a str> {
         let heard = far.state.neighbors.iter().find(|it| {
             self.resolve(&it.neighbor) == Some(&near.name)
                 && it.neighbor_interface.as_deref().map(identity) == Some(identity(port))
@@ -104,20 +109,20 @@ impl Fleet {
         heard.map(|it| it.interface.as_str())
     }
 
-    pub fn holders(&self, address: IpAddr) -> impl Iterator<Item = (&Known, &Address)> {
+    pub fn holders(&self, address: IpAddr) -> impl Iterator<Item = (&DeviceState, &Address)> {
         self.holders.get(&address).into_iter().flatten().map(|place| self.address_at(*place))
     }
 
-    pub fn members_of_subnet(&self, address: IpNet) -> impl Iterator<Item = (&Known, &Address)> {
+    pub fn members_of_subnet(&self, address: IpNet) -> impl Iterator<Item = (&DeviceState, &Address)> {
         self.subnets.get(&address.trunc()).into_iter().flatten().map(|place| self.address_at(*place))
     }
 
-    fn address_at(&self, (device, place): (usize, usize)) -> (&Known, &Address) {
+    fn address_at(&self, (device, place): (usize, usize)) -> (&DeviceState, &Address) {
         (&self.devices[device], &self.devices[device].state.addresses[place])
     }
 }
 
-impl Known {
+impl DeviceState {
     fn new(host: &Host, state: Arc<State>) -> Option<Self> {
         let ports = state.interfaces.iter().enumerate().map(|(place, it)| (identity(&it.interface), place));
         Some(Self {

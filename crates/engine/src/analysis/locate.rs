@@ -10,7 +10,7 @@ use netsextant_core::state::{ArpEntry, MacEntry, MacKind, Table};
 use netsextant_core::{Platform, names};
 use serde_json::json;
 
-use super::{Conclusion, End, Fleet, Known, counted};
+use super::{Conclusion, DeviceState, End, Fleet, counted};
 
 pub const TABLES: [Table; 7] = [
     Table::Facts,
@@ -32,7 +32,7 @@ pub enum Sought {
 }
 
 struct Sighting<'a> {
-    device: &'a Known,
+    device: &'a DeviceState,
     entry: &'a MacEntry,
     /// What that port hears.
     neighbors: Vec<String>,
@@ -47,12 +47,12 @@ pub fn locate(fleet: &Fleet, sought: Sought) -> (Conclusion, Vec<End>) {
         Sought::Ip(address) => it.address == address,
         Sought::Mac(mac) => it.mac == Some(mac),
     };
-    let arp: Vec<(&Known, &ArpEntry)> = fleet
+    let arp: Vec<(&DeviceState, &ArpEntry)> = fleet
         .all()
         .flat_map(|device| device.state.arp.iter().filter(|it| is_sought(it)).map(move |it| (device, it)))
         .collect();
     let mut macs: BTreeSet<Mac> = arp.iter().filter_map(|(_, it)| it.mac).collect();
-    let mut owners: Vec<(&Known, &str)> = Vec::new();
+    let mut owners: Vec<(&DeviceState, &str)> = Vec::new();
     match sought {
         Sought::Ip(address) => {
             for (device, it) in fleet.holders(address) {
@@ -116,8 +116,8 @@ pub fn locate(fleet: &Fleet, sought: Sought) -> (Conclusion, Vec<End>) {
 fn follow(
     fleet: &Fleet,
     mac: Mac,
-    arp: &[(&Known, &ArpEntry)],
-    owners: &[(&Known, &str)],
+    arp: &[(&DeviceState, &ArpEntry)],
+    owners: &[(&DeviceState, &str)],
     conclusion: &mut Conclusion,
 ) -> Vec<End> {
     let is_owner = |name: &str| owners.iter().any(|(owner, _)| owner.name == name);
@@ -197,12 +197,12 @@ fn follow(
 
 fn sightings<'a>(
     fleet: &'a Fleet,
-    device: &'a Known,
+    device: &'a DeviceState,
     mac: Mac,
     is_owner: &impl Fn(&str) -> bool,
 ) -> Vec<Sighting<'a>> {
     let is_a_switch =
-        |it: &Known| !is_owner(&it.name) && it.state.mac.iter().any(|entry| entry.kind != MacKind::Own);
+        |it: &DeviceState| !is_owner(&it.name) && it.state.mac.iter().any(|entry| entry.kind != MacKind::Own);
     let sighting = |entry: &'a MacEntry| {
         let members = device.members_of(&entry.interface);
         let heard = device
@@ -220,7 +220,7 @@ fn sightings<'a>(
             .map(|it| it.mac)
             .collect();
         // Without LLDP, a switch shows by its own MACs.
-        let is_behind = |other: &Known| {
+        let is_behind = |other: &DeviceState| {
             other.name != device.name
                 && other.state.mac.iter().any(|it| it.mac == mac && it.kind != MacKind::Own)
                 && other
@@ -247,7 +247,7 @@ fn sightings<'a>(
 fn on_routed_ports(
     fleet: &Fleet,
     mac: Mac,
-    arp: &[(&Known, &ArpEntry)],
+    arp: &[(&DeviceState, &ArpEntry)],
     conclusion: &mut Conclusion,
 ) -> Vec<End> {
     let mut found = Vec::new();
@@ -276,7 +276,7 @@ fn on_routed_ports(
 fn explain_absence(
     fleet: &Fleet,
     address: IpAddr,
-    unresolved: &[(&Known, &ArpEntry)],
+    unresolved: &[(&DeviceState, &ArpEntry)],
     conclusion: &mut Conclusion,
 ) {
     conclusion.say(format!("{address} has no MAC in any ARP or neighbour table that was read."));

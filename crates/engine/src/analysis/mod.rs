@@ -1,20 +1,20 @@
 //! What follows from many devices' states, taken together. Nothing here reaches a device.
 
+mod adjacency;
 pub mod changes;
 pub mod drift;
 mod fleet;
 pub mod health;
 pub mod locate;
 pub mod losses;
-mod surroundings;
 pub mod topology;
 mod wiring;
 
 use netsextant_core::names::excerpt;
 use serde_json::Value;
 
-pub use self::fleet::{Fleet, Known};
-pub use self::surroundings::surroundings;
+pub use self::adjacency::adjacent_devices;
+pub use self::fleet::{DeviceState, Fleet};
 pub use self::wiring::{End, Wiring};
 use crate::Note;
 

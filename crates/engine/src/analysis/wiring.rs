@@ -8,7 +8,7 @@ use ipnet::IpNet;
 use netsextant_core::interface::identity;
 use netsextant_core::state::{Address, LinkState, Neighbor, Port, is_link_local};
 
-use super::{Fleet, Known};
+use super::{DeviceState, Fleet};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct End {
@@ -18,7 +18,7 @@ pub struct End {
 
 impl End {
     /// Under the name that the device's table of interfaces has for it.
-    pub fn of(device: &Known, interface: &str) -> Self {
+    pub fn of(device: &DeviceState, interface: &str) -> Self {
         let interface = device.port(interface).map_or(interface, |port| &port.interface);
         Self { device: device.name.clone(), interface: interface.into() }
     }
@@ -98,7 +98,7 @@ impl Wiring {
     }
 
     fn add_subnets(&mut self, fleet: &Fleet) {
-        let mut subnets: IndexMap<IpNet, Vec<(&Known, &Address)>> = IndexMap::new();
+        let mut subnets: IndexMap<IpNet, Vec<(&DeviceState, &Address)>> = IndexMap::new();
         for device in fleet.all() {
             for it in
                 device.state.addresses.iter().filter(|it| !it.shared && !is_link_local(it.address.addr()))
@@ -141,7 +141,7 @@ impl Wiring {
 }
 
 /// The ports that hear just one neighbour, by however many protocols.
-pub fn sole_neighbors<'a>(fleet: &Fleet, device: &'a Known) -> Vec<(&'a str, &'a Neighbor)> {
+pub fn sole_neighbors<'a>(fleet: &Fleet, device: &'a DeviceState) -> Vec<(&'a str, &'a Neighbor)> {
     let mut by_port: IndexMap<&str, Vec<&Neighbor>> = IndexMap::new();
     device.state.neighbors.iter().for_each(|it| by_port.entry(&it.interface).or_default().push(it));
     let name =
@@ -151,7 +151,7 @@ pub fn sole_neighbors<'a>(fleet: &Fleet, device: &'a Known) -> Vec<(&'a str, &'a
 }
 
 /// Another device of the inventory, as in `to spine1 Et3` or `to-spine1`.
-pub fn named_in_description<'a>(fleet: &'a Fleet, device: &Known, port: &Port) -> Option<&'a str> {
+pub fn named_in_description<'a>(fleet: &'a Fleet, device: &DeviceState, port: &Port) -> Option<&'a str> {
     let words = port.description.as_deref()?.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
     let pieces =
         words.flat_map(|word| [word].into_iter().chain(word.split('_')).chain(word.strip_prefix("to-")));

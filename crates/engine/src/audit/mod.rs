@@ -62,14 +62,14 @@ impl Event {
 }
 
 /// One call's way to the log.
-pub(crate) struct Trail {
+pub(crate) struct AuditTrail {
     log: Log,
     call: String,
     pub caller: Caller,
     tool: &'static str,
 }
 
-impl Trail {
+impl AuditTrail {
     pub fn new(log: Log, caller: &Caller, tool: &'static str) -> Result<Self, Error> {
         let caller = Caller {
             who: excerpt(&caller.who, 64),

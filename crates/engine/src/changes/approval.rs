@@ -7,7 +7,7 @@ use super::{Change, Edit, State};
 use crate::Caller;
 
 /// Leave to commit and to confirm. It is given once for a change, so a recovery never has one.
-pub struct Warrant(());
+pub struct CommitPermit(());
 
 /// For a person whom an MCP client can ask.
 pub struct ApprovalQuestion {
@@ -125,14 +125,14 @@ impl Change {
     }
 
     /// Uses the approval up. Each device's edit comes back with its lines, which the store then lacks.
-    pub(super) fn begin(&mut self, settings: &ChangeSettings) -> Option<(Warrant, Vec<Edit>)> {
+    pub(super) fn begin(&mut self, settings: &ChangeSettings) -> Option<(CommitPermit, Vec<Edit>)> {
         if self.state() == State::Approved {
             self.tighten(settings);
         }
         (self.state() == State::Approved).then(|| {
             let edits = self.parts.iter().filter_map(|part| part.edit().cloned()).collect();
             self.enter(State::Arming, "");
-            (Warrant(()), edits)
+            (CommitPermit(()), edits)
         })
     }
 }

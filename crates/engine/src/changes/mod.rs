@@ -4,16 +4,16 @@
 mod approval;
 mod change;
 mod comparison;
-mod hands;
+mod drivers;
 mod launch;
 mod ledger;
 mod machine;
 mod operator;
 mod part;
+mod post_check;
 mod report;
 mod reserve;
 mod sa;
-mod watch;
 mod worker;
 
 use std::collections::HashMap;
@@ -24,14 +24,14 @@ use netsextant_core::settings::ChangeSettings;
 use netsextant_platforms::change::Lines;
 use netsextant_platforms::junos::SaIndex;
 
-pub use self::approval::{Answer, ApprovalQuestion, Warrant};
+pub use self::approval::{Answer, ApprovalQuestion, CommitPermit};
 pub use self::change::{Change, State};
 pub use self::launch::{Launcher, own_program};
 pub use self::ledger::{Ledger, unknown};
 pub use self::operator::{Operator, Shown};
-pub use self::part::{Action, Edit, Erased, Part, Saving, Standing, StartupRepair};
+pub use self::part::{Action, CommitStatus, Edit, Erased, Part, Saving, StartupRepair};
 use crate::analysis::losses::Expected;
-use crate::gate::{Failure, Pass};
+use crate::gate::{AuditedCall, Failure};
 
 const SAVING_IS_OFF: &str = "the operator has turned `changes.save` off";
 
@@ -50,7 +50,7 @@ pub struct Changes {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Proposal {
     pub device: String,
-    pub wish: Wish,
+    pub intent: ChangeIntent,
     /// The preview whose devices come first.
     pub add_to: Option<String>,
     pub expected: Vec<Expected>,
@@ -59,21 +59,26 @@ pub struct Proposal {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Wish {
+pub enum ChangeIntent {
     Configure(Lines),
     ClearSa(SaIndex),
 }
 
 /// Leaves the device as it was.
-pub async fn preview(pass: &Pass, changes: &Changes, device: &Device, wish: Wish) -> Result<Part, Failure> {
-    let destination = pass.destination(device).await?;
-    let (action, description, warnings) = match wish {
-        Wish::Configure(lines) => {
-            let (edit, description, warnings) = hands::preview(pass, changes, device, lines).await?;
+pub async fn preview(
+    audited: &AuditedCall,
+    changes: &Changes,
+    device: &Device,
+    intent: ChangeIntent,
+) -> Result<Part, Failure> {
+    let destination = audited.destination(device).await?;
+    let (action, description, warnings) = match intent {
+        ChangeIntent::Configure(lines) => {
+            let (edit, description, warnings) = drivers::preview(audited, changes, device, lines).await?;
             (Action::Configure(edit), description, warnings)
         }
-        Wish::ClearSa(index) => {
-            let (action, description) = sa::preview(pass, device, index).await?;
+        ChangeIntent::ClearSa(index) => {
+            let (action, description) = sa::preview(audited, device, index).await?;
             (action, description, Vec::new())
         }
     };

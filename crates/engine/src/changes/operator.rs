@@ -5,7 +5,7 @@ use netsextant_core::settings::Approval;
 use serde_json::{Value, json};
 
 use super::{Change, Ledger, State};
-use crate::audit::{Event, Log, Trail};
+use crate::audit::{AuditTrail, Event, Log};
 use crate::gate::Auditing;
 use crate::{Caller, Engine, Error, StateDir};
 
@@ -144,7 +144,7 @@ impl Operator {
         shown: &Shown,
         edit: impl FnOnce(&mut Change) -> Result<bool, String>,
     ) -> Result<String, Error> {
-        let trail = Trail::new(self.log.clone(), &self.caller, tool)?;
+        let trail = AuditTrail::new(self.log.clone(), &self.caller, tool)?;
         let record = |event, detail| auditing.judge(trail.tell(event, shown.change.sole_device(), detail));
         record(Event::Called, shown.change.id.clone())?;
         match self.ledger.update(&shown.change.id, |change, _| edit(change))? {

@@ -128,7 +128,7 @@ pub enum Saving {
 
 /// Where a change stands on a device.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum CommitStatus {
     /// It is live, and its timer runs.
     Pending,
     Confirmed,
@@ -139,7 +139,7 @@ pub enum Standing {
     /// It is too early to tell.
     Unsteady,
     /// Nothing more can be found out; with what is known.
-    Muddled(String),
+    Unclear(String),
 }
 
 impl Part {
@@ -197,13 +197,13 @@ impl Part {
     }
 
     /// For a device that keeps no history: from its timer, and from its configuration as read after that.
-    pub fn take_in(&mut self, timer: &Timer, digest: String, now: i64) -> Standing {
+    pub fn take_in(&mut self, timer: &Timer, digest: String, now: i64) -> CommitStatus {
         let is_as_before = self.edit().is_some_and(|edit| edit.base_digest == digest);
         let is_as_changed = self.seen.digest.as_ref() == Some(&digest);
         let has_moved = self.seen.digest.is_some() && !is_as_changed;
         match timer {
             // The rollback came between the two reads.
-            Timer::Ours if self.state == State::Armed && has_moved && is_as_before => Standing::Unsteady,
+            Timer::Ours if self.state == State::Armed && has_moved && is_as_before => CommitStatus::Unsteady,
             Timer::Ours => {
                 self.seen.was_pending = true;
                 if self.state == State::Armed {
@@ -213,27 +213,27 @@ impl Part {
                     );
                     self.seen.digest = Some(digest);
                 }
-                Standing::Pending
+                CommitStatus::Pending
             }
-            Timer::None if self.is_confirming && is_as_changed && now < self.due => Standing::Confirmed,
-            _ if is_as_before && self.seen.was_refused && !self.seen.was_pending => Standing::Absent(""),
+            Timer::None if self.is_confirming && is_as_changed && now < self.due => CommitStatus::Confirmed,
+            _ if is_as_before && self.seen.was_refused && !self.seen.was_pending => CommitStatus::Absent(""),
             // The lock may be that of our own commit, which is still on its way.
             Timer::Other(_) if !is_as_before || (!self.seen.was_pending && now < self.due) => {
-                Standing::Unsteady
+                CommitStatus::Unsteady
             }
-            _ if is_as_before && now < self.due => Standing::Reverted,
-            _ if is_as_before => Standing::TimedOut,
+            _ if is_as_before && now < self.due => CommitStatus::Reverted,
+            _ if is_as_before => CommitStatus::TimedOut,
             _ => {
                 self.seen.untimed.take_if(|(earlier, _)| *earlier != digest);
                 let (_, since) = self.seen.untimed.get_or_insert((digest, now));
                 let look = "get_config shows what is there";
                 match (now - *since >= STEADY_SECONDS, is_as_changed) {
-                    (false, _) => Standing::Unsteady,
-                    (true, true) if self.is_confirming => Standing::Confirmed,
-                    (true, true) => Standing::Muddled(format!(
+                    (false, _) => CommitStatus::Unsteady,
+                    (true, true) if self.is_confirming => CommitStatus::Confirmed,
+                    (true, true) => CommitStatus::Unclear(format!(
                         "no timer runs, and the change is still there: someone confirmed it, or the rollback failed; {look}"
                     )),
-                    (true, false) => Standing::Muddled(format!(
+                    (true, false) => CommitStatus::Unclear(format!(
                         "no timer runs, and the configuration is not as before: someone changed it, or the rollback left something; {look}"
                     )),
                 }

@@ -5,61 +5,65 @@ use std::time::Duration;
 use netsextant_core::{Device, Masked, Platform};
 use netsextant_platforms::junos::{SaIndex, steps};
 
-use super::machine::Desk;
-use super::{Action, State, Warrant};
+use super::machine::ChangeStore;
+use super::{Action, CommitPermit, State};
 use crate::Error;
-use crate::access::Trouble;
-use crate::gate::{Auditing, Editor, Failure, Pass};
+use crate::access::FailureKind;
+use crate::gate::{AuditedCall, Auditing, Failure, NetconfConfigSession};
 
 const SHOWS_INDEXES: &str = "get_ipsec_sas shows the indexes";
 pub const SHOWS_SPIS: &str = "get_ipsec_sas shows whether its SPIs are new";
 
-pub async fn preview(pass: &Pass, device: &Device, index: SaIndex) -> Result<(Action, Masked), Failure> {
+pub async fn preview(
+    audited: &AuditedCall,
+    device: &Device,
+    index: SaIndex,
+) -> Result<(Action, Masked), Failure> {
     if device.platform != Platform::Junos {
         return Err(Failure::new("it does not run Junos", "clear the SA by hand"));
     }
-    let mut editor = pass.edit(device, Auditing::Required).await?;
-    let gateway = gateway(&editor.take(steps::sas(index)).await?, index)?;
+    let mut session = audited.netconf_config_session(device, Auditing::Required).await?;
+    let gateway = gateway(&session.send(steps::sas(index)).await?, index)?;
     let description = format!(
         "Clear IPsec SA {index}, to {gateway}. Its traffic pauses until the tunnel is up again. No timer undoes this."
     );
-    Ok((Action::ClearSa { index, gateway }, editor.mask(description)))
+    Ok((Action::ClearSa { index, gateway }, session.mask(description)))
 }
 
 pub async fn clear(
-    desk: &impl Desk,
-    pass: &Pass,
+    store: &impl ChangeStore,
+    audited: &AuditedCall,
     device: &Device,
-    warrant: &Warrant,
+    permit: &CommitPermit,
     index: SaIndex,
     previewed_gateway: &str,
 ) -> Result<(), Error> {
-    let end = |state, reason: String| desk.update(|change| change.enter(state, reason));
+    let end = |state, reason: String| store.update(|change| change.enter(state, reason));
     let give_up =
-        |reason: String| desk.update(|change| change.parts.iter_mut().for_each(|it| it.give_up(&reason)));
+        |reason: String| store.update(|change| change.parts.iter_mut().for_each(|it| it.give_up(&reason)));
     let find = async {
-        let mut editor = pass.edit(device, Auditing::Required).await?;
-        let sas = editor.take(steps::sas(index)).await?;
+        let mut session = audited.netconf_config_session(device, Auditing::Required).await?;
+        let sas = session.send(steps::sas(index)).await?;
         if gateway(&sas, index)? != previewed_gateway {
             return Err(Failure::new(format!("the index {index} is now another tunnel's"), SHOWS_INDEXES));
         }
-        Ok((editor, sas))
+        Ok((session, sas))
     };
-    let (mut editor, before) = match find.await {
+    let (mut session, before) = match find.await {
         Ok(found) => found,
         Err(failure) => return end(State::Refused, failure.to_string()),
     };
-    if desk.update(|change| change.is_cancelled)? {
+    if store.update(|change| change.is_cancelled)? {
         return end(State::Refused, "it was cancelled".into());
     }
-    match editor.take_guarded(warrant, steps::clear_sa(index)).await {
-        Ok(()) => match read_back(&mut editor, index, &before).await {
+    match session.commit(permit, steps::clear_sa(index)).await {
+        Ok(()) => match read_back(&mut session, index, &before).await {
             Some(seen) => end(State::Confirmed, format!("SA {index} was cleared, and is {seen}")),
             None => give_up(
                 "the device took the request, but the SA was not seen to go; get_ipsec_sas shows it".into(),
             ),
         },
-        Err(refusal) if matches!(refusal.trouble, Trouble::CommandFailed | Trouble::NotRecorded) => {
+        Err(refusal) if matches!(refusal.kind, FailureKind::CommandFailed | FailureKind::NotRecorded) => {
             end(State::Refused, refusal.cause)
         }
         Err(lost) => give_up(format!("no reply came ({}); {SHOWS_SPIS}", lost.cause)),
@@ -72,9 +76,13 @@ fn gateway(sas: &[steps::Sa], index: SaIndex) -> Result<String, Failure> {
 }
 
 /// None if nothing shows that the SA was cleared.
-async fn read_back(editor: &mut Editor<'_>, index: SaIndex, before: &[steps::Sa]) -> Option<&'static str> {
+async fn read_back(
+    session: &mut NetconfConfigSession<'_>,
+    index: SaIndex,
+    before: &[steps::Sa],
+) -> Option<&'static str> {
     for _ in 0..5 {
-        match editor.take(steps::sas(index)).await.ok()? {
+        match session.send(steps::sas(index)).await.ok()? {
             after if after.is_empty() => return Some("not up again yet"),
             after if after.iter().all(|sa| !before.contains(sa)) => return Some("up again with new SPIs"),
             _ => tokio::time::sleep(Duration::from_secs(1)).await,

@@ -7,25 +7,25 @@ use futures::FutureExt;
 use netsextant_core::Device;
 use netsextant_inventory::Inventory;
 
-use super::hands::AnyHand;
-use super::machine::{Desk, Machine};
-use super::watch::NetworkWatch;
+use super::drivers::AnyDriver;
+use super::machine::{ChangeStore, Machine};
+use super::post_check::NetworkCheck;
 use super::{Action, Change, Changes, Part, State, sa};
 use crate::audit::Event;
-use crate::gate::{Auditing, Failure, Pass};
+use crate::gate::{AuditedCall, Auditing, Failure};
 use crate::{Engine, Error};
 
 /// Others hold the lock for a moment, to see whether it is free.
 const WAIT_FOR_LOCK: Duration = Duration::from_secs(1);
 const PANICKED: &str = "netsextant failed, which is a bug; worker.log in the state folder has the details";
 
-struct Clerk<'a> {
+struct AuditedLedger<'a> {
     changes: &'a Changes,
-    pass: &'a Pass,
+    audited: &'a AuditedCall,
     id: &'a str,
 }
 
-impl Desk for Clerk<'_> {
+impl ChangeStore for AuditedLedger<'_> {
     fn now(&self) -> i64 {
         crate::now()
     }
@@ -39,10 +39,10 @@ impl Desk for Clerk<'_> {
             change.parts.iter().zip(each).filter(|(part, was)| part.state != *was && change.parts.len() > 1)
         {
             let detail = format!("change {} is {} here", change.id, part.state.name());
-            _ = self.pass.record(Event::Change, Some(&part.device), None, Some(&detail));
+            _ = self.audited.record(Event::Change, Some(&part.device), None, Some(&detail));
         }
         if change.state() != whole {
-            _ = self.pass.record(Event::Change, change.sole_device(), None, Some(&change.headline()));
+            _ = self.audited.record(Event::Change, change.sole_device(), None, Some(&change.headline()));
         }
         Ok(outcome)
     }
@@ -64,10 +64,10 @@ impl Engine {
             }
         };
         if let Ok((change, ())) = self.changes.ledger.update(id, note)
-            && let Ok(pass) =
+            && let Ok(audited) =
                 self.gate.admit_with(Auditing::BestEffort, &change.caller, "change_worker", Some(id))
         {
-            _ = pass.record(Event::Failed, change.sole_device(), None, Some(cause));
+            _ = audited.record(Event::Failed, change.sole_device(), None, Some(cause));
         }
     }
 
@@ -87,68 +87,71 @@ impl Engine {
         } else {
             Auditing::BestEffort
         };
-        let pass = self.gate.admit_with(auditing, &change.caller, "change_worker", Some(id))?;
+        let audited = self.gate.admit_with(auditing, &change.caller, "change_worker", Some(id))?;
         let mut devices = Vec::new();
         for part in &change.parts {
-            devices.push(find(&pass, &inventory, part).await);
+            devices.push(find(&audited, &inventory, part).await);
         }
         let (change, begun) = changes.ledger.update(id, |change, others| {
             if change.blocker(others).is_some() { None } else { change.begin(&changes.settings) }
         })?;
         started();
-        let desk = Clerk { changes, pass: &pass, id };
+        let store = AuditedLedger { changes, audited: &audited, id };
         if begun.is_none() && !change.is_unsettled() {
             return Ok(());
-        } else if let Some(Err(error)) = begun.as_ref().map(|_| record_approval(&pass, &change)) {
-            return desk.update(|change| change.enter(State::Refused, error.to_string()));
+        } else if let Some(Err(error)) = begun.as_ref().map(|_| record_approval(&audited, &change)) {
+            return store.update(|change| change.enter(State::Refused, error.to_string()));
         }
         if let ([Part { action: Action::ClearSa { index, gateway }, .. }], [device]) =
             (&change.parts[..], &devices[..])
         {
             return match (begun, device) {
-                (Some((warrant, _)), Ok(device)) => {
-                    sa::clear(&desk, &pass, device, &warrant, *index, gateway).await
+                (Some((permit, _)), Ok(device)) => {
+                    sa::clear(&store, &audited, device, &permit, *index, gateway).await
                 }
                 (Some(_), Err(failure)) => {
-                    desk.update(|change| change.enter(State::Refused, failure.to_string()))
+                    store.update(|change| change.enter(State::Refused, failure.to_string()))
                 }
-                (None, _) => desk.update(|change| {
+                (None, _) => store.update(|change| {
                     change.parts[0].give_up(format!("its worker stopped before the end; {}", sa::SHOWS_SPIS));
                 }),
             };
         }
         let stored = || change.parts.iter().filter_map(|part| part.edit().cloned()).collect();
-        let (warrant, edits) =
-            begun.map_or_else(|| (None, stored()), |(warrant, edits)| (Some(warrant), edits));
-        let hand = |(device, edit): (Result<_, Failure>, _)| {
-            Ok(AnyHand::new(&pass, &changes.ledger, device?, &change, edit))
+        let (permit, edits) = begun.map_or_else(|| (None, stored()), |(permit, edits)| (Some(permit), edits));
+        let driver = |(device, edit): (Result<_, Failure>, _)| {
+            Ok(AnyDriver::new(&audited, &changes.ledger, device?, &change, edit))
         };
-        let machine = Machine::new(&desk, &change, devices.into_iter().zip(edits).map(hand).collect());
-        match warrant {
-            Some(warrant) => {
-                let watch =
-                    NetworkWatch::new(pass.clone(), inventory.clone(), &change, self.limits.concurrency);
-                machine.apply(&warrant, watch).await
+        let machine = Machine::new(&store, &change, devices.into_iter().zip(edits).map(driver).collect());
+        match permit {
+            Some(permit) => {
+                let post_check =
+                    NetworkCheck::new(audited.clone(), inventory.clone(), &change, self.limits.concurrency);
+                machine.apply(&permit, post_check).await
             }
             None => machine.recover().await,
         }
     }
 }
 
-async fn find<'a>(pass: &Pass, inventory: &'a Inventory, part: &Part) -> Result<&'a Device, Failure> {
+async fn find<'a>(
+    audited: &AuditedCall,
+    inventory: &'a Inventory,
+    part: &Part,
+) -> Result<&'a Device, Failure> {
     let gone = || Failure::new("it is no longer in the inventory", "have the operator put it back");
     let host = inventory.host(&part.device).ok_or_else(gone)?;
-    let device = pass.changeable(host, part.edit().and_then(|edit| edit.lines.as_ref()))?;
-    if pass.destination(device).await? != part.destination {
+    let device = audited.changeable(host, part.edit().and_then(|edit| edit.lines.as_ref()))?;
+    if audited.destination(device).await? != part.destination {
         return Err(Failure::new("its address, port or user is no longer the preview's", "preview again"));
     }
     Ok(device)
 }
 
-fn record_approval(pass: &Pass, change: &Change) -> Result<(), Error> {
+fn record_approval(audited: &AuditedCall, change: &Change) -> Result<(), Error> {
     let detail = format!("{}, {}", change.headline(), change.approver().unwrap_or_default());
-    pass.record(Event::Change, change.sole_device(), None, Some(&detail))?;
-    let record = |device, line: &str| pass.record(Event::Change, device, Some(line), Some(&change.id));
+    audited.record(Event::Change, change.sole_device(), None, Some(&detail))?;
+    let record = |device, line: &str| audited.record(Event::Change, device, Some(line), Some(&change.id));
     for part in &change.parts {
         let mut lines = part.description.as_str().lines().filter(|line| !line.is_empty());
         lines.try_for_each(|line| record(Some(&part.device), line))?;

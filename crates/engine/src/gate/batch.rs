@@ -9,8 +9,8 @@ use netsextant_platforms::Read;
 use netsextant_transport::eapi::Rejection;
 use serde_json::{Value, json};
 
-use super::{Failure, Visit};
-use crate::access::{Batch, Results, Trouble};
+use super::{Failure, ReadSession};
+use crate::access::{Batch, FailureKind, Results};
 use crate::audit::Event;
 use crate::off_the_loop;
 
@@ -21,7 +21,7 @@ pub struct Batched {
     pub notes: Vec<String>,
 }
 
-impl Visit<'_> {
+impl ReadSession<'_> {
     /// Only for a device whose transport is eAPI.
     pub async fn read_batch(&mut self, batch: Batch<'_>) -> Result<Batched, Failure> {
         batch.reads.iter().try_for_each(|read| self.permit(read))?;
@@ -34,9 +34,9 @@ impl Visit<'_> {
     async fn fetch_batch(&mut self, batch: Batch<'_>) -> Result<Batched, Failure> {
         let mut session = self.take_session().await?;
         batch.reads.iter().try_for_each(|read| self.begin(Event::Sent, Some(read)))?;
-        let outcome = Box::pin(session.run_batch(&self.pass.gate.dialer, self.device, batch)).await;
+        let outcome = Box::pin(session.run_batch(&self.audited.gate.dialer, self.device, batch)).await;
         let credentials = session.credentials().to_vec();
-        let outcome = outcome.map_err(|fault| self.pass.explain(fault))?;
+        let outcome = outcome.map_err(|fault| self.audited.explain(fault))?;
         let was_refused_enable = batch.is_privileged && session.is_unprivileged();
         self.session = Some(session);
         let Results { is_json, entries } =
@@ -47,9 +47,9 @@ impl Visit<'_> {
             let text = match entry.get_mut("output") {
                 _ if is_json => None,
                 Some(Value::String(text)) => Some(std::mem::take(text)),
-                _ => return Err(Failure::of(Trouble::NoText, "its reply holds no text", "try again")),
+                _ => return Err(Failure::of(FailureKind::NoText, "its reply holds no text", "try again")),
             };
-            let mut entry = self.pass.mask_json(&entry, origin)?;
+            let mut entry = self.audited.mask_json(&entry, origin)?;
             if let Some(text) = text {
                 let (text, notes) = self.narrow(text, read, origin);
                 if text.as_str().is_empty() && !read.filters().is_empty() {
@@ -67,13 +67,13 @@ impl Visit<'_> {
 
     fn narrow(&self, text: String, read: &Read, origin: Origin) -> (Masked, Vec<String>) {
         off_the_loop(text.len(), || {
-            filter::narrow(self.pass.gate.redactor().mask(text, origin), read.filters())
+            filter::narrow(self.audited.gate.redactor().mask(text, origin), read.filters())
         })
     }
 
     /// Of `data`, only the failed command's reasons: the results before them may be of any size.
     fn report(&self, rejection: &Rejection, credentials: &[Secret], was_refused_enable: bool) -> Failure {
-        let quote = |words: &String| self.pass.quote(words.clone(), credentials);
+        let quote = |words: &String| self.audited.quote(words.clone(), credentials);
         let mut cause = format!("EOS eAPI JSON-RPC error {}: {}", rejection.code, quote(&rejection.message));
         if !rejection.reasons.is_empty() {
             let reasons: Vec<String> = rejection.reasons.iter().take(5).map(quote).collect();
@@ -82,7 +82,8 @@ impl Visit<'_> {
         if was_refused_enable {
             cause += "; it had refused `enable`";
         }
-        let trouble = if rejection.has_no_json_form() { Trouble::NoJsonForm } else { Trouble::CommandFailed };
-        Failure::of(trouble, cause, "")
+        let kind =
+            if rejection.has_no_json_form() { FailureKind::NoJsonForm } else { FailureKind::CommandFailed };
+        Failure::of(kind, cause, "")
     }
 }

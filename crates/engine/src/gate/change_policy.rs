@@ -9,7 +9,7 @@ use netsextant_core::{Device, Masked, Platform, Secret};
 use netsextant_inventory::Host;
 use netsextant_platforms::change::Lines;
 
-use super::{Failure, Pass, recognition};
+use super::{AuditedCall, Failure, recognition};
 use crate::access::Fault;
 use crate::audit::Event;
 use crate::{Error, off_the_loop};
@@ -30,7 +30,7 @@ impl Auditing {
     }
 }
 
-impl Pass {
+impl AuditedCall {
     /// The device, if policy lets it be changed with these lines.
     pub fn changeable<'a>(&self, host: &'a Host, lines: Option<&Lines>) -> Result<&'a Device, Failure> {
         let device = self.allowed(host)?;

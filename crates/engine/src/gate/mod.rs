@@ -2,10 +2,10 @@
 
 mod batch;
 mod change_policy;
-mod console;
-mod netconf_editor;
+mod cli_config_session;
+mod netconf_config_session;
+mod read_session;
 mod recognition;
-mod visit;
 
 use std::sync::{Arc, LazyLock};
 
@@ -19,12 +19,12 @@ use serde_json::Value;
 
 pub use self::batch::Batched;
 pub use self::change_policy::Auditing;
-pub use self::console::Console;
-pub use self::netconf_editor::Editor;
-pub use self::visit::Visit;
-use crate::access::{Dialer, Fault, Places, Pool, Trouble};
-use crate::audit::{Event, Log, Trail};
-use crate::{Caller, Error, Surroundings, off_the_loop};
+pub use self::cli_config_session::CliConfigSession;
+pub use self::netconf_config_session::NetconfConfigSession;
+pub use self::read_session::ReadSession;
+use crate::access::{Dialer, FailureKind, Fault, Places, Pool};
+use crate::audit::{AuditTrail, Event, Log};
+use crate::{Caller, EngineOptions, Error, off_the_loop};
 
 type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 
@@ -45,16 +45,16 @@ pub struct Gate {
 pub struct Failure {
     pub cause: String,
     pub next_step: String,
-    pub trouble: Trouble,
+    pub kind: FailureKind,
 }
 
 impl Failure {
     pub fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self::of(Trouble::Other, cause, next_step)
+        Self::of(FailureKind::Other, cause, next_step)
     }
 
-    pub fn of(trouble: Trouble, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self { cause: cause.into(), next_step: next_step.into(), trouble }
+    pub fn of(kind: FailureKind, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { cause: cause.into(), next_step: next_step.into(), kind }
     }
 
     pub(crate) fn session_ended() -> Self {
@@ -62,7 +62,7 @@ impl Failure {
     }
 
     pub(crate) fn of_state(error: Error) -> Self {
-        Self::of(Trouble::NotRecorded, error.to_string(), "have the operator check the state folder")
+        Self::of(FailureKind::NotRecorded, error.to_string(), "have the operator check the state folder")
     }
 }
 
@@ -75,14 +75,14 @@ impl std::fmt::Display for Failure {
 
 /// A call that is on record, and so may reach devices.
 #[derive(Clone)]
-pub struct Pass {
+pub struct AuditedCall {
     gate: Arc<Gate>,
-    trail: Arc<Trail>,
+    trail: Arc<AuditTrail>,
 }
 
 impl Gate {
-    pub fn new(network: &Network, surroundings: Surroundings) -> Result<Self, Error> {
-        let Surroundings { state, home, ssh_agent, audit_copy, transcripts, .. } = surroundings;
+    pub fn new(network: &Network, options: EngineOptions) -> Result<Self, Error> {
+        let EngineOptions { state, home, ssh_agent, audit_copy, transcripts, .. } = options;
         let settings = &network.settings;
         let (key, patterns, hosts) =
             (state.fingerprint_key()?, settings.redact_patterns.clone(), network.inventory.hosts().to_vec());
@@ -118,7 +118,7 @@ impl Gate {
         caller: &Caller,
         tool: &'static str,
         target: Option<&str>,
-    ) -> Result<Pass, Error> {
+    ) -> Result<AuditedCall, Error> {
         self.admit_with(Auditing::Required, caller, tool, target)
     }
 
@@ -128,10 +128,13 @@ impl Gate {
         caller: &Caller,
         tool: &'static str,
         target: Option<&str>,
-    ) -> Result<Pass, Error> {
-        let pass = Pass { gate: self.clone(), trail: Arc::new(Trail::new(self.log.clone(), caller, tool)?) };
-        auditing.judge(pass.record(Event::Called, None, None, target))?;
-        Ok(pass)
+    ) -> Result<AuditedCall, Error> {
+        let audited = AuditedCall {
+            gate: self.clone(),
+            trail: Arc::new(AuditTrail::new(self.log.clone(), caller, tool)?),
+        };
+        auditing.judge(audited.record(Event::Called, None, None, target))?;
+        Ok(audited)
     }
 
     fn redactor(&self) -> &Redactor {
@@ -139,7 +142,7 @@ impl Gate {
     }
 }
 
-impl Pass {
+impl AuditedCall {
     /// Checks a command that the caller wrote. One that could do harm refuses the whole call; one
     /// that only does not suit `platform` is those devices' failure.
     pub fn check(&self, platform: Platform, command: &str) -> Result<Result<Read, Failure>, Error> {
@@ -164,7 +167,7 @@ impl Pass {
 
     /// Waits for the sole use of a device that may be read. It is not dialled before the first read,
     /// unless only a login can tell its platform.
-    pub async fn visit<'a>(&'a self, host: &'a Host) -> Result<Visit<'a>, Failure> {
+    pub async fn read_session<'a>(&'a self, host: &'a Host) -> Result<ReadSession<'a>, Failure> {
         let device = self.allowed(host)?;
         let lease = self.gate.pool.lease(device, self.trail.caller.person()).await;
         let busy = || {
@@ -172,11 +175,11 @@ impl Pass {
             _ = self.record(Event::Failed, Some(&host.name), None, Some(&failure.cause));
             failure
         };
-        let mut visit = Visit::new(self, device, lease.ok_or_else(busy)?);
+        let mut session = ReadSession::new(self, device, lease.ok_or_else(busy)?);
         if host.platform.is_none() {
-            Box::pin(visit.recognise()).await?;
+            Box::pin(session.recognise()).await?;
         }
-        Ok(visit)
+        Ok(session)
     }
 
     /// Records what concerns the whole call.
@@ -205,7 +208,7 @@ impl Pass {
     /// `credentials` are masked too, beside those of the inventory.
     pub fn explain_without(&self, fault: Fault, credentials: &[Secret]) -> Failure {
         let said = fault.said.map(|words| format!(" (it said: {})", self.quote(words, credentials)));
-        Failure::of(fault.trouble, fault.cause + &said.unwrap_or_default(), fault.next_step)
+        Failure::of(fault.kind, fault.cause + &said.unwrap_or_default(), fault.next_step)
     }
 
     /// `value` with its secrets masked.

@@ -4,14 +4,14 @@ use netsextant_core::Platform;
 use netsextant_platforms::cli::Mode;
 use netsextant_platforms::{Read, recognition};
 
-use super::{Failure, Visit};
+use super::{Failure, ReadSession};
 use crate::access::Unrecognised;
 use crate::audit::Event;
 
 pub(super) const NAME_IT: &str = "have the operator set its `platform`, or `ansible_network_os`";
 const MOST_REPLY_BYTES: usize = 1 << 20;
 
-impl Visit<'_> {
+impl ReadSession<'_> {
     /// From here on, the visit's device has its true platform.
     pub(super) async fn recognise(&mut self) -> Result<(), Failure> {
         if let Some(recognised) = self.device.recognised() {
@@ -26,20 +26,20 @@ impl Visit<'_> {
     }
 
     async fn log_in_and_recognise(&mut self) -> Result<(), Failure> {
-        let pass = self.pass;
+        let audited = self.audited;
         if let Some(fault) = self.lease.fault_while_waiting() {
-            return Err(pass.explain(fault));
+            return Err(audited.explain(fault));
         }
         self.begin(Event::Connecting, None)?;
-        let opened = self.lease.open_unrecognised(&pass.gate.dialer, self.device).await;
-        let mut line = opened.map_err(|fault| pass.explain(fault))?;
+        let opened = self.lease.open_unrecognised(&audited.gate.dialer, self.device).await;
+        let mut line = opened.map_err(|fault| audited.explain(fault))?;
         let platform = self.ask_for_platform(&mut line).await.map_err(|failure| Failure {
             cause: format!("its platform is unknown: {}", failure.cause),
             ..failure
         })?;
         self.device = self.device.recognise_as(platform);
-        let adopted = self.lease.adopt(line, &pass.gate.dialer, self.device).await;
-        self.session = adopted.map_err(|fault| pass.explain(fault))?;
+        let adopted = self.lease.adopt(line, &audited.gate.dialer, self.device).await;
+        self.session = adopted.map_err(|fault| audited.explain(fault))?;
         Ok(())
     }
 
@@ -62,7 +62,7 @@ impl Visit<'_> {
         let reply = self.ask(line, &recognition::shell_read()).await;
         match (reply.map(|reply| recognition::from_shell(&reply)), &line.landing) {
             (Ok(Some(platform)), _) => Ok(platform),
-            (_, Err(fault)) => Err(self.pass.explain_without(fault.clone(), line.credentials())),
+            (_, Err(fault)) => Err(self.audited.explain_without(fault.clone(), line.credentials())),
             (Ok(None), _) => Err(unknown("the login lands in a shell, and not that of Linux, FRR or Junos")),
             (Err(failure), _) => Err(unknown(&format!("its shell could not be asked: {}", failure.cause))),
         }
@@ -72,6 +72,6 @@ impl Visit<'_> {
         self.permit(read)?;
         self.begin(Event::Sent, Some(read))?;
         let reply = line.ask(self.device, read, MOST_REPLY_BYTES).await;
-        reply.map_err(|fault| self.pass.explain_without(fault, line.credentials()))
+        reply.map_err(|fault| self.audited.explain_without(fault, line.credentials()))
     }
 }

@@ -8,7 +8,7 @@ use netsextant_inventory::Host;
 use netsextant_platforms::{ConfigSource, profile};
 use regex::Regex;
 
-use crate::gate::{Failure, Pass};
+use crate::gate::{AuditedCall, Failure};
 use crate::{Error, off_the_loop};
 
 /// What a device prints around its configuration, even to an account that may see none of it.
@@ -25,19 +25,19 @@ const FRR_DAEMON_PORTS: std::ops::RangeInclusive<u16> = 2601..=2623;
 
 /// The configuration through `filter`, and what limits its meaning.
 pub async fn read(
-    pass: &Pass,
+    audited: &AuditedCall,
     host: &Host,
     source: ConfigSource,
     filter: Option<&Filter>,
 ) -> Result<(Masked, Vec<String>), Failure> {
-    let mut visit = pass.visit(host).await?;
-    let device = visit.device();
+    let mut session = audited.read_session(host).await?;
+    let device = session.device();
     let platform = device.platform;
     let read = profile(platform).config(source).ok_or_else(|| {
         Failure::new("linux hosts have no one configuration to read", "leave it out with `!linux`")
     })?;
-    let text = visit.read(&read).await?;
-    drop(visit);
+    let text = session.read(&read).await?;
+    drop(session);
 
     let is_frame =
         |line: &str| matches!(line, "" | "end") || FRAME.iter().any(|start| line.starts_with(start));

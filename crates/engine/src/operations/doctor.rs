@@ -9,8 +9,8 @@ use netsextant_core::trust::Trust;
 use netsextant_inventory::Host;
 use netsextant_netbox::{Client, Endpoint, Query};
 
-use crate::gate::{Gate, Pass};
-use crate::spread::{Spread, Window};
+use crate::fan_out::{FanOut, Window};
+use crate::gate::{AuditedCall, Gate};
 use crate::store::{LazyStore, Store};
 use crate::{Call, Engine, Error, StateDir};
 
@@ -27,11 +27,11 @@ pub struct Checkup {
 impl Engine {
     pub async fn doctor(&self, target: Option<&str>, call: &Call) -> Result<Vec<Checkup>, Error> {
         let job = self.job(call, "doctor", target)?;
-        let (hosts, pass) = (job.select_or_all(target)?, job.pass);
+        let (hosts, audited) = (job.select_or_all(target)?, job.audited);
         let (gate, window) = (self.gate.clone(), Window::Started(self.limits.concurrency));
-        let spread = Spread::start(hosts, window, move |host| check(gate.clone(), pass.clone(), host));
+        let fan_out = FanOut::start(hosts, window, move |host| check(gate.clone(), audited.clone(), host));
         let mut checkups: Vec<Checkup> =
-            spread.collect(&call.progress).await?.into_iter().map(|(_, it)| it).collect();
+            fan_out.collect(&call.progress).await?.into_iter().map(|(_, it)| it).collect();
         checkups.sort_by(|a, b| natural_order(&a.device, &b.device));
         Ok(checkups)
     }
@@ -54,7 +54,7 @@ impl StateDir {
     }
 }
 
-async fn check(gate: Arc<Gate>, pass: Pass, host: Arc<Host>) -> Checkup {
+async fn check(gate: Arc<Gate>, audited: AuditedCall, host: Arc<Host>) -> Checkup {
     let mut checkup = Checkup {
         device: host.name.clone(),
         route: None,
@@ -72,7 +72,7 @@ async fn check(gate: Arc<Gate>, pass: Pass, host: Arc<Host>) -> Checkup {
         }
         checkup.was_contacted = true;
     }
-    match async { pass.visit(&host).await?.log_in().await }.await {
+    match async { audited.read_session(&host).await?.log_in().await }.await {
         Ok(true) => checkup
             .warnings
             .push("the session is not privileged, so some reads will fail; set `enable_password`"),

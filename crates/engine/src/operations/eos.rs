@@ -11,10 +11,10 @@ use netsextant_platforms::Read;
 use netsextant_transport::eapi::Version;
 use serde_json::json;
 
-use crate::access::{Batch, Format, Trouble};
+use crate::access::{Batch, FailureKind, Format};
 use crate::audit::Event;
-use crate::gate::{Batched, Failure, Pass, Visit};
-use crate::spread::{Spread, Window};
+use crate::fan_out::{FanOut, Window};
+use crate::gate::{AuditedCall, Batched, Failure, ReadSession};
 use crate::{Call, Engine, Error};
 
 pub struct EosQuestion {
@@ -34,7 +34,7 @@ pub struct EosQuestion {
 pub struct EosCall<'a> {
     engine: &'a Engine,
     call: &'a Call,
-    pass: Pass,
+    audited: AuditedCall,
 }
 
 impl Engine {
@@ -44,14 +44,14 @@ impl Engine {
         tool: &'static str,
         target: Option<&str>,
     ) -> Result<EosCall<'a>, Error> {
-        Ok(EosCall { engine: self, call, pass: self.gate.admit(&call.caller, tool, target)? })
+        Ok(EosCall { engine: self, call, audited: self.gate.admit(&call.caller, tool, target)? })
     }
 }
 
 impl EosCall<'_> {
     /// Records that the tool's own rules stopped the call.
     pub fn refused(&self, code: &str) {
-        self.pass.note(Event::Refused, code);
+        self.audited.note(Event::Refused, code);
     }
 
     /// Each device's outcome, by its name.
@@ -63,8 +63,10 @@ impl EosCall<'_> {
         let section = question.section.as_deref().map(super::pattern).transpose()?.map(Filter::Section);
         let mut reads = Vec::new();
         for command in &question.commands {
-            let read =
-                self.pass.check(Platform::Eos, command)?.map_err(|failure| Error::Argument(failure.cause))?;
+            let read = self
+                .audited
+                .check(Platform::Eos, command)?
+                .map_err(|failure| Error::Argument(failure.cause))?;
             reads.push(section.iter().cloned().fold(read, Read::then));
         }
         // The device sends the whole text and we filter it, so the tool's limit is for what is left.
@@ -77,28 +79,32 @@ impl EosCall<'_> {
             question.format = Format::Text;
             question.most_reply_bytes = question.most_reply_bytes.max(self.engine.limits.reply_bytes);
         }
-        let (window, pass) = (Window::AtWork(question.devices_at_once), self.pass.clone());
+        let (window, audited) = (Window::AtWork(question.devices_at_once), self.audited.clone());
         let shared = Arc::new((question, reads));
-        let spread = Spread::start(hosts, window, move |host| {
-            let (pass, shared) = (pass.clone(), shared.clone());
+        let fan_out = FanOut::start(hosts, window, move |host| {
+            let (audited, shared) = (audited.clone(), shared.clone());
             async move {
                 let (question, reads) = &*shared;
-                let mut visit = pass.visit(&host).await?;
-                match (ask(&mut visit, question, reads).await, question.fewer_commands) {
-                    (Err(failure), Some(count)) if failure.trouble == Trouble::CommandFailed => {
-                        ask(&mut visit, question, &reads[..count.min(reads.len())]).await
+                let mut session = audited.read_session(&host).await?;
+                match (ask(&mut session, question, reads).await, question.fewer_commands) {
+                    (Err(failure), Some(count)) if failure.kind == FailureKind::CommandFailed => {
+                        ask(&mut session, question, &reads[..count.min(reads.len())]).await
                     }
                     (outcome, _) => outcome,
                 }
             }
         });
-        let outcomes = spread.collect(&self.call.progress).await?;
+        let outcomes = fan_out.collect(&self.call.progress).await?;
         Ok(outcomes.into_iter().map(|(host, outcome)| (host.name.clone(), outcome)).collect())
     }
 }
 
-async fn ask(visit: &mut Visit<'_>, question: &EosQuestion, reads: &[Read]) -> Result<Batched, Failure> {
-    if visit.device().transport == Transport::Eapi {
+async fn ask(
+    session: &mut ReadSession<'_>,
+    question: &EosQuestion,
+    reads: &[Read],
+) -> Result<Batched, Failure> {
+    if session.device().transport == Transport::Eapi {
         let batch = Batch {
             reads,
             format: question.format,
@@ -107,27 +113,31 @@ async fn ask(visit: &mut Visit<'_>, question: &EosQuestion, reads: &[Read]) -> R
             version: if question.uses_first_schemas { Version::First } else { Version::Latest },
             most_bytes: question.most_reply_bytes,
         };
-        return visit.read_batch(batch).await;
+        return session.read_batch(batch).await;
     }
-    match at_the_prompt(visit, reads, question.format != Format::Text).await {
+    match at_the_prompt(session, reads, question.format != Format::Text).await {
         Err(failure) if failure.cause.contains("unconverted command") => match question.format {
-            Format::Auto => at_the_prompt(visit, reads, false).await,
-            _ => Err(Failure { trouble: Trouble::NoJsonForm, ..failure }),
+            Format::Auto => at_the_prompt(session, reads, false).await,
+            _ => Err(Failure { kind: FailureKind::NoJsonForm, ..failure }),
         },
         outcome => outcome,
     }
 }
 
-async fn at_the_prompt(visit: &mut Visit<'_>, reads: &[Read], is_json: bool) -> Result<Batched, Failure> {
+async fn at_the_prompt(
+    session: &mut ReadSession<'_>,
+    reads: &[Read],
+    is_json: bool,
+) -> Result<Batched, Failure> {
     let mut entries = Vec::new();
     for read in reads {
         entries.push(if is_json {
-            let text = visit.read(&read.clone().with_json()).await?;
+            let text = session.read(&read.clone().with_json()).await?;
             serde_json::from_str(text.as_str())
                 .map_err(|_| Failure::new("its reply is not JSON", "ask for text"))?
         } else {
-            json!({"output": visit.read(read).await?})
+            json!({"output": session.read(read).await?})
         });
     }
-    Ok(Batched { is_json, entries, notes: visit.take_notes() })
+    Ok(Batched { is_json, entries, notes: session.take_notes() })
 }

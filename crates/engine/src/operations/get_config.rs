@@ -5,7 +5,7 @@ use netsextant_inventory::Host;
 use netsextant_platforms::ConfigSource;
 use serde_json::json;
 
-use super::survey::Finding;
+use super::collection::DeviceAnswer;
 use super::{Job, config};
 use crate::answer::{NO_MATCH, Section};
 use crate::{Error, Reply};
@@ -25,15 +25,15 @@ impl Job<'_> {
         };
         let (filter, wants_rows) =
             (section.map(config::pattern).transpose()?.map(Filter::Section), self.wants_rows());
-        let ask = move |pass, host: Arc<Host>| {
+        let ask = move |audited, host: Arc<Host>| {
             let filter = filter.clone();
             async move {
-                let (text, notes) = config::read(&pass, &host, source, filter.as_ref()).await?;
+                let (text, notes) = config::read(&audited, &host, source, filter.as_ref()).await?;
                 let rows =
                     wants_rows.then(|| json!({"device": host.name, "config": text})).into_iter().collect();
-                Ok(Finding { notes, rows, ..Finding::of(text) })
+                Ok(DeviceAnswer { notes, rows, ..DeviceAnswer::of(text) })
             }
         };
-        Ok(self.survey(vec![host], vec![Section::outputs(None, NO_MATCH)], ask).await)
+        Ok(self.ask_each(vec![host], vec![Section::outputs(None, NO_MATCH)], ask).await)
     }
 }

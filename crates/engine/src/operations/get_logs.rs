@@ -9,10 +9,10 @@ use netsextant_platforms::{Profile, profile};
 use regex::Regex;
 use serde_json::json;
 
-use super::survey::Finding;
+use super::collection::DeviceAnswer;
 use super::{Job, pattern};
 use crate::answer::Section;
-use crate::gate::{Failure, Pass};
+use crate::gate::{AuditedCall, Failure};
 use crate::{Error, Reply, off_the_loop};
 
 struct Query {
@@ -37,7 +37,7 @@ impl Job<'_> {
         let (since, only) = (since.map(duration).transpose()?, only.map(pattern).transpose()?);
         let query = Arc::new(Query { minimum, since, only, wants_rows: self.wants_rows() });
         let section = Section::outputs(Some("log, newest first".into()), "(no such entries)");
-        Ok(self.survey(hosts, vec![section], move |pass, host| ask(pass, host, query.clone())).await)
+        Ok(self.ask_each(hosts, vec![section], move |audited, host| ask(audited, host, query.clone())).await)
     }
 }
 
@@ -52,16 +52,16 @@ pub(super) fn duration(text: &str) -> Result<SignedDuration, Error> {
     })
 }
 
-async fn ask(pass: Pass, host: Arc<Host>, query: Arc<Query>) -> Result<Finding, Failure> {
-    let mut visit = pass.visit(&host).await?;
-    let profile = profile(visit.device().platform);
-    let text = visit.read(&profile.logs(query.minimum)).await?;
+async fn ask(audited: AuditedCall, host: Arc<Host>, query: Arc<Query>) -> Result<DeviceAnswer, Failure> {
+    let mut session = audited.read_session(&host).await?;
+    let profile = profile(session.device().platform);
+    let text = session.read(&profile.logs(query.minimum)).await?;
     // Ages are counted from the device's own clock, which stamped the entries and may be wrong.
     let clock = match query.since {
-        Some(_) => visit.read(&profile.clock()).await.ok().and_then(|text| Clock::parse(text.as_str())),
+        Some(_) => session.read(&profile.clock()).await.ok().and_then(|text| Clock::parse(text.as_str())),
         None => None,
     };
-    drop(visit);
+    drop(session);
     off_the_loop(text.as_str().len(), || select(&host.name, profile, &text, clock.as_ref(), &query))
 }
 
@@ -71,7 +71,7 @@ fn select(
     text: &Masked,
     clock: Option<&Clock>,
     query: &Query,
-) -> Result<Finding, Failure> {
+) -> Result<DeviceAnswer, Failure> {
     let log = Log::parse(text.as_str()).map_err(|cause| {
         let step = match cause {
             Unreadable::BufferDisabled => "look on its syslog server",
@@ -90,5 +90,5 @@ fn select(
         json!({"device": device, "time": entry.time(), "severity": entry.severity.map(Severity::name), "text": entry.text})
     });
     let chosen = text.excerpts(selection.entries.iter().map(|entry| entry.text));
-    Ok(Finding { rows: rows.collect(), notes: selection.caveats, ..Finding::of(chosen) })
+    Ok(DeviceAnswer { rows: rows.collect(), notes: selection.caveats, ..DeviceAnswer::of(chosen) })
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::questions::{StateQuestion, vrf_name};
-use super::study::Study;
+use super::state_query::StateQuery;
 use super::{Job, pattern};
 use crate::analysis::{Conclusion, Fleet, counted};
 use crate::state_reader::Wanted;
@@ -43,8 +43,8 @@ impl Job<'_> {
             RowFilter { table, only: only.transpose()?, vrf: vrf.as_ref().map(ToString::to_string), prefix };
         let prefix = prefix.filter(|_| table == Table::Routes);
         let wanted = Wanted { vrf, prefix, checks_daemons: true, ..Wanted::of(&[table]) };
-        let study = Study { wanted, ..Study::of(self.select(&question.target)?, &[]) };
-        self.study(study, move |fleet, _| {
+        let state_query = StateQuery { wanted, ..StateQuery::of(self.select(&question.target)?, &[]) };
+        self.conclude_from(state_query, move |fleet, _| {
             std::future::ready(Ok(tokio::task::block_in_place(|| view.of(&fleet))))
         })
         .await

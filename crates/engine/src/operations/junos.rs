@@ -9,9 +9,9 @@ use netsextant_platforms::junos::{Part, Question};
 use serde_json::json;
 
 use super::Job;
-use super::survey::Finding;
+use super::collection::DeviceAnswer;
 use crate::answer::Section;
-use crate::gate::{Failure, Pass};
+use crate::gate::{AuditedCall, Failure};
 use crate::{Error, Reply, off_the_loop};
 
 impl Job<'_> {
@@ -28,28 +28,30 @@ impl Job<'_> {
         let sections = parts.iter().map(|part| Section::outputs(part.title.map(String::from), "")).collect();
         let wants_rows = self.wants_rows();
         Ok(self
-            .survey(vec![host], sections, move |pass, host| ask(pass, host, parts.clone(), wants_rows))
+            .ask_each(vec![host], sections, move |audited, host| {
+                ask(audited, host, parts.clone(), wants_rows)
+            })
             .await)
     }
 }
 
 async fn ask(
-    pass: Pass,
+    audited: AuditedCall,
     host: Arc<Host>,
     parts: Arc<Vec<Part>>,
     wants_rows: bool,
-) -> Result<Finding, Failure> {
-    let (mut visit, mut finding) = (pass.visit(&host).await?, Finding::default());
+) -> Result<DeviceAnswer, Failure> {
+    let (mut session, mut answer) = (audited.read_session(&host).await?, DeviceAnswer::default());
     for (section, part) in parts.iter().enumerate() {
         let about = part.title.map(|title| format!("{title}: ")).unwrap_or_default();
-        let xml = match visit.read(&part.read).await {
+        let xml = match session.read(&part.read).await {
             Ok(xml) => xml,
-            Err(failure) if visit.is_lost() => {
-                finding.failures.push(failure);
+            Err(failure) if session.is_lost() => {
+                answer.failures.push(failure);
                 break;
             }
             Err(failure) => {
-                finding.failures.push(Failure { cause: format!("{about}{}", failure.cause), ..failure });
+                answer.failures.push(Failure { cause: format!("{about}{}", failure.cause), ..failure });
                 continue;
             }
         };
@@ -66,16 +68,16 @@ async fn ask(
             };
             Failure::new(format!("{about}{}", excerpt(words, 300)), step)
         };
-        finding.failures.extend(caveats.errors.iter().take(5).map(failure));
-        finding
+        answer.failures.extend(caveats.errors.iter().take(5).map(failure));
+        answer
             .notes
             .extend(caveats.notes.iter().take(5).map(|note| format!("{about}{}", excerpt(note, 300))));
         if !text.as_str().is_empty() {
-            finding.rows.extend(
+            answer.rows.extend(
                 wants_rows.then(|| json!({"device": host.name, "command": part.read.wire(), "output": text})),
             );
-            finding.outputs.push((section, text));
+            answer.outputs.push((section, text));
         }
     }
-    Ok(finding)
+    Ok(answer)
 }

@@ -15,8 +15,8 @@ impl Engine {
         content: &Value,
         credentials: &[Secret],
     ) -> Result<Value, Error> {
-        let pass = self.gate.admit(&call.caller, tool, None)?;
-        let masked = pass.mask_json(content, Origin::handwritten(credentials));
+        let audited = self.gate.admit(&call.caller, tool, None)?;
+        let masked = audited.mask_json(content, Origin::handwritten(credentials));
         masked.map_err(|failure| Error::State(failure.to_string()))
     }
 }

@@ -2,6 +2,7 @@
 
 mod activity;
 mod changes;
+mod collection;
 mod config;
 mod doctor;
 mod eos;
@@ -21,8 +22,7 @@ mod read_result;
 mod run_show;
 mod search_config;
 mod snapshots;
-mod study;
-mod survey;
+mod state_query;
 mod terminal;
 
 use std::sync::Arc;
@@ -45,7 +45,7 @@ pub use self::questions::{ProbeQuestion, Question, StateQuestion};
 pub use self::run_show::MOST_COMMANDS;
 pub use self::terminal::TerminalCall;
 use crate::answer::{Document, Rest};
-use crate::gate::{Auditing, Pass};
+use crate::gate::{AuditedCall, Auditing};
 use crate::results::Results;
 use crate::{Audience, Call, Engine, Error, JunosQuestion, Reply, View, off_the_loop};
 
@@ -94,7 +94,7 @@ pub enum Request {
 struct Job<'a> {
     engine: &'a Engine,
     call: &'a Call,
-    pass: Pass,
+    audited: AuditedCall,
     view: View,
     /// The view's.
     inventory: Arc<Inventory>,
@@ -178,8 +178,8 @@ impl Engine {
         let missing = view.missing().filter(|_| !names_devices);
         let is_undoing = ChangeRequest::UNDOING_TOOLS.contains(&tool);
         let auditing = if is_undoing { Auditing::BestEffort } else { Auditing::Required };
-        let pass = self.gate.admit_with(auditing, &call.caller, tool, subject)?;
-        Ok(Job { engine: self, call, pass, view, inventory, missing, deadline })
+        let audited = self.gate.admit_with(auditing, &call.caller, tool, subject)?;
+        Ok(Job { engine: self, call, audited, view, inventory, missing, deadline })
     }
 }
 

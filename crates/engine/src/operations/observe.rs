@@ -9,8 +9,8 @@ use netsextant_platforms::addresses::{InterfaceAddress, Summary};
 use netsextant_platforms::neighbors::{Neighbor, Protocol, Unreadable};
 use netsextant_platforms::profile;
 
-use crate::gate::{Failure, Pass, Visit};
-use crate::spread::{Spread, Window};
+use crate::fan_out::{FanOut, Window};
+use crate::gate::{AuditedCall, Failure, ReadSession};
 use crate::state_reader::{Reader, Wanted};
 use crate::{Call, Engine, Error, state_reader};
 
@@ -31,60 +31,64 @@ impl Engine {
         call: &Call,
     ) -> Result<Vec<(String, Result<Observed, Failure>)>, Error> {
         let job = self.job(call, "discover_topology", None)?;
-        let (hosts, pass) = (job.select_or_all(None)?, job.pass);
-        let spread = Spread::start(hosts, Window::AtWork(at_once), move |host| observe(pass.clone(), host));
-        let outcomes = spread.collect(&call.progress).await?;
+        let (hosts, audited) = (job.select_or_all(None)?, job.audited);
+        let fan_out =
+            FanOut::start(hosts, Window::AtWork(at_once), move |host| observe(audited.clone(), host));
+        let outcomes = fan_out.collect(&call.progress).await?;
         Ok(outcomes.into_iter().map(|(host, observed)| (host.name.clone(), observed)).collect())
     }
 }
 
-async fn observe(pass: Pass, host: Arc<Host>) -> Result<Observed, Failure> {
-    let mut visit = pass.visit(&host).await?;
-    let (hostname, neighbors) = match identity_and_neighbors(&mut visit).await {
+async fn observe(audited: AuditedCall, host: Arc<Host>) -> Result<Observed, Failure> {
+    let mut session = audited.read_session(&host).await?;
+    let (hostname, neighbors) = match identity_and_neighbors(&mut session).await {
         Ok(heard) => heard,
         Err(failure) => {
-            visit.hang_up();
+            session.hang_up();
             return Err(failure);
         }
     };
-    let addresses = match profile(visit.device().platform).address_summary() {
-        Some(summary) => summarised(visit, summary).await,
-        None => from_tables(visit).await,
+    let addresses = match profile(session.device().platform).address_summary() {
+        Some(summary) => summarised(session, summary).await,
+        None => from_tables(session).await,
     };
     Ok(Observed { hostname, neighbors, addresses })
 }
 
-async fn identity_and_neighbors(visit: &mut Visit<'_>) -> Result<(String, Neighbors), Failure> {
-    let (platform, profile) = (visit.device().platform, profile(visit.device().platform));
-    let identity = visit.read(&profile.identity()).await?;
-    let hostname = visit.prompt_name().unwrap_or_else(|| identity.as_str().trim().to_owned());
+async fn identity_and_neighbors(session: &mut ReadSession<'_>) -> Result<(String, Neighbors), Failure> {
+    let (platform, profile) = (session.device().platform, profile(session.device().platform));
+    let identity = session.read(&profile.identity()).await?;
+    let hostname = session.prompt_name().unwrap_or_else(|| identity.as_str().trim().to_owned());
     let mut neighbors = Vec::new();
     // Classic IOS is asked for CDP alone: its LLDP is off unless someone turned it on.
     for source in
         profile.neighbors().iter().filter(|it| platform != Platform::Ios || it.protocol == Protocol::Cdp)
     {
-        neighbors.push((source.protocol, state_reader::neighbors::ask(visit, source).await?));
+        neighbors.push((source.protocol, state_reader::neighbors::ask(session, source).await?));
     }
     Ok((hostname, neighbors))
 }
 
-async fn summarised(mut visit: Visit<'_>, summary: &Summary) -> Result<Vec<InterfaceAddress>, String> {
+async fn summarised(
+    mut session: ReadSession<'_>,
+    summary: &Summary,
+) -> Result<Vec<InterfaceAddress>, String> {
     let outputs = async {
         let mut outputs = Vec::new();
         for read in (summary.reads)() {
-            let output = visit.read(&read).await;
+            let output = session.read(&read).await;
             outputs.push(output.map_err(|failure| format!("`{}`: {}", read.wire(), failure.cause))?);
         }
         Ok::<_, String>(outputs)
     };
     let outputs = outputs.await;
-    visit.hang_up();
+    session.hang_up();
     let parsed = (summary.parse)(&outputs?.iter().map(|text| text.as_str()).collect::<Vec<_>>());
     parsed.ok_or_else(|| "its table of addresses was not understood".to_owned())
 }
 
-async fn from_tables(visit: Visit<'_>) -> Result<Vec<InterfaceAddress>, String> {
-    let mut reader = Reader::new(visit);
+async fn from_tables(session: ReadSession<'_>) -> Result<Vec<InterfaceAddress>, String> {
+    let mut reader = Reader::new(session);
     reader.read(&Wanted::of(&[Table::Interfaces, Table::Addresses])).await;
     let (state, failures) = reader.hang_up();
     match state.status.get(&Table::Addresses) {

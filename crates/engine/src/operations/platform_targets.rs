@@ -3,7 +3,7 @@
 use netsextant_core::names;
 
 use super::Job;
-use crate::spread::{Spread, Window};
+use crate::fan_out::{FanOut, Window};
 
 impl Job<'_> {
     /// Logs in to the devices whose platform decides whether `target` names them.
@@ -12,10 +12,10 @@ impl Job<'_> {
         if undecided.is_empty() {
             return self;
         }
-        let (pass, window) = (self.pass.clone(), Window::Started(self.engine.limits.concurrency));
-        let logins = Spread::start(undecided, window, move |host| {
-            let pass = pass.clone();
-            async move { pass.visit(&host).await.is_ok() }
+        let (audited, window) = (self.audited.clone(), Window::Started(self.engine.limits.concurrency));
+        let logins = FanOut::start(undecided, window, move |host| {
+            let audited = audited.clone();
+            async move { audited.read_session(&host).await.is_ok() }
         });
         // Most of a model's time is kept for its question.
         let deadline = self.deadline.map(|_| self.call.began + self.engine.limits.call / 3);

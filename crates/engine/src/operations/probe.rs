@@ -12,10 +12,10 @@ use netsextant_platforms::state::{Echoes, Hop, Probe, echoes, hops};
 use serde_json::{Value, json};
 
 use super::Job;
+use super::collection::DeviceAnswer;
 use super::questions::{ProbeQuestion, host_address, same_family, vrf_name};
-use super::survey::Finding;
 use crate::answer::Section;
-use crate::gate::{Failure, Pass};
+use crate::gate::{AuditedCall, Failure};
 use crate::state_reader::{Reader, Wanted};
 use crate::{Error, Reply};
 
@@ -52,23 +52,23 @@ impl Job<'_> {
             question.source.as_ref().filter(|_| source.is_none()).map(|name| name.trim().to_owned());
         let plan = Arc::new(Plan { probe, interface, is_traceroute: question.is_traceroute });
         Ok(self
-            .survey(vec![host], vec![Section::outputs(None, "")], move |pass, host| {
-                ask(pass, host, plan.clone())
+            .ask_each(vec![host], vec![Section::outputs(None, "")], move |audited, host| {
+                ask(audited, host, plan.clone())
             })
             .await)
     }
 }
 
-async fn ask(pass: Pass, host: Arc<Host>, plan: Arc<Plan>) -> Result<Finding, Failure> {
+async fn ask(audited: AuditedCall, host: Arc<Host>, plan: Arc<Plan>) -> Result<DeviceAnswer, Failure> {
     let mut probe = plan.probe.clone();
     if let Some(interface) = &plan.interface {
-        probe.source = Some(address_on(&pass, &host, interface, probe.destination).await?);
+        probe.source = Some(address_on(&audited, &host, interface, probe.destination).await?);
     }
-    let mut visit = pass.visit(&host).await?;
-    let tables = &profile(visit.device().platform).tables;
+    let mut session = audited.read_session(&host).await?;
+    let tables = &profile(session.device().platform).tables;
     let text =
-        visit.read(&(if plan.is_traceroute { tables.traceroute } else { tables.ping })(&probe)).await?;
-    let notes = visit.take_notes();
+        session.read(&(if plan.is_traceroute { tables.traceroute } else { tables.ping })(&probe)).await?;
+    let notes = session.take_notes();
     let told = if plan.is_traceroute {
         tell_hops(text.as_str(), &probe, notes.is_empty())
     } else {
@@ -79,14 +79,14 @@ async fn ask(pass: Pass, host: Arc<Host>, plan: Arc<Plan>) -> Result<Finding, Fa
         return Err(Failure::new(
             format!(
                 "nothing was sent, or its reply was not understood: {}",
-                pass.quote(text.to_string(), &[])
+                audited.quote(text.to_string(), &[])
             ),
             step,
         ));
     };
     rows.iter_mut().for_each(|row| row["device"] = host.name.as_str().into());
     let (text, ()) = text.rewritten(|own| (format!("{summary}\n{}", own.trim().replace("\n\n", "\n")), ()));
-    Ok(Finding { rows, notes, has_findings: !has_arrived, ..Finding::of(text) })
+    Ok(DeviceAnswer { rows, notes, has_findings: !has_arrived, ..DeviceAnswer::of(text) })
 }
 
 struct Told {
@@ -138,12 +138,12 @@ fn tell_hops(text: &str, probe: &Probe, has_ended: bool) -> Option<Told> {
 
 /// The interface's name is only compared, and never sent.
 async fn address_on(
-    pass: &Pass,
+    audited: &AuditedCall,
     host: &Host,
     interface: &str,
     destination: IpAddr,
 ) -> Result<IpAddr, Failure> {
-    let mut reader = Reader::new(pass.visit(host).await?);
+    let mut reader = Reader::new(audited.read_session(host).await?);
     reader.read(&Wanted::of(&[Table::Addresses])).await;
     let (state, failures, _) = reader.finish();
     let on_it =

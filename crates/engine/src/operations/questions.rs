@@ -9,7 +9,7 @@ use tokio::task::block_in_place;
 
 use super::Job;
 use super::netbox::Records;
-use super::study::Study;
+use super::state_query::StateQuery;
 use crate::analysis::locate::{self, Sought};
 use crate::analysis::topology::{self, Format};
 use crate::analysis::{drift, health};
@@ -100,10 +100,14 @@ impl Job<'_> {
     }
 
     async fn check_health(&self, target: &str) -> Result<Reply, Error> {
-        let mut study = Study::of(self.select(target)?, &health::TABLES);
-        study.wanted.watches_counters = true;
-        study.wanted.checks_daemons = true;
-        self.study(study, |fleet, _| async move { Ok(block_in_place(|| health::examine(&fleet))) }).await
+        let mut state_query = StateQuery::of(self.select(target)?, &health::TABLES);
+        state_query.wanted.watches_counters = true;
+        state_query.wanted.checks_daemons = true;
+        self.conclude_from(
+            state_query,
+            |fleet, _| async move { Ok(block_in_place(|| health::examine(&fleet))) },
+        )
+        .await
     }
 
     async fn locate(&self, address: &str, target: Option<&str>) -> Result<Reply, Error> {
@@ -115,7 +119,8 @@ impl Job<'_> {
         };
         let records = self.engine.netbox.as_ref().filter(|_| self.view.is_whole()).map(|_| Records::of(self));
         let reserve = if records.is_some() { 0.25 } else { 0.05 };
-        let study = Study { reserve, ..Study::of(self.select_or_all(target)?, &locate::TABLES) };
+        let state_query =
+            StateQuery { reserve, ..StateQuery::of(self.select_or_all(target)?, &locate::TABLES) };
         let conclude = move |fleet, deadline| {
             let records = records.clone();
             async move {
@@ -126,7 +131,7 @@ impl Job<'_> {
                 Ok(conclusion)
             }
         };
-        self.study(study, conclude).await
+        self.conclude_from(state_query, conclude).await
     }
 
     async fn trace_path(&self, start: &str, destination: &str, vrf: Option<&str>) -> Result<Reply, Error> {
@@ -142,13 +147,17 @@ impl Job<'_> {
         // Where time runs out before every device is read, the path's first must not be among the unread.
         hosts.sort_by_key(|host| !matches!(&start, Start::Device(name) if *name == host.name));
         let question = trace::Question { start, destination, vrf: vrf.map(vrf_name).transpose()? };
-        let (pass, inventory) = (self.pass.clone(), self.inventory.clone());
+        let (audited, inventory) = (self.audited.clone(), self.inventory.clone());
         let conclude = move |fleet, deadline| {
             let (tracer, question) =
-                (Tracer::new(pass.clone(), inventory.clone(), fleet, deadline), question.clone());
+                (Tracer::new(audited.clone(), inventory.clone(), fleet, deadline), question.clone());
             async move { Ok(Box::pin(tracer.trace(&question)).await) }
         };
-        self.study(Study { reserve: 0.6, ..Study::of(hosts, &[Table::Addresses]) }, conclude).await
+        self.conclude_from(
+            StateQuery { reserve: 0.6, ..StateQuery::of(hosts, &[Table::Addresses]) },
+            conclude,
+        )
+        .await
     }
 
     async fn get_topology(&self, target: Option<&str>, format: Option<&str>) -> Result<Reply, Error> {
@@ -160,11 +169,10 @@ impl Job<'_> {
                 return Err(Error::Argument(format!("`format` is one of {}", topology::FORMATS.join(", "))));
             }
         };
-        let study = Study::of(self.select_or_all(target)?, &[Table::Facts, Table::Neighbors]);
-        self.study(
-            study,
-            move |fleet, _| async move { Ok(block_in_place(|| topology::draw(&fleet, format))) },
-        )
+        let state_query = StateQuery::of(self.select_or_all(target)?, &[Table::Facts, Table::Neighbors]);
+        self.conclude_from(state_query, move |fleet, _| async move {
+            Ok(block_in_place(|| topology::draw(&fleet, format)))
+        })
         .await
     }
 
@@ -180,7 +188,11 @@ impl Job<'_> {
                 Ok(block_in_place(|| drift::compare(&fleet, &documents)))
             }
         };
-        self.study(Study { reserve: 0.4, ..Study::of(self.select(target)?, &drift::TABLES) }, conclude).await
+        self.conclude_from(
+            StateQuery { reserve: 0.4, ..StateQuery::of(self.select(target)?, &drift::TABLES) },
+            conclude,
+        )
+        .await
     }
 }
 

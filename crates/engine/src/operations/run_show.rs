@@ -10,10 +10,10 @@ use netsextant_platforms::{Read, guard};
 use regex::Regex;
 use serde_json::json;
 
-use super::survey::Finding;
+use super::collection::DeviceAnswer;
 use super::{Job, pattern};
 use crate::answer::{NO_MATCH, Section};
-use crate::gate::{Failure, Pass};
+use crate::gate::{AuditedCall, Failure};
 use crate::{Error, Reply};
 
 pub const MOST_COMMANDS: usize = 25;
@@ -49,7 +49,7 @@ impl Job<'_> {
             platforms.insert(Platform::ALL.into_iter().find(takes_all).unwrap_or(Platform::Ios));
         }
         for platform in platforms {
-            plan.reads.insert(platform, plan.check(&self.pass, platform)?);
+            plan.reads.insert(platform, plan.check(&self.audited, platform)?);
         }
         let section = |(index, command): (usize, &String)| {
             let is_filtered = plan
@@ -61,30 +61,30 @@ impl Job<'_> {
         };
         let sections = plan.commands.iter().enumerate().map(section).collect();
         let plan = Arc::new(plan);
-        Ok(self.survey(hosts, sections, move |pass, host| ask(pass, host, plan.clone())).await)
+        Ok(self.ask_each(hosts, sections, move |audited, host| ask(audited, host, plan.clone())).await)
     }
 }
 
 impl Plan {
-    fn check(&self, pass: &Pass, platform: Platform) -> Result<Vec<Result<Read, Failure>>, Error> {
+    fn check(&self, audited: &AuditedCall, platform: Platform) -> Result<Vec<Result<Read, Failure>>, Error> {
         let narrow =
             |read: Read| self.only.iter().fold(read, |read, only| read.then(Filter::Include(only.clone())));
-        self.commands.iter().map(|command| Ok(pass.check(platform, command)?.map(narrow))).collect()
+        self.commands.iter().map(|command| Ok(audited.check(platform, command)?.map(narrow))).collect()
     }
 }
 
-async fn ask(pass: Pass, host: Arc<Host>, plan: Arc<Plan>) -> Result<Finding, Failure> {
-    let mut visit = pass.visit(&host).await?;
-    let mut finding = Finding::default();
-    let platform = visit.device().platform;
+async fn ask(audited: AuditedCall, host: Arc<Host>, plan: Arc<Plan>) -> Result<DeviceAnswer, Failure> {
+    let mut session = audited.read_session(&host).await?;
+    let mut answer = DeviceAnswer::default();
+    let platform = session.device().platform;
     let reads = match plan.reads.get(&platform) {
         Some(reads) => reads,
         // Its platform has only now been recognised.
-        None => &plan.check(&pass, platform).map_err(|refusal| Failure::new(refusal.to_string(), ""))?,
+        None => &plan.check(&audited, platform).map_err(|refusal| Failure::new(refusal.to_string(), ""))?,
     };
     for (section, (read, command)) in reads.iter().zip(&plan.commands).enumerate() {
         let outcome = match read {
-            Ok(read) => visit.read(read).await,
+            Ok(read) => session.read(read).await,
             Err(failure) => Err(failure.clone()),
         };
         match outcome {
@@ -94,24 +94,24 @@ async fn ask(pass: Pass, host: Arc<Host>, plan: Arc<Plan>) -> Result<Finding, Fa
                 } else {
                     String::new()
                 };
-                finding.notes.extend(visit.take_notes().iter().map(|note| format!("{about}{note}")));
-                finding.rows.extend(
+                answer.notes.extend(session.take_notes().iter().map(|note| format!("{about}{note}")));
+                answer.rows.extend(
                     plan.wants_rows.then(|| json!({"device": host.name, "command": command, "output": text})),
                 );
-                finding.outputs.push((section, text));
+                answer.outputs.push((section, text));
             }
-            Err(failure) if visit.is_lost() => {
-                finding.failures.push(failure);
+            Err(failure) if session.is_lost() => {
+                answer.failures.push(failure);
                 break;
             }
-            Err(failure) if plan.commands.len() == 1 => finding.failures.push(failure),
+            Err(failure) if plan.commands.len() == 1 => answer.failures.push(failure),
             Err(failure) => {
-                finding.failures.push(Failure {
+                answer.failures.push(Failure {
                     cause: format!("`{}`: {}", excerpt(command, 60), failure.cause),
                     ..failure
                 });
             }
         }
     }
-    Ok(finding)
+    Ok(answer)
 }

@@ -7,7 +7,7 @@ use netsextant_platforms::ConfigSource;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::survey::Finding;
+use super::collection::DeviceAnswer;
 use super::{Job, config};
 use crate::answer::{NO_MATCH, Section};
 use crate::{Error, Reply};
@@ -16,16 +16,17 @@ impl Job<'_> {
     pub(super) async fn search_config(&self, target: &str, sought: &str) -> Result<Reply, Error> {
         let hosts = self.select(target)?;
         let (sought, wants_rows) = (Arc::new(config::pattern(sought)?), self.wants_rows());
-        let ask = move |pass, host: Arc<Host>| {
+        let ask = move |audited, host: Arc<Host>| {
             let sought = sought.clone();
             async move {
                 let filter = Filter::InContext(Regex::clone(&sought));
-                let (text, notes) = config::read(&pass, &host, ConfigSource::Running, Some(&filter)).await?;
+                let (text, notes) =
+                    config::read(&audited, &host, ConfigSource::Running, Some(&filter)).await?;
                 let rows = if wants_rows { rows(&host.name, &text, &sought) } else { Vec::new() };
-                Ok(Finding { notes, rows, ..Finding::of(text) })
+                Ok(DeviceAnswer { notes, rows, ..DeviceAnswer::of(text) })
             }
         };
-        Ok(self.survey(hosts, vec![Section::outputs(None, NO_MATCH)], ask).await)
+        Ok(self.ask_each(hosts, vec![Section::outputs(None, NO_MATCH)], ask).await)
     }
 }
 

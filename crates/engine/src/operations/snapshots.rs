@@ -9,7 +9,7 @@ use netsextant_inventory::Host;
 use serde_json::json;
 
 use super::Job;
-use super::study::Study;
+use super::state_query::StateQuery;
 use crate::analysis::{Conclusion, Fleet, changes, counted};
 use crate::answer::Document;
 use crate::snapshots::{Label, Late, Snapshot};
@@ -24,10 +24,10 @@ impl Engine {
     }
 }
 
-fn everything(hosts: Vec<Arc<Host>>) -> Study {
-    let mut study = Study::of(hosts, &Table::ALL);
-    study.wanted.has_config = true;
-    study
+fn everything(hosts: Vec<Arc<Host>>) -> StateQuery {
+    let mut state_query = StateQuery::of(hosts, &Table::ALL);
+    state_query.wanted.has_config = true;
+    state_query
 }
 
 fn snapshot_of(fleet: &Fleet, label: Label) -> Snapshot {
@@ -100,7 +100,7 @@ impl Job<'_> {
             conclusion.rows.push(json!({"name": name, "devices": count}));
             Ok(conclusion)
         };
-        self.study(everything(hosts), move |fleet, _| std::future::ready(save(&fleet))).await
+        self.conclude_from(everything(hosts), move |fleet, _| std::future::ready(save(&fleet))).await
     }
 
     pub(super) fn list_snapshots(&self) -> Result<Reply, Error> {
@@ -149,7 +149,7 @@ impl Job<'_> {
         let (label, title) = (self.label("now", ""), format!("{title} to now"));
         let compare =
             move |fleet: &Fleet| changes::between(&before, &snapshot_of(fleet, label.clone()), &title);
-        self.study(everything(hosts), move |fleet, _| {
+        self.conclude_from(everything(hosts), move |fleet, _| {
             std::future::ready(Ok(tokio::task::block_in_place(|| compare(&fleet))))
         })
         .await

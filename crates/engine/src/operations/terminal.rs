@@ -4,15 +4,15 @@
 use netsextant_core::grant::Role;
 use netsextant_core::{Device, Masked, Secret};
 
-use crate::access::{Handover, Verdict};
+use crate::access::{Handover, LoginOutcome};
 use crate::audit::Event;
-use crate::gate::Pass;
+use crate::gate::AuditedCall;
 use crate::{Call, Engine, Error};
 
 /// A call of a `terminal_` tool that is on record.
 pub struct TerminalCall<'a> {
     engine: &'a Engine,
-    pass: Pass,
+    audited: AuditedCall,
     device: &'a str,
 }
 
@@ -24,7 +24,7 @@ impl Engine {
         device: &'a str,
     ) -> Result<TerminalCall<'a>, Error> {
         call.caller.demand(Role::Terminal).map_err(Error::Argument)?;
-        Ok(TerminalCall { engine: self, pass: self.gate.admit(&call.caller, tool, Some(device))?, device })
+        Ok(TerminalCall { engine: self, audited: self.gate.admit(&call.caller, tool, Some(device))?, device })
     }
 }
 
@@ -33,7 +33,7 @@ impl TerminalCall<'_> {
     pub async fn log_in(
         &self,
         device: &Device,
-        pane: impl AsyncFnOnce(Handover) -> Result<Verdict, String>,
+        pane: impl AsyncFnOnce(Handover) -> Result<LoginOutcome, String>,
     ) -> Result<(), String> {
         if !device.allow.terminal {
             return Err(format!("{} has no `terminal` in its `allow`", device.name));
@@ -41,7 +41,7 @@ impl TerminalCall<'_> {
         self.record(Event::Connecting, None)?;
         self.engine.gate.dialer.hand_over(device, pane).await?.map_err(|fault| {
             let secrets: Vec<Secret> = device.known_secrets().cloned().collect();
-            format!("{}: {}", device.name, self.pass.explain_without(fault, &secrets))
+            format!("{}: {}", device.name, self.audited.explain_without(fault, &secrets))
         })
     }
 
@@ -60,10 +60,10 @@ impl TerminalCall<'_> {
 
     /// Without fingerprints: a terminal echoes what is typed, so a guess could be checked against one.
     pub fn mask(&self, screen: String, credentials: &[Secret]) -> Masked {
-        self.pass.mask(screen, credentials)
+        self.audited.mask(screen, credentials)
     }
 
     fn record(&self, event: Event, detail: Option<&str>) -> Result<(), String> {
-        self.pass.record(event, Some(self.device), None, detail).map_err(|error| error.to_string())
+        self.audited.record(event, Some(self.device), None, detail).map_err(|error| error.to_string())
     }
 }

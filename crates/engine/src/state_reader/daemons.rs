@@ -11,14 +11,14 @@ impl Reader<'_> {
         let stopped = std::mem::take(&mut self.stopped_daemons);
         let mut purposes = vec![Purpose::Unknown; stopped.len()];
         if !stopped.is_empty()
-            && !self.visit.is_lost()
-            && let Ok(reply) = self.visit.read(&read_files()).await
+            && !self.session.is_lost()
+            && let Ok(reply) = self.session.read(&read_files()).await
         {
             purposes = stopped.iter().map(|daemon| daemon.purpose_in_files(reply.as_str())).collect();
         }
         if purposes.contains(&Purpose::Unknown)
-            && !self.visit.is_lost()
-            && let Ok(reply) = self.visit.read(&read_watchfrr()).await
+            && !self.session.is_lost()
+            && let Ok(reply) = self.session.read(&read_watchfrr()).await
         {
             for (daemon, purpose) in stopped.iter().zip(&mut purposes) {
                 if *purpose == Purpose::Unknown {

@@ -4,7 +4,7 @@ use netsextant_core::Platform;
 use netsextant_core::state::Table;
 use netsextant_platforms::state::{Parsed, says_it_is_off};
 
-use crate::access::Trouble;
+use crate::access::FailureKind;
 use crate::gate::Failure;
 
 const READ_IT_RAW: &str = "read it with run_show";
@@ -73,7 +73,7 @@ fn is_on_every_device(table: Table) -> bool {
 
 /// Whether the device itself answered, so that another command may do better.
 pub fn is_a_refusal(failure: &Failure) -> bool {
-    matches!(failure.trouble, Trouble::CommandFailed | Trouble::NoJsonForm)
+    matches!(failure.kind, FailureKind::CommandFailed | FailureKind::NoJsonForm)
 }
 
 pub fn of_skipped(parsed: &Parsed) -> Option<Failure> {

@@ -17,8 +17,8 @@ use netsextant_platforms::state::{Parsed, Part, Tables, Unread};
 use tokio::time::Instant;
 
 use self::miss::Miss;
-use crate::access::Trouble;
-use crate::gate::{Failure, Visit};
+use crate::access::FailureKind;
+use crate::gate::{Failure, ReadSession};
 use crate::off_the_loop;
 
 /// Between the two readings of a device's error counters.
@@ -46,7 +46,7 @@ impl Wanted {
 }
 
 pub struct Reader<'a> {
-    visit: Visit<'a>,
+    session: ReadSession<'a>,
     tables: &'static Tables,
     state: State,
     failures: Vec<Failure>,
@@ -55,10 +55,10 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(visit: Visit<'a>) -> Self {
-        let tables = &profile(visit.device().platform).tables;
+    pub fn new(session: ReadSession<'a>) -> Self {
+        let tables = &profile(session.device().platform).tables;
         Self {
-            visit,
+            session,
             tables,
             state: State::default(),
             failures: Vec::new(),
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         let (began, mut counted) = (crate::now(), Instant::now());
         for table in tables {
             let status = match table {
-                _ if self.visit.is_lost() => Status::Unknown,
+                _ if self.session.is_lost() => Status::Unknown,
                 Table::Routes => self.routes(wanted).await,
                 Table::Neighbors => self.neighbors().await,
                 _ => self.table(table).await,
@@ -95,7 +95,8 @@ impl<'a> Reader<'a> {
             }
         }
         if wanted.tables.contains(&Table::Facts) && self.state.status[&Table::Facts] != Status::Unknown {
-            self.state.facts.hostname = self.state.facts.hostname.take().or_else(|| self.visit.prompt_name());
+            self.state.facts.hostname =
+                self.state.facts.hostname.take().or_else(|| self.session.prompt_name());
         }
         if wanted.counts_overlay && self.state.knows_all_of(Table::Bgp) {
             self.overlay().await;
@@ -105,7 +106,7 @@ impl<'a> Reader<'a> {
         }
         self.state.read_during = [began, crate::now()];
         let has_errors = self.state.interfaces.iter().any(|it| it.in_errors.max(it.out_errors) > Some(0));
-        if wanted.watches_counters && has_errors && !self.visit.is_lost() {
+        if wanted.watches_counters && has_errors && !self.session.is_lost() {
             tokio::time::sleep_until(counted + COUNTER_GAP).await;
             let first = std::mem::take(&mut self.state.interfaces);
             self.table(Table::Interfaces).await;
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
 
     /// The same, and ends the session.
     pub fn hang_up(self) -> (State, Vec<Failure>) {
-        self.visit.hang_up();
+        self.session.hang_up();
         (self.state, self.failures)
     }
 
@@ -130,7 +131,7 @@ impl<'a> Reader<'a> {
     }
 
     async fn table(&mut self, table: Table) -> Status {
-        let platform = self.visit.device().platform;
+        let platform = self.session.device().platform;
         let mut parts = (self.tables.parts)(table, &self.scopes());
         if parts.is_empty() {
             return Status::NotSupported(String::new());
@@ -142,11 +143,11 @@ impl<'a> Reader<'a> {
         }
         let (mut refused, mut has_read_neighbors) = (Vec::new(), false);
         for part in &parts {
-            if part.is_of_speakers && !has_read_neighbors {
+            if part.is_of_igp_interfaces && !has_read_neighbors {
                 continue;
             }
             let outcome = self.part(table, part).await;
-            if !part.is_of_speakers {
+            if !part.is_of_igp_interfaces {
                 has_read_neighbors = outcome.is_ok();
             }
             match outcome {
@@ -167,7 +168,7 @@ impl<'a> Reader<'a> {
                 Err(Miss::Failed(failure)) => {
                     self.fail(table, failure);
                     has_gaps = true;
-                    if !was_read || self.visit.is_lost() {
+                    if !was_read || self.session.is_lost() {
                         break;
                     }
                 }
@@ -192,7 +193,7 @@ impl<'a> Reader<'a> {
                 self.state.status.insert(Table::Bgp, Status::Partial);
             }
         }
-        self.state.tidy(self.visit.device().platform);
+        self.state.tidy(self.session.device().platform);
     }
 
     /// A device that lacks the command lacks the feature. Any other failure is a gap in `table`.
@@ -216,8 +217,8 @@ impl<'a> Reader<'a> {
             self.fail(table, Failure::new(cause, "look for them with run_show"));
             return false;
         }
-        if part.is_of_speakers {
-            self.state.lacks_speakers.insert(table);
+        if part.is_of_igp_interfaces {
+            self.state.lacks_igp_interfaces.insert(table);
         }
         self.notes.push(format!("it has no `{command}`, so `{}` lacks what that would show", table.name()));
         true
@@ -244,8 +245,11 @@ impl<'a> Reader<'a> {
 
     fn fail(&mut self, table: Table, failure: Failure) {
         // A device that is out of reach is so for every table.
-        let cause =
-            if self.visit.is_lost() { failure.cause } else { format!("{}: {}", table.name(), failure.cause) };
+        let cause = if self.session.is_lost() {
+            failure.cause
+        } else {
+            format!("{}: {}", table.name(), failure.cause)
+        };
         if self.failures.iter().all(|known| known.cause != cause) {
             self.failures.push(Failure { cause, ..failure });
         }
@@ -253,12 +257,12 @@ impl<'a> Reader<'a> {
 
     /// Tries each way until one is understood.
     async fn part(&mut self, table: Table, part: &Part) -> Result<Parsed, Miss> {
-        let device = self.visit.device();
+        let device = self.session.device();
         let mut worst = Miss::NotSupported(String::new());
         // Why the ways for newer releases gave nothing, unless the device lacks them.
         let mut newer_failure: Option<String> = None;
         for way in &part.ways {
-            let miss = match self.visit.read(&way.read).await {
+            let miss = match self.session.read(&way.read).await {
                 Ok(text) => match off_the_loop(text.as_str().len(), || way.parse(text.as_str())) {
                     Ok(mut parsed) => {
                         if let Some(cause) = newer_failure.filter(|_| way.is_for_older_releases) {
@@ -272,7 +276,7 @@ impl<'a> Reader<'a> {
                 Err(failure) if miss::is_a_refusal(&failure) => {
                     Miss::of_refusal(table, part.is_optional, failure)
                 }
-                Err(failure) if failure.trouble == Trouble::NeedsShell => Miss::Failed(failure),
+                Err(failure) if failure.kind == FailureKind::NeedsShell => Miss::Failed(failure),
                 Err(failure) => return Err(Miss::Failed(failure)),
             };
             if let (Miss::Failed(failure), false) = (&miss, way.is_for_older_releases) {

@@ -5,12 +5,12 @@ use netsextant_platforms::neighbors::{self, Neighbor, Source, Unreadable};
 use netsextant_platforms::profile;
 
 use super::{Miss, Reader, status};
-use crate::access::Trouble;
-use crate::gate::{Failure, Visit};
+use crate::access::FailureKind;
+use crate::gate::{Failure, ReadSession};
 
 impl Reader<'_> {
     pub(super) async fn neighbors(&mut self) -> Status {
-        let (platform, table) = (self.visit.device().platform, Table::Neighbors);
+        let (platform, table) = (self.session.device().platform, Table::Neighbors);
         for part in (self.tables.parts)(table, &[]) {
             if let Ok(parsed) = self.part(table, &part).await {
                 let is_whole = self.take_in(table, parsed);
@@ -41,8 +41,8 @@ impl Reader<'_> {
     }
 
     async fn heard(&mut self, source: &Source) -> Result<Vec<Neighbor>, Miss> {
-        let (device, read) = (self.visit.device(), (source.brief)());
-        ask(&mut self.visit, source).await.map_err(Miss::Failed)?.map_err(|unreadable| match unreadable {
+        let (device, read) = (self.session.device(), (source.brief)());
+        ask(&mut self.session, source).await.map_err(Miss::Failed)?.map_err(|unreadable| match unreadable {
             Unreadable::NotEnabled(words) => Miss::NotConfigured(words),
             Unreadable::NotUnderstood(words) => Miss::not_understood(read.wire(), &words),
             Unreadable::Refused(words) => {
@@ -57,18 +57,18 @@ impl Reader<'_> {
 
 /// The brief list, and the detail only where that has cut a name or lacks a port.
 pub async fn ask(
-    visit: &mut Visit<'_>,
+    session: &mut ReadSession<'_>,
     source: &Source,
 ) -> Result<Result<Vec<Neighbor>, Unreadable>, Failure> {
-    let platform = visit.device().platform;
-    let mut found = match visit.read(&(source.brief)()).await {
+    let platform = session.device().platform;
+    let mut found = match session.read(&(source.brief)()).await {
         Ok(text) => neighbors::parse(platform, text.as_str()),
-        Err(failure) if failure.trouble == Trouble::CommandFailed => Err(Unreadable::Refused(failure.cause)),
+        Err(failure) if failure.kind == FailureKind::CommandFailed => Err(Unreadable::Refused(failure.cause)),
         Err(failure) => return Err(failure),
     };
     if let (Ok(found), Some(read)) = (&mut found, source.detail())
         && found.iter().any(Neighbor::lacks_detail)
-        && let Ok(text) = visit.read(&read).await
+        && let Ok(text) = session.read(&read).await
     {
         let detailed = neighbors::parse(platform, text.as_str()).unwrap_or_default();
         found.iter_mut().for_each(|neighbor| neighbor.complete_from(&detailed));

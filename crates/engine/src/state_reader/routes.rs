@@ -42,7 +42,7 @@ impl Reader<'_> {
             statuses.push(Status::Unknown);
         }
         for scope in scopes {
-            if self.visit.is_lost() {
+            if self.session.is_lost() {
                 statuses.push(Status::Unknown);
                 break;
             }
@@ -62,7 +62,7 @@ impl Reader<'_> {
                 Err(miss) => self.status_after(miss),
             });
         }
-        self.state.tidy(self.visit.device().platform);
+        self.state.tidy(self.session.device().platform);
         let any = |wanted: &[Status]| statuses.iter().any(|status| wanted.contains(status));
         status(any(&[Status::Whole, Status::Partial]), any(&[Status::Partial, Status::Unknown]))
             .unwrap_or_else(|| statuses.swap_remove(0))
@@ -113,7 +113,7 @@ impl Reader<'_> {
         else {
             return Ok(believed);
         };
-        kernel.state.tidy(self.visit.device().platform);
+        kernel.state.tidy(self.session.device().platform);
         let installed = kernel.state.best_route(vrf.as_str(), wanted).cloned();
         // An unnumbered next hop may have another address in each.
         let gist = |it: &Route| {
@@ -137,7 +137,7 @@ impl Reader<'_> {
     /// Asked for one address, some devices don't offer a supernet or their default route.
     async fn ask_for(&mut self, vrf: &Vrf, wanted: IpNet) -> Result<Option<Route>, Miss> {
         let scope = Scope { vrf: vrf.clone(), is_v6: wanted.addr().is_ipv6() };
-        let platform = self.visit.device().platform;
+        let platform = self.session.device().platform;
         let best = |mut parsed: Parsed| match miss::of_skipped(&parsed) {
             Some(failure) => Err(Miss::Failed(failure)),
             None => {
@@ -147,7 +147,7 @@ impl Reader<'_> {
         };
         let direct =
             self.part(Table::Routes, &(self.tables.routes)(&scope, Some(wanted))).await.and_then(best);
-        if matches!(direct, Ok(Some(_)) | Err(Miss::NotConfigured(_))) || self.visit.is_lost() {
+        if matches!(direct, Ok(Some(_)) | Err(Miss::NotConfigured(_))) || self.session.is_lost() {
             return direct;
         }
         match self.list(&scope).await? {

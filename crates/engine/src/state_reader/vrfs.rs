@@ -30,7 +30,7 @@ impl Reader<'_> {
     fn vrfs_and_families(&self) -> impl Iterator<Item = (&str, bool)> {
         let addressed = self.state.addresses.iter().map(|it| (it.vrf.as_str(), it.address.addr().is_ipv6()));
         // On these platforms each VRF that has an interface has an IPv4 table.
-        let platform = self.visit.device().platform;
+        let platform = self.session.device().platform;
         let always_routes =
             matches!(platform, Platform::Frr | Platform::Linux | Platform::Eos | Platform::Nxos);
         let of_interfaces = self.state.vrfs.values().filter(move |_| always_routes);

@@ -14,8 +14,8 @@ use netsextant_inventory::Inventory;
 use tokio::time::Instant;
 
 use self::walk::{Node, Path};
-use crate::analysis::{Conclusion, Fleet, Known};
-use crate::gate::Pass;
+use crate::analysis::{Conclusion, DeviceState, Fleet};
+use crate::gate::AuditedCall;
 use crate::state_reader::{Reader, Wanted};
 use crate::within;
 
@@ -33,7 +33,7 @@ pub struct Question {
 }
 
 pub struct Tracer {
-    pass: Pass,
+    audited: AuditedCall,
     inventory: Arc<Inventory>,
     /// Every device's addresses. All else is read as the path needs it.
     fleet: Fleet,
@@ -44,9 +44,14 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(pass: Pass, inventory: Arc<Inventory>, fleet: Fleet, deadline: Option<Instant>) -> Self {
+    pub fn new(
+        audited: AuditedCall,
+        inventory: Arc<Inventory>,
+        fleet: Fleet,
+        deadline: Option<Instant>,
+    ) -> Self {
         Self {
-            pass,
+            audited,
             inventory,
             fleet,
             deadline,
@@ -106,10 +111,11 @@ impl Tracer {
 
     /// Where a packet from `address` first meets a device: the one that has it, or else its gateway.
     fn entry(&mut self, address: IpAddr, vrf: Option<&Vrf>) -> Result<Node, String> {
-        let fits = |(_, it): &(&Known, &Address)| {
+        let fits = |(_, it): &(&DeviceState, &Address)| {
             it.state != LinkState::Shut && vrf.is_none_or(|vrf| vrf.as_str() == it.vrf)
         };
-        let mut candidates: Vec<(&Known, &Address)> = self.fleet.holders(address).filter(fits).collect();
+        let mut candidates: Vec<(&DeviceState, &Address)> =
+            self.fleet.holders(address).filter(fits).collect();
         if candidates.is_empty() {
             let routers = self.fleet.all().filter(|device| device.platform != Platform::Linux);
             let all = routers.flat_map(|device| device.state.addresses.iter().map(move |it| (device, it)));
@@ -147,10 +153,10 @@ impl Tracer {
     async fn route(&mut self, node: &Node, address: IpAddr) -> Result<Option<Route>, String> {
         let key = (node.clone(), address);
         if !self.routes.contains_key(&key) {
-            let (pass, host) =
-                (&self.pass, self.inventory.host(&node.device).ok_or("it left the inventory")?);
+            let (audited, host) =
+                (&self.audited, self.inventory.host(&node.device).ok_or("it left the inventory")?);
             let ask = async {
-                let mut reader = Reader::new(pass.visit(host).await?);
+                let mut reader = Reader::new(audited.read_session(host).await?);
                 reader.route_for(&node.vrf, address.into()).await.map(|route| (route, reader.finish().2))
             };
             let outcome = match within(self.deadline, ask).await {
@@ -188,9 +194,9 @@ impl Tracer {
     async fn table(&mut self, device: &str, table: Table) -> Arc<State> {
         let key = (device.to_owned(), table);
         if !self.tables.contains_key(&key) {
-            let (pass, host) = (&self.pass, self.inventory.host(device));
+            let (audited, host) = (&self.audited, self.inventory.host(device));
             let ask = async {
-                let mut reader = Reader::new(pass.visit(host?).await.ok()?);
+                let mut reader = Reader::new(audited.read_session(host?).await.ok()?);
                 reader.read(&Wanted::of(&[table])).await;
                 Some(reader.finish().0)
             };

@@ -18,7 +18,7 @@ use rustyline::{
 
 use super::configure::PENDING;
 use super::grammar::Mode;
-use super::{Shell, Surroundings, parse};
+use super::{EngineOptions, Shell, parse};
 
 const UNSETTABLE: &str = "
   Selection     Can be unset
@@ -58,7 +58,7 @@ fn piped_line() -> io::Result<Option<String>> {
 
 /// Blocks until the operator leaves, and says whether all went well. From a pipe, a failed command
 /// or a change that is left uncommitted means that it did not.
-pub fn run(surroundings: Surroundings) -> io::Result<bool> {
+pub fn run(surroundings: EngineOptions) -> io::Result<bool> {
     let shell = Shell::new(surroundings);
     if io::stdin().is_terminal() {
         at_a_terminal(shell).map(|()| true).map_err(io::Error::other)

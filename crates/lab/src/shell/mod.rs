@@ -25,7 +25,7 @@ pub use crate::discovery::MakeEngine;
 use crate::logs::Logs;
 
 /// What the shell takes from the program around it.
-pub struct Surroundings {
+pub struct EngineOptions {
     pub root: Root,
     pub make_engine: Box<MakeEngine>,
     /// Each has a progress bar of its own.
@@ -35,7 +35,7 @@ pub struct Surroundings {
 }
 
 struct Shell {
-    surroundings: Surroundings,
+    surroundings: EngineOptions,
     logs: Logs,
     mode: Mode,
     /// None in EXEC mode.
@@ -47,7 +47,7 @@ struct Shell {
 type Outcome = Result<Vec<String>, String>;
 
 impl Shell {
-    fn new(surroundings: Surroundings) -> Self {
+    fn new(surroundings: EngineOptions) -> Self {
         Self {
             logs: Logs::under(&surroundings.root.logs()),
             surroundings,

@@ -14,7 +14,7 @@ use netsextant_core::device::Transport;
 use netsextant_core::names::excerpt;
 use netsextant_core::redact::MASK_START;
 use netsextant_core::{Device, Secret};
-use netsextant_engine::{Call, Engine, Handover, TerminalCall, Verdict, View, estimate_tokens};
+use netsextant_engine::{Call, Engine, Handover, LoginOutcome, TerminalCall, View, estimate_tokens};
 use netsextant_inventory::lab::{AccessInfo, Kind, Root, Tree, rules};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -93,7 +93,7 @@ impl Terminals {
         session: &Session,
         device: &Device,
     ) -> Result<(), String> {
-        let pane = async |handover: Handover| -> Result<Verdict, String> {
+        let pane = async |handover: Handover| -> Result<LoginOutcome, String> {
             let record = Record {
                 log: std::path::absolute(self.logs.create(&device.name)?.1).map_err(message)?,
                 destination: destination(device),

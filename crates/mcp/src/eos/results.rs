@@ -1,7 +1,7 @@
 //! One device's entry in a result.
 
 use netsextant_core::device::Transport;
-use netsextant_engine::{Batched, Failure, Trouble};
+use netsextant_engine::{Batched, Failure, FailureKind};
 use netsextant_inventory::Host;
 use netsextant_inventory::eos::CatalogHost;
 use serde_json::{Value, json};
@@ -97,28 +97,30 @@ fn facts(name: &str, entries: &[Value]) -> Result<Value, Coded> {
 }
 
 fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> Coded {
-    let code = match (failure.trouble, tool) {
-        (Trouble::NoJsonForm, DeviceTool::Show { .. }) => "json_output_unavailable",
-        (Trouble::TooLarge, _) => "response_size_exceeded",
-        (Trouble::Other | Trouble::NotRecorded | Trouble::NeedsShell, _) => tool.names().1,
+    let code = match (failure.kind, tool) {
+        (FailureKind::NoJsonForm, DeviceTool::Show { .. }) => "json_output_unavailable",
+        (FailureKind::TooLarge, _) => "response_size_exceeded",
+        (FailureKind::Other | FailureKind::NotRecorded | FailureKind::NeedsShell, _) => tool.names().1,
         _ if !is_over_eapi => tool.names().1,
-        (Trouble::Unreachable, _) => "eapi_transport_error",
-        (Trouble::TimedOut, _) => "eapi_request_timeout",
-        (Trouble::CutShort, _) => "eapi_request_aborted",
-        (Trouble::LoginRejected | Trouble::HttpStatus, _) => "eapi_http_error",
-        (Trouble::NotJson, _) => "eapi_response_invalid_json",
-        (Trouble::CommandFailed | Trouble::NoJsonForm | Trouble::EnableRejected, _) => "eapi_json_rpc_error",
-        (Trouble::NotAResult, _) => "eapi_payload_invalid",
-        (Trouble::NoText, DeviceTool::Logging { .. }) => "logging_payload_invalid",
-        (Trouble::NoText, DeviceTool::RunningConfig { .. }) => "running_config_payload_invalid",
-        (Trouble::NoText, _) => "eapi_text_output_invalid",
+        (FailureKind::Unreachable, _) => "eapi_transport_error",
+        (FailureKind::TimedOut, _) => "eapi_request_timeout",
+        (FailureKind::CutShort, _) => "eapi_request_aborted",
+        (FailureKind::LoginRejected | FailureKind::HttpStatus, _) => "eapi_http_error",
+        (FailureKind::NotJson, _) => "eapi_response_invalid_json",
+        (FailureKind::CommandFailed | FailureKind::NoJsonForm | FailureKind::EnableRejected, _) => {
+            "eapi_json_rpc_error"
+        }
+        (FailureKind::NotAResult, _) => "eapi_payload_invalid",
+        (FailureKind::NoText, DeviceTool::Logging { .. }) => "logging_payload_invalid",
+        (FailureKind::NoText, DeviceTool::RunningConfig { .. }) => "running_config_payload_invalid",
+        (FailureKind::NoText, _) => "eapi_text_output_invalid",
     };
-    let advice = match failure.trouble {
+    let advice = match failure.kind {
         _ if failure.cause.contains("certificate is not trusted") => {
             "; the operator can name its CA's file or, for a switch's own certificate, turn this host's check off \
              (`mcp_validate_certs: false` in its inventory, or `tls_fingerprint` in netsextant.yaml)"
         }
-        Trouble::NoJsonForm => "; ask with output_format text or auto",
+        FailureKind::NoJsonForm => "; ask with output_format text or auto",
         _ => "",
     };
     Coded::new(code, format!("{}{advice}", failure.cause))

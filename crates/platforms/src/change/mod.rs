@@ -1,17 +1,17 @@
 //! Changing a device through its CLI. Each OS that can do so behind a timer has a [`Procedure`].
 //! Junos, which is changed over NETCONF, has `junos::steps` instead.
 
+mod command;
 mod lines;
-mod order;
 pub(crate) mod read_back;
 pub(crate) mod settings;
 mod words;
 
 use netsextant_core::Platform;
 
+pub use self::command::{Channel, ConfigCommand, Guarded, Lands, Objection, When};
+pub(crate) use self::command::{accepts_unless_marked, says};
 pub use self::lines::Lines;
-pub use self::order::{Channel, Guarded, Lands, Objection, Order, When};
-pub(crate) use self::order::{accepts_unless_marked, says};
 pub use self::read_back::ReadBack;
 pub use self::settings::Setting;
 pub(crate) use self::words::{Forbidden, is_negation};
@@ -42,16 +42,16 @@ pub enum Timer {
     Other(String),
 }
 
-type Orders = fn(&Ticket) -> Vec<Order>;
+type Commands = fn(&Ticket) -> Vec<ConfigCommand>;
 
 /// Each list of orders starts and ends outside configuration mode, unless it says otherwise.
 pub struct Procedure {
     /// They fail, saying how to mend it, where the device lacks what a rollback needs.
-    pub prerequisites: fn(&Lines) -> Vec<Order>,
-    pub timer: fn() -> Order,
+    pub prerequisites: fn(&Lines) -> Vec<ConfigCommand>,
+    pub timer: fn() -> ConfigCommand,
     /// None for a reply that is not understood.
     pub read_timer: fn(&str, &Ticket) -> Option<Timer>,
-    pub configuration: fn() -> Order,
+    pub configuration: fn() -> ConfigCommand,
     /// Of the configuration: a text that is equal for two that mean the same.
     pub gist: fn(&str) -> String,
     /// Of a running or start-up configuration, without the lines in which those two always differ.
@@ -61,7 +61,7 @@ pub struct Procedure {
     /// Starts the timer, and makes the lines live. It is also given the running configuration.
     pub arm: fn(&Ticket, &Lines, &str) -> Guarded,
     pub confirm: fn(&Ticket) -> Guarded,
-    pub revert: Orders,
+    pub revert: Commands,
     /// None where a rollback puts the whole configuration back, whoever has edited it.
     pub archive: Option<Archive>,
     /// None where what is committed is what boots.
@@ -75,17 +75,17 @@ pub struct Procedure {
 
 impl Procedure {
     /// Leaves configuration mode, if the session is in it.
-    pub fn leave() -> [Order; 1] {
-        [Order::end()]
+    pub fn leave() -> [ConfigCommand; 1] {
+        [ConfigCommand::end()]
     }
 }
 
 /// The copies of the configuration that a timer keeps on the device, to take back only our own lines.
 pub struct Archive {
-    pub list: fn(&Ticket) -> Order,
+    pub list: fn(&Ticket) -> ConfigCommand,
     pub read: fn(&str) -> Copies,
     /// Deletes them, once the change has been rolled back.
-    pub forget: Orders,
+    pub forget: Commands,
 }
 
 /// None is masked.
@@ -98,23 +98,23 @@ pub struct Copies {
 }
 
 pub struct Startup {
-    pub show: fn() -> Order,
+    pub show: fn() -> ConfigCommand,
     /// The configuration in the reply to that, if it is whole.
     pub text: fn(&str) -> Option<&str>,
     /// Copies the running configuration there.
-    pub write: fn() -> Order,
+    pub write: fn() -> ConfigCommand,
 }
 
 pub struct Candidate {
     /// Given the running configuration: the place of the first line that the device might run as a command.
     pub first_unknown: fn(&Lines, &str) -> Option<usize>,
     /// The last reply holds the diff. They may end in configuration mode.
-    pub load: fn(&Ticket, &Lines) -> Vec<Order>,
+    pub load: fn(&Ticket, &Lines) -> Vec<ConfigCommand>,
     pub difference: fn(&str) -> String,
     /// Asks why a commit failed.
-    pub explain: Option<fn() -> Order>,
+    pub explain: Option<fn() -> ConfigCommand>,
     /// It may start in configuration mode.
-    pub discard: Orders,
+    pub discard: Commands,
 }
 
 /// Whether a rollback timer can be armed there: by a [`procedure`], or on Junos over NETCONF.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use netsextant_core::interface::is_same;
 
 use super::settings::{self, Setting};
-use super::{Lines, Order};
+use super::{ConfigCommand, Lines};
 use crate::guard::abbreviates;
 
 /// Refusals that leave no doubt.
@@ -24,7 +24,7 @@ const CERTAIN: [&str; 7] = [
 /// A second opinion on a line whose reply looked like a refusal.
 pub struct ReadBack {
     /// It prints the running configuration, in the mode that the line leaves the session in.
-    pub order: Order,
+    pub command: ConfigCommand,
     lines: Arc<Lines>,
     /// The line's place. One past the last stands for leaving configuration mode.
     place: usize,
@@ -32,16 +32,16 @@ pub struct ReadBack {
     before: Arc<str>,
 }
 
-/// Gives each line among `orders` its read-back, and the last order too, which ends configuration mode.
-pub(crate) fn add_to(orders: &mut [Order], lines: &Lines, before: &str) {
+/// Gives each line among `commands` its read-back, and the last order too, which ends configuration mode.
+pub(crate) fn add_to(commands: &mut [ConfigCommand], lines: &Lines, before: &str) {
     let (lines, before): (Arc<Lines>, Arc<str>) = (Arc::new(lines.clone()), before.into());
     let read_back = |command, place| {
         let (lines, before) = (lines.clone(), before.clone());
-        Box::new(ReadBack { order: Order::show(command), lines, place, before })
+        Box::new(ReadBack { command: ConfigCommand::show(command), lines, place, before })
     };
-    let Some((end, earlier)) = orders.split_last_mut() else { return };
-    for order in earlier {
-        order.read_back = order.line.map(|place| read_back("do show running-config", place));
+    let Some((end, earlier)) = commands.split_last_mut() else { return };
+    for command in earlier {
+        command.read_back = command.line.map(|place| read_back("do show running-config", place));
     }
     end.read_back = Some(read_back("show running-config", lines.iter().count()));
 }
@@ -175,7 +175,7 @@ mod tests {
     fn is_found(typed: &str, from: &str, to: &str) -> bool {
         let lines = Arc::new(Lines::check(Platform::Ios, &[typed.into()]).unwrap());
         let place = lines.iter().count() - 1;
-        ReadBack { order: Order::end(), lines, place, before: BEFORE.into() }
+        ReadBack { command: ConfigCommand::end(), lines, place, before: BEFORE.into() }
             .finds_it_in(&BEFORE.replace(from, to))
     }
 

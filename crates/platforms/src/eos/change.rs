@@ -6,8 +6,8 @@ use netsextant_core::outline;
 use serde_json::Value;
 
 use crate::change::{
-    Candidate, Forbidden, Guarded, Lands, Lines, Order, Procedure, Startup, Ticket, Timer, if_whole, says,
-    settings, statements,
+    Candidate, ConfigCommand, Forbidden, Guarded, Lands, Lines, Procedure, Startup, Ticket, Timer, if_whole,
+    says, settings, statements,
 };
 use crate::guard::abbreviates;
 
@@ -15,9 +15,9 @@ const IN_SESSION: &str = "(config-s-";
 
 pub static PROCEDURE: Procedure = Procedure {
     prerequisites: |_| Vec::new(),
-    timer: || Order::show("show configuration sessions detail | json"),
+    timer: || ConfigCommand::show("show configuration sessions detail | json"),
     read_timer,
-    configuration: || Order::show("show running-config"),
+    configuration: || ConfigCommand::show("show running-config"),
     gist: statements,
     settings: |configuration| settings::without(configuration, &[]),
     candidate: Some(Candidate {
@@ -29,7 +29,7 @@ pub static PROCEDURE: Procedure = Procedure {
             reply.trim().lines().skip_while(is_heading).collect::<Vec<_>>().join("\n")
         },
         explain: None,
-        discard: |ticket| vec![Order::end(), of_session(ticket, "abort")],
+        discard: |ticket| vec![ConfigCommand::end(), of_session(ticket, "abort")],
     }),
     arm: |ticket, _, _| {
         let (hours, minutes) = (ticket.minutes / 60, ticket.minutes % 60);
@@ -39,10 +39,12 @@ pub static PROCEDURE: Procedure = Procedure {
     revert: |ticket| vec![of_session(ticket, "abort").committing()],
     archive: None,
     startup: Some(Startup {
-        show: || Order::show("show startup-config"),
+        show: || ConfigCommand::show("show startup-config"),
         text: if_whole,
         write: || {
-            Order::new("write memory", Lands::Unmoved).committing().judged(says("completed successfully"))
+            ConfigCommand::new("write memory", Lands::Unmoved)
+                .committing()
+                .judged(says("completed successfully"))
         },
     }),
     is_bound_to_session: false,
@@ -63,24 +65,26 @@ pub static PROCEDURE: Procedure = Procedure {
     ],
 };
 
-fn of_session(ticket: &Ticket, action: &str) -> Order {
-    Order::new(format!("configure session {} {action}", ticket.name()), Lands::Outside)
+fn of_session(ticket: &Ticket, action: &str) -> ConfigCommand {
+    ConfigCommand::new(format!("configure session {} {action}", ticket.name()), Lands::Outside)
 }
 
 /// eAPI shows no prompt, so nothing tells whether an `exit` would leave the session. None is sent:
 /// the session is entered anew, and then the modes that the next line stands in.
-fn load(ticket: &Ticket, lines: &Lines) -> Vec<Order> {
-    let enter = || Order::new(format!("configure session {}", ticket.name()), Lands::Inside(IN_SESSION));
-    let end = || Order::new("end", Lands::Outside);
-    let mut orders = vec![enter()];
+fn load(ticket: &Ticket, lines: &Lines) -> Vec<ConfigCommand> {
+    let enter =
+        || ConfigCommand::new(format!("configure session {}", ticket.name()), Lands::Inside(IN_SESSION));
+    let end = || ConfigCommand::new("end", Lands::Outside);
+    let mut commands = vec![enter()];
     for step in walk(&lines.text()) {
         match step {
-            Step::Top => orders.extend([end(), enter()]),
-            Step::Line(place) => orders.extend(Order::lines(lines, IN_SESSION).nth(place)),
+            Step::Top => commands.extend([end(), enter()]),
+            Step::Line(place) => commands.extend(ConfigCommand::lines(lines, IN_SESSION).nth(place)),
         }
     }
-    orders.extend([end(), Order::show(format!("show session-config named {} diffs", ticket.name()))]);
-    orders
+    commands
+        .extend([end(), ConfigCommand::show(format!("show session-config named {} diffs", ticket.name()))]);
+    commands
 }
 
 #[derive(Debug, PartialEq)]

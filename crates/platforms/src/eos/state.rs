@@ -116,20 +116,20 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
         Table::Ospf => (
             vec![
                 Part::twice("show ip ospf neighbor vrf all", JSON, json::ospf, text::ospf),
-                Part::cli("show ip ospf interface vrf all", text::ospf_speakers).of_speakers(),
+                Part::cli("show ip ospf interface vrf all", text::ospf_interfaces).of_igp_interfaces(),
             ],
             // One pair for `ipv6 router ospf`, and one for `router ospfv3`.
             vec![
                 Part::cli("show ipv6 ospf neighbor vrf all | json", json::ospf).optional(),
-                Part::cli("show ipv6 ospf interface vrf all", text::ospf3_speakers).of_speakers(),
+                Part::cli("show ipv6 ospf interface vrf all", text::ospf3_interfaces).of_igp_interfaces(),
                 Part::cli("show ospfv3 neighbor vrf all | json", json::ospf).optional(),
-                Part::cli("show ospfv3 interface vrf all", text::ospf3_speakers).of_speakers(),
+                Part::cli("show ospfv3 interface vrf all", text::ospf3_interfaces).of_igp_interfaces(),
             ],
         ),
         Table::Isis => (
             vec![
                 Part::twice("show isis neighbors vrf all", JSON, json::isis, text::isis),
-                Part::cli("show isis interface vrf all", text::isis_speakers).of_speakers(),
+                Part::cli("show isis interface vrf all", text::isis_interfaces).of_igp_interfaces(),
             ],
             vec![],
         ),

@@ -1,7 +1,7 @@
 //! vtysh has no timer, so `rollback.sh` keeps one on the router. Each line is live as it is typed.
 
 use crate::change::{
-    Archive, Channel, Copies, Forbidden, Guarded, Lands, Lines, Objection, Order, Procedure, Setting,
+    Archive, Channel, ConfigCommand, Copies, Forbidden, Guarded, Lands, Lines, Objection, Procedure, Setting,
     Startup, Ticket, Timer, if_whole, read_back, says, settings,
 };
 
@@ -15,7 +15,7 @@ pub static PROCEDURE: Procedure = Procedure {
     prerequisites: |_| vec![script("check").judged(prerequisites)],
     timer: || script("timer"),
     read_timer,
-    configuration: || Order::show("show running-config"),
+    configuration: || ConfigCommand::show("show running-config"),
     gist,
     settings: settings_of,
     candidate: None,
@@ -30,7 +30,7 @@ pub static PROCEDURE: Procedure = Procedure {
     startup: Some(Startup {
         show: || script("startup"),
         text: |reply| reply.trim_end().strip_suffix(DONE),
-        write: || Order::new("write memory", Lands::Unmoved).committing().judged(saved),
+        write: || ConfigCommand::new("write memory", Lands::Unmoved).committing().judged(saved),
     }),
     is_bound_to_session: false,
     // With a home, vtysh would keep each line in a history file.
@@ -43,9 +43,9 @@ pub static PROCEDURE: Procedure = Procedure {
     ],
 };
 
-fn script(arguments: &str) -> Order {
-    let order = Order::new(format!("sh -s {arguments}"), Lands::Unmoved).slow().judged(says(DONE));
-    Order { name: format!("rollback timer: {arguments}"), channel: Channel::Shell(SCRIPT), ..order }
+fn script(arguments: &str) -> ConfigCommand {
+    let command = ConfigCommand::new(format!("sh -s {arguments}"), Lands::Unmoved).slow().judged(says(DONE));
+    ConfigCommand { name: format!("rollback timer: {arguments}"), channel: Channel::Shell(SCRIPT), ..command }
 }
 
 fn prerequisites(reply: &str) -> Result<Vec<String>, Objection> {
@@ -78,13 +78,13 @@ fn prerequisites(reply: &str) -> Result<Vec<String>, Objection> {
 
 fn arm(ticket: &Ticket, lines: &Lines, running: &str) -> Guarded {
     let start = script(&format!("start {} {}", ticket.id, 60 * u32::from(ticket.minutes))).committing();
-    let mut orders = vec![start, Order::new("configure terminal", Lands::Inside(""))];
-    orders.extend(Order::lines(lines, "").map(|line| line.judged(taken)));
-    orders.push(Order::end().judged(taken));
-    read_back::add_to(&mut orders, lines, running);
+    let mut commands = vec![start, ConfigCommand::new("configure terminal", Lands::Inside(""))];
+    commands.extend(ConfigCommand::lines(lines, "").map(|line| line.judged(taken)));
+    commands.push(ConfigCommand::end().judged(taken));
+    read_back::add_to(&mut commands, lines, running);
     // It is quick, and no reply to it means that a line has cut us off.
-    orders.push(Order { is_slow: false, ..script(&format!("typed {}", ticket.id)) });
-    Guarded(orders)
+    commands.push(ConfigCommand { is_slow: false, ..script(&format!("typed {}", ticket.id)) });
+    Guarded(commands)
 }
 
 /// The daemons mark few of their refusals, and say nothing of most lines that they take.

@@ -46,14 +46,14 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
         Table::Bgp => vec![Part::cli("show bgp vrf all neighbors json", json::bgp)],
         Table::Ospf => vec![
             Part::twice("show ip ospf vrf all neighbor", "json", json::ospf, text::ospf),
-            Part::cli("show ip ospf vrf all interface", text::ospf_speakers).of_speakers(),
+            Part::cli("show ip ospf vrf all interface", text::ospf_interfaces).of_igp_interfaces(),
             // In JSON, these are one object for each VRF, with nothing to join them.
             Part::cli("show ipv6 ospf6 vrf all neighbor", text::ospf3).optional(),
-            Part::cli("show ipv6 ospf6 vrf all interface", text::ospf3_speakers).of_speakers(),
+            Part::cli("show ipv6 ospf6 vrf all interface", text::ospf3_interfaces).of_igp_interfaces(),
         ],
         Table::Isis => vec![
             Part::cli("show isis vrf all neighbor", text::isis),
-            Part::cli("show isis vrf all interface detail", text::isis_speakers).of_speakers(),
+            Part::cli("show isis vrf all interface detail", text::isis_interfaces).of_igp_interfaces(),
         ],
         Table::Lags | Table::Vlans | Table::Arp | Table::Mac => host::parts(table, scopes),
         Table::Neighbors | Table::Routes => Vec::new(),

@@ -1,7 +1,7 @@
 //! The revert timer, which puts back a copy that the device archives. Each line is live as it is typed.
 
 use crate::change::{
-    Forbidden, Guarded, Lands, Lines, Objection, Order, Procedure, Startup, Ticket, Timer, if_whole,
+    ConfigCommand, Forbidden, Guarded, Lands, Lines, Objection, Procedure, Startup, Ticket, Timer, if_whole,
     is_negation, read_back, says, settings, statements,
 };
 use crate::guard::abbreviates;
@@ -13,25 +13,25 @@ const UNLIKE_IN_STARTUP: [&str; 3] =
 
 pub static PROCEDURE: Procedure = Procedure {
     prerequisites,
-    timer: || Order::new(TIMER, Lands::Unmoved).judged(|_| Ok(Vec::new())),
+    timer: || ConfigCommand::new(TIMER, Lands::Unmoved).judged(|_| Ok(Vec::new())),
     read_timer,
-    configuration: || Order::show("show running-config"),
+    configuration: || ConfigCommand::show("show running-config"),
     gist: statements,
     settings: |configuration| settings::without(configuration, &UNLIKE_IN_STARTUP),
     candidate: None,
     arm,
-    confirm: |_| Guarded(vec![Order::new("configure confirm", Lands::Outside).committing()]),
+    confirm: |_| Guarded(vec![ConfigCommand::new("configure confirm", Lands::Outside).committing()]),
     // It lists each line that it could not take back; the configuration that is read back tells the same.
     // It asks what each of its own lines would ask, such as for each user that it removes.
     revert: |_| {
-        let revert = Order::new("configure revert now", Lands::Outside).committing();
+        let revert = ConfigCommand::new("configure revert now", Lands::Outside).committing();
         vec![revert.answering("[confirm]", "").judged(|_| Ok(Vec::new()))]
     },
     archive: None,
     startup: Some(Startup {
-        show: || Order::show("show startup-config"),
+        show: || ConfigCommand::show("show startup-config"),
         text: if_whole,
-        write: || Order::new("write memory", Lands::Unmoved).committing().judged(says("[OK]")),
+        write: || ConfigCommand::new("write memory", Lands::Unmoved).committing().judged(says("[OK]")),
     }),
     is_bound_to_session: false,
     program: None,
@@ -51,8 +51,8 @@ pub static PROCEDURE: Procedure = Procedure {
     ],
 };
 
-fn prerequisites(lines: &Lines) -> Vec<Order> {
-    let archive = Order::new("show archive", Lands::Unmoved).judged(|reply| {
+fn prerequisites(lines: &Lines) -> Vec<ConfigCommand> {
+    let archive = ConfigCommand::new("show archive", Lands::Unmoved).judged(|reply| {
         if reply.contains("The next archive file") {
             return Ok(Vec::new());
         } else if reply.contains("not enabled") || !reply.contains('%') {
@@ -64,7 +64,7 @@ fn prerequisites(lines: &Lines) -> Vec<Order> {
         }
         Err(Objection::quoting(reply))
     });
-    let vlans = Order::show("show running-config").judged(|reply| {
+    let vlans = ConfigCommand::show("show running-config").judged(|reply| {
         let is_kept =
             reply.lines().any(|line| matches!(line.trim_end(), "vtp mode transparent" | "vtp mode off"));
         let cause = "it keeps VLANs outside its configuration, so the rollback would not undo a `vlan` line";
@@ -81,19 +81,20 @@ fn prerequisites(lines: &Lines) -> Vec<Order> {
 /// Some releases start the timer only when configuration mode ends, so it is left, and the timer is
 /// seen to run, before any line is typed.
 fn arm(ticket: &Ticket, lines: &Lines, running: &str) -> Guarded {
-    let start = Order::new(format!("configure terminal revert timer {}", ticket.minutes), Lands::Inside(""));
-    let mut orders = vec![
+    let start =
+        ConfigCommand::new(format!("configure terminal revert timer {}", ticket.minutes), Lands::Inside(""));
+    let mut commands = vec![
         start.committing().judged(says("Backing up current running config")),
-        Order::end(),
-        Order::new(TIMER, Lands::Unmoved).judged(says("Timer value")),
-        Order::new("configure terminal", Lands::Inside("")),
+        ConfigCommand::end(),
+        ConfigCommand::new(TIMER, Lands::Unmoved).judged(says("Timer value")),
+        ConfigCommand::new("configure terminal", Lands::Inside("")),
     ];
     // IOS XE asks before it removes an account.
     let question = "This operation will remove all username related";
-    orders.extend(Order::lines(lines, "").map(|line| line.answering(question, "")));
-    orders.push(Order::end());
-    read_back::add_to(&mut orders, lines, running);
-    Guarded(orders)
+    commands.extend(ConfigCommand::lines(lines, "").map(|line| line.answering(question, "")));
+    commands.push(ConfigCommand::end());
+    read_back::add_to(&mut commands, lines, running);
+    Guarded(commands)
 }
 
 /// The timer has no name. Ours is the one with our user and our minutes, while ours would still run.

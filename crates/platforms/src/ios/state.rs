@@ -73,7 +73,7 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
         Table::Ospf => {
             let mut parts = vec![
                 Part::cli("show ip ospf neighbor", text::ospf),
-                Part::cli("show ip ospf interface", text::ospf_speakers).of_speakers(),
+                Part::cli("show ip ospf interface", text::ospf_interfaces).of_igp_interfaces(),
             ];
             if has_v6 {
                 // The older commands show only the IPv6 family.
@@ -81,19 +81,21 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
                 parts.push(
                     neighbors.or_on_older(Part::cli("show ipv6 ospf neighbor", text::ospf3)).optional(),
                 );
-                let speakers = Part::cli("show ospfv3 interface", text::ospf3_speakers);
-                let older = Part::cli("show ipv6 ospf interface", text::ospf3_speakers);
-                parts.push(speakers.or_on_older(older).of_speakers());
+                let igp_interfaces = Part::cli("show ospfv3 interface", text::ospf3_interfaces);
+                let older = Part::cli("show ipv6 ospf interface", text::ospf3_interfaces);
+                parts.push(igp_interfaces.or_on_older(older).of_igp_interfaces());
             }
             if scopes.iter().any(|scope| scope.is_v6 && !scope.vrf.is_default()) {
                 parts.push(Part::cli("show ospfv3 vrf * neighbor", text::ospf3).optional());
-                parts.push(Part::cli("show ospfv3 vrf * interface", text::ospf3_speakers).of_speakers());
+                parts.push(
+                    Part::cli("show ospfv3 vrf * interface", text::ospf3_interfaces).of_igp_interfaces(),
+                );
             }
             parts
         }
         Table::Isis => vec![
             Part::cli("show isis neighbors", text::isis),
-            Part::cli("show clns interface", text::isis_speakers).of_speakers(),
+            Part::cli("show clns interface", text::isis_interfaces).of_igp_interfaces(),
         ],
         Table::Arp => {
             let part = |scope: &Scope| {

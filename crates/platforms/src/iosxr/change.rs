@@ -1,7 +1,7 @@
 //! A trial commit, which only the session that made it can confirm.
 
 use crate::change::{
-    Candidate, Forbidden, Guarded, Lands, Lines, Objection, Order, Procedure, Ticket, Timer, When,
+    Candidate, ConfigCommand, Forbidden, Guarded, Lands, Lines, Objection, Procedure, Ticket, Timer, When,
     accepts_unless_marked, says, settings, statements,
 };
 
@@ -11,9 +11,9 @@ const SLOW_COMMIT: &str = "This could be a few minutes";
 
 pub static PROCEDURE: Procedure = Procedure {
     prerequisites: |_| Vec::new(),
-    timer: || Order::show("show configuration sessions detail"),
+    timer: || ConfigCommand::show("show configuration sessions detail"),
     read_timer,
-    configuration: || Order::show("show running-config"),
+    configuration: || ConfigCommand::show("show running-config"),
     gist: statements,
     settings: |configuration| settings::without(configuration, &[]),
     candidate: Some(Candidate {
@@ -21,8 +21,10 @@ pub static PROCEDURE: Procedure = Procedure {
         first_unknown: |_, _| None,
         load,
         difference,
-        explain: Some(|| Order::show("show configuration failed")),
-        discard: |_| vec![Order { when: When::Configuring, ..Order::new("abort", Lands::Outside) }],
+        explain: Some(|| ConfigCommand::show("show configuration failed")),
+        discard: |_| {
+            vec![ConfigCommand { when: When::Configuring, ..ConfigCommand::new("abort", Lands::Outside) }]
+        },
     }),
     arm: |ticket, _, _| {
         let commit = format!("commit label {} confirmed {}", ticket.name(), 60 * u32::from(ticket.minutes));
@@ -30,19 +32,21 @@ pub static PROCEDURE: Procedure = Procedure {
             true => Err(Objection::quoting(reply)),
             false => accepts_unless_marked(reply),
         };
-        Guarded(vec![Order::new(commit, AT_THE_TOP).committing().answering(SLOW_COMMIT, "").judged(judge)])
+        Guarded(vec![
+            ConfigCommand::new(commit, AT_THE_TOP).committing().answering(SLOW_COMMIT, "").judged(judge),
+        ])
     },
     confirm: |_| {
         Guarded(vec![
-            Order::new("commit", AT_THE_TOP)
+            ConfigCommand::new("commit", AT_THE_TOP)
                 .committing()
                 .answering(SLOW_COMMIT, "")
                 .judged(says("Confirming commit")),
-            Order::end(),
+            ConfigCommand::end(),
         ])
     },
     // `end` may also ask whether to commit staged lines. That question is never answered.
-    revert: |_| vec![Order::end().committing().answering("Do you wish to exit?", "yes")],
+    revert: |_| vec![ConfigCommand::end().committing().answering("Do you wish to exit?", "yes")],
     archive: None,
     startup: None,
     is_bound_to_session: true,
@@ -53,13 +57,13 @@ pub static PROCEDURE: Procedure = Procedure {
     ],
 };
 
-fn load(_: &Ticket, lines: &Lines) -> Vec<Order> {
-    let mut orders = vec![Order::new("configure exclusive", AT_THE_TOP)];
-    orders.extend(Order::lines(lines, ""));
+fn load(_: &Ticket, lines: &Lines) -> Vec<ConfigCommand> {
+    let mut commands = vec![ConfigCommand::new("configure exclusive", AT_THE_TOP)];
+    commands.extend(ConfigCommand::lines(lines, ""));
     // It fails within a policy or a set that the lines left open.
-    orders.push(Order { when: When::InSubmode, ..Order::new("root", AT_THE_TOP) });
-    orders.push(Order::show("show commit changes diff"));
-    orders
+    commands.push(ConfigCommand { when: When::InSubmode, ..ConfigCommand::new("root", AT_THE_TOP) });
+    commands.push(ConfigCommand::show("show commit changes diff"));
+    commands
 }
 
 /// Without the time and the heading before it.

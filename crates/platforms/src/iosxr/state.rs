@@ -67,17 +67,23 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
         ],
         Table::Ospf => vec![
             (true, Part::cli("show ospf neighbor", text::ospf)),
-            (true, Part::cli("show ospf interface", text::ospf_speakers).of_speakers()),
+            (true, Part::cli("show ospf interface", text::ospf_interfaces).of_igp_interfaces()),
             (has_vrfs(false), Part::cli("show ospf vrf all neighbor", text::ospf)),
-            (has_vrfs(false), Part::cli("show ospf vrf all interface", text::ospf_speakers).of_speakers()),
+            (
+                has_vrfs(false),
+                Part::cli("show ospf vrf all interface", text::ospf_interfaces).of_igp_interfaces(),
+            ),
             (has_v6, Part::cli("show ospfv3 neighbor", text::ospf3).optional()),
-            (has_v6, Part::cli("show ospfv3 interface", text::ospf3_speakers).of_speakers()),
+            (has_v6, Part::cli("show ospfv3 interface", text::ospf3_interfaces).of_igp_interfaces()),
             (has_vrfs(true), Part::cli("show ospfv3 vrf all neighbor", text::ospf3).optional()),
-            (has_vrfs(true), Part::cli("show ospfv3 vrf all interface", text::ospf3_speakers).of_speakers()),
+            (
+                has_vrfs(true),
+                Part::cli("show ospfv3 vrf all interface", text::ospf3_interfaces).of_igp_interfaces(),
+            ),
         ],
         Table::Isis => vec![
             (true, Part::cli("show isis neighbors", text::isis)),
-            (true, Part::cli("show isis interface", text::isis_speakers).of_speakers()),
+            (true, Part::cli("show isis interface", text::isis_interfaces).of_igp_interfaces()),
         ],
         Table::Arp => {
             let part = |scope: &Scope| {

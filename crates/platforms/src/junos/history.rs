@@ -20,7 +20,7 @@ struct Commit {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum HistoryStatus {
     /// The history goes back to before it, and it is not there.
     Absent,
     /// The history no longer goes back that far.
@@ -91,19 +91,19 @@ impl History {
     }
 
     /// `base` is what [`Self::newest`] was before the commit.
-    pub fn standing(&self, id: &str, base: &str) -> Standing {
+    pub fn status(&self, id: &str, base: &str) -> HistoryStatus {
         let is = |commit: &Commit, action| commit.log.trim_matches('"') == log(action, id);
         let Some(place) = self.0.iter().position(|commit| is(commit, "apply")) else {
             let reaches_back = base.is_empty() || self.0.iter().any(|commit| commit.mark() == base);
-            return if reaches_back { Standing::Absent } else { Standing::Forgotten };
+            return if reaches_back { HistoryStatus::Absent } else { HistoryStatus::Forgotten };
         };
         match place.checked_sub(1).map(|next| &self.0[next]) {
-            None if self.0[place].is_pending => Standing::Pending,
-            None => Standing::Unmarked,
-            Some(next) if is(next, "confirm") => Standing::Confirmed,
-            Some(next) if is(next, "revert") => Standing::Reverted,
-            Some(next) if next.user == "root" && next.client == "other" => Standing::TimedOut,
-            Some(next) => Standing::Overtaken { by: next.user.clone() },
+            None if self.0[place].is_pending => HistoryStatus::Pending,
+            None => HistoryStatus::Unmarked,
+            Some(next) if is(next, "confirm") => HistoryStatus::Confirmed,
+            Some(next) if is(next, "revert") => HistoryStatus::Reverted,
+            Some(next) if next.user == "root" && next.client == "other" => HistoryStatus::TimedOut,
+            Some(next) => HistoryStatus::Overtaken { by: next.user.clone() },
         }
     }
 }

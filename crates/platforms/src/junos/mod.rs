@@ -14,7 +14,7 @@ pub mod steps;
 mod text;
 mod xml;
 
-pub use self::history::{History, Standing};
+pub use self::history::{History, HistoryStatus};
 pub use self::layout::{Caveats, Layout};
 pub use self::lines::fit_for_masking;
 pub use self::questions::{Flows, Part, Question, SaIndex};

@@ -120,7 +120,7 @@ fn ospf(protocol: &str, text: Parser, scopes: &[Scope]) -> Vec<Part> {
     let mut parts = vec![if protocol == "ospf" { neighbors } else { neighbors.optional() }];
     for scope in instances(scopes) {
         let command = format!("show {protocol} interface detail");
-        parts.push(in_instance(&command, &scope, xml::ospf_speakers).of_speakers());
+        parts.push(in_instance(&command, &scope, xml::ospf_interfaces).of_igp_interfaces());
     }
     parts
 }
@@ -128,11 +128,11 @@ fn ospf(protocol: &str, text: Parser, scopes: &[Scope]) -> Vec<Part> {
 fn isis(scopes: &[Scope]) -> Vec<Part> {
     let mut parts = vec![
         Part::twice("show isis adjacency", XML, xml::isis, text::isis),
-        in_instance("show isis interface", &Scope::default(), xml::isis_speakers).of_speakers(),
+        in_instance("show isis interface", &Scope::default(), xml::isis_interfaces).of_igp_interfaces(),
     ];
     for scope in instances(scopes).iter().filter(|scope| !scope.vrf.is_default()) {
         parts.push(in_instance("show isis adjacency", scope, xml::isis).optional());
-        parts.push(in_instance("show isis interface", scope, xml::isis_speakers).of_speakers());
+        parts.push(in_instance("show isis interface", scope, xml::isis_interfaces).of_igp_interfaces());
     }
     parts
 }

@@ -3,8 +3,8 @@
 use ipnet::IpNet;
 use netsextant_core::mac::Mac;
 use netsextant_core::state::{
-    Action, Address, ArpEntry, BgpPeer, DEFAULT_VRF, Igp, IsisNeighbor, Lag, LinkState, MacEntry, MacKind,
-    NextHop, OspfNeighbor, Port, Speaker, Vlan,
+    Action, Address, ArpEntry, BgpPeer, DEFAULT_VRF, Igp, IgpInterface, IsisNeighbor, Lag, LinkState,
+    MacEntry, MacKind, NextHop, OspfNeighbor, Port, Vlan,
 };
 use netsextant_core::xml::Element;
 
@@ -298,13 +298,13 @@ pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
     })
 }
 
-pub fn ospf_speakers(output: &str, parsed: &mut Parsed) -> Option<()> {
+pub fn ospf_interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "ospf", &["ospf-interface", "ospf3-interface"], |it, parsed| {
         let interface = some(it.value("interface-name"))?;
         let is_quiet = it.child("passive").is_some()
             || it.value("ospf-interface-state") == "Down"
             || interface.starts_with("lo0");
-        parsed.state.speakers.extend((!is_quiet).then(|| Speaker {
+        parsed.state.igp_interfaces.extend((!is_quiet).then(|| IgpInterface {
             igp: if it.name == "ospf-interface" { Igp::Ospf } else { Igp::Ospf3 },
             interface,
             is_point_to_point: it.value("interface-type") == "P2P",
@@ -329,15 +329,21 @@ pub fn isis(output: &str, parsed: &mut Parsed) -> Option<()> {
     })
 }
 
-pub fn isis_speakers(output: &str, parsed: &mut Parsed) -> Option<()> {
+pub fn isis_interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "isis-interface", &["isis-interface"], |it, parsed| {
         let levels = ["one", "two"].map(|level| it.value(&format!("isis-interface-state-{level}")));
         let has_router = it.children.iter().any(|it| it.name.starts_with("dr-id"));
         let is_point_to_point = levels.contains(&"Point to Point");
         let interface = some(it.value("interface-name"))?;
-        let speaker =
-            Speaker { igp: Igp::Isis, interface, is_point_to_point, area: None, hello: None, dead: None };
-        parsed.state.speakers.extend((is_point_to_point || has_router).then_some(speaker));
+        let igp_interface = IgpInterface {
+            igp: Igp::Isis,
+            interface,
+            is_point_to_point,
+            area: None,
+            hello: None,
+            dead: None,
+        };
+        parsed.state.igp_interfaces.extend((is_point_to_point || has_router).then_some(igp_interface));
         Some(())
     })
 }

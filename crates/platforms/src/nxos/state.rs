@@ -74,14 +74,14 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
         Table::Ospf => (
             vec![
                 Part::twice("show ip ospf neighbors vrf all", JSON, json::ospf, text::ospf),
-                Part::cli("show ip ospf interface vrf all", text::ospf_speakers).of_speakers(),
+                Part::cli("show ip ospf interface vrf all", text::ospf_interfaces).of_igp_interfaces(),
             ],
             Some(Part::cli("show ospfv3 neighbors vrf all", text::ospf3).optional()),
         ),
         Table::Isis => (
             vec![
                 Part::cli("show isis adjacency vrf all", text::isis),
-                Part::cli("show isis interface vrf all", text::isis_speakers).of_speakers(),
+                Part::cli("show isis interface vrf all", text::isis_interfaces).of_igp_interfaces(),
             ],
             None,
         ),
@@ -94,7 +94,7 @@ fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
     };
     parts.extend(for_v6.filter(|_| has_v6));
     if table == Table::Ospf && has_v6 {
-        parts.push(Part::cli("show ospfv3 interface vrf all", text::ospf3_speakers).of_speakers());
+        parts.push(Part::cli("show ospfv3 interface vrf all", text::ospf3_interfaces).of_igp_interfaces());
     }
     parts
 }

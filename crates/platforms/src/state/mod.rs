@@ -56,7 +56,7 @@ pub struct Part {
     /// A device may lack the command and still have the table, as with IPv6.
     pub is_optional: bool,
     /// It shows the interfaces of the protocol whose neighbours an earlier part has just shown.
-    pub is_of_speakers: bool,
+    pub is_of_igp_interfaces: bool,
 }
 
 pub struct Way {
@@ -86,7 +86,7 @@ pub enum Unread {
 
 impl Part {
     pub(crate) fn of(read: Read, parser: Parser) -> Self {
-        Self { ways: Vec::new(), is_optional: false, is_of_speakers: false }.or_read(read, parser)
+        Self { ways: Vec::new(), is_optional: false, is_of_igp_interfaces: false }.or_read(read, parser)
     }
 
     /// `command` must hold nothing from outside the program but addresses and checked names.
@@ -117,8 +117,8 @@ impl Part {
         Self { is_optional: true, ..self }
     }
 
-    pub(crate) fn of_speakers(self) -> Self {
-        Self { is_optional: true, is_of_speakers: true, ..self }
+    pub(crate) fn of_igp_interfaces(self) -> Self {
+        Self { is_optional: true, is_of_igp_interfaces: true, ..self }
     }
 
     /// Whether its commands name this VRF, and show no other.

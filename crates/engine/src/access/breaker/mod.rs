@@ -22,7 +22,7 @@ use tokio::sync::Notify;
 
 use self::count::{Count, Id, MINUTE, Millis, NoRoom, OpenTry};
 use self::file::CountFile;
-use super::fault::{CHECK_LOGIN, Trouble};
+use super::fault::{CHECK_LOGIN, FailureKind};
 use super::{Fault, lock};
 
 /// In the state folder.
@@ -167,10 +167,10 @@ impl Breaker {
 }
 
 fn held_back(account: Account, reason: NoRoom) -> Fault {
-    let (what, step, trouble) = match account {
-        Account::User(_) => ("login", CHECK_LOGIN, Trouble::LoginRejected),
+    let (what, step, kind) = match account {
+        Account::User(_) => ("login", CHECK_LOGIN, FailureKind::LoginRejected),
         Account::Enable => {
-            ("enable secret", "have the operator check `enable_password`", Trouble::EnableRejected)
+            ("enable secret", "have the operator check `enable_password`", FailureKind::EnableRejected)
         }
     };
     let not_tried = "not tried, to keep the account from being locked";
@@ -190,7 +190,7 @@ fn held_back(account: Account, reason: NoRoom) -> Fault {
             ),
         ),
     };
-    Fault::new(cause, step).of_kind(trouble)
+    Fault::new(cause, step).of_kind(kind)
 }
 
 impl Local {

@@ -4,7 +4,7 @@ use netsextant_core::interface::is_one_of;
 use netsextant_core::state::{Address, LinkState, is_link_local};
 
 use super::{Examination, Kind, Place, Severity};
-use crate::analysis::Known;
+use crate::analysis::DeviceState;
 
 /// Bridges within one host, and management ports: had those the same address, we could not have reached both.
 const PRIVATE: [&str; 10] =
@@ -35,7 +35,7 @@ impl<'a> Examination<'a> {
         }
     }
 
-    fn rivals(&self, own: &Address) -> Vec<(&'a Known, &'a Address)> {
+    fn rivals(&self, own: &Address) -> Vec<(&'a DeviceState, &'a Address)> {
         let counts = |it: &Address| {
             it.vrf == own.vrf
                 && it.state == LinkState::Up
@@ -48,9 +48,9 @@ impl<'a> Examination<'a> {
         }
     }
 
-    fn is_by_design(&self, holders: &[(&Known, &Address)]) -> bool {
+    fn is_by_design(&self, holders: &[(&DeviceState, &Address)]) -> bool {
         // An anycast address stands beside a loopback address that is the device's alone.
-        let is_anycast = |(device, it): &(&Known, &Address)| {
+        let is_anycast = |(device, it): &(&DeviceState, &Address)| {
             let mut loopbacks =
                 device.state.addresses.iter().filter(|other| is_one_of(&LOOPBACKS, &other.interface));
             let is_unique = |other: &Address| {
@@ -58,7 +58,7 @@ impl<'a> Examination<'a> {
             };
             is_one_of(&LOOPBACKS, &it.interface) && loopbacks.any(is_unique)
         };
-        let is_a_gateway = |(device, it): &(&Known, &Address)| {
+        let is_a_gateway = |(device, it): &(&DeviceState, &Address)| {
             is_one_of(&VLANS, &it.interface)
                 && device.state.interfaces.iter().any(|port| is_one_of(&VXLAN, &port.interface))
         };

@@ -7,7 +7,7 @@ use netsextant_platforms::state::Topic;
 
 use super::{Examination, Kind, Place, Severity, next_step};
 use crate::analysis::wiring::{Link, named_in_description};
-use crate::analysis::{End, Known};
+use crate::analysis::{DeviceState, End};
 
 const FEWEST_OLD_ERRORS: u64 = 10;
 /// Errors that have stopped are told where they hit one packet in this many.
@@ -24,7 +24,7 @@ impl Examination<'_> {
         self.wiring.links.iter().for_each(|link| _ = self.disagreements(link));
     }
 
-    fn ports_down(&mut self, device: &Known) {
+    fn ports_down(&mut self, device: &DeviceState) {
         let mut idle = Vec::new();
         for port in device.state.interfaces.iter().filter(|port| port.state == LinkState::Down) {
             let name = &port.interface;
@@ -80,7 +80,7 @@ impl Examination<'_> {
         }
     }
 
-    fn port_channels(&mut self, device: &Known) {
+    fn port_channels(&mut self, device: &DeviceState) {
         for row in &device.state.lags {
             let (Some(member), Some(state)) = (&row.member, &row.member_state) else { continue };
             let is_shut = |name: &str| device.port(name).is_some_and(|port| port.state == LinkState::Shut);
@@ -107,7 +107,7 @@ impl Examination<'_> {
         }
     }
 
-    fn errors(&mut self, device: &Known, port: &Port) {
+    fn errors(&mut self, device: &DeviceState, port: &Port) {
         let later = device.state.interfaces_later.iter().find(|it| it.interface == port.interface);
         let ways = [
             ("input", port.in_errors, later.and_then(|it| it.in_errors), port.in_packets),

@@ -14,7 +14,7 @@ use netsextant_platforms::profile;
 use netsextant_platforms::state::Topic;
 use serde_json::json;
 
-use super::{Conclusion, End, Fleet, Known, Wiring};
+use super::{Conclusion, DeviceState, End, Fleet, Wiring};
 
 pub const TABLES: [Table; 8] = [
     Table::Facts,
@@ -99,7 +99,7 @@ struct Examination<'a> {
 }
 
 impl Place {
-    fn of_device(device: &Known) -> Self {
+    fn of_device(device: &DeviceState) -> Self {
         Self { name: device.name.clone(), devices: vec![device.name.clone()] }
     }
 }
@@ -141,7 +141,7 @@ impl Examination<'_> {
     }
 }
 
-fn next_step(device: &Known, topic: Topic) -> String {
+fn next_step(device: &DeviceState, topic: Topic) -> String {
     match (profile(device.platform).tables.more_about)(topic) {
         Some(command) => format!("run_show target={} `{command}`", device.name),
         None => format!("get_logs target={}", device.name),
@@ -190,13 +190,13 @@ pub fn examine(fleet: &Fleet) -> Conclusion {
     conclusion
 }
 
-fn hears_an_unread_device(fleet: &Fleet, device: &Known) -> bool {
+fn hears_an_unread_device(fleet: &Fleet, device: &DeviceState) -> bool {
     let is_unread =
         |name: &str| fleet.resolve(name).map_or(fleet.is_scoped, |name| fleet.get(name).is_none());
     device.state.neighbors.iter().any(|it| is_unread(&it.neighbor))
 }
 
-fn note_limits(fleet: &Fleet, device: &Known, conclusion: &mut Conclusion) {
+fn note_limits(fleet: &Fleet, device: &DeviceState, conclusion: &mut Conclusion) {
     for (table, status) in &device.state.status {
         if matches!(status, Status::NotSupported(words) if !words.is_empty()) {
             conclusion

@@ -4,13 +4,13 @@ use std::net::IpAddr;
 
 use netsextant_core::interface::is_same;
 use netsextant_core::state::{
-    Address, BgpPeer, DEFAULT_VRF, Igp, LinkState, NO_NEIGHBOR, OspfNeighbor, Speaker, Status, Table,
+    Address, BgpPeer, DEFAULT_VRF, Igp, IgpInterface, LinkState, NO_NEIGHBOR, OspfNeighbor, Status, Table,
     rough_time,
 };
 use netsextant_platforms::state::Topic;
 
 use super::{Examination, Kind, Place, Severity, next_step};
-use crate::analysis::{End, Known};
+use crate::analysis::{DeviceState, End};
 
 impl<'a> Examination<'a> {
     pub(super) fn protocols(&mut self) {
@@ -30,7 +30,7 @@ impl<'a> Examination<'a> {
                 let igp = if it.version == 2 { Igp::Ospf } else { Igp::Ospf3 };
                 self.adjacency(device, igp, &it.interface, it.router_id.as_deref(), &it.state);
             }
-            for own in device.state.speakers.iter().filter(|it| it.igp != Igp::Isis) {
+            for own in device.state.igp_interfaces.iter().filter(|it| it.igp != Igp::Isis) {
                 self.network_types(device, own);
             }
             for it in device.state.isis.iter().filter(|it| it.state != "up") {
@@ -48,10 +48,10 @@ impl<'a> Examination<'a> {
     }
 
     /// The adjacency comes up, and no route uses it.
-    fn network_types(&mut self, device: &Known, own: &Speaker) -> Option<()> {
+    fn network_types(&mut self, device: &DeviceState, own: &IgpInterface) -> Option<()> {
         let end = End::of(device, &own.interface);
         let far = self.wiring.far_end(&end)?;
-        let other = speaker(self.fleet.get(&far.device)?, own.igp, &far.interface)?;
+        let other = igp_interface(self.fleet.get(&far.device)?, own.igp, &far.interface)?;
         (own.is_point_to_point && !other.is_point_to_point).then(|| {
             let evidence = format!("{end} is point-to-point for {}, and {far} is not", own.igp);
             let next = next_step(device, Topic::Ospf(&own.interface));
@@ -59,7 +59,14 @@ impl<'a> Examination<'a> {
         })
     }
 
-    fn adjacency(&mut self, device: &Known, igp: Igp, interface: &str, neighbor: Option<&str>, state: &str) {
+    fn adjacency(
+        &mut self,
+        device: &DeviceState,
+        igp: Igp,
+        interface: &str,
+        neighbor: Option<&str>,
+        state: &str,
+    ) {
         let end = End::of(device, interface);
         let (kind, topic) = match igp {
             Igp::Ospf => (Kind::OspfDown, Topic::Ospf(interface)),
@@ -67,17 +74,18 @@ impl<'a> Examination<'a> {
             Igp::Isis => (Kind::IsisDown, Topic::Isis(interface)),
         };
         let mut severity = Severity::Critical;
-        let evidence = match speaker(device, igp, interface).filter(|_| state == NO_NEIGHBOR) {
+        let evidence = match igp_interface(device, igp, interface).filter(|_| state == NO_NEIGHBOR) {
             None => format!("{end}: {igp} neighbor {} is {state}", neighbor.unwrap_or("?")),
             Some(own) => {
-                let on_lan = self.speaker_on_subnet(device, own);
+                let on_lan = self.igp_interface_on_subnet(device, own);
                 let far = self.wiring.far_end(&end).and_then(|far| Some((far, self.fleet.get(&far.device)?)));
-                let speaks = |(far, known): &(&End, &Known)| speaker(known, igp, &far.interface).is_some();
+                let speaks =
+                    |(far, known): &(&End, &DeviceState)| igp_interface(known, igp, &far.interface).is_some();
                 let far = far.filter(speaks).or(on_lan.as_ref().map(|(far, known)| (far, *known))).or(far);
-                let others = far.and_then(|(far, known)| speaker(known, igp, &far.interface));
+                let others = far.and_then(|(far, known)| igp_interface(known, igp, &far.interface));
                 if others.is_none() && !own.is_point_to_point {
-                    let faces_a_router =
-                        far.is_some_and(|(_, known)| known.state.speakers.iter().any(|it| it.igp == igp));
+                    let faces_a_router = far
+                        .is_some_and(|(_, known)| known.state.igp_interfaces.iter().any(|it| it.igp == igp));
                     let is_for_two = device.addresses_on(interface).any(|it| it.far_end().is_some());
                     // A LAN with only hosts on it rightly has no neighbour.
                     if !faces_a_router && !is_for_two && has_any_neighbor(device, igp) {
@@ -102,20 +110,25 @@ impl<'a> Examination<'a> {
     }
 
     /// Another device that sends the same hellos in this interface's subnet, as on a LAN of several routers.
-    fn speaker_on_subnet(&self, device: &Known, own: &Speaker) -> Option<(End, &'a Known)> {
+    fn igp_interface_on_subnet(
+        &self,
+        device: &DeviceState,
+        own: &IgpInterface,
+    ) -> Option<(End, &'a DeviceState)> {
         let addresses = device.addresses_on(&own.interface);
         let mut members = addresses.flat_map(|near| {
             // The same address twice means a subnet that is used again elsewhere.
             let is_beside =
-                move |(_, it): &(&Known, &Address)| it.vrf == near.vrf && it.address != near.address;
+                move |(_, it): &(&DeviceState, &Address)| it.vrf == near.vrf && it.address != near.address;
             self.fleet.members_of_subnet(near.address).filter(is_beside)
         });
-        let (far, address) = members
-            .find(|(far, it)| far.name != device.name && speaker(far, own.igp, &it.interface).is_some())?;
+        let (far, address) = members.find(|(far, it)| {
+            far.name != device.name && igp_interface(far, own.igp, &it.interface).is_some()
+        })?;
         Some((End::of(far, &address.interface), far))
     }
 
-    fn session(&mut self, device: &Known, peer: &BgpPeer) {
+    fn session(&mut self, device: &DeviceState, peer: &BgpPeer) {
         let address = peer.peer.parse::<IpAddr>().ok();
         let local = match address {
             Some(address) => {
@@ -180,21 +193,26 @@ impl<'a> Examination<'a> {
         self.report(place, (Kind::BgpDown, Severity::Critical), evidence, next);
     }
 
-    fn far_device(&self, near: &Known, address: Option<IpAddr>, facing: Option<&End>) -> Option<&'a Known> {
+    fn far_device(
+        &self,
+        near: &DeviceState,
+        address: Option<IpAddr>,
+        facing: Option<&End>,
+    ) -> Option<&'a DeviceState> {
         let Some(address) = address else { return self.fleet.get(&facing?.device) };
-        let holders: Vec<&Known> =
+        let holders: Vec<&DeviceState> =
             self.fleet.holders(address).map(|(it, _)| it).filter(|it| it.name != near.name).collect();
         let across = holders.iter().find(|it| facing.is_some_and(|end| end.device == it.name));
         across.or(holders.first().filter(|_| holders.len() == 1)).copied()
     }
 }
 
-fn speaker<'a>(device: &'a Known, igp: Igp, interface: &str) -> Option<&'a Speaker> {
-    device.state.speakers.iter().find(|it| it.igp == igp && is_same(&it.interface, interface))
+fn igp_interface<'a>(device: &'a DeviceState, igp: Igp, interface: &str) -> Option<&'a IgpInterface> {
+    device.state.igp_interfaces.iter().find(|it| it.igp == igp && is_same(&it.interface, interface))
 }
 
 /// A protocol that has no neighbour on any interface exchanges no route.
-fn has_any_neighbor(device: &Known, igp: Igp) -> bool {
+fn has_any_neighbor(device: &DeviceState, igp: Igp) -> bool {
     let has_ospf =
         |version| device.state.ospf.iter().any(|it| it.version == version && it.state != NO_NEIGHBOR);
     match igp {
@@ -204,8 +222,8 @@ fn has_any_neighbor(device: &Known, igp: Igp) -> bool {
     }
 }
 
-fn differences(own: &Speaker, other: &Speaker) -> Option<String> {
-    let settings = |it: &Speaker| {
+fn differences(own: &IgpInterface, other: &IgpInterface) -> Option<String> {
+    let settings = |it: &IgpInterface| {
         let time = |seconds: Option<u32>| seconds.map(|it| format!("{it} s"));
         let kind = if it.is_point_to_point { "point-to-point" } else { "broadcast" };
         [it.area.clone(), time(it.hello), time(it.dead), Some(kind.to_owned())]
@@ -224,9 +242,9 @@ fn differences(own: &Speaker, other: &Speaker) -> Option<String> {
 
 /// The far device's row for the same session.
 fn counterpart<'a>(
-    near: &Known,
+    near: &DeviceState,
     peer: &BgpPeer,
-    far: &'a Known,
+    far: &'a DeviceState,
     facing: Option<&End>,
 ) -> Option<&'a BgpPeer> {
     let Ok(address) = peer.peer.parse::<IpAddr>() else {

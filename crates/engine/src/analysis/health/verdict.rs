@@ -40,7 +40,7 @@ enum Gap {
     /// As far as can be told, the device lacks the feature.
     NoCommand,
     NotTold,
-    NoSpeakers,
+    NoIgpInterfaces,
     StoppedDaemon,
 }
 
@@ -50,7 +50,7 @@ impl Gap {
             Self::Unread => None,
             Self::NoCommand => Some("no command shows it"),
             Self::NotTold => Some("not in the reply"),
-            Self::NoSpeakers => Some("no command shows the interfaces that hear nobody"),
+            Self::NoIgpInterfaces => Some("no command shows the interfaces that hear nobody"),
             Self::StoppedDaemon => {
                 Some("a daemon is not running, and whether it should be could not be read")
             }
@@ -67,8 +67,8 @@ impl Subject {
             Some(Gap::NoCommand)
         } else if daemons.any(|it| it.purpose == Purpose::Unknown) {
             Some(Gap::StoppedDaemon)
-        } else if state.lacks_speakers.contains(&self.table) {
-            Some(Gap::NoSpeakers)
+        } else if state.lacks_igp_interfaces.contains(&self.table) {
+            Some(Gap::NoIgpInterfaces)
         } else {
             (!(self.is_told)(state)).then_some(Gap::NotTold)
         }

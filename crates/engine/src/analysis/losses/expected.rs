@@ -9,7 +9,7 @@ use netsextant_core::names::excerpt;
 use netsextant_core::state::{DEFAULT_VRF, Table, Vrf};
 use serde::{Deserialize, Serialize};
 
-use super::Held;
+use super::Tracked;
 
 /// As a key: all of its kind, whether or not that can be read.
 const ALL: &str = "*";
@@ -94,17 +94,17 @@ impl Expected {
     }
 
     /// An OSPF or IS-IS neighbour may also be named by its address or by our interface.
-    pub(super) fn names(&self, held: &Held) -> bool {
-        let is_adjacency = matches!(held.kind, Kind::Ospf | Kind::Isis);
+    pub(super) fn names(&self, tracked: &Tracked) -> bool {
+        let is_adjacency = matches!(tracked.kind, Kind::Ospf | Kind::Isis);
         let is_key = self.key == ALL
-            || self.key.eq_ignore_ascii_case(&held.key)
-            || ((is_adjacency || held.kind == Kind::Link)
-                && held.ports.iter().any(|port| is_same(port, &self.key)))
-            || (is_adjacency && held.addresses.iter().any(|address| address.to_string() == self.key));
-        self.device == held.device
-            && self.kind == held.kind
+            || self.key.eq_ignore_ascii_case(&tracked.key)
+            || ((is_adjacency || tracked.kind == Kind::Link)
+                && tracked.ports.iter().any(|port| is_same(port, &self.key)))
+            || (is_adjacency && tracked.addresses.iter().any(|address| address.to_string() == self.key));
+        self.device == tracked.device
+            && self.kind == tracked.kind
             && is_key
-            && self.vrf.as_ref().is_none_or(|it| *it == held.vrf)
+            && self.vrf.as_ref().is_none_or(|it| *it == tracked.vrf)
     }
 }
 
@@ -123,7 +123,7 @@ impl fmt::Display for Expected {
     }
 }
 
-impl Held {
+impl Tracked {
     /// What would declare its loss.
     pub(super) fn entry(&self) -> String {
         let vrf = if self.vrf == DEFAULT_VRF { String::new() } else { format!(" vrf {}", self.vrf) };

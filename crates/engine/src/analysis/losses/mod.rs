@@ -15,7 +15,7 @@ use netsextant_core::state::{Action, BgpPeer, DEFAULT_VRF, INTERNET_SIZED, LinkS
 use serde::{Deserialize, Serialize};
 
 pub use self::expected::{Expected, Kind};
-use super::{Fleet, Known, counted};
+use super::{DeviceState, Fleet, counted};
 
 pub struct Baseline {
     /// It also has the wiring.
@@ -42,7 +42,7 @@ pub struct Verdict {
 
 /// A link, a neighbour or a route, as a device had it.
 #[derive(Clone)]
-struct Held {
+struct Tracked {
     device: String,
     kind: Kind,
     key: String,
@@ -57,7 +57,7 @@ struct Held {
 }
 
 struct Lost {
-    held: Held,
+    tracked: Tracked,
     change: String,
     /// For what stands with fewer routes: how many more are gone than go by themselves.
     shortfall: Option<u64>,
@@ -94,27 +94,27 @@ impl Baseline {
             };
             let uncounted: BTreeSet<&String> =
                 [first, device, now].iter().flat_map(|it| it.state.large_tables.keys()).collect();
-            let [earlier, held, later] = [first, device, now].map(|it| holdings(it, &uncounted));
-            for (name, held) in held
+            let [earlier, tracked, later] = [first, device, now].map(|it| tracked_on(it, &uncounted));
+            for (name, tracked) in tracked
                 .into_iter()
                 .filter(|(name, it)| it.is_sound && earlier.get(name).is_some_and(|it| it.is_sound))
             {
-                compared.push(held.kind);
-                peers.extend((!matches!(held.kind, Kind::Link | Kind::Route)).then(|| held.clone()));
+                compared.push(tracked.kind);
+                peers.extend((!matches!(tracked.kind, Kind::Link | Kind::Route)).then(|| tracked.clone()));
                 let change = match later.get(&name) {
                     Some(later) if later.is_sound => continue,
-                    Some(later) => format!("was {}, is {}", held.state, later.state),
-                    None => format!("was {}, is gone", held.state),
+                    Some(later) => format!("was {}, is {}", tracked.state, later.state),
+                    None => format!("was {}, is gone", tracked.state),
                 };
-                lost.push(Lost { held, change, shortfall: None, is_evpn: false });
+                lost.push(Lost { tracked, change, shortfall: None, is_evpn: false });
             }
             let readings = [first, device, now];
             let (families, mut counts) =
                 (overlay::fallen_families(readings), fallen_counts(readings, &uncounted));
             // A peer's total says nothing more where it fell by just what its counted families did.
             counts.retain(|total| {
-                let of_the_peer = families.iter().filter(|it| it.held.entry() == total.held.entry());
-                of_the_peer.map(|it| it.held.routes).sum::<u64>() != total.held.routes
+                let of_the_peer = families.iter().filter(|it| it.tracked.entry() == total.tracked.entry());
+                of_the_peer.map(|it| it.tracked.routes).sum::<u64>() != total.tracked.routes
             });
             lost.extend(counts.into_iter().chain(families).chain(overlay::lost_vnis(readings)));
             compared.extend(device.state.vnis.iter().map(|_| Kind::Vni));
@@ -123,19 +123,19 @@ impl Baseline {
         }
         // A neighbour that is out of reach, as declared, has lost what ran over its links.
         let is_unread = |it: &Lost| {
-            after.get(&it.held.device).is_some_and(|now| now.state.is_unread(it.held.kind.table()))
+            after.get(&it.tracked.device).is_some_and(|now| now.state.is_unread(it.tracked.kind.table()))
         };
         let is_named =
-            lost.iter().map(|it| is_unread(it) || expected.iter().any(|named| named.names(&it.held)));
-        let is_declared = consequences::spread(&self.first, &peers, &lost, &is_named.collect::<Vec<_>>());
+            lost.iter().map(|it| is_unread(it) || expected.iter().any(|named| named.names(&it.tracked)));
+        let is_declared = consequences::propagate(&self.first, &peers, &lost, &is_named.collect::<Vec<_>>());
         let mut verdict = Verdict { losses: Vec::new(), declared: Vec::new(), compared, counted_families };
         for (it, is_declared) in lost.iter().zip(is_declared) {
             let (kind, entry, change) =
-                (it.held.kind, excerpt(&it.held.entry(), 200), excerpt(&it.change, 200));
+                (it.tracked.kind, excerpt(&it.tracked.entry(), 200), excerpt(&it.change, 200));
             if is_declared {
                 verdict.declared.push(kind)
             } else {
-                verdict.losses.push(Loss { device: it.held.device.clone(), kind, entry, change })
+                verdict.losses.push(Loss { device: it.tracked.device.clone(), kind, entry, change })
             }
         }
         verdict.losses.sort_by(|a, b| a.kind.cmp(&b.kind).then_with(|| natural_order(&a.entry, &b.entry)));
@@ -144,9 +144,9 @@ impl Baseline {
 }
 
 /// By a name that is the same at each reading.
-fn holdings(device: &Known, uncounted: &BTreeSet<&String>) -> HashMap<String, Held> {
+fn tracked_on(device: &DeviceState, uncounted: &BTreeSet<&String>) -> HashMap<String, Tracked> {
     let state = &device.state;
-    let held = |kind, key: &str, vrf: &str, state: &str, is_sound| Held {
+    let tracked = |kind, key: &str, vrf: &str, state: &str, is_sound| Tracked {
         device: device.name.clone(),
         kind,
         key: key.into(),
@@ -159,12 +159,12 @@ fn holdings(device: &Known, uncounted: &BTreeSet<&String>) -> HashMap<String, He
     };
     let links = state.interfaces.iter().map(|it| {
         let word = ["up", "down", "shut"][it.state as usize];
-        let link = held(Kind::Link, &it.interface, DEFAULT_VRF, word, it.state == LinkState::Up);
-        (String::new(), Held { ports: vec![it.interface.clone()], ..link })
+        let link = tracked(Kind::Link, &it.interface, DEFAULT_VRF, word, it.state == LinkState::Up);
+        (String::new(), Tracked { ports: vec![it.interface.clone()], ..link })
     });
     let sessions = state.bgp.iter().map(|it| (String::new(), session(device, it)));
     let ospf = state.ospf.iter().filter_map(|it| {
-        let neighbor = held(
+        let neighbor = tracked(
             Kind::Ospf,
             it.router_id.as_ref()?,
             &it.vrf,
@@ -173,10 +173,10 @@ fn holdings(device: &Known, uncounted: &BTreeSet<&String>) -> HashMap<String, He
         );
         let (ports, addresses) = (vec![it.interface.clone()], it.address.into_iter().collect());
         let state = format!("{} on {} (v{})", it.state, it.interface, it.version);
-        Some((format!("{} {}", it.interface, it.version), Held { ports, addresses, state, ..neighbor }))
+        Some((format!("{} {}", it.interface, it.version), Tracked { ports, addresses, state, ..neighbor }))
     });
     let isis = state.isis.iter().filter_map(|it| {
-        let neighbor = held(
+        let neighbor = tracked(
             Kind::Isis,
             it.neighbor.as_ref()?,
             &it.vrf,
@@ -185,14 +185,14 @@ fn holdings(device: &Known, uncounted: &BTreeSet<&String>) -> HashMap<String, He
         );
         Some((
             format!("{} {:?}", it.interface, it.level),
-            Held { ports: vec![it.interface.clone()], ..neighbor },
+            Tracked { ports: vec![it.interface.clone()], ..neighbor },
         ))
     });
     let routes = state.routes.iter().filter(|it| !uncounted.contains(&it.table_name())).map(|it| {
         let hops = it.next_hops.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         // A route that was meant to discard is no loss when it goes.
         let is_sound = it.next_hops.iter().all(|hop| hop.action != Action::Discard);
-        let route = held(
+        let route = tracked(
             Kind::Route,
             &it.prefix.to_string(),
             &it.vrf,
@@ -201,20 +201,20 @@ fn holdings(device: &Known, uncounted: &BTreeSet<&String>) -> HashMap<String, He
         );
         let ports = it.next_hops.iter().filter_map(|hop| hop.interface.clone()).collect();
         let addresses = it.next_hops.iter().filter_map(|hop| hop.address).chain(it.through).collect();
-        (String::new(), Held { ports, addresses, ..route })
+        (String::new(), Tracked { ports, addresses, ..route })
     });
     let all = links.chain(sessions).chain(ospf).chain(isis).chain(routes);
-    all.map(|(detail, held)| (format!("{} {detail}", held.entry()), held)).collect()
+    all.map(|(detail, tracked)| (format!("{} {detail}", tracked.entry()), tracked)).collect()
 }
 
-fn session(device: &Known, peer: &BgpPeer) -> Held {
+fn session(device: &DeviceState, peer: &BgpPeer) -> Tracked {
     let address = peer.peer.parse::<IpAddr>().ok();
     let near = device
         .state
         .addresses
         .iter()
         .filter(|it| it.vrf == peer.vrf && address.is_some_and(|peer| it.address.contains(&peer)));
-    Held {
+    Tracked {
         device: device.name.clone(),
         kind: Kind::Bgp,
         key: peer.peer.clone(),
@@ -239,7 +239,7 @@ fn shortfall([first, second, now]: [u64; 3]) -> Option<u64> {
 }
 
 /// Where routes are listed, they tell what was lost, and a count matters only when it falls to nothing.
-fn fallen_counts(readings: [&Known; 3], uncounted: &BTreeSet<&String>) -> Vec<Lost> {
+fn fallen_counts(readings: [&DeviceState; 3], uncounted: &BTreeSet<&String>) -> Vec<Lost> {
     let (device, mut lost) = (readings[1], Vec::new());
     let peers = readings.map(|it| {
         let established = it.state.bgp.iter().filter(|peer| peer.state == BgpPeer::ESTABLISHED);
@@ -258,7 +258,7 @@ fn fallen_counts(readings: [&Known; 3], uncounted: &BTreeSet<&String>) -> Vec<Lo
         let shortfall = shortfall([first, was, is]);
         if shortfall.is_some() && (is == 0 || !is_listed || was >= INTERNET_SIZED) {
             lost.push(Lost {
-                held: Held { routes: was.saturating_sub(is), ..session(device, peer) },
+                tracked: Tracked { routes: was.saturating_sub(is), ..session(device, peer) },
                 change: format!("sent {was} prefixes, sends {is}"),
                 shortfall,
                 is_evpn: false,
@@ -272,7 +272,13 @@ fn fallen_counts(readings: [&Known; 3], uncounted: &BTreeSet<&String>) -> Vec<Lo
             let vrf = table.rsplit_once(' ').map_or(DEFAULT_VRF, |(vrf, _)| vrf).into();
             let (key, routes) = ("*".into(), was.saturating_sub(is));
             lost.push(Lost {
-                held: Held { kind: Kind::Route, key, vrf, routes, ..session(device, &BgpPeer::default()) },
+                tracked: Tracked {
+                    kind: Kind::Route,
+                    key,
+                    vrf,
+                    routes,
+                    ..session(device, &BgpPeer::default())
+                },
                 change: format!("the table `{table}` had {was} routes, has {is}"),
                 shortfall,
                 is_evpn: false,

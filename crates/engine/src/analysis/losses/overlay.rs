@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use netsextant_core::state::{BgpPeer, DEFAULT_VRF, FamilyCount};
 
-use super::{Held, Kind, Lost, session, shortfall};
-use crate::analysis::Known;
+use super::{Kind, Lost, Tracked, session, shortfall};
+use crate::analysis::DeviceState;
 
 /// By VRF, peer and family. Junos has several tables for one family.
-fn counts(device: &Known) -> BTreeMap<[&str; 3], u64> {
+fn counts(device: &DeviceState) -> BTreeMap<[&str; 3], u64> {
     let mut counts = BTreeMap::<_, u64>::new();
     for it in &device.state.families {
         let count = counts.entry([&*it.vrf, &it.peer, &it.family]).or_default();
@@ -18,7 +18,7 @@ fn counts(device: &Known) -> BTreeMap<[&str; 3], u64> {
 }
 
 /// Any fall is a loss, since nothing shows which routes went. `readings` are two before the change and one after.
-pub(super) fn fallen_families(readings: [&Known; 3]) -> Vec<Lost> {
+pub(super) fn fallen_families(readings: [&DeviceState; 3]) -> Vec<Lost> {
     let [first, second, now] = readings.map(counts);
     let fall = |(key, &was): (&[&str; 3], &u64)| {
         let [vrf, peer, family] = *key;
@@ -28,7 +28,7 @@ pub(super) fn fallen_families(readings: [&Known; 3]) -> Vec<Lost> {
         let is = now.get(key).copied().unwrap_or(0);
         Some(Lost {
             shortfall: Some(shortfall([*first.get(key)?, was, is])?),
-            held: Held { routes: was.saturating_sub(is), ..session(readings[1], peer) },
+            tracked: Tracked { routes: was.saturating_sub(is), ..session(readings[1], peer) },
             change: format!("sent {was} {family} prefixes, sends {is}"),
             is_evpn: family == FamilyCount::EVPN,
         })
@@ -37,7 +37,7 @@ pub(super) fn fallen_families(readings: [&Known; 3]) -> Vec<Lost> {
 }
 
 /// A wrong import route target leaves every count of BGP's alone, and shows only here.
-pub(super) fn lost_vnis(readings: [&Known; 3]) -> Vec<Lost> {
+pub(super) fn lost_vnis(readings: [&DeviceState; 3]) -> Vec<Lost> {
     let [first, second, now] = readings.map(|device| {
         device.state.vnis.iter().map(|it| (it.number, it.remote_vteps)).collect::<BTreeMap<_, _>>()
     });
@@ -48,14 +48,14 @@ pub(super) fn lost_vnis(readings: [&Known; 3]) -> Vec<Lost> {
             Some(is) => format!("had {was} remote VTEPs, has {is}"),
             None => "is gone".into(),
         };
-        let held = Held {
+        let tracked = Tracked {
             kind: Kind::Vni,
             key: number.to_string(),
             vrf: DEFAULT_VRF.into(),
             ports: Vec::new(),
             ..session(readings[1], &BgpPeer::default())
         };
-        Some(Lost { held, change, shortfall: None, is_evpn: false })
+        Some(Lost { tracked, change, shortfall: None, is_evpn: false })
     };
     second.iter().filter_map(loss).collect()
 }

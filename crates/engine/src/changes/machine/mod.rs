@@ -1,5 +1,5 @@
 //! The one state machine of a change, for every platform. It knows no device, store or clock: those
-//! are its [`Hand`]s, its [`Desk`] and its [`Watch`]. Each state is stored before the step that it
+//! are its [`ChangeDriver`]s, its [`ChangeStore`] and its [`PostCheck`]. Each state is stored before the step that it
 //! stands for is taken, and no step that makes something live is ever sent twice.
 
 mod apply;
@@ -10,12 +10,12 @@ mod settle;
 pub use self::settle::GRACE_SECONDS;
 use super::change::Names;
 use super::comparison::Comparison;
-use super::{Change, Part, Standing, State, Warrant};
+use super::{Change, CommitPermit, CommitStatus, Part, State};
 use crate::Error;
 use crate::analysis::losses::Loss;
 use crate::gate::Failure;
 
-pub trait Desk {
+pub trait ChangeStore {
     /// In seconds since 1970.
     fn now(&self) -> i64;
 
@@ -24,7 +24,7 @@ pub trait Desk {
 }
 
 /// One device's side of a change. It notes what it sees in the [`Part`], which the machine stores.
-pub trait Hand {
+pub trait ChangeDriver {
     /// Whether a change that is pending after its reply was lost is whole, and can be confirmed.
     fn outlives_a_lost_reply(&self) -> bool;
 
@@ -37,86 +37,86 @@ pub trait Hand {
     /// Takes back what was readied, where that would outlast the session.
     async fn unstage(&mut self, part: &mut Part);
 
-    async fn arm(&mut self, warrant: &Warrant, part: &mut Part) -> Result<(), Failure>;
+    async fn arm(&mut self, permit: &CommitPermit, part: &mut Part) -> Result<(), Failure>;
 
     /// Looks, over a new session.
-    async fn reach(&mut self, part: &mut Part) -> Result<Standing, Failure>;
+    async fn reach(&mut self, part: &mut Part) -> Result<CommitStatus, Failure>;
 
     /// After [`Self::reach`]. It reads back.
-    async fn confirm(&mut self, warrant: &Warrant, part: &mut Part) -> Result<Standing, Failure>;
+    async fn confirm(&mut self, permit: &CommitPermit, part: &mut Part) -> Result<CommitStatus, Failure>;
 
     /// One try, over any session: reverts the change if it is still the pending one, and reads back.
-    async fn undo(&mut self, part: &mut Part) -> Result<Standing, Failure>;
+    async fn undo(&mut self, part: &mut Part) -> Result<CommitStatus, Failure>;
 
-    async fn save(&mut self, warrant: &Warrant) -> Result<(), Failure>;
+    async fn save(&mut self, permit: &CommitPermit) -> Result<(), Failure>;
 }
 
 /// The check of the network.
-pub trait Watch {
+pub trait PostCheck {
     /// Says how many seconds one reading takes.
-    async fn record(&mut self) -> Result<i64, Setback>;
+    async fn record(&mut self) -> Result<i64, AbortReason>;
 
     /// Says what was compared.
-    async fn compare(&mut self, is_last: bool) -> Result<Comparison, Setback>;
+    async fn compare(&mut self, is_last: bool) -> Result<Comparison, AbortReason>;
 }
 
 /// Why a change is not to be confirmed.
 #[derive(Clone)]
-pub struct Setback {
+pub struct AbortReason {
     pub why: String,
     pub names: Names,
     pub losses: Vec<Loss>,
 }
 
-impl<T: Into<String>> From<T> for Setback {
+impl<T: Into<String>> From<T> for AbortReason {
     fn from(why: T) -> Self {
         Self { why: why.into(), names: Names::Own, losses: Vec::new() }
     }
 }
 
 /// A change whose state can't be stored is not one to go on with.
-impl From<Error> for Setback {
+impl From<Error> for AbortReason {
     fn from(error: Error) -> Self {
         error.to_string().into()
     }
 }
 
 pub struct Machine<'a, D, H> {
-    desk: &'a D,
+    store: &'a D,
     change: &'a Change,
-    seats: Vec<Seat<'a, D, H>>,
+    runs: Vec<DeviceRun<'a, D, H>>,
 }
 
 /// One device of the change.
-struct Seat<'a, D, H> {
-    desk: &'a D,
+struct DeviceRun<'a, D, H> {
+    store: &'a D,
     place: usize,
     part: Part,
     /// The error is why the device may no longer be dialled.
-    hand: Result<H, Failure>,
+    driver: Result<H, Failure>,
     is_one_of_several: bool,
     /// Arming took this long, and confirming may too.
     slowness: i64,
 }
 
-impl<'a, D: Desk, H: Hand> Machine<'a, D, H> {
-    /// `hands` has one for each of the change's parts.
-    pub fn new(desk: &'a D, change: &'a Change, hands: Vec<Result<H, Failure>>) -> Self {
-        let seat = |(place, (part, hand)): (usize, (&Part, _))| Seat {
-            desk,
+impl<'a, D: ChangeStore, H: ChangeDriver> Machine<'a, D, H> {
+    /// `drivers` has one for each of the change's parts.
+    pub fn new(store: &'a D, change: &'a Change, drivers: Vec<Result<H, Failure>>) -> Self {
+        let run = |(place, (part, driver)): (usize, (&Part, _))| DeviceRun {
+            store,
             place,
             part: part.clone(),
-            hand,
+            driver,
             is_one_of_several: change.parts.len() > 1,
             slowness: 0,
         };
-        Self { desk, change, seats: change.parts.iter().zip(hands).enumerate().map(seat).collect() }
+        Self { store, change, runs: change.parts.iter().zip(drivers).enumerate().map(run).collect() }
     }
 }
 
-impl<D: Desk, H: Hand> Seat<'_, D, H> {
-    fn store(&self) -> Result<(), Error> {
-        self.desk.update(|change| self.put_into(change))
+impl<D: ChangeStore, H: ChangeDriver> DeviceRun<'_, D, H> {
+    fn persist(&self) -> Result<(), Error> {
+        self.store.update(|change| self.put_into(change))
     }
 
     fn put_into(&self, change: &mut Change) {
@@ -127,10 +127,10 @@ impl<D: Desk, H: Hand> Seat<'_, D, H> {
 
     fn enter(&mut self, state: State, reason: impl Into<String>) -> Result<(), Error> {
         self.part.enter(state, reason);
-        self.store()
+        self.persist()
     }
 
-    fn setback(&self, why: impl std::fmt::Display) -> Setback {
+    fn abort_reason(&self, why: impl std::fmt::Display) -> AbortReason {
         if self.is_one_of_several {
             format!("{}: {why}", self.part.device).into()
         } else {

@@ -9,7 +9,7 @@ use netsextant_platforms::junos::SaIndex;
 use super::super::Job;
 use super::Detail;
 use crate::audit::Event;
-use crate::changes::{Action, Answer, Change, Proposal, State, Wish, unknown};
+use crate::changes::{Action, Answer, Change, ChangeIntent, Proposal, State, unknown};
 use crate::{Caller, Engine, Error, Reply};
 
 const POLL: Duration = Duration::from_millis(50);
@@ -52,12 +52,12 @@ impl Engine {
     /// Records what came of an [`ApprovalQuestion`](crate::ApprovalQuestion). It applies nothing.
     pub fn answer_question(&self, token: &str, answer: Answer, caller: &Caller) -> Result<(), Error> {
         let (id, challenge) = token.split_once(' ').unwrap_or_default();
-        let pass = self.gate.admit(caller, "approval", Some(id))?;
+        let audited = self.gate.admit(caller, "approval", Some(id))?;
         let by = caller.person().map_or_else(|| format!("the user of {}", caller.name()), String::from);
         let ledger = self.changes.ledger.within(self.view(caller));
         let (change, counted) = ledger.update(id, |change, _| change.answer(challenge, answer, &by))?;
         if counted && answer != Answer::Unanswered {
-            _ = pass.record(Event::Change, change.sole_device(), None, Some(&change.headline()));
+            _ = audited.record(Event::Change, change.sole_device(), None, Some(&change.headline()));
         }
         Ok(())
     }
@@ -109,10 +109,10 @@ impl Job<'_> {
         let change = match self.ledger().recent(super::MOST_LISTED)?.into_iter().find(is_this) {
             Some(change) => change,
             None => {
-                let (device, wish) = (host.name.clone(), Wish::ClearSa(index));
+                let (device, intent) = (host.name.clone(), ChangeIntent::ClearSa(index));
                 let token = self.call.caller.token().map(String::from);
                 match self
-                    .preview(host, Proposal { device, wish, add_to: None, expected: Vec::new(), token })
+                    .preview(host, Proposal { device, intent, add_to: None, expected: Vec::new(), token })
                     .await
                 {
                     Ok(change) => change,
@@ -134,7 +134,7 @@ impl Job<'_> {
         let who = self.call.caller.name();
         let (change, was_in_time) = self.ledger().update(id, |change, _| change.cancel(&who))?;
         if was_in_time {
-            _ = self.pass.record(Event::Cancelled, change.sole_device(), None, Some(&change.id));
+            _ = self.audited.record(Event::Cancelled, change.sole_device(), None, Some(&change.id));
         }
         let change = self.follow(id, false, None).await?;
         let is_as_wished =
@@ -147,7 +147,7 @@ impl Job<'_> {
     /// Sees that the change has a worker, and waits for its end while there is time.
     async fn follow(&self, id: &str, applies: bool, at_most: Option<Duration>) -> Result<Change, Error> {
         let (changes, ledger) = (&self.engine.changes, self.ledger());
-        let watch = async {
+        let post_check = async {
             let (mut change, mut launches) = (ledger.get(id)?, 0);
             loop {
                 // In this order: a worker stores its last state before it lets go of the lock.
@@ -165,7 +165,7 @@ impl Job<'_> {
                 tokio::time::sleep(POLL).await;
             }
         };
-        let bounded = self.in_time(tokio::time::timeout(at_most.unwrap_or(Duration::MAX), watch)).await;
+        let bounded = self.in_time(tokio::time::timeout(at_most.unwrap_or(Duration::MAX), post_check)).await;
         bounded.and_then(Result::ok).transpose()?;
         ledger.get(id)
     }

@@ -13,8 +13,8 @@ use super::super::Job;
 use super::Detail;
 use crate::analysis::losses::Expected;
 use crate::audit::Event;
-use crate::changes::{self, Change, Changes, Outcome, Proposal, State, Wish, unknown};
-use crate::gate::{Failure, Pass};
+use crate::changes::{self, Change, ChangeIntent, Changes, Outcome, Proposal, State, unknown};
+use crate::gate::{AuditedCall, Failure};
 use crate::{Caller, Error, Reply, View};
 
 const MOST_DEVICES: usize = 32;
@@ -36,10 +36,10 @@ impl Job<'_> {
     ) -> Result<Proposal, Error> {
         let refuse = |cause: String| Error::Argument(format!("{cause}. No device was contacted."));
         let Some(platform) = host.platform.filter(|it| is_changeable(*it)) else {
-            let failure = self.pass.changeable(host, None).err().map(|failure| failure.to_string());
+            let failure = self.audited.changeable(host, None).err().map(|failure| failure.to_string());
             return Err(refuse(format!("{}: {}", host.name, failure.unwrap_or_default())));
         };
-        let wish = Wish::Configure(Lines::check(platform, commands).map_err(refuse)?);
+        let intent = ChangeIntent::Configure(Lines::check(platform, commands).map_err(refuse)?);
         let earlier = add_to.map(|id| self.ledger().get(id)).transpose()?;
         let mut expected = Vec::new();
         if let Some(earlier) = &earlier {
@@ -76,7 +76,7 @@ impl Job<'_> {
             }
         }
         let token = self.call.caller.token().map(String::from);
-        Ok(Proposal { device: host.name.clone(), wish, add_to: earlier.map(|it| it.id), expected, token })
+        Ok(Proposal { device: host.name.clone(), intent, add_to: earlier.map(|it| it.id), expected, token })
     }
 
     /// The error is the whole reply: a failure, or that the device is still working.
@@ -107,7 +107,7 @@ impl Job<'_> {
         let changes = self.engine.changes.clone();
         let work = make(
             changes.clone(),
-            self.pass.clone(),
+            self.audited.clone(),
             self.call.caller.clone(),
             self.view.clone(),
             host.clone(),
@@ -167,15 +167,15 @@ fn forget(changes: &Changes, key: &Proposal, outcome: &Outcome<Change>) {
 
 async fn make(
     changes: Arc<Changes>,
-    pass: Pass,
+    audited: AuditedCall,
     caller: Caller,
     view: View,
     host: Arc<Host>,
     proposal: Proposal,
 ) -> Result<Change, Failure> {
-    let Proposal { wish, add_to, expected, .. } = proposal;
-    let device =
-        pass.changeable(&host, if let Wish::Configure(lines) = &wish { Some(lines) } else { None })?;
+    let Proposal { intent, add_to, expected, .. } = proposal;
+    let device = audited
+        .changeable(&host, if let ChangeIntent::Configure(lines) = &intent { Some(lines) } else { None })?;
     let is_blocked = || {
         let open = changes.ledger.open().map_err(Failure::of_state)?;
         if open.iter().filter(|it| it.state().is_waiting() && it.caller.who == caller.who).count()
@@ -197,7 +197,7 @@ async fn make(
     let _lock =
         lock.ok_or_else(|| Failure::new("another preview or change is running there", "try again"))?;
     is_blocked()?;
-    let part = changes::preview(&pass, &changes, device, wish).await?;
+    let part = changes::preview(&audited, &changes, device, intent).await?;
     let earlier =
         add_to.map(|id| changes.ledger.within(view).get(&id)).transpose().map_err(Failure::of_state)?;
     if let Some(earlier) = earlier.as_ref().filter(|earlier| !earlier.state().is_waiting()) {
@@ -214,6 +214,6 @@ async fn make(
         earlier.authors.iter().for_each(|author| change.add_author(author));
     }
     changes.ledger.add(&change).map_err(Failure::of_state)?;
-    _ = pass.record(Event::Change, Some(&device.name), None, Some(&change.headline()));
+    _ = audited.record(Event::Change, Some(&device.name), None, Some(&change.headline()));
     Ok(change)
 }

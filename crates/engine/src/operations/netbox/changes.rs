@@ -6,14 +6,14 @@ use serde_json::Value;
 
 use super::cells::{BRIEF_CHARS, cell};
 use super::query::Filters;
-use super::{Asker, Sheet};
+use super::{Asker, PagedTable};
 use crate::operations::get_logs::duration;
 
 const FIELDS: &str =
     "id,time,user_name,action,changed_object_type,object_repr,message,prechange_data,postchange_data";
 
 impl Asker<'_> {
-    pub(super) async fn changes(&self, since: Option<&str>, filters: &[String]) -> Result<Sheet, Error> {
+    pub(super) async fn changes(&self, since: Option<&str>, filters: &[String]) -> Result<PagedTable, Error> {
         let filters = Filters::parse(filters)?;
         let age = since.map(duration).transpose().map_err(|error| Error::Refused(error.to_string()))?;
         if age.is_some() && filters.choosing.pairs().iter().any(|(name, _)| name == "time_after") {
@@ -30,14 +30,14 @@ impl Asker<'_> {
         let mut listing = self.client.list(endpoint, query, filters.offset, filters.first_page()).await?;
         self.fill(&mut listing, filters.limit, |changes| changes.iter().map(line).collect()).await?;
         let changes = listing.rows.iter().map(|change| self.masked(change)).collect::<Result<Vec<_>, _>>()?;
-        let sheet = Sheet::of(&listing, filters.offset, changes.iter().map(line).collect());
-        Ok(Sheet {
+        let paged_table = PagedTable::of(&listing, filters.offset, changes.iter().map(line).collect());
+        Ok(PagedTable {
             noun: if filters.ordering.is_some() { "changes" } else { "changes, newest first" },
             when_empty: "No change matches.".into(),
             header: vec!["time (UTC) | user | action | type | object | what changed".into()],
             objects: Some(changes),
             is_table: true,
-            ..sheet
+            ..paged_table
         })
     }
 }

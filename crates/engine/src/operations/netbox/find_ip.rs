@@ -8,14 +8,14 @@ use netsextant_netbox::ipam::Address;
 use netsextant_netbox::{Endpoint, Error, Listing, Query};
 
 use super::lists::address_line;
-use super::{Asker, Sheet};
+use super::{Asker, PagedTable};
 
 const MOST_HITS: usize = 20_000;
 const MOST_SEARCHED: usize = 200_000;
 const MOST_QUERY_BYTES: usize = 300;
 
 impl Asker<'_> {
-    pub(super) async fn find_ip(&self, typed: &str, offset: usize) -> Result<Sheet, Error> {
+    pub(super) async fn find_ip(&self, typed: &str, offset: usize) -> Result<PagedTable, Error> {
         let typed = typed.trim();
         if typed.is_empty() || typed.len() > MOST_QUERY_BYTES {
             return Err(Error::Refused(
@@ -60,7 +60,7 @@ impl Asker<'_> {
         hits.iter_mut().skip(offset).for_each(|hit| self.mask_prose(&mut hit.description));
         let lines = hits.iter().skip(offset).map(address_line).collect();
         let when_empty = format!("Nothing matches '{}'.", excerpt(typed, MOST_QUERY_BYTES));
-        Ok(Sheet { noun: "matches", when_empty, notes, lines, offset, total, ..Sheet::default() })
+        Ok(PagedTable { noun: "matches", when_empty, notes, lines, offset, total, ..PagedTable::default() })
     }
 
     async fn addresses(&self, query: Query, most: usize) -> Result<Listing<'_, Address>, Error> {

@@ -4,52 +4,54 @@ use ipnet::IpNet;
 use netsextant_netbox::ipam::{Address, Named, Prefix, Vlan};
 use netsextant_netbox::{Endpoint, Error, LARGEST_PAGE, Query};
 
-use super::{Asker, Sheet, one_line};
+use super::{Asker, PagedTable, one_line};
 
 const MOST_SORTED: usize = 10_000;
 
 impl Asker<'_> {
-    pub(super) async fn list_prefixes(&self, offset: usize) -> Result<Sheet, Error> {
+    pub(super) async fn list_prefixes(&self, offset: usize) -> Result<PagedTable, Error> {
         let query = Query::of("fields", Prefix::FIELDS);
         let mut listing = self.client.list(Endpoint::PREFIXES, query, offset, self.first_page()).await?;
         let lines = |prefixes: &[Prefix]| prefixes.iter().map(prefix_line).collect();
         self.fill(&mut listing, None, lines).await?;
         listing.rows.iter_mut().for_each(|prefix| self.mask_prose(&mut prefix.description));
-        let sheet = Sheet::of(&listing, offset, lines(&listing.rows));
-        Ok(Sheet { noun: "prefixes", when_empty: "No prefixes documented.".into(), ..sheet })
+        let paged_table = PagedTable::of(&listing, offset, lines(&listing.rows));
+        Ok(PagedTable { noun: "prefixes", when_empty: "No prefixes documented.".into(), ..paged_table })
     }
 
-    pub(super) async fn list_vlans(&self, offset: usize) -> Result<Sheet, Error> {
+    pub(super) async fn list_vlans(&self, offset: usize) -> Result<PagedTable, Error> {
         let query = Query::of("ordering", "vid,id").and("fields", Vlan::FIELDS);
         let mut listing = self.client.list(Endpoint::VLANS, query, offset, self.first_page()).await?;
         self.fill(&mut listing, None, |vlans| vlan_lines(vlans, true)).await?;
-        let sheet = Sheet::of(&listing, offset, vlan_lines(&listing.rows, listing.is_complete()));
-        Ok(Sheet { noun: "VLANs", when_empty: "No VLANs documented.".into(), ..sheet })
+        let paged_table = PagedTable::of(&listing, offset, vlan_lines(&listing.rows, listing.is_complete()));
+        Ok(PagedTable { noun: "VLANs", when_empty: "No VLANs documented.".into(), ..paged_table })
     }
 
-    pub(super) async fn subnet_contents(&self, net: IpNet, offset: usize) -> Result<Sheet, Error> {
+    pub(super) async fn subnet_contents(&self, net: IpNet, offset: usize) -> Result<PagedTable, Error> {
         let query = Query::of("parent", net).and("fields", Address::FIELDS);
         let mut listing =
             self.client.list(Endpoint::ADDRESSES, query.clone(), offset, self.first_page()).await?;
         let lines = |addresses: &[Address]| addresses.iter().map(address_line).collect();
         self.fill(&mut listing, None, lines).await?;
-        let mut sheet = Sheet::of(&listing, offset, Vec::new());
+        let mut paged_table = PagedTable::of(&listing, offset, Vec::new());
         let is_part = offset > 0 || listing.left() > 0;
         let mut rows = listing.rows;
         // NetBox orders by mask before host, so with several masks only the whole list can be put in order.
         if let Some(first) = rows.first().filter(|_| is_part) {
             let same_mask = query.clone().and("mask_length", first.address.prefix_len());
-            if self.client.count(&Endpoint::ADDRESSES, &same_mask).await? < sheet.total {
-                match self.in_numeric_order(query, sheet.total).await? {
+            if self.client.count(&Endpoint::ADDRESSES, &same_mask).await? < paged_table.total {
+                match self.in_numeric_order(query, paged_table.total).await? {
                     Some(all) => rows = all.into_iter().skip(offset).take(rows.len()).collect(),
-                    None => sheet.notes.push("Addresses with a longer mask come in later parts.".into()),
+                    None => {
+                        paged_table.notes.push("Addresses with a longer mask come in later parts.".into())
+                    }
                 }
             }
         }
         rows.sort_by_key(|row| row.address.addr());
         rows.iter_mut().for_each(|row| self.mask_prose(&mut row.description));
         let when_empty = format!("No IPs documented in {net}.");
-        Ok(Sheet { noun: "addresses", when_empty, lines: lines(&rows), ..sheet })
+        Ok(PagedTable { noun: "addresses", when_empty, lines: lines(&rows), ..paged_table })
     }
 
     /// None if they are too many. Each part of one list must be cut from the same order, so a slow

@@ -4,10 +4,10 @@ mod cells;
 mod changes;
 mod find_ip;
 mod lists;
+mod paged_table;
 mod prefix_report;
 mod query;
 mod records;
-mod sheet;
 mod sightings;
 
 use ipnet::IpNet;
@@ -18,12 +18,12 @@ use netsextant_netbox::{Client, Error as NetBoxError};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+use self::paged_table::PagedTable;
 pub use self::records::Records;
-use self::sheet::Sheet;
 use self::sightings::Sightings;
 use super::Job;
 use crate::audit::Event;
-use crate::gate::Pass;
+use crate::gate::AuditedCall;
 use crate::{Audience, Error, Reply};
 
 pub enum NetBoxRequest {
@@ -53,7 +53,7 @@ impl NetBoxRequest {
 
 struct Asker<'a> {
     client: &'a Client,
-    pass: &'a Pass,
+    audited: &'a AuditedCall,
     /// When to stop paging, and answer with what there is.
     deadline: Option<Instant>,
     tokens: usize,
@@ -74,7 +74,7 @@ impl Job<'_> {
         let tokens = if is_for_model { self.engine.limits.result_tokens } else { usize::MAX };
         let margin = self.engine.limits.call / 10;
         let deadline = self.deadline.map(|deadline| deadline - margin);
-        let asker = Asker { client, pass: &self.pass, deadline, tokens, sightings };
+        let asker = Asker { client, audited: &self.audited, deadline, tokens, sightings };
         let limit = self.engine.limits.call.max(client.timeout() + margin);
         let outcome = match is_for_model {
             true => tokio::time::timeout_at(self.call.began + limit, asker.ask(request))
@@ -84,15 +84,18 @@ impl Job<'_> {
         };
         let mut coverage = Coverage { total: 1, ..Coverage::default() };
         let (text, rows) = match outcome {
-            Ok(sheet) => {
+            Ok(paged_table) => {
                 coverage.answered = 1;
-                self.pass.note(Event::Answered, &format!("{} of {} rows", sheet.lines.len(), sheet.total));
-                sheet.finish(tokens)
+                self.audited.note(
+                    Event::Answered,
+                    &format!("{} of {} rows", paged_table.lines.len(), paged_table.total),
+                );
+                paged_table.finish(tokens)
             }
             Err(NetBoxError::Refused(cause)) => return Err(Error::Argument(cause)),
             Err(error) => {
-                let cause = self.pass.mask(error.to_string(), &[]).to_string();
-                self.pass.note(Event::Failed, &cause);
+                let cause = self.audited.mask(error.to_string(), &[]).to_string();
+                self.audited.note(Event::Failed, &cause);
                 coverage.failed.push(Gap { device: "NetBox".into(), cause: cause.clone(), next_step: None });
                 return Ok(Reply { text: cause, coverage, ..Reply::default() });
             }
@@ -107,7 +110,7 @@ impl Job<'_> {
 }
 
 impl Asker<'_> {
-    async fn ask(&self, request: &NetBoxRequest) -> Result<Sheet, NetBoxError> {
+    async fn ask(&self, request: &NetBoxRequest) -> Result<PagedTable, NetBoxError> {
         match request {
             NetBoxRequest::ListPrefixes { offset } => self.list_prefixes(*offset).await,
             NetBoxRequest::ListVlans { offset } => self.list_vlans(*offset).await,
@@ -126,13 +129,13 @@ impl Asker<'_> {
     /// A field of free text, masked on its own: in a finished row, a mask would run on over the other cells.
     fn mask_prose(&self, text: &mut String) {
         const PROSE: &str = "description ";
-        let masked = self.pass.mask(format!("{PROSE}{}", one_line(text)), &[]);
+        let masked = self.audited.mask(format!("{PROSE}{}", one_line(text)), &[]);
         masked.as_str().strip_prefix(PROSE).unwrap_or(masked.as_str()).clone_into(text);
     }
 
     fn masked(&self, object: &Value) -> Result<Value, NetBoxError> {
         let origin = Origin { fingerprints: true, ..Origin::default() };
-        self.pass.mask_json(object, origin).map_err(|failure| NetBoxError::Refused(failure.cause))
+        self.audited.mask_json(object, origin).map_err(|failure| NetBoxError::Refused(failure.cause))
     }
 }
 

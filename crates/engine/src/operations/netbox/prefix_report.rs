@@ -4,28 +4,29 @@ use netsextant_netbox::ipam::Prefix;
 use netsextant_netbox::{Endpoint, Error, Query, free};
 
 use super::lists::in_vrf;
-use super::{Asker, Sheet};
+use super::{Asker, PagedTable};
 
 const FREE_SHOWN: usize = 10;
 const MOST_REPORTS: usize = 30;
 
 impl Asker<'_> {
-    pub(super) async fn prefix_report(&self, net: IpNet) -> Result<Sheet, Error> {
+    pub(super) async fn prefix_report(&self, net: IpNet) -> Result<PagedTable, Error> {
         let query = Query::of("prefix", net).and("fields", Prefix::FIELDS);
         let mut found =
             self.client.list_all::<Prefix>(Endpoint::PREFIXES, query, MOST_REPORTS, self.deadline).await?;
         found.rows.sort_by_key(|prefix| prefix.vrf.as_ref().map(|vrf| vrf.id));
         let reports: Vec<_> = found.rows.iter().map(|prefix| self.report(prefix, found.total > 1)).collect();
         let reports: Vec<String> = futures::stream::iter(reports).buffered(4).try_collect().await?;
-        let mut sheet = Sheet { when_empty: format!("No prefix {net} in NetBox."), ..Sheet::default() };
+        let mut paged_table =
+            PagedTable { when_empty: format!("No prefix {net} in NetBox."), ..PagedTable::default() };
         if reports.len() < found.total {
             let (shown, total) = (reports.len(), found.total);
-            sheet.notes.push(format!(
+            paged_table.notes.push(format!(
                 "{shown} of {total} prefixes; subnet_contents lists the addresses of every VRF."
             ));
         }
-        sheet.lines.extend((!reports.is_empty()).then(|| reports.join("\n\n")));
-        Ok(Sheet { total: sheet.lines.len(), ..sheet })
+        paged_table.lines.extend((!reports.is_empty()).then(|| reports.join("\n\n")));
+        Ok(PagedTable { total: paged_table.lines.len(), ..paged_table })
     }
 
     async fn report(&self, prefix: &Prefix, has_namesakes: bool) -> Result<String, Error> {

@@ -8,7 +8,7 @@ use netsextant_core::names::{did_you_mean, excerpt};
 use netsextant_core::redact::is_secret_field;
 use netsextant_netbox::{Endpoint, Error, Query};
 
-use super::{Asker, Sheet, cells};
+use super::{Asker, PagedTable, cells};
 
 /// Whole objects are slow for NetBox to build.
 const FIRST_PAGE: usize = 100;
@@ -68,7 +68,7 @@ impl Asker<'_> {
         object_type: &str,
         filters: &[String],
         fields: &[String],
-    ) -> Result<Sheet, Error> {
+    ) -> Result<PagedTable, Error> {
         let filters = Filters::parse(filters)?;
         let fields =
             fields.iter().flat_map(|field| field.split(',')).map(str::trim).filter(|field| !field.is_empty());
@@ -100,8 +100,15 @@ impl Asker<'_> {
         let objects = listing.rows.iter().map(|object| self.masked(object)).collect::<Result<Vec<_>, _>>()?;
         let (header, lines) = cells::table(&objects, &fields);
         let when_empty = format!("No object of {} matches.", endpoint.as_str());
-        let sheet = Sheet::of(&listing, filters.offset, lines);
-        Ok(Sheet { noun: "objects", when_empty, header, objects: Some(objects), is_table: true, ..sheet })
+        let paged_table = PagedTable::of(&listing, filters.offset, lines);
+        Ok(PagedTable {
+            noun: "objects",
+            when_empty,
+            header,
+            objects: Some(objects),
+            is_table: true,
+            ..paged_table
+        })
     }
 
     /// The query for `filters`, unless NetBox would ignore one of them.

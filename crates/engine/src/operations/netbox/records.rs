@@ -17,7 +17,7 @@ use super::Job;
 use crate::analysis::drift::{Documented, Documents, live_addresses};
 use crate::analysis::locate::Sought;
 use crate::analysis::{Conclusion, End, Fleet};
-use crate::gate::Pass;
+use crate::gate::AuditedCall;
 use crate::within;
 
 /// Keeps a URL within what web servers take by default.
@@ -28,13 +28,13 @@ const MOST_RECORDS_SHOWN: usize = 5;
 #[derive(Clone)]
 pub struct Records {
     client: Result<Arc<Client>, String>,
-    pass: Pass,
+    audited: AuditedCall,
 }
 
 impl Records {
     pub(in crate::operations) fn of(job: &Job) -> Self {
         let lacking = || Err("NetBox is not configured; add `netbox` to the configuration".into());
-        Self { client: job.engine.netbox.clone().unwrap_or_else(lacking), pass: job.pass.clone() }
+        Self { client: job.engine.netbox.clone().unwrap_or_else(lacking), audited: job.audited.clone() }
     }
 
     pub fn client(&self) -> Result<&Client, String> {
@@ -42,7 +42,7 @@ impl Records {
     }
 
     fn masked(&self, text: &str) -> String {
-        self.pass.mask(excerpt(text, usize::MAX), &[]).cut(300).to_string()
+        self.audited.mask(excerpt(text, usize::MAX), &[]).cut(300).to_string()
     }
 
     /// Every object, or an error: a part of the records would pass for drift.

@@ -8,7 +8,7 @@ use netsextant_core::names;
 use netsextant_core::state::Table;
 
 use super::Job;
-use crate::operations::study::Study;
+use crate::operations::state_query::StateQuery;
 
 #[derive(Default)]
 pub struct Sightings {
@@ -28,7 +28,7 @@ impl Job<'_> {
         }
         let total = hosts.len();
         let everyone = self
-            .gather(Study { reserve: 0.7, ..Study::of(hosts.clone(), &[Table::Addresses]) })
+            .gather(StateQuery { reserve: 0.7, ..StateQuery::of(hosts.clone(), &[Table::Addresses]) })
             .await
             .fleet(&self.inventory);
         let touches = |other: IpNet| net.contains(&other) || other.contains(&net);
@@ -38,7 +38,7 @@ impl Job<'_> {
         };
         hosts.retain(|host| is_attached(&host.name));
         let attached = self
-            .gather(Study { reserve: 0.5, ..Study::of(hosts.clone(), &[Table::Arp]) })
+            .gather(StateQuery { reserve: 0.5, ..StateQuery::of(hosts.clone(), &[Table::Arp]) })
             .await
             .fleet(&self.inventory);
         let (mut sightings, mut read) = (Sightings::default(), Vec::new());

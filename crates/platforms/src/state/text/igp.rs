@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use netsextant_core::state::{Igp, IsisNeighbor, OspfNeighbor, Speaker};
+use netsextant_core::state::{Igp, IgpInterface, IsisNeighbor, OspfNeighbor};
 
 use super::{Layout, blocks, first_line};
 use crate::state::Parsed;
@@ -80,19 +80,19 @@ pub fn isis(text: &str, parsed: &mut Parsed) -> Option<()> {
     })
 }
 
-pub fn ospf_speakers(text: &str, parsed: &mut Parsed) -> Option<()> {
-    speakers(text, parsed, Igp::Ospf)
+pub fn ospf_interfaces(text: &str, parsed: &mut Parsed) -> Option<()> {
+    igp_interfaces(text, parsed, Igp::Ospf)
 }
 
-pub fn ospf3_speakers(text: &str, parsed: &mut Parsed) -> Option<()> {
-    speakers(text, parsed, Igp::Ospf3)
+pub fn ospf3_interfaces(text: &str, parsed: &mut Parsed) -> Option<()> {
+    igp_interfaces(text, parsed, Igp::Ospf3)
 }
 
-pub fn isis_speakers(text: &str, parsed: &mut Parsed) -> Option<()> {
-    speakers(text, parsed, Igp::Isis)
+pub fn isis_interfaces(text: &str, parsed: &mut Parsed) -> Option<()> {
+    igp_interfaces(text, parsed, Igp::Isis)
 }
 
-fn speakers(text: &str, parsed: &mut Parsed, igp: Igp) -> Option<()> {
+fn igp_interfaces(text: &str, parsed: &mut Parsed, igp: Igp) -> Option<()> {
     let heading = pattern!(concat!(
         r"(?m)^ ?([A-Za-z][^\s,]*)(?: is (?:up|down|admin)|, Interface status| +(?:Enabled|Disabled))|",
         r"^ +Interface:? ([^\s,]+?)(?:, State|:$)"
@@ -105,7 +105,7 @@ fn speakers(text: &str, parsed: &mut Parsed, igp: Igp) -> Option<()> {
         }
         let is_ospf = igp != Igp::Isis;
         let area = found(pattern!(r"(?i)\barea(?: ID)? ([\d.]+)"), block).filter(|_| is_ospf);
-        parsed.state.speakers.push(Speaker {
+        parsed.state.igp_interfaces.push(IgpInterface {
             igp,
             interface: (*name).into(),
             is_point_to_point: pattern!(r"(?i)type:? +(point.?t?o.?point|p2p)|P2P interface").is_match(block),

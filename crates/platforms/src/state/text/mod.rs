@@ -16,7 +16,7 @@ pub use self::addresses::addresses;
 pub use self::bgp::{bgp_ipv4_summary, bgp_neighbors, bgp_summary};
 pub use self::facts::{facts, inventory};
 pub use self::hosts::{arp, mac};
-pub use self::igp::{isis, isis_speakers, ospf, ospf_speakers, ospf3, ospf3_speakers};
+pub use self::igp::{isis, isis_interfaces, ospf, ospf_interfaces, ospf3, ospf3_interfaces};
 pub use self::interfaces::{interfaces, interfaces_with_headers};
 pub use self::routes::{route_count, routes};
 pub use self::switching::{lags, member_state, vlans};

@@ -63,11 +63,11 @@ fn world_of(seed: u64) -> (World, ChangeSettings) {
 async fn work(world: &World, settings: &ChangeSettings) {
     let begun = world.stored.borrow_mut().begin(settings);
     let change: Change = serde_json::from_slice(&serde_json::to_vec(&world.stored).unwrap()).unwrap();
-    let hands = (0..change.parts.len()).map(|place| Ok(ModelHand { world, place, has_first: false }));
-    let machine = Machine::new(world, &change, hands.collect());
+    let drivers = (0..change.parts.len()).map(|place| Ok(ModelHand { world, place, has_first: false }));
+    let machine = Machine::new(world, &change, drivers.collect());
     let run = async {
         match begun {
-            Some((warrant, _)) => machine.apply(&warrant, world).await,
+            Some((permit, _)) => machine.apply(&permit, world).await,
             None if change.is_unsettled() => machine.recover().await,
             None => Ok(()),
         }

@@ -8,10 +8,10 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
 use crate::Error;
-use crate::access::Trouble;
+use crate::access::FailureKind;
 use crate::changes::comparison::Comparison;
-use crate::changes::machine::{Desk, Hand, Setback, Watch};
-use crate::changes::{Change, Part, Standing, Warrant};
+use crate::changes::machine::{AbortReason, ChangeDriver, ChangeStore, PostCheck};
+use crate::changes::{Change, CommitPermit, CommitStatus, Part};
 use crate::gate::Failure;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub struct World {
 }
 
 fn lost() -> Failure {
-    Failure::of(Trouble::TimedOut, "no reply", "")
+    Failure::of(FailureKind::TimedOut, "no reply", "")
 }
 
 impl World {
@@ -112,7 +112,7 @@ impl World {
     }
 }
 
-impl Desk for World {
+impl ChangeStore for World {
     fn now(&self) -> i64 {
         1_000_000 + self.began.elapsed().as_secs() as i64
     }
@@ -125,13 +125,13 @@ impl Desk for World {
     }
 }
 
-impl Watch for &World {
-    async fn record(&mut self) -> Result<i64, Setback> {
+impl PostCheck for &World {
+    async fn record(&mut self) -> Result<i64, AbortReason> {
         self.moment().await;
         if self.goes_wrong() { Err("unread".into()) } else { Ok(1) }
     }
 
-    async fn compare(&mut self, _: bool) -> Result<Comparison, Setback> {
+    async fn compare(&mut self, _: bool) -> Result<Comparison, AbortReason> {
         self.moment().await;
         let is_live = |place| self.router(place).config == Config::Changed;
         if self.goes_wrong()
@@ -157,7 +157,7 @@ impl ModelHand<'_> {
         self.world.router(self.place).kind
     }
 
-    async fn look(&self, part: &mut Part) -> Result<Standing, Failure> {
+    async fn look(&self, part: &mut Part) -> Result<CommitStatus, Failure> {
         let (world, place) = (self.world, self.place);
         let timer =
             world.request(place, |it| Ok(if it.due.is_some() { Timer::Ours } else { Timer::None })).await?;
@@ -170,7 +170,10 @@ impl ModelHand<'_> {
             return Ok(());
         }
         let act = |router: &mut Router| {
-            router.due.take().ok_or_else(|| Failure::of(Trouble::CommandFailed, "nothing is pending", ""))?;
+            router
+                .due
+                .take()
+                .ok_or_else(|| Failure::of(FailureKind::CommandFailed, "nothing is pending", ""))?;
             end(router);
             Ok(())
         };
@@ -178,7 +181,7 @@ impl ModelHand<'_> {
     }
 }
 
-impl Hand for ModelHand<'_> {
+impl ChangeDriver for ModelHand<'_> {
     fn outlives_a_lost_reply(&self) -> bool {
         self.kind() == Kind::Candidate
     }
@@ -195,10 +198,10 @@ impl Hand for ModelHand<'_> {
         self.world.moment().await;
     }
 
-    async fn arm(&mut self, _: &Warrant, part: &mut Part) -> Result<(), Failure> {
+    async fn arm(&mut self, _: &CommitPermit, part: &mut Part) -> Result<(), Failure> {
         let (world, place) = (self.world, self.place);
         let seconds = 60 * i64::from(world.stored.borrow().minutes);
-        let refusal = || Failure::of(Trouble::CommandFailed, "refused", "");
+        let refusal = || Failure::of(FailureKind::CommandFailed, "refused", "");
         if world.goes_wrong() {
             part.seen.was_refused = true;
             return Err(refusal());
@@ -226,11 +229,11 @@ impl Hand for ModelHand<'_> {
         Ok(())
     }
 
-    async fn reach(&mut self, part: &mut Part) -> Result<Standing, Failure> {
+    async fn reach(&mut self, part: &mut Part) -> Result<CommitStatus, Failure> {
         self.look(part).await
     }
 
-    async fn confirm(&mut self, _: &Warrant, part: &mut Part) -> Result<Standing, Failure> {
+    async fn confirm(&mut self, _: &CommitPermit, part: &mut Part) -> Result<CommitStatus, Failure> {
         let world = self.world;
         let needs_a_check = world.stored.borrow().settle_seconds.is_some();
         let confirm = |router: &mut Router| {
@@ -240,18 +243,18 @@ impl Hand for ModelHand<'_> {
             router.confirmed += 1;
         };
         let sent = self.end_timer(confirm).await;
-        let standing = self.look(part).await;
-        if matches!(standing, Ok(Standing::Pending) | Err(_)) { sent.and(standing) } else { standing }
+        let status = self.look(part).await;
+        if matches!(status, Ok(CommitStatus::Pending) | Err(_)) { sent.and(status) } else { status }
     }
 
-    async fn undo(&mut self, part: &mut Part) -> Result<Standing, Failure> {
-        if self.look(part).await? == Standing::Pending {
+    async fn undo(&mut self, part: &mut Part) -> Result<CommitStatus, Failure> {
+        if self.look(part).await? == CommitStatus::Pending {
             _ = self.end_timer(|router| router.config = Config::Before).await;
         }
         self.look(part).await
     }
 
-    async fn save(&mut self, _: &Warrant) -> Result<(), Failure> {
+    async fn save(&mut self, _: &CommitPermit) -> Result<(), Failure> {
         assert!((0..self.world.routers.len()).all(|place| self.world.router(place).confirmed == 1));
         let save = |router: &mut Router| {
             router.saved = Some(router.config);

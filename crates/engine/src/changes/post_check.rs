@@ -13,11 +13,11 @@ use tokio::time::Instant;
 use super::Change;
 use super::change::Names;
 use super::comparison::Comparison;
-use super::machine::{Setback, Watch};
+use super::machine::{AbortReason, PostCheck};
 use crate::analysis::losses::{self, Baseline, Expected, Kind};
-use crate::analysis::{Fleet, surroundings};
-use crate::gate::{Failure, Pass};
-use crate::spread::{Spread, Window};
+use crate::analysis::{Fleet, adjacent_devices};
+use crate::fan_out::{FanOut, Window};
+use crate::gate::{AuditedCall, Failure};
 use crate::state_reader::{Reader, Wanted};
 
 const COMPARED: [Table; 5] = [Table::Interfaces, Table::Bgp, Table::Ospf, Table::Isis, Table::Routes];
@@ -29,8 +29,8 @@ const MOST_LOSSES_KEPT: usize = 40;
 
 type Reading = Vec<(Arc<Host>, Arc<State>, Vec<Failure>)>;
 
-pub struct NetworkWatch<'a> {
-    pass: Pass,
+pub struct NetworkCheck<'a> {
+    audited: AuditedCall,
     inventory: Arc<Inventory>,
     change: &'a Change,
     concurrency: usize,
@@ -42,10 +42,15 @@ pub struct NetworkWatch<'a> {
     closed: Vec<String>,
 }
 
-impl<'a> NetworkWatch<'a> {
-    pub fn new(pass: Pass, inventory: Arc<Inventory>, change: &'a Change, concurrency: usize) -> Self {
+impl<'a> NetworkCheck<'a> {
+    pub fn new(
+        audited: AuditedCall,
+        inventory: Arc<Inventory>,
+        change: &'a Change,
+        concurrency: usize,
+    ) -> Self {
         Self {
-            pass,
+            audited,
             inventory,
             change,
             concurrency,
@@ -58,17 +63,17 @@ impl<'a> NetworkWatch<'a> {
 
     async fn read(&self, hosts: Vec<Arc<Host>>, tables: &[Table], deadline: Option<Instant>) -> Reading {
         let wanted = Wanted { counts_overlay: tables.contains(&Table::Bgp), ..Wanted::of(tables) };
-        let (pass, wanted) = (self.pass.clone(), Arc::new(wanted));
-        let mut spread = Spread::start(hosts, Window::Started(self.concurrency), move |host| {
-            let (pass, wanted) = (pass.clone(), wanted.clone());
+        let (audited, wanted) = (self.audited.clone(), Arc::new(wanted));
+        let mut fan_out = FanOut::start(hosts, Window::Started(self.concurrency), move |host| {
+            let (audited, wanted) = (audited.clone(), wanted.clone());
             async move {
-                let mut reader = Reader::new(pass.visit(&host).await?);
+                let mut reader = Reader::new(audited.read_session(&host).await?);
                 reader.read(&wanted).await;
                 Ok(reader.finish())
             }
         });
         let mut reading = Vec::new();
-        while let Some((host, outcome)) = crate::within(deadline, spread.next()).await.flatten() {
+        while let Some((host, outcome)) = crate::within(deadline, fan_out.next()).await.flatten() {
             let (state, failures, _) =
                 outcome.unwrap_or_else(|failure| (State::default(), vec![failure], Vec::new()));
             reading.push((host, Arc::new(state), failures));
@@ -90,7 +95,7 @@ impl<'a> NetworkWatch<'a> {
     }
 
     /// Neighbours are found by name first. Only what that leaves open has the whole inventory asked.
-    async fn find_neighbors(&mut self) -> Result<(), Setback> {
+    async fn find_neighbors(&mut self) -> Result<(), AbortReason> {
         let changed = self.changed();
         let tables = [&NAMING[..], &[Table::Neighbors, Table::Bgp, Table::Ospf, Table::Isis]].concat();
         let mut reading = self.read(self.hosts_named(changed.iter().copied()), &tables, None).await;
@@ -105,9 +110,9 @@ impl<'a> NetworkWatch<'a> {
                 ));
             }
         }
-        let (named, _) = surroundings(&self.fleet(&reading), &changed);
+        let (named, _) = adjacent_devices(&self.fleet(&reading), &changed);
         reading.extend(self.read(self.hosts_named(named.iter().map(String::as_str)), &NAMING, None).await);
-        let (mut found, mut strangers) = surroundings(&self.fleet(&reading), &changed);
+        let (mut found, mut strangers) = adjacent_devices(&self.fleet(&reading), &changed);
         if !strangers.is_empty() {
             let asked: BTreeSet<&str> = reading.iter().map(|(host, ..)| host.name.as_str()).collect();
             let is_left = |host: &&Arc<Host>| !asked.contains(host.name.as_str()) && may_be_read(host);
@@ -117,7 +122,7 @@ impl<'a> NetworkWatch<'a> {
             let silent =
                 count - answers.iter().filter(|(_, state, _)| state.knows_all_of(Table::Addresses)).count();
             reading.extend(answers);
-            (found, strangers) = surroundings(&self.fleet(&reading), &changed);
+            (found, strangers) = adjacent_devices(&self.fleet(&reading), &changed);
             if !strangers.is_empty() {
                 let strangers: Vec<&str> = strangers.iter().map(String::as_str).collect();
                 let unasked =
@@ -137,7 +142,7 @@ impl<'a> NetworkWatch<'a> {
         Ok(())
     }
 
-    async fn read_whole(&self, tables: &[Table], expected: &[Expected]) -> Result<Fleet, Setback> {
+    async fn read_whole(&self, tables: &[Table], expected: &[Expected]) -> Result<Fleet, AbortReason> {
         let reading = self.read(self.hosts.clone(), tables, None).await;
         self.hosts.iter().try_for_each(|host| self.demand(&Kind::IN_TABLES, host, &reading, expected))?;
         Ok(self.fleet(&reading))
@@ -150,7 +155,7 @@ impl<'a> NetworkWatch<'a> {
         host: &Host,
         reading: &Reading,
         expected: &[Expected],
-    ) -> Result<(), Setback> {
+    ) -> Result<(), AbortReason> {
         let (state, failures) = match reading.iter().find(|(read, ..)| read.name == host.name) {
             Some((_, state, failures)) => (state.clone(), &failures[..]),
             None => (Arc::default(), &[][..]),
@@ -166,20 +171,20 @@ impl<'a> NetworkWatch<'a> {
         };
         let cause = failures.first().map_or("it gave no answer", |failure| &failure.cause);
         let names = if is_neighbor { Names::Neighbor(host.name.clone()) } else { Names::Own };
-        Err(Setback { names, ..format!("{}: {cause}{way_out}", host.name).into() })
+        Err(AbortReason { names, ..format!("{}: {cause}{way_out}", host.name).into() })
     }
 }
 
-fn because(opening: &str) -> impl Fn(Setback) -> Setback + Copy {
-    move |setback| Setback { why: format!("{opening}: {}", setback.why), ..setback }
+fn because(opening: &str) -> impl Fn(AbortReason) -> AbortReason + Copy {
+    move |abort_reason| AbortReason { why: format!("{opening}: {}", abort_reason.why), ..abort_reason }
 }
 
 fn may_be_read(host: &Host) -> bool {
     host.device.as_ref().is_ok_and(|device| device.allow.read)
 }
 
-impl Watch for NetworkWatch<'_> {
-    async fn record(&mut self) -> Result<i64, Setback> {
+impl PostCheck for NetworkCheck<'_> {
+    async fn record(&mut self) -> Result<i64, AbortReason> {
         let unread = because("the network could not be read before it, so it could not be checked");
         self.find_neighbors().await.map_err(unread)?;
         let expected = &self.change.expected;
@@ -195,7 +200,7 @@ impl Watch for NetworkWatch<'_> {
         Ok(began.elapsed().as_secs().try_into().unwrap_or(i64::MAX))
     }
 
-    async fn compare(&mut self, is_last: bool) -> Result<Comparison, Setback> {
+    async fn compare(&mut self, is_last: bool) -> Result<Comparison, AbortReason> {
         let unread = because("the check could not be made");
         let mut expected = self.change.expected.clone();
         expected.retain(|it| !(it.is_temporary && is_last));
@@ -207,7 +212,7 @@ impl Watch for NetworkWatch<'_> {
             let why =
                 format!("the network got worse: {} lost", losses::tally(losses.iter().map(|it| it.kind)));
             losses.truncate(MOST_LOSSES_KEPT);
-            return Err(Setback { losses, ..why.into() });
+            return Err(AbortReason { losses, ..why.into() });
         }
         Ok(Comparison {
             devices: self.hosts.iter().map(|host| host.name.clone()).collect(),

@@ -8,23 +8,23 @@ use netsextant_inventory::Host;
 use netsextant_platforms::ConfigSource;
 use tokio::time::Instant;
 
-use super::survey::{Finding, Survey};
+use super::collection::{Collection, DeviceAnswer};
 use super::{Job, config};
 use crate::analysis::{Conclusion, Fleet};
 use crate::answer::{Document, Section};
-use crate::gate::{Failure, Pass};
+use crate::gate::{AuditedCall, Failure};
 use crate::results::SAVE_EVERY;
 use crate::state_reader::{Reader, Wanted};
 use crate::{Error, Reply};
 
-pub struct Study {
+pub struct StateQuery {
     pub hosts: Vec<Arc<Host>>,
     pub wanted: Wanted,
     /// The part of a model's time that is kept for the conclusion.
     pub reserve: f32,
 }
 
-impl Study {
+impl StateQuery {
     pub fn of(hosts: Vec<Arc<Host>>, tables: &[Table]) -> Self {
         Self { hosts, wanted: Wanted::of(tables), reserve: 0.05 }
     }
@@ -32,37 +32,37 @@ impl Study {
 
 impl Job<'_> {
     /// Devices that are late are left out of a first conclusion, which a second then replaces under its handle.
-    pub(super) async fn study<Work>(
+    pub(super) async fn conclude_from<Work>(
         &self,
-        study: Study,
+        state_query: StateQuery,
         conclude: impl Fn(Fleet, Option<Instant>) -> Work + Send + Sync + 'static,
     ) -> Result<Reply, Error>
     where
         Work: Future<Output = Result<Conclusion, Error>> + Send + 'static,
     {
-        let mut survey = self.gather(study).await;
+        let mut collection = self.gather(state_query).await;
         let deadline = self.deadline.map(|deadline| deadline - self.engine.limits.call / 20);
-        let mut conclusion = match survey.fleet(&self.inventory) {
+        let mut conclusion = match collection.fleet(&self.inventory) {
             Some(fleet) => conclude(fleet, deadline).await?,
             None => Conclusion::default(),
         };
         let (rows, has_findings) = (std::mem::take(&mut conclusion.rows), conclusion.has_findings);
-        let first = conclusion.into_document(&survey.document);
+        let first = conclusion.into_document(&collection.document);
         let (reply, handle) = self.present(&first, rows);
-        if let Some(handle) = handle.filter(|_| survey.is_waiting()) {
+        if let Some(handle) = handle.filter(|_| collection.is_waiting()) {
             let (results, inventory) = (self.results(), self.inventory.clone());
             let finish = async move {
-                let late = survey.document.coverage.pending.clone();
-                survey.gather(None, |_| {}).await;
+                let late = collection.document.coverage.pending.clone();
+                collection.gather(None, |_| {}).await;
                 let mut conclusion = Conclusion::default();
-                if let Some(mut fleet) = survey.fleet(&inventory) {
+                if let Some(mut fleet) = collection.fleet(&inventory) {
                     fleet.late = late;
                     match conclude(fleet, None).await {
                         Ok(reached) => conclusion = reached,
                         Err(error) => conclusion.say(error.to_string()),
                     }
                 }
-                conclusion.into_document(&survey.document)
+                conclusion.into_document(&collection.document)
             };
             tokio::spawn(async move {
                 let mut finish = std::pin::pin!(finish);
@@ -77,16 +77,18 @@ impl Job<'_> {
         Ok(Reply { has_findings, ..reply })
     }
 
-    pub(super) async fn gather(&self, Study { hosts, wanted, reserve }: Study) -> Survey {
+    pub(super) async fn gather(&self, StateQuery { hosts, wanted, reserve }: StateQuery) -> Collection {
         let wanted = Arc::new(wanted);
         let deadline = self.deadline.map(|deadline| deadline - self.engine.limits.call.mul_f32(reserve));
-        self.begin_survey(hosts, Vec::new(), deadline, move |pass, host| read(pass, host, wanted.clone()))
-            .await
+        self.begin_collection(hosts, Vec::new(), deadline, move |audited, host| {
+            read(audited, host, wanted.clone())
+        })
+        .await
     }
 }
 
-async fn read(pass: Pass, host: Arc<Host>, wanted: Arc<Wanted>) -> Result<Finding, Failure> {
-    let mut reader = Reader::new(pass.visit(&host).await?);
+async fn read(audited: AuditedCall, host: Arc<Host>, wanted: Arc<Wanted>) -> Result<DeviceAnswer, Failure> {
+    let mut reader = Reader::new(audited.read_session(&host).await?);
     reader.read(&wanted).await;
     let has_read = reader.has_read_any_of(&wanted.tables);
     let (mut state, mut failures, mut notes) = reader.finish();
@@ -99,7 +101,7 @@ async fn read(pass: Pass, host: Arc<Host>, wanted: Arc<Wanted>) -> Result<Findin
         }
     }
     if wanted.has_config && has_read && host.known_platform() != Some(Platform::Linux) {
-        match config::read(&pass, &host, ConfigSource::Running, None).await {
+        match config::read(&audited, &host, ConfigSource::Running, None).await {
             Ok((text, caveats)) => {
                 state.config = Some(text);
                 notes.extend(caveats);
@@ -110,7 +112,7 @@ async fn read(pass: Pass, host: Arc<Host>, wanted: Arc<Wanted>) -> Result<Findin
             }
         }
     }
-    Ok(Finding { state: has_read.then_some(state), failures, notes, ..Finding::default() })
+    Ok(DeviceAnswer { state: has_read.then_some(state), failures, notes, ..DeviceAnswer::default() })
 }
 
 impl Conclusion {

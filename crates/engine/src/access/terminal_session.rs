@@ -9,25 +9,25 @@ use netsextant_transport::{Error, Size, Tap, telnet};
 
 use super::fault::within;
 use super::liveness::{pause_before_redial, silence_limit, watched_read};
-use super::login::{Cli, Login, NotReady};
+use super::login::{CliSession, Login, NotReady};
 use super::netconf::Channel;
 use super::route::Route;
 use super::session::{Interrupted, Output, Status};
 use super::wire::{self, Bounds, Broken};
 use super::{Dialer, Fault};
 
-pub struct Line {
+pub struct TerminalSession {
     /// None over Telnet.
     pub(super) connection: Option<Connection>,
     /// None on a host that has only a shell.
-    pub(super) cli: Option<Cli>,
+    pub(super) cli: Option<CliSession>,
     /// Opened by the first read that needs it.
     netconf: Option<Channel>,
     pub credentials: Vec<Secret>,
     tap: Option<Tap>,
 }
 
-impl Line {
+impl TerminalSession {
     /// `program` starts the CLI in place of the login's shell.
     pub async fn open(
         dialer: &Dialer,
@@ -69,7 +69,7 @@ impl Line {
         route: &Route,
         dialect: &'static Dialect,
         program: Option<&str>,
-    ) -> Result<Cli, Fault> {
+    ) -> Result<CliSession, Fault> {
         let Some(connection) = &self.connection else {
             match self.log_in_over_telnet(dialer, device, route, dialect).await {
                 Err(fault) if fault.is_hang_up && self.credentials.is_empty() => pause_before_redial().await,
@@ -100,7 +100,7 @@ impl Line {
         device: &Device,
         route: &Route,
         dialect: &'static Dialect,
-    ) -> Result<Cli, Fault> {
+    ) -> Result<CliSession, Fault> {
         let mut terminal = telnet::terminal(dialer.stream(route, device).await?, Size::default());
         terminal.tap = self.tap.clone();
         let mut login = Login::new(dialer, device, dialect, terminal, &mut self.credentials);

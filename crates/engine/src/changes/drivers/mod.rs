@@ -2,34 +2,34 @@
 
 mod cli;
 mod configuration;
-mod errand;
 mod junos;
 mod startup;
+mod steps;
 
 use netsextant_core::redact::MASK_START;
 use netsextant_core::{Device, Masked};
 use netsextant_platforms::change::{Lines, procedure};
 
-use self::cli::CliHand;
+use self::cli::CliDriver;
 use self::configuration::Readings;
-use self::errand::Errand;
-use self::junos::JunosHand;
-use super::machine::Hand;
-use super::{Change, Changes, Edit, Ledger, Part, Standing, Warrant};
-use crate::gate::{Auditing, Failure, Pass};
+use self::junos::JunosDriver;
+use self::steps::CliSteps;
+use super::machine::ChangeDriver;
+use super::{Change, Changes, CommitPermit, CommitStatus, Edit, Ledger, Part};
+use crate::gate::{AuditedCall, Auditing, Failure};
 
 /// With the edit come what an approver is shown, and the device's warnings.
 pub type Previewed = (Edit, Masked, Vec<String>);
 
 pub async fn preview(
-    pass: &Pass,
+    audited: &AuditedCall,
     changes: &Changes,
     device: &Device,
     lines: Lines,
 ) -> Result<Previewed, Failure> {
     match procedure(device.platform) {
-        Some(procedure) => errand::preview(pass, device, procedure, lines, changes.settings.save).await,
-        None => junos::preview(pass, &changes.ledger, device, lines).await,
+        Some(procedure) => steps::preview(audited, device, procedure, lines, changes.settings.save).await,
+        None => junos::preview(audited, &changes.ledger, device, lines).await,
     }
 }
 
@@ -72,14 +72,14 @@ impl Edit {
     }
 }
 
-pub enum AnyHand<'a> {
-    Junos(Box<JunosHand<'a>>),
-    Cli(Box<CliHand<'a>>),
+pub enum AnyDriver<'a> {
+    Junos(Box<JunosDriver<'a>>),
+    Cli(Box<CliDriver<'a>>),
 }
 
-impl<'a> AnyHand<'a> {
+impl<'a> AnyDriver<'a> {
     pub fn new(
-        pass: &'a Pass,
+        audited: &'a AuditedCall,
         ledger: &'a Ledger,
         device: &'a Device,
         change: &'a Change,
@@ -88,8 +88,8 @@ impl<'a> AnyHand<'a> {
         match procedure(device.platform) {
             Some(procedure) => {
                 let (id, minutes) = (&change.id, change.minutes);
-                Self::Cli(Box::new(CliHand::new(Errand {
-                    pass,
+                Self::Cli(Box::new(CliDriver::new(CliSteps {
+                    audited,
                     device,
                     procedure,
                     id,
@@ -101,54 +101,54 @@ impl<'a> AnyHand<'a> {
                     has_sent_revert: false,
                 })))
             }
-            None => Self::Junos(Box::new(JunosHand::new(pass, ledger, device, change, edit))),
+            None => Self::Junos(Box::new(JunosDriver::new(audited, ledger, device, change, edit))),
         }
     }
 }
 
 macro_rules! either {
-    ($self:ident, $hand:ident => $call:expr) => {
+    ($self:ident, $driver:ident => $call:expr) => {
         match $self {
-            AnyHand::Junos($hand) => $call,
-            AnyHand::Cli($hand) => $call,
+            AnyDriver::Junos($driver) => $call,
+            AnyDriver::Cli($driver) => $call,
         }
     };
 }
 
-impl Hand for AnyHand<'_> {
+impl ChangeDriver for AnyDriver<'_> {
     fn outlives_a_lost_reply(&self) -> bool {
-        either!(self, hand => hand.outlives_a_lost_reply())
+        either!(self, driver => driver.outlives_a_lost_reply())
     }
 
     async fn vet(&mut self) -> Result<(), Failure> {
-        either!(self, hand => hand.vet().await)
+        either!(self, driver => driver.vet().await)
     }
 
     async fn stage(&mut self, part: &mut Part) -> Result<(), Failure> {
-        either!(self, hand => hand.stage(part).await)
+        either!(self, driver => driver.stage(part).await)
     }
 
     async fn unstage(&mut self, part: &mut Part) {
-        either!(self, hand => hand.unstage(part).await)
+        either!(self, driver => driver.unstage(part).await)
     }
 
-    async fn arm(&mut self, warrant: &Warrant, part: &mut Part) -> Result<(), Failure> {
-        either!(self, hand => hand.arm(warrant, part).await)
+    async fn arm(&mut self, permit: &CommitPermit, part: &mut Part) -> Result<(), Failure> {
+        either!(self, driver => driver.arm(permit, part).await)
     }
 
-    async fn reach(&mut self, part: &mut Part) -> Result<Standing, Failure> {
-        either!(self, hand => hand.reach(part).await)
+    async fn reach(&mut self, part: &mut Part) -> Result<CommitStatus, Failure> {
+        either!(self, driver => driver.reach(part).await)
     }
 
-    async fn confirm(&mut self, warrant: &Warrant, part: &mut Part) -> Result<Standing, Failure> {
-        either!(self, hand => hand.confirm(warrant, part).await)
+    async fn confirm(&mut self, permit: &CommitPermit, part: &mut Part) -> Result<CommitStatus, Failure> {
+        either!(self, driver => driver.confirm(permit, part).await)
     }
 
-    async fn undo(&mut self, part: &mut Part) -> Result<Standing, Failure> {
-        either!(self, hand => hand.undo(part).await)
+    async fn undo(&mut self, part: &mut Part) -> Result<CommitStatus, Failure> {
+        either!(self, driver => driver.undo(part).await)
     }
 
-    async fn save(&mut self, warrant: &Warrant) -> Result<(), Failure> {
-        either!(self, hand => hand.save(warrant).await)
+    async fn save(&mut self, permit: &CommitPermit) -> Result<(), Failure> {
+        either!(self, driver => driver.save(permit).await)
     }
 }

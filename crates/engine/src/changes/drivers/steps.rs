@@ -6,12 +6,12 @@ use netsextant_platforms::change::{Candidate, Lines, Procedure, Ticket, Timer, i
 
 use super::configuration::{Configuration, Readings};
 use super::{Previewed, changes_nothing, demand_all_shown, moved, with_difference};
-use crate::changes::{Edit, Erased, Part, Standing, StartupRepair, State};
-use crate::gate::{Auditing, Console, Failure, Pass};
+use crate::changes::{CommitStatus, Edit, Erased, Part, StartupRepair, State};
+use crate::gate::{AuditedCall, Auditing, CliConfigSession, Failure};
 use crate::now;
 
-pub struct Errand<'a> {
-    pub pass: &'a Pass,
+pub struct CliSteps<'a> {
+    pub audited: &'a AuditedCall,
     pub device: &'a Device,
     pub procedure: &'static Procedure,
     pub id: &'a str,
@@ -25,7 +25,7 @@ pub struct Errand<'a> {
 }
 
 pub async fn preview(
-    pass: &Pass,
+    audited: &AuditedCall,
     device: &Device,
     procedure: &'static Procedure,
     lines: Lines,
@@ -35,8 +35,8 @@ pub async fn preview(
     let id = format!("t{}", crate::random_id(6).map_err(Failure::of_state)?);
     let edit = Edit { needs_saving: procedure.startup.is_some(), ..Edit::default() };
     let (readings, auditing) = (Readings::default(), Auditing::Required);
-    let mut errand = Errand {
-        pass,
+    let mut steps = CliSteps {
+        audited,
         device,
         procedure,
         id: &id,
@@ -47,12 +47,12 @@ pub async fn preview(
         auditing,
         has_sent_revert: false,
     };
-    let mut console = errand.open().await?;
-    let shown = console.take_note_of(&lines);
+    let mut session = steps.open().await?;
+    let shown = session.take_note_of(&lines);
     demand_all_shown(&lines, &shown)?;
-    let (running, digest) = errand.look_over(&mut console, &lines).await?;
-    errand.edit.base_digest = digest;
-    errand.edit.saving_note = errand.look_at_startup(&mut console).await;
+    let (running, digest) = steps.look_over(&mut session, &lines).await?;
+    steps.edit.base_digest = digest;
+    steps.edit.saving_note = steps.look_at_startup(&mut session).await;
     let candidate = procedure.candidate.as_ref().map(|it| (it, (it.first_unknown)(&lines, &running)));
     let mut description = match candidate {
         None => format!("The lines to be sent ({} can't make a diff beforehand):\n{shown}", device.platform),
@@ -63,36 +63,36 @@ pub async fn preview(
             device.platform
         ),
         Some((candidate, None)) => {
-            let difference = errand.try_out(&mut console, candidate, &lines).await?;
-            with_difference(&shown, errand.edit.difference.insert(difference))
+            let difference = steps.try_out(&mut session, candidate, &lines).await?;
+            with_difference(&shown, steps.edit.difference.insert(difference))
         }
     };
-    description.extend(errand.edit.saving_note.iter().map(|note| format!("\n\n{note}")));
-    Ok((Edit { lines: Some(lines), ..errand.edit }, console.mask(description), console.warnings))
+    description.extend(steps.edit.saving_note.iter().map(|note| format!("\n\n{note}")));
+    Ok((Edit { lines: Some(lines), ..steps.edit }, session.mask(description), session.warnings))
 }
 
-impl<'a> Errand<'a> {
+impl<'a> CliSteps<'a> {
     pub fn ticket(&self) -> Ticket<'a> {
         Ticket { id: self.id, minutes: self.minutes, username: None, is_past_due: false }
     }
 
-    pub async fn open(&self) -> Result<Console<'a>, Failure> {
-        self.pass.console(self.device, self.procedure.program, self.auditing).await
+    pub async fn open(&self) -> Result<CliConfigSession<'a>, Failure> {
+        self.audited.cli_config_session(self.device, self.procedure.program, self.auditing).await
     }
 
-    async fn timer(&self, console: &mut Console<'_>, is_past_due: bool) -> Result<Timer, Failure> {
-        let (order, username) = ((self.procedure.timer)(), self.pass.username(self.device).await);
-        let reply = console.give(std::slice::from_ref(&order)).await?;
+    async fn timer(&self, session: &mut CliConfigSession<'_>, is_past_due: bool) -> Result<Timer, Failure> {
+        let (command, username) = ((self.procedure.timer)(), self.audited.username(self.device).await);
+        let reply = session.send(std::slice::from_ref(&command)).await?;
         let ticket = Ticket { username: username.as_deref(), is_past_due, ..self.ticket() };
         (self.procedure.read_timer)(&reply, &ticket).ok_or_else(|| {
-            let cause = format!("`{}` was not understood: {}", order.name, console.mask(reply).cut(200));
+            let cause = format!("`{}` was not understood: {}", command.name, session.mask(reply).cut(200));
             Failure::new(cause, "have the operator check that this release has a rollback timer")
         })
     }
 
     /// Not masked.
-    async fn running_text(&self, console: &mut Console<'_>) -> Result<String, Failure> {
-        let text = console.give(&[(self.procedure.configuration)()]).await?;
+    async fn running_text(&self, session: &mut CliConfigSession<'_>) -> Result<String, Failure> {
+        let text = session.send(&[(self.procedure.configuration)()]).await?;
         if if_whole(&text).is_none() {
             let step = "have the operator check that the account may read the whole configuration";
             return Err(Failure::new("its configuration could not be read to its end", step));
@@ -100,37 +100,37 @@ impl<'a> Errand<'a> {
         Ok(text)
     }
 
-    pub async fn configuration(&self, console: &mut Console<'_>) -> Result<Configuration, Failure> {
-        let text = self.running_text(console).await?;
-        Ok(Configuration::new(console, self.procedure, &text))
+    pub async fn configuration(&self, session: &mut CliConfigSession<'_>) -> Result<Configuration, Failure> {
+        let text = self.running_text(session).await?;
+        Ok(Configuration::new(session, self.procedure, &text))
     }
 
     /// The configuration, not masked, and its digest, if the device can take a change now.
     async fn look_over(
         &mut self,
-        console: &mut Console<'_>,
+        session: &mut CliConfigSession<'_>,
         lines: &Lines,
     ) -> Result<(String, String), Failure> {
-        console.give(&(self.procedure.prerequisites)(lines)).await?;
-        let pending = match self.timer(console, true).await? {
+        session.send(&(self.procedure.prerequisites)(lines)).await?;
+        let pending = match self.timer(session, true).await? {
             Timer::None => {
-                let text = self.running_text(console).await?;
-                let before = self.readings.before.insert(Configuration::new(console, self.procedure, &text));
+                let text = self.running_text(session).await?;
+                let before = self.readings.before.insert(Configuration::new(session, self.procedure, &text));
                 return Ok((text, before.digest.clone()));
             }
             Timer::Ours => "a change is waiting there to be confirmed".into(),
-            Timer::Other(what) => console.mask(what).cut(200).to_string(),
+            Timer::Other(what) => session.mask(what).cut(200).to_string(),
         };
         Err(Failure::new(pending, "wait until that has ended, and preview again"))
     }
 
     /// A session, and the configuration, which is as at the preview and not masked.
-    pub async fn vetted(&mut self) -> Result<(Console<'a>, String), Failure> {
-        let (mut console, lines) = (self.open().await?, self.edit.lines()?.clone());
-        console.take_note_of(&lines);
-        let (running, digest) = self.look_over(&mut console, &lines).await?;
+    pub async fn vetted(&mut self) -> Result<(CliConfigSession<'a>, String), Failure> {
+        let (mut session, lines) = (self.open().await?, self.edit.lines()?.clone());
+        session.take_note_of(&lines);
+        let (running, digest) = self.look_over(&mut session, &lines).await?;
         if digest == self.edit.base_digest {
-            Ok((console, running))
+            Ok((session, running))
         } else {
             Err(moved("the configuration has moved"))
         }
@@ -139,40 +139,40 @@ impl<'a> Errand<'a> {
     /// The device's diff for the lines, which are then discarded.
     async fn try_out(
         &self,
-        console: &mut Console<'a>,
+        session: &mut CliConfigSession<'a>,
         candidate: &Candidate,
         lines: &Lines,
     ) -> Result<Masked, Failure> {
-        let loaded = self.load(console, candidate, lines).await;
-        let leftover = self.discard(console, candidate).await;
-        console.warnings.extend(leftover.clone());
+        let loaded = self.load(session, candidate, lines).await;
+        let leftover = self.discard(session, candidate).await;
+        session.warnings.extend(leftover.clone());
         let difference = loaded.map_err(|failure| Failure {
             cause: [failure.cause].into_iter().chain(leftover).collect::<Vec<_>>().join("; "),
             ..failure
         })?;
-        if difference.as_str().is_empty() { Err(changes_nothing(&console.warnings)) } else { Ok(difference) }
+        if difference.as_str().is_empty() { Err(changes_nothing(&session.warnings)) } else { Ok(difference) }
     }
 
     pub async fn load(
         &self,
-        console: &mut Console<'_>,
+        session: &mut CliConfigSession<'_>,
         candidate: &Candidate,
         lines: &Lines,
     ) -> Result<Masked, Failure> {
-        let reply = console.give(&(candidate.load)(&self.ticket(), lines)).await?;
-        Ok(console.mask((candidate.difference)(&reply)))
+        let reply = session.send(&(candidate.load)(&self.ticket(), lines)).await?;
+        Ok(session.mask((candidate.difference)(&reply)))
     }
 
     /// Says what was left on the device, if anything may have been.
-    pub async fn discard(&self, console: &mut Console<'a>, candidate: &Candidate) -> Option<String> {
-        let orders = (candidate.discard)(&self.ticket());
-        let outcome = match console.is_open() {
+    pub async fn discard(&self, session: &mut CliConfigSession<'a>, candidate: &Candidate) -> Option<String> {
+        let commands = (candidate.discard)(&self.ticket());
+        let outcome = match session.is_open() {
             true => {
-                console.auditing = Auditing::BestEffort;
-                console.give(&orders).await
+                session.auditing = Auditing::BestEffort;
+                session.send(&commands).await
             }
             false if self.procedure.is_bound_to_session => return None,
-            false => async { self.open().await?.give(&orders).await }.await,
+            false => async { self.open().await?.send(&commands).await }.await,
         };
         let is_harmless =
             |failure: &Failure| self.procedure.is_bound_to_session || failure.cause.contains("not present");
@@ -185,48 +185,58 @@ impl<'a> Errand<'a> {
     }
 
     /// The timer is read first, so that a rollback between the two reads is seen as one.
-    pub async fn look(&mut self, console: &mut Console<'_>, part: &mut Part) -> Result<Standing, Failure> {
-        let timer = self.timer(console, now() >= part.due).await?;
-        let running = self.configuration(console).await?;
-        self.fetch_copies(console, &timer).await?;
+    pub async fn look(
+        &mut self,
+        session: &mut CliConfigSession<'_>,
+        part: &mut Part,
+    ) -> Result<CommitStatus, Failure> {
+        let timer = self.timer(session, now() >= part.due).await?;
+        let running = self.configuration(session).await?;
+        self.fetch_copies(session, &timer).await?;
         let is_undone =
             timer != Timer::Ours && self.readings.is_of_a_rollback && self.readings.is_undone_in(&running);
         let digest = if is_undone { &self.edit.base_digest } else { &running.digest };
-        let standing = part.take_in(&timer, digest.clone(), now());
-        match standing {
-            Standing::Pending => self.note_live(running, part),
-            Standing::Reverted | Standing::TimedOut => self.note_rollback(console, running, part).await,
-            Standing::Muddled(_) => {
+        let status = part.take_in(&timer, digest.clone(), now());
+        match status {
+            CommitStatus::Pending => self.note_live(running, part),
+            CommitStatus::Reverted | CommitStatus::TimedOut => {
+                self.note_rollback(session, running, part).await
+            }
+            CommitStatus::Unclear(_) => {
                 let difference = self.readings.before.as_ref().map(|before| before.difference_to(&running));
                 part.seen.difference = difference.or(part.seen.difference.take());
-                self.forget_copies(console).await;
+                self.forget_copies(session).await;
             }
             _ => {}
         }
-        Ok(standing)
+        Ok(status)
     }
 
     /// Where the timer keeps copies, they tell exactly what was ours.
-    async fn fetch_copies(&mut self, console: &mut Console<'_>, timer: &Timer) -> Result<(), Failure> {
+    async fn fetch_copies(
+        &mut self,
+        session: &mut CliConfigSession<'_>,
+        timer: &Timer,
+    ) -> Result<(), Failure> {
         let has_news = *timer != Timer::Ours || self.readings.changed.is_none();
         let Some(archive) = self.procedure.archive.as_ref().filter(|_| has_news) else { return Ok(()) };
-        let copies = (archive.read)(&console.give(&[(archive.list)(&self.ticket())]).await?);
+        let copies = (archive.read)(&session.send(&[(archive.list)(&self.ticket())]).await?);
         let Readings { before, changed, last_live, .. } = &mut self.readings;
         for (reading, text) in
             [(before, &copies.before), (changed, &copies.changed), (last_live, &copies.last)]
         {
             if let Some(text) = text {
-                *reading = Some(Configuration::new(console, self.procedure, text));
+                *reading = Some(Configuration::new(session, self.procedure, text));
             }
         }
         self.readings.is_of_a_rollback |= copies.last.is_some();
         Ok(())
     }
 
-    async fn forget_copies(&self, console: &mut Console<'_>) {
+    async fn forget_copies(&self, session: &mut CliConfigSession<'_>) {
         if let Some(archive) = &self.procedure.archive {
             // The next change deletes them otherwise.
-            _ = console.give(&(archive.forget)(&self.ticket())).await;
+            _ = session.send(&(archive.forget)(&self.ticket())).await;
         }
     }
 
@@ -255,7 +265,12 @@ impl<'a> Errand<'a> {
     }
 
     /// Finds what became of other people's edits, and of the start-up configuration.
-    async fn note_rollback(&mut self, console: &mut Console<'_>, running: Configuration, part: &mut Part) {
+    async fn note_rollback(
+        &mut self,
+        session: &mut CliConfigSession<'_>,
+        running: Configuration,
+        part: &mut Part,
+    ) {
         if self.readings.before.is_none() && running.digest == self.edit.base_digest {
             self.readings.before = Some(running.clone());
         }
@@ -275,19 +290,23 @@ impl<'a> Errand<'a> {
         }
         // A second look finds nothing to mend, and must not hide that the first one did.
         let mended = part.seen.startup.take().filter(|it| matches!(it, StartupRepair::Mended));
-        part.seen.startup = self.repair_startup(console, &running, part).await.or(mended);
-        self.forget_copies(console).await;
+        part.seen.startup = self.repair_startup(session, &running, part).await.or(mended);
+        self.forget_copies(session).await;
     }
 
-    pub async fn revert(&mut self, console: &mut Console<'_>, part: &mut Part) -> Result<Standing, Failure> {
-        console.give(&Procedure::leave()).await?;
-        match self.look(console, part).await? {
-            Standing::Pending if !self.procedure.is_bound_to_session => {}
-            standing => return Ok(standing),
+    pub async fn revert(
+        &mut self,
+        session: &mut CliConfigSession<'_>,
+        part: &mut Part,
+    ) -> Result<CommitStatus, Failure> {
+        session.send(&Procedure::leave()).await?;
+        match self.look(session, part).await? {
+            CommitStatus::Pending if !self.procedure.is_bound_to_session => {}
+            status => return Ok(status),
         }
-        let sent = console.give(&(self.procedure.revert)(&self.ticket())).await;
+        let sent = session.send(&(self.procedure.revert)(&self.ticket())).await;
         self.has_sent_revert |= sent.is_ok();
-        let standing = self.look(console, part).await;
-        if matches!(standing, Ok(Standing::Pending) | Err(_)) { sent.and(standing) } else { standing }
+        let status = self.look(session, part).await;
+        if matches!(status, Ok(CommitStatus::Pending) | Err(_)) { sent.and(status) } else { status }
     }
 }

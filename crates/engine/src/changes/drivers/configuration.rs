@@ -10,7 +10,7 @@ use netsextant_core::state::compare_configs;
 use netsextant_platforms::change::{Procedure, Setting};
 use regex::Regex;
 
-use crate::gate::Console;
+use crate::gate::CliConfigSession;
 
 /// The lines of a diff that are kept.
 const MOST_DIFFERENCE_LINES: usize = 4000;
@@ -34,11 +34,11 @@ pub struct SettingEdit {
 }
 
 impl Configuration {
-    pub fn new(console: &Console, procedure: &Procedure, text: &str) -> Self {
-        let masked = console.mask_with_fingerprints(text.to_owned());
+    pub fn new(session: &CliConfigSession, procedure: &Procedure, text: &str) -> Self {
+        let masked = session.mask_with_fingerprints(text.to_owned());
         let settings = (procedure.settings)(masked.as_str());
         let known = settings.iter().cloned().collect();
-        Self { digest: console.digest(&(procedure.gist)(text)), text: masked, settings, known }
+        Self { digest: session.digest(&(procedure.gist)(text)), text: masked, settings, known }
     }
 
     /// Whatever the order of the lines.

@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::breaker::{Account, Recipient, Try};
-use super::fault::{Trouble, within};
+use super::fault::{FailureKind, within};
 use super::liveness::{pause_before_redial, silence_limit};
 use super::route::Route;
 use super::{Dialer, Fault};
@@ -43,7 +43,7 @@ pub struct Results {
     pub entries: Vec<Value>,
 }
 
-pub struct Api {
+pub struct EapiSession {
     route: Route,
     username: Username,
     password: Password,
@@ -64,7 +64,7 @@ struct Tries<'a> {
     enable: Option<Try<'a>>,
 }
 
-impl Api {
+impl EapiSession {
     pub(super) async fn open(dialer: &Dialer, device: &Device, route: Route) -> Result<Self, Fault> {
         let lacks = |key| Fault::new(format!("eAPI needs a {key}"), format!("have the operator set `{key}`"));
         let username = route.username.clone().ok_or_else(|| lacks("username"))?;
@@ -190,10 +190,10 @@ impl Api {
         enable.iter_mut().for_each(Try::sending);
         let body = match self.post(dialer, device, &secret, &call, time, most_bytes).await {
             Ok(body) => body,
-            Err(fault) if fault.trouble == Trouble::TimedOut => return Err(fault),
+            Err(fault) if fault.kind == FailureKind::TimedOut => return Err(fault),
             Err(fault) => {
                 enable.into_iter().for_each(Try::not_judged);
-                if fault.trouble == Trouble::LoginRejected {
+                if fault.kind == FailureKind::LoginRejected {
                     login.rejected();
                     dialer.passwords.forget(&self.password);
                 } else {

@@ -8,7 +8,7 @@ type Judge = Box<dyn Fn(&str) -> Result<Vec<String>, Objection> + Send + Sync>;
 
 /// It can be made only here, so a session sends nothing but a procedure's own words and checked lines.
 #[non_exhaustive]
-pub struct Order {
+pub struct ConfigCommand {
     /// It may hold a secret.
     pub text: String,
     /// For messages and the audit log.
@@ -30,7 +30,7 @@ pub struct Order {
 }
 
 /// Orders that only an approved change may give.
-pub struct Guarded(pub Vec<Order>);
+pub struct Guarded(pub Vec<ConfigCommand>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Channel {
@@ -82,7 +82,7 @@ impl Lands {
     }
 }
 
-impl Order {
+impl ConfigCommand {
     pub(crate) fn new(text: impl Into<String>, lands: Lands) -> Self {
         let text = text.into();
         Self {

@@ -22,13 +22,13 @@ pub enum Window {
 }
 
 /// Work on devices, which ends when this is dropped.
-pub struct Spread<T> {
+pub struct FanOut<T> {
     outcomes: mpsc::UnboundedReceiver<(Arc<Host>, T)>,
     total: usize,
     _work: AbortOnDropHandle<()>,
 }
 
-impl<T: Send + 'static> Spread<T> {
+impl<T: Send + 'static> FanOut<T> {
     /// Each call has its own `window`, so a small question does not queue behind a large one.
     pub fn start<Work>(
         hosts: Vec<Arc<Host>>,

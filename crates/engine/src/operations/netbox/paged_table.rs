@@ -11,7 +11,7 @@ const MOST_ROWS: usize = 1_000_000;
 const OPENING_TOKENS: usize = 60;
 
 #[derive(Default)]
-pub struct Sheet {
+pub struct PagedTable {
     /// What the rows are, in the plural.
     pub noun: &'static str,
     pub when_empty: String,
@@ -27,7 +27,7 @@ pub struct Sheet {
     pub is_table: bool,
 }
 
-impl Sheet {
+impl PagedTable {
     pub fn of<T>(listing: &Listing<T>, offset: usize, lines: Vec<String>) -> Self {
         let unsteady = "NetBox changed while it was read, so a row may be missing or repeated; ask again.";
         let notes = listing.is_unsteady.then(|| unsteady.into()).into_iter().collect();

@@ -8,16 +8,16 @@ use netsextant_core::redact::Origin;
 use netsextant_core::{Device, Masked, Platform};
 use netsextant_platforms::{Read, junos, profile};
 
-use super::{Failure, Pass};
-use crate::access::{Lease, Output, Session, Status, Trouble, needs_ssh};
+use super::{AuditedCall, Failure};
+use crate::access::{FailureKind, Lease, Output, Session, Status, needs_ssh};
 use crate::audit::Event;
 use crate::off_the_loop;
 
 /// After this many broken sessions, a device is asked nothing more in the call.
 const MOST_BREAKS: usize = 2;
 
-pub struct Visit<'a> {
-    pub(super) pass: &'a Pass,
+pub struct ReadSession<'a> {
+    pub(super) audited: &'a AuditedCall,
     pub(super) device: &'a Device,
     pub(super) lease: Lease<'a>,
     pub(super) session: Option<Session>,
@@ -28,10 +28,10 @@ pub struct Visit<'a> {
     notes: Vec<String>,
 }
 
-impl<'a> Visit<'a> {
-    pub(super) fn new(pass: &'a Pass, device: &'a Device, mut lease: Lease<'a>) -> Self {
+impl<'a> ReadSession<'a> {
+    pub(super) fn new(audited: &'a AuditedCall, device: &'a Device, mut lease: Lease<'a>) -> Self {
         Self {
-            pass,
+            audited,
             device,
             session: lease.take_warm(),
             lease,
@@ -87,7 +87,7 @@ impl<'a> Visit<'a> {
             return Err(Failure::new(cause, "ask for them in a call of their own"));
         }
         if read.is_through_shell() && self.device.transport == Transport::Telnet {
-            return Err(self.pass.explain(needs_ssh().of_kind(Trouble::NeedsShell)));
+            return Err(self.audited.explain(needs_ssh().of_kind(FailureKind::NeedsShell)));
         }
         if read.rpc().is_some() && self.device.platform != Platform::Junos {
             self.is_lost = true;
@@ -105,7 +105,7 @@ impl<'a> Visit<'a> {
     }
 
     pub(super) fn permit(&self, read: &Read) -> Result<(), Failure> {
-        self.pass.gate.deny.check(read).map_err(|refusal| {
+        self.audited.gate.deny.check(read).map_err(|refusal| {
             _ = self.record(Event::Refused, Some(read), Some(&refusal.to_string()));
             Failure::new(format!("`{}`: {refusal}", read.wire()), "only the operator can lift that")
         })
@@ -122,7 +122,7 @@ impl<'a> Visit<'a> {
             let may_miss_a_daemon = binds_to_daemons && session.is_warm();
             self.begin(Event::Sent, Some(read))?;
             match session
-                .run(&self.pass.gate.dialer, self.device, read, self.pass.gate.most_reply_bytes)
+                .run(&self.audited.gate.dialer, self.device, read, self.audited.gate.most_reply_bytes)
                 .await
             {
                 Ok((_, output))
@@ -139,9 +139,11 @@ impl<'a> Visit<'a> {
                 Err(interrupted) if interrupted.was_stale => {}
                 Err(interrupted) => {
                     self.breaks += 1;
-                    self.is_lost =
-                        matches!(interrupted.fault.trouble, Trouble::LoginRejected | Trouble::EnableRejected);
-                    return Err(self.pass.explain(interrupted.fault));
+                    self.is_lost = matches!(
+                        interrupted.fault.kind,
+                        FailureKind::LoginRejected | FailureKind::EnableRejected
+                    );
+                    return Err(self.audited.explain(interrupted.fault));
                 }
             }
         }
@@ -155,11 +157,11 @@ impl<'a> Visit<'a> {
             Some(fault) => Err(fault),
             None => {
                 self.begin(Event::Connecting, None)?;
-                self.lease.open(&self.pass.gate.dialer, self.device).await
+                self.lease.open(&self.audited.gate.dialer, self.device).await
             }
         };
         self.is_lost = opened.is_err();
-        opened.map_err(|fault| self.pass.explain(fault))
+        opened.map_err(|fault| self.audited.explain(fault))
     }
 
     /// Masks a reply, and tells an answer from the device's refusal.
@@ -175,7 +177,7 @@ impl<'a> Visit<'a> {
         if read.is_through_shell() && refusal.is_some() {
             let cause = "this is not available in its CLI, and the account has no shell";
             return Err(Failure::of(
-                Trouble::CommandFailed,
+                FailureKind::CommandFailed,
                 cause,
                 "have the operator use an account with a shell, in the groups frr and frrvty",
             ));
@@ -183,7 +185,11 @@ impl<'a> Visit<'a> {
             let last_line = output.text.lines().last().unwrap_or("the command failed").to_owned();
             let step =
                 "have the operator check that this exists on the host, and that the account may read it";
-            return Err(Failure::of(Trouble::CommandFailed, self.pass.quote(last_line, credentials), step));
+            return Err(Failure::of(
+                FailureKind::CommandFailed,
+                self.audited.quote(last_line, credentials),
+                step,
+            ));
         } else if let Some(words) = refusal {
             let step = if session.is_unprivileged() {
                 "the session is not privileged; if the command is right, have the operator set `enable_password`".into()
@@ -196,14 +202,14 @@ impl<'a> Visit<'a> {
                 )
             };
             return Err(Failure::of(
-                Trouble::CommandFailed,
-                self.pass.quote(words.to_owned(), credentials),
+                FailureKind::CommandFailed,
+                self.audited.quote(words.to_owned(), credentials),
                 step,
             ));
         }
         let origin = Origin { command: read.wire(), credentials, fingerprints: true };
         Ok(off_the_loop(output.text.len(), || {
-            let masked = self.pass.gate.redactor().mask(output.text, origin);
+            let masked = self.audited.gate.redactor().mask(output.text, origin);
             match output.status {
                 Status::XmlForText => masked.rewritten(|xml| (junos::command::outline(xml), ())).0,
                 _ => masked,
@@ -232,11 +238,11 @@ impl<'a> Visit<'a> {
     }
 
     fn record(&self, event: Event, read: Option<&Read>, detail: Option<&str>) -> Result<(), crate::Error> {
-        self.pass.record(event, Some(&self.device.name), read.map(Read::wire), detail)
+        self.audited.record(event, Some(&self.device.name), read.map(Read::wire), detail)
     }
 }
 
-impl Drop for Visit<'_> {
+impl Drop for ReadSession<'_> {
     fn drop(&mut self) {
         if self.is_midway {
             _ = self.record(Event::Cancelled, None, None);

@@ -5,16 +5,16 @@ use netsextant_platforms::junos::Reply;
 use netsextant_platforms::junos::steps::{Guarded, Step};
 
 use super::change_policy::patience;
-use super::{Auditing, Failure, Pass};
-use crate::access::{Netconf, Trouble};
-use crate::changes::Warrant;
+use super::{AuditedCall, Auditing, Failure};
+use crate::access::{FailureKind, Netconf};
+use crate::changes::CommitPermit;
 use crate::off_the_loop;
 
 const MOST_QUOTED: usize = 5;
 
 /// A session that was never pooled. Dropping it frees its lock and discards its edits.
-pub struct Editor<'a> {
-    pass: &'a Pass,
+pub struct NetconfConfigSession<'a> {
+    audited: &'a AuditedCall,
     device: &'a Device,
     /// None once it has broken.
     session: Option<Netconf>,
@@ -23,38 +23,49 @@ pub struct Editor<'a> {
     pub warnings: Vec<String>,
 }
 
-impl Pass {
+impl AuditedCall {
     /// A new connection, each time.
-    pub async fn edit<'a>(&'a self, device: &'a Device, auditing: Auditing) -> Result<Editor<'a>, Failure> {
+    pub async fn netconf_config_session<'a>(
+        &'a self,
+        device: &'a Device,
+        auditing: Auditing,
+    ) -> Result<NetconfConfigSession<'a>, Failure> {
         let session = self.connect(device, auditing, Netconf::open(&self.gate.dialer, device)).await?;
-        Ok(Editor { pass: self, device, session: Some(session), auditing, warnings: Vec::new() })
+        Ok(NetconfConfigSession {
+            audited: self,
+            device,
+            session: Some(session),
+            auditing,
+            warnings: Vec::new(),
+        })
     }
 }
 
-impl Editor<'_> {
-    /// A failure whose trouble is [`Trouble::CommandFailed`] is the device's own refusal. After a
+impl NetconfConfigSession<'_> {
+    /// A failure whose trouble is [`FailureKind::CommandFailed`] is the device's own refusal. After a
     /// broken session, nobody knows whether the step was taken.
-    pub async fn take<T>(&mut self, step: Step<T>) -> Result<T, Failure> {
-        let pass = self.pass;
+    pub async fn send<T>(&mut self, step: Step<T>) -> Result<T, Failure> {
+        let audited = self.audited;
         self.session.as_ref().ok_or_else(Failure::session_ended)?;
         // The session outlasts a failure here: it may be the only way back.
-        pass.announce(self.device, &step.name, step.commits, self.auditing)?;
+        audited.announce(self.device, &step.name, step.commits, self.auditing)?;
         let mut session = self.session.take().ok_or_else(Failure::session_ended)?;
         let time = patience(self.device, step.is_slow);
         let outcome =
-            match session.channel.call(self.device, &step.request, time, pass.gate.most_reply_bytes).await {
+            match session.channel.call(self.device, &step.request, time, audited.gate.most_reply_bytes).await
+            {
                 Ok(reply) => {
                     self.session = Some(session);
                     off_the_loop(reply.len(), || self.judge(&step, &reply))
                 }
-                Err((fault, _)) => Err(pass.explain(fault)),
+                Err((fault, _)) => Err(audited.explain(fault)),
             };
-        pass.record_outcome(self.device, &step.name, &outcome);
+        audited.record_outcome(self.device, &step.name, &outcome);
         outcome
     }
 
-    pub async fn take_guarded(&mut self, _: &Warrant, step: Guarded) -> Result<(), Failure> {
-        self.take(step.0).await
+    pub async fn commit(&mut self, _: &CommitPermit, step: Guarded) -> Result<(), Failure> {
+        self.send(step.0).await
     }
 
     fn judge<T>(&mut self, step: &Step<T>, reply: &str) -> Result<T, Failure> {
@@ -78,11 +89,11 @@ impl Editor<'_> {
             }
             None => ["no sign of success".into()].into_iter().chain(warnings).collect::<Vec<_>>().join("; "),
         };
-        Err(Failure::of(Trouble::CommandFailed, format!("`{}` failed: {said}", step.name), ""))
+        Err(Failure::of(FailureKind::CommandFailed, format!("`{}` failed: {said}", step.name), ""))
     }
 
     pub fn mask(&self, text: String) -> Masked {
-        self.pass.mask_for_good(text, self.session.as_ref().map_or(&[], |session| &session.credentials))
+        self.audited.mask_for_good(text, self.session.as_ref().map_or(&[], |session| &session.credentials))
     }
 
     pub fn device_name(&self) -> &str {
@@ -90,6 +101,6 @@ impl Editor<'_> {
     }
 
     pub fn digest(&self, text: &str) -> String {
-        self.pass.digest(text)
+        self.audited.digest(text)
     }
 }

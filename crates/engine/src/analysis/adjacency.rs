@@ -9,7 +9,7 @@ use netsextant_core::state::{BgpPeer, LinkState};
 use super::Fleet;
 
 /// The neighbours that are in the inventory, and the names and addresses of those not found among `fleet`.
-pub fn surroundings(fleet: &Fleet, devices: &[&str]) -> (BTreeSet<String>, BTreeSet<String>) {
+pub fn adjacent_devices(fleet: &Fleet, devices: &[&str]) -> (BTreeSet<String>, BTreeSet<String>) {
     let (mut found, mut strangers) = (BTreeSet::new(), BTreeSet::new());
     for state in devices.iter().filter_map(|name| Some(&fleet.get(name)?.state)) {
         let heard = state.neighbors.iter().map(|it| &it.neighbor);

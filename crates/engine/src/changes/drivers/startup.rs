@@ -7,10 +7,10 @@ use netsextant_core::Masked;
 use netsextant_platforms::change::{Guarded, Startup};
 
 use super::configuration::{Configuration, SettingEdit};
-use super::errand::Errand;
-use crate::access::Trouble;
-use crate::changes::{Part, SAVING_IS_OFF, StartupRepair, Warrant};
-use crate::gate::{Console, Failure};
+use super::steps::CliSteps;
+use crate::access::FailureKind;
+use crate::changes::{CommitPermit, Part, SAVING_IS_OFF, StartupRepair};
+use crate::gate::{CliConfigSession, Failure};
 
 /// An approver can't be expected to read more.
 const MOST_UNSAVED_SHOWN: usize = 200;
@@ -21,20 +21,20 @@ fn other_than(mut edits: Vec<SettingEdit>, known: &[SettingEdit]) -> Vec<Setting
     edits
 }
 
-impl Errand<'_> {
+impl CliSteps<'_> {
     async fn read_startup(
         &self,
-        console: &mut Console<'_>,
+        session: &mut CliConfigSession<'_>,
         startup: &Startup,
     ) -> Result<Configuration, String> {
         let unread = "its start-up configuration could not be read";
-        let reply = console.give(&[(startup.show)()]).await.map_err(|_| unread)?;
-        Ok(Configuration::new(console, self.procedure, (startup.text)(&reply).ok_or(unread)?))
+        let reply = session.send(&[(startup.show)()]).await.map_err(|_| unread)?;
+        Ok(Configuration::new(session, self.procedure, (startup.text)(&reply).ok_or(unread)?))
     }
 
     /// For a preview: notes how start-up stands, and says what saving would write beside the change.
-    pub async fn look_at_startup(&mut self, console: &mut Console<'_>) -> Option<Masked> {
-        let startup = self.read_startup(console, self.procedure.startup.as_ref()?).await;
+    pub async fn look_at_startup(&mut self, session: &mut CliConfigSession<'_>) -> Option<Masked> {
+        let startup = self.read_startup(session, self.procedure.startup.as_ref()?).await;
         self.edit.startup_digest = startup.as_ref().ok().map(|it| it.digest.clone());
         let running = self.readings.before.as_ref().filter(|_| self.saves)?;
         let text = match startup.map(|startup| startup.edits_to(running)) {
@@ -53,19 +53,27 @@ impl Errand<'_> {
                 )
             }
         };
-        Some(console.mask(text))
+        Some(session.mask(text))
     }
 
-    pub async fn save(&self, warrant: &Warrant, console: &mut Console<'_>) -> Result<(), Failure> {
+    pub async fn save(
+        &self,
+        permit: &CommitPermit,
+        session: &mut CliConfigSession<'_>,
+    ) -> Result<(), Failure> {
         let Some(startup) = &self.procedure.startup else { return Ok(()) };
-        let refusal = |cause| Failure::of(Trouble::CommandFailed, cause, "");
-        self.check_before_saving(console, startup).await.map_err(refusal)?;
-        console.give_guarded(warrant, Guarded(vec![(startup.write)()])).await
+        let refusal = |cause| Failure::of(FailureKind::CommandFailed, cause, "");
+        self.check_before_saving(session, startup).await.map_err(refusal)?;
+        session.commit(permit, Guarded(vec![(startup.write)()])).await
     }
 
-    async fn check_before_saving(&self, console: &mut Console<'_>, startup: &Startup) -> Result<(), String> {
-        let saved = self.read_startup(console, startup).await?;
-        let running = self.configuration(console).await.map_err(|failure| failure.cause)?;
+    async fn check_before_saving(
+        &self,
+        session: &mut CliConfigSession<'_>,
+        startup: &Startup,
+    ) -> Result<(), String> {
+        let saved = self.read_startup(session, startup).await?;
+        let running = self.configuration(session).await.map_err(|failure| failure.cause)?;
         let unsaved = other_than(saved.edits_to(&running), &self.readings.ours().unwrap_or_default());
         let was_previewed =
             self.edit.shows_unsaved && self.edit.startup_digest.as_ref() == Some(&saved.digest);
@@ -87,12 +95,12 @@ impl Errand<'_> {
     /// After a rollback. If someone saved while the change was live, a restart would bring it back.
     pub async fn repair_startup(
         &self,
-        console: &mut Console<'_>,
+        session: &mut CliConfigSession<'_>,
         running: &Configuration,
         part: &Part,
     ) -> Option<StartupRepair> {
         let startup = self.procedure.startup.as_ref()?;
-        let Ok(saved) = self.read_startup(console, startup).await else { return Some(StartupRepair::Unread) };
+        let Ok(saved) = self.read_startup(session, startup).await else { return Some(StartupRepair::Unread) };
         let differences = running.edits_to(&saved);
         if differences.is_empty() || self.edit.startup_digest.as_ref() == Some(&saved.digest) {
             return None;
@@ -110,10 +118,10 @@ impl Errand<'_> {
             SAVING_IS_OFF.into()
         } else if !unexplained.is_empty() {
             "saving would also save someone else's edit".into()
-        } else if let Err(failure) = console.give(&[(startup.write)()]).await {
+        } else if let Err(failure) = session.send(&[(startup.write)()]).await {
             failure.cause
         } else {
-            match self.read_startup(console, startup).await {
+            match self.read_startup(session, startup).await {
                 Ok(saved) if !ours.iter().any(|edit| saved.reflects(edit)) => {
                     return Some(StartupRepair::Mended);
                 }

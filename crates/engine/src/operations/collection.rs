@@ -14,14 +14,14 @@ use tokio::time::{Instant, timeout_at};
 use super::Job;
 use crate::analysis::Fleet;
 use crate::answer::{Document, Section};
-use crate::gate::{Failure, Pass};
+use crate::fan_out::{FanOut, Window};
+use crate::gate::{AuditedCall, Failure};
 use crate::results::{MOST_TEXT_BYTES, Results, SAVE_EVERY};
-use crate::spread::{Spread, Window};
 use crate::{Note, Reply};
 
 /// What one device said.
 #[derive(Default)]
-pub struct Finding {
+pub struct DeviceAnswer {
     /// Each with the number of its section.
     pub outputs: Vec<(usize, Masked)>,
     pub failures: Vec<Failure>,
@@ -31,14 +31,14 @@ pub struct Finding {
     pub has_findings: bool,
 }
 
-impl Finding {
+impl DeviceAnswer {
     pub fn of(text: Masked) -> Self {
         Self { outputs: vec![(0, text)], ..Self::default() }
     }
 }
 
-pub struct Survey {
-    spread: Spread<Result<Finding, Failure>>,
+pub struct Collection {
+    fan_out: FanOut<Result<DeviceAnswer, Failure>>,
     pub document: Document,
     pending: HashSet<String>,
     rows: Vec<(Arc<Host>, Vec<Value>)>,
@@ -49,55 +49,56 @@ pub struct Survey {
 }
 
 impl Job<'_> {
-    pub(super) async fn survey<Work>(
+    pub(super) async fn ask_each<Work>(
         &self,
         hosts: Vec<Arc<Host>>,
         sections: Vec<Section>,
-        ask: impl Fn(Pass, Arc<Host>) -> Work + Send + 'static,
+        ask: impl Fn(AuditedCall, Arc<Host>) -> Work + Send + 'static,
     ) -> Reply
     where
-        Work: Future<Output = Result<Finding, Failure>> + Send + 'static,
+        Work: Future<Output = Result<DeviceAnswer, Failure>> + Send + 'static,
     {
-        let mut survey = self.begin_survey(hosts, sections, self.deadline, ask).await;
-        let rows = std::mem::take(&mut survey.rows).into_iter().flat_map(|(_, rows)| rows).collect();
-        let ((reply, handle), has_findings) = (self.present(&survey.document, rows), survey.has_findings);
-        if let Some(handle) = handle.filter(|_| survey.is_waiting()) {
-            tokio::spawn(survey.carry_on(self.results(), handle));
+        let mut collection = self.begin_collection(hosts, sections, self.deadline, ask).await;
+        let rows = std::mem::take(&mut collection.rows).into_iter().flat_map(|(_, rows)| rows).collect();
+        let ((reply, handle), has_findings) =
+            (self.present(&collection.document, rows), collection.has_findings);
+        if let Some(handle) = handle.filter(|_| collection.is_waiting()) {
+            tokio::spawn(collection.carry_on(self.results(), handle));
         }
         Reply { has_findings, ..reply }
     }
 
     /// The survey as it stands when all have answered, or at `deadline`.
-    pub(super) async fn begin_survey<Work>(
+    pub(super) async fn begin_collection<Work>(
         &self,
         hosts: Vec<Arc<Host>>,
         sections: Vec<Section>,
         deadline: Option<Instant>,
-        ask: impl Fn(Pass, Arc<Host>) -> Work + Send + 'static,
-    ) -> Survey
+        ask: impl Fn(AuditedCall, Arc<Host>) -> Work + Send + 'static,
+    ) -> Collection
     where
-        Work: Future<Output = Result<Finding, Failure>> + Send + 'static,
+        Work: Future<Output = Result<DeviceAnswer, Failure>> + Send + 'static,
     {
-        let (pass, total) = (self.pass.clone(), hosts.len());
+        let (audited, total) = (self.audited.clone(), hosts.len());
         let coverage = Coverage { total, missing: self.missing.clone(), ..Coverage::default() };
-        let mut survey = Survey {
+        let mut collection = Collection {
             document: Document { coverage, summary: None, notes: Vec::new(), sections },
             pending: hosts.iter().map(|host| host.name.clone()).collect(),
             rows: Vec::new(),
             states: Vec::new(),
             has_findings: false,
             room: deadline.map(|_| MOST_TEXT_BYTES),
-            spread: Spread::start(hosts, Window::Started(self.engine.limits.concurrency), move |host| {
-                ask(pass.clone(), host)
+            fan_out: FanOut::start(hosts, Window::Started(self.engine.limits.concurrency), move |host| {
+                ask(audited.clone(), host)
             }),
         };
         (self.call.progress)(0, total);
-        survey.gather(deadline, |pending| (self.call.progress)(total - pending, total)).await;
-        survey
+        collection.gather(deadline, |pending| (self.call.progress)(total - pending, total)).await;
+        collection
     }
 }
 
-impl Survey {
+impl Collection {
     pub fn is_waiting(&self) -> bool {
         !self.pending.is_empty()
     }
@@ -115,16 +116,16 @@ impl Survey {
             && deadline.is_none_or(|deadline| Instant::now() < deadline)
         {
             let next = match deadline {
-                Some(deadline) => timeout_at(deadline, self.spread.next()).await,
-                None => Ok(self.spread.next().await),
+                Some(deadline) => timeout_at(deadline, self.fan_out.next()).await,
+                None => Ok(self.fan_out.next().await),
             };
             match next {
-                Ok(Some((host, finding))) => {
+                Ok(Some((host, answer))) => {
                     self.add(
                         host,
-                        finding.unwrap_or_else(|failure| Finding {
+                        answer.unwrap_or_else(|failure| DeviceAnswer {
                             failures: vec![failure],
-                            ..Finding::default()
+                            ..DeviceAnswer::default()
                         }),
                     );
                     on_answer(self.pending.len());
@@ -146,30 +147,30 @@ impl Survey {
     }
 
     /// Text that another device has given takes no room.
-    fn make_room(&mut self, finding: Finding) -> Finding {
-        let Some(room) = &mut self.room else { return finding };
+    fn make_room(&mut self, answer: DeviceAnswer) -> DeviceAnswer {
+        let Some(room) = &mut self.room else { return answer };
         let is_new = |(section, text): &&(usize, Masked)| {
             !matches!(self.document.sections.get(*section),
                 Some(Section::Outputs { devices_by_text, .. }) if devices_by_text.contains_key(text))
         };
-        let bytes: usize = finding.outputs.iter().filter(is_new).map(|(_, text)| text.as_str().len()).sum();
+        let bytes: usize = answer.outputs.iter().filter(is_new).map(|(_, text)| text.as_str().len()).sum();
         if bytes > *room && *room < MOST_TEXT_BYTES {
             let cause =
                 format!("its output was dropped, as the answer would pass {} MiB", MOST_TEXT_BYTES >> 20);
-            return Finding {
+            return DeviceAnswer {
                 failures: vec![Failure::new(cause, "use `match`, or ask fewer devices")],
-                ..Finding::default()
+                ..DeviceAnswer::default()
             };
         }
         *room = room.saturating_sub(bytes);
-        finding
+        answer
     }
 
-    fn add(&mut self, host: Arc<Host>, finding: Finding) {
-        let finding = self.make_room(finding);
+    fn add(&mut self, host: Arc<Host>, answer: DeviceAnswer) {
+        let answer = self.make_room(answer);
         let Document { coverage, notes, sections, .. } = &mut self.document;
         let device = || host.name.clone();
-        match (finding.failures.is_empty(), finding.outputs.is_empty() && finding.state.is_none()) {
+        match (answer.failures.is_empty(), answer.outputs.is_empty() && answer.state.is_none()) {
             (true, _) => coverage.answered += 1,
             (false, false) => coverage.answered_in_part += 1,
             (false, true) => {}
@@ -179,17 +180,17 @@ impl Survey {
             cause: failure.cause,
             next_step: Some(failure.next_step).filter(|step| !step.is_empty()),
         };
-        coverage.failed.extend(finding.failures.into_iter().map(gap));
-        notes.extend(finding.notes.into_iter().map(|note| Note { device: device(), note }));
-        for (section, text) in finding.outputs {
+        coverage.failed.extend(answer.failures.into_iter().map(gap));
+        notes.extend(answer.notes.into_iter().map(|note| Note { device: device(), note }));
+        for (section, text) in answer.outputs {
             if let Some(Section::Outputs { devices_by_text, .. }) = sections.get_mut(section) {
                 devices_by_text.entry(text).or_default().push(device());
             }
         }
         self.pending.remove(&host.name);
-        self.has_findings |= finding.has_findings;
-        self.states.extend(finding.state.map(|state| (host.clone(), Arc::new(state))));
-        self.rows.push((host, finding.rows));
+        self.has_findings |= answer.has_findings;
+        self.states.extend(answer.state.map(|state| (host.clone(), Arc::new(state))));
+        self.rows.push((host, answer.rows));
     }
 
     async fn carry_on(mut self, results: Results, handle: String) {
