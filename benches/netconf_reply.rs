@@ -5,9 +5,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use netsextant_core::Secret;
-use netsextant_core::device::{HostKeyPolicy, Username};
-use netsextant_core::xml::Tag;
+use netsextant_model::Secret;
+use netsextant_model::device::{HostKeyPolicy, Username};
+use netsextant_model::xml::Tag;
 use netsextant_platforms::junos::Question;
 use netsextant_sim::{Network, Os, Script, Simulation, USERNAME};
 use netsextant_transport::netconf::Client;

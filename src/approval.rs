@@ -2,7 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use netsextant_engine::{Operator, StateDir};
+use netsextant_changes::Operator;
+use netsextant_store::StateDir;
 
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};

@@ -7,9 +7,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
-use netsextant_core::names::excerpt;
-use netsextant_engine::StateDir;
-use netsextant_engine::audit::{Log, Record};
+use netsextant_model::names::excerpt;
+use netsextant_store::StateDir;
+use netsextant_store::audit::{AuditLog, Record};
 
 use crate::arguments::{AuditView, NetworkChoice};
 use crate::exit::{Outcome, Stopped};
@@ -70,11 +70,11 @@ pub async fn watch(choice: &NetworkChoice, view: &AuditView) -> Result<Outcome, 
     }
 }
 
-fn log(choice: &NetworkChoice) -> Result<Log, Stopped> {
+fn log(choice: &NetworkChoice) -> Result<AuditLog, Stopped> {
     if choice.demo {
         return Err(Stopped::Usage("each demo has an audit log of its own, which goes when it ends".into()));
     }
-    Ok(Log::of(&StateDir::create(places::state_folder()?)?))
+    Ok(AuditLog::of(&StateDir::create(places::state_folder()?)?))
 }
 
 fn open(path: &Path) -> Result<Option<BufReader<File>>, Stopped> {

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
-use netsextant_core::names;
 use netsextant_engine::Audience;
 use netsextant_mcp::{Address, Exposure};
+use netsextant_model::names;
 
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};

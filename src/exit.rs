@@ -17,7 +17,7 @@ pub enum Stopped {
     #[error("{0}")]
     Config(#[from] netsextant_inventory::ConfigError),
     #[error("{0}")]
-    Engine(#[from] netsextant_engine::Error),
+    Engine(#[from] netsextant_model::Error),
     #[error("{0}")]
     Serve(#[from] netsextant_mcp::ServeError),
     #[error("{0}")]

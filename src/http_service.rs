@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use netsextant_engine::StateDir;
 use netsextant_mcp::{HttpServer, Site};
+use netsextant_store::StateDir;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 

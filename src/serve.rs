@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use netsextant_core::settings::Settings;
 use netsextant_lab::logs::Logs;
 use netsextant_lab::terminals::Terminals;
 use netsextant_mcp::{Address, Exposure, Lab, Offer, Site};
+use netsextant_model::settings::Settings;
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::NetworkChoice;

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use netsextant_core::settings::Settings;
-use netsextant_engine::{Engine, EngineOptions, StateDir};
+use netsextant_engine::{Engine, EngineOptions};
 use netsextant_inventory::lab::Root;
+use netsextant_model::settings::Settings;
 use netsextant_sim::Simulation;
+use netsextant_store::StateDir;
 use tempfile::TempDir;
 
 use crate::arguments::NetworkChoice;

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use netsextant_engine::{Audience, Call, Caller};
+use netsextant_engine::{Audience, Call};
+use netsextant_model::caller::Caller;
 
 pub fn say(text: impl Display) -> io::Result<()> {
     writeln!(io::stdout().lock(), "{text}")

@@ -6,19 +6,20 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp};
-use netsextant_core::Secret;
-use netsextant_core::grant::{Grant, Role};
-use netsextant_core::names::{aligned, excerpt};
-use netsextant_core::settings::{Approval, Authentication, Toolset};
-use netsextant_core::target::TargetError;
-use netsextant_engine::{NewToken, Operator, StateDir, Token, Tokens};
+use netsextant_changes::Operator;
+use netsextant_model::Secret;
+use netsextant_model::grant::{Grant, Role};
+use netsextant_model::names::{aligned, excerpt};
+use netsextant_model::settings::{Approval, Authentication, Toolset};
+use netsextant_model::target::TargetError;
+use netsextant_store::{NewToken, StateDir, Token, Tokens};
 use serde_json::{Value, json};
 
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};
-use crate::startup::Running;
+use crate::places;
+use crate::startup::{self, Running};
 use crate::terminal::{operator, remark, say};
-use crate::{places, startup};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 
 use crate::arguments::NetworkChoice;
 use crate::exit::{Outcome, Stopped};
@@ -37,7 +37,7 @@ pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome
 async fn work(choice: &NetworkChoice, arguments: Arguments) -> Result<(), Stopped> {
     // Clients kill their server's process group, or its children. The worker is in neither.
     if !arguments.detached {
-        Command::new(netsextant_engine::own_program()?)
+        Command::new(netsextant_changes::own_program()?)
             .args(std::env::args_os().skip(1))
             .arg("--detached")
             .spawn()?;

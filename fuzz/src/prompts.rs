@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use netsextant_core::Platform;
+use netsextant_model::Platform;
 use netsextant_platforms::cli::{
     Dialogue, Echo, Exchange, Greeting, LoginPrompts, Screen, Silence, Step, Stop,
 };

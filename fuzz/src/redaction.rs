@@ -4,8 +4,8 @@
 
 use std::sync::LazyLock;
 
-use netsextant_core::Secret;
-use netsextant_core::redact::{Origin, Redactor};
+use netsextant_model::Secret;
+use netsextant_redact::{Origin, Redactor};
 
 const LOGIN: &str = "log-in-7Qx";
 const COMMUNITY: &str = "Zq8wXn3Lv";

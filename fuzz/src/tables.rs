@@ -3,8 +3,8 @@
 #![no_main]
 
 use jiff::SignedDuration;
-use netsextant_core::Platform;
-use netsextant_core::state::{Scope, Table};
+use netsextant_model::Platform;
+use netsextant_model::state::{Scope, Table};
 use netsextant_platforms::logs::{Clock, Log, Severity};
 use netsextant_platforms::{neighbors, profile, state};
 

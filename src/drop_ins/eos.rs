@@ -126,7 +126,7 @@ fn engine(config: &EosConfig, inventory: Inventory) -> Result<Arc<Engine>, Stopp
     if let Some(path) = &config.log_file {
         let unusable =
             |cause| Stopped::Usage(format!("the logFile {} can't be written: {cause}", path.display()));
-        netsextant_engine::private_file().open(path).map_err(unusable)?;
+        netsextant_store::private_file().open(path).map_err(unusable)?;
     }
     let network = Network { inventory, settings: config.settings.clone(), ..Network::default() };
     let engine_options = startup::engine_options(config.inventory.clone().unwrap_or_default())?;

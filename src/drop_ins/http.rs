@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use netsextant_core::settings::{Authentication, HttpSettings, TlsFiles};
-use netsextant_engine::StateDir;
 use netsextant_mcp::{Address, Exposure, Offer, Site};
+use netsextant_model::settings::{Authentication, HttpSettings, TlsFiles};
+use netsextant_store::StateDir;
 use tokio_util::sync::CancellationToken;
 
 use super::setting;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use netsextant_core::Platform;
-use netsextant_core::settings::{Approval, ChangeSettings, Toolset};
 use netsextant_engine::{Engine, EngineOptions};
 use netsextant_inventory::Network;
 use netsextant_mcp::Offer;
+use netsextant_model::Platform;
+use netsextant_model::settings::{Approval, ChangeSettings, Toolset};
 use tokio_util::sync::CancellationToken;
 
 use super::http::{self, Listening};

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use netsextant_core::Platform;
-use netsextant_core::interface::expand;
-use netsextant_core::redact::{Origin, Redactor};
+use netsextant_model::Platform;
+use netsextant_model::interface::expand;
 use netsextant_platforms::logs::Log;
 use netsextant_platforms::neighbors;
+use netsextant_redact::{Origin, Redactor};
 
 use crate::lab::files_in;
 

@@ -3,8 +3,8 @@
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
-use netsextant_core::device::{HostKeyPolicy, Username};
-use netsextant_core::xml::{Element, Tag};
+use netsextant_model::device::{HostKeyPolicy, Username};
+use netsextant_model::xml::{Element, Tag};
 use netsextant_platforms::junos::{Reply, steps};
 use netsextant_transport::netconf::{Client, Framing};
 use netsextant_transport::ssh::{Connection, Handshake, HostCheck, Identities, KnownHosts};

@@ -1,7 +1,7 @@
 //! What the check of a change counts of EVPN, VPNs and VXLAN, in recorded replies.
 
-use netsextant_core::Platform;
-use netsextant_core::state::State;
+use netsextant_model::Platform;
+use netsextant_model::state::State;
 
 use crate::corpus::{corpus, read};
 use crate::state_recordings::parse;

@@ -1,6 +1,6 @@
 //! Hosts whose inventory names no platform, and sources that give no host.
 
-use netsextant_core::Platform;
+use netsextant_model::Platform;
 use netsextant_platforms::recognition;
 use netsextant_sim::{Access, Network, Os};
 use serde_json::{Value, json};

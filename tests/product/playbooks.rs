@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use netsextant_core::Platform;
+use netsextant_model::Platform;
 use netsextant_platforms::guard;
 use netsextant_sim::Os;
 use regex::Regex;

@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::net::IpAddr;
 use std::path::Path;
 
-use netsextant_core::Platform::{self, Eos, Ios, IosXr, Junos, Nxos};
-use netsextant_core::mac::Mac;
-use netsextant_core::redact::{Origin, Redactor};
-use netsextant_core::state::{Action, LinkState, Scope, State, Table, Vrf, cell};
+use netsextant_model::Platform::{self, Eos, Ios, IosXr, Junos, Nxos};
+use netsextant_model::mac::Mac;
+use netsextant_model::state::{Action, LinkState, Scope, State, Table, Vrf, cell};
 use netsextant_platforms::profile;
 use netsextant_platforms::state::{Parsed, Unread};
+use netsextant_redact::{Origin, Redactor};
 
 use crate::corpus::{corpus, read, recordings, records};
 

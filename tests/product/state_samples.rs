@@ -1,7 +1,7 @@
 //! Forms of which we have no recording. These samples are our own, written after public ones.
 
-use netsextant_core::Platform::{self, Eos, Frr, Ios, IosXr, Junos, Linux, Nxos};
-use netsextant_core::state::{Scope, Table};
+use netsextant_model::Platform::{self, Eos, Frr, Ios, IosXr, Junos, Linux, Nxos};
+use netsextant_model::state::{Scope, Table};
 use netsextant_platforms::profile;
 use netsextant_platforms::state::Unread;
 use serde_json::json;

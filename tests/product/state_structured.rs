@@ -1,7 +1,7 @@
 //! Every JSON or XML recording that bears on a state table.
 
-use netsextant_core::Platform::{Eos, Junos};
-use netsextant_core::state::Table;
+use netsextant_model::Platform::{Eos, Junos};
+use netsextant_model::state::Table;
 use netsextant_platforms::state::Unread;
 
 use crate::corpus::{corpus, read};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use netsextant_core::settings::Toolset;
 use netsextant_mcp::{ROUTES, tools_of};
+use netsextant_model::settings::Toolset;
 use netsextant_sim::{Access, Network, Os};
 use reqwest::Method;
 use serde_json::{Value, json};

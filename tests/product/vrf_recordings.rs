@@ -1,7 +1,7 @@
 //! Recorded lists of VRFs, and of EOS's sessions in all VRFs. The expected values are model-labelled.
 
-use netsextant_core::Platform::{self, Eos, Ios, IosXr, Junos, Nxos};
-use netsextant_core::state::Table;
+use netsextant_model::Platform::{self, Eos, Ios, IosXr, Junos, Nxos};
+use netsextant_model::state::Table;
 use netsextant_platforms::state::Parsed;
 
 use crate::corpus::{corpus, read, recordings};

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
-use netsextant_core::device::{Allow, JumpHost, Transport};
-use netsextant_core::names::{self, did_you_mean, excerpt, natural_order};
-use netsextant_core::target::Roster;
-use netsextant_core::trust::Trust;
-use netsextant_core::{Device, Endpoint, Platform};
+use netsextant_model::device::{Allow, JumpHost, Transport};
+use netsextant_model::names::{self, did_you_mean, excerpt, natural_order};
+use netsextant_model::target::Roster;
+use netsextant_model::trust::Trust;
+use netsextant_model::{Device, Endpoint, Platform};
 
 use crate::config::Config;
 use crate::spec::{self, Source, Spec};

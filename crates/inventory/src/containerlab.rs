@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use netsextant_core::filter::built_in;
-use netsextant_core::secret::Password;
-use netsextant_core::{Platform, Secret};
+use netsextant_model::pattern::built_in;
+use netsextant_model::secret::Password;
+use netsextant_model::{Platform, Secret};
 use regex::{Captures, Regex};
 
 use crate::error::ConfigError;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use netsextant_core::Platform;
-use netsextant_core::device::{Allow, Transport};
-use netsextant_core::names::{did_you_mean, excerpt};
-use netsextant_core::secret::Password;
+use netsextant_model::Platform;
+use netsextant_model::device::{Allow, Transport};
+use netsextant_model::names::{did_you_mean, excerpt};
+use netsextant_model::secret::Password;
 
 use crate::config::Config;
 use crate::error::ConfigError;

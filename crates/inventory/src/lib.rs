@@ -16,20 +16,22 @@ mod netbox;
 mod pasted;
 mod spec;
 mod unread;
+mod view;
 mod yaml;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use netsextant_core::settings::Settings;
-use netsextant_core::target::{Roster, TargetError};
-use netsextant_core::{Device, Platform, Secret};
+use netsextant_model::settings::Settings;
+use netsextant_model::target::{Roster, TargetError};
+use netsextant_model::{Device, Platform, Secret};
 use netsextant_netbox::Client;
 
 pub use crate::config::schema::json_schema;
 pub use crate::error::ConfigError;
 use crate::unread::Slot;
 pub use crate::unread::Unread;
+pub use crate::view::{View, Views};
 
 pub const MOST_DEVICES: usize = 100_000;
 
@@ -137,7 +139,7 @@ impl Inventory {
             })
         };
         let mut inventory = Self { hosts: devices.map(host).collect(), ..Self::default() };
-        inventory.hosts.sort_by(|a, b| netsextant_core::names::natural_order(&a.name, &b.name));
+        inventory.hosts.sort_by(|a, b| netsextant_model::names::natural_order(&a.name, &b.name));
         inventory.hosts.iter().for_each(|host| host.enrol(&mut inventory.roster));
         inventory
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use ipnet::IpNet;
-use netsextant_core::Platform;
+use netsextant_model::Platform;
 use netsextant_netbox::{Client, Endpoint, Query};
 use serde::Deserialize;
 

@@ -4,11 +4,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use netsextant_core::device::{Address, Allow, HostKeyPolicy, Transport, Username};
-use netsextant_core::names::{did_you_mean, excerpt};
-use netsextant_core::secret::Password;
-use netsextant_core::trust::Fingerprint;
-use netsextant_core::{Platform, Secret};
+use netsextant_model::device::{Address, Allow, HostKeyPolicy, Transport, Username};
+use netsextant_model::names::{did_you_mean, excerpt};
+use netsextant_model::secret::Password;
+use netsextant_model::trust::Fingerprint;
+use netsextant_model::{Platform, Secret};
 
 use crate::Environment;
 use crate::pasted::{CURLY_QUOTES, NO_BREAK_SPACE};

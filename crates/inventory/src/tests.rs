@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use netsextant_core::device::{Allow, Transport};
-use netsextant_core::secret::Password;
+use netsextant_model::device::{Allow, Transport};
+use netsextant_model::secret::Password;
 
 use super::*;
 

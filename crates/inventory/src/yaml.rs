@@ -72,7 +72,7 @@ impl Node {
         static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
             let number =
                 r"^(?:[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?|0o[0-7]+|0x[0-9a-fA-F]+)$";
-            netsextant_core::filter::built_in(number)
+            netsextant_model::pattern::built_in(number)
         });
         self.as_text().filter(|text| !(self.is_plain && NUMBER.is_match(text)) && self.as_boolean().is_none())
     }

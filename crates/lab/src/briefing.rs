@@ -1,8 +1,8 @@
 //! What an assistant is told of the lab, read from the committed files at each call, and masked.
 
-use netsextant_core::names::{did_you_mean, excerpt};
 use netsextant_engine::{Call, Engine};
 use netsextant_inventory::lab::{Kind, Root};
+use netsextant_model::names::{did_you_mean, excerpt};
 use serde_json::{Value, json};
 
 use crate::{login_secrets, message};

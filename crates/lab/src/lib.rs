@@ -11,8 +11,8 @@ pub mod logs;
 pub mod shell;
 pub mod terminals;
 
-use netsextant_core::Secret;
 use netsextant_inventory::lab::{AccessInfo, Kind, Root};
+use netsextant_model::Secret;
 
 /// The passwords to mask. They are of every access-info, since a session may outlast the selection. The
 /// selected one must be readable.

@@ -1,6 +1,6 @@
 //! Asking the client's user to approve a change, in either generation of the protocol.
 
-use netsextant_engine::{Answer, ApprovalQuestion};
+use netsextant_changes::{Answer, ApprovalQuestion};
 use rmcp::model::{
     CallToolRequestParams, ElicitRequest, InputRequest, InputRequiredResult, ProtocolVersion, ServerRequest,
 };

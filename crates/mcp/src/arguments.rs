@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use netsextant_core::names::{did_you_mean, excerpt};
+use netsextant_model::names::{did_you_mean, excerpt};
 use serde_json::{Map, Value};
 
 use crate::tool::{Action, Kind, Parameter, Tool};

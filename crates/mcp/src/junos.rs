@@ -1,6 +1,7 @@
 //! The `junos` toolset's own tools. It shares the others with `network`.
 
-use netsextant_engine::{ChangeRequest, Flows, JunosQuestion, Request};
+use netsextant_engine::{ChangeRequest, Request};
+use netsextant_platforms::junos::{Flows, Question as JunosQuestion};
 
 use crate::arguments::Arguments;
 use crate::tool::{Action, Kind, Parameter, Reach, Tool};

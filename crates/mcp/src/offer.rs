@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use netsextant_core::device::Allow;
-use netsextant_core::settings::Toolset;
-use netsextant_engine::{Caller, Engine};
+use netsextant_engine::Engine;
 use netsextant_inventory::Inventory;
+use netsextant_model::caller::Caller;
+use netsextant_model::device::Allow;
+use netsextant_model::settings::Toolset;
 
 use crate::eos::{self, Eos};
 use crate::lab::{self, Lab};

@@ -1,6 +1,6 @@
 //! The playbooks of `skills/`, as files and as MCP prompts.
 
-use netsextant_core::names::{did_you_mean, excerpt};
+use netsextant_model::names::{did_you_mean, excerpt};
 use rmcp::ErrorData;
 use rmcp::model::{GetPromptRequestParams, GetPromptResult, Prompt, PromptArgument, PromptMessage, Role};
 

@@ -1,7 +1,8 @@
 //! The `network` toolset's tools that answer a whole question from the devices' state.
 
-use netsextant_core::state::Table;
-use netsextant_engine::{ProbeQuestion, Question, Request, StateQuestion, TOPOLOGY_FORMATS};
+use netsextant_analysis::topology::FORMATS;
+use netsextant_engine::{ProbeQuestion, Question, Request, StateQuestion};
+use netsextant_model::state::Table;
 
 use crate::arguments::Arguments;
 use crate::network::TARGET;
@@ -138,7 +139,7 @@ pub static TOOLS: &[Tool] = &[
         description: "The links that LLDP and CDP report now, each once.",
         parameters: &[
             SOME_DEVICES,
-            Parameter::optional("format", Kind::OneOf(&TOPOLOGY_FORMATS), "The default is text"),
+            Parameter::optional("format", Kind::OneOf(&FORMATS), "The default is text"),
         ],
         reach: Reach::Devices,
         action: Action::Ask(|given| {

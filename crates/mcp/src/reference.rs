@@ -1,6 +1,6 @@
 //! The reference page of the tools, made from their definitions.
 
-use netsextant_core::settings::Toolset;
+use netsextant_model::settings::Toolset;
 
 use crate::offer::tools_of;
 use crate::tool::{Kind, Parameter, Tool};

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use axum::http::request::Parts;
 use futures::FutureExt;
-use netsextant_core::names::{did_you_mean, excerpt};
-use netsextant_engine::{Audience, Call, Caller, Reply};
+use netsextant_engine::{Audience, Call, Reply};
+use netsextant_model::caller::Caller;
+use netsextant_model::names::{did_you_mean, excerpt};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     GetPromptRequestMethod, GetPromptRequestParams, GetPromptResponse, Implementation,

@@ -1,7 +1,8 @@
 //! What defines a tool.
 
-use netsextant_core::grant::Role;
-use netsextant_engine::{Error, Request};
+use netsextant_engine::Request;
+use netsextant_model::Error;
+use netsextant_model::grant::Role;
 use serde_json::{Map, Value, json};
 
 use crate::arguments::Arguments;

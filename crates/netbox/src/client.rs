@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use netsextant_core::Secret;
-use netsextant_core::names::excerpt;
+use netsextant_model::Secret;
+use netsextant_model::names::excerpt;
 use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderValue, LOCATION, RETRY_AFTER};
 use reqwest::{Certificate, Response, Url, redirect};
 use serde::de::DeserializeOwned;

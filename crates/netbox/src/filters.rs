@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use futures::future::try_join_all;
-use netsextant_core::names::{did_you_mean, excerpt};
+use netsextant_model::names::{did_you_mean, excerpt};
 
 use crate::{Client, Endpoint, Error, Query};
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use futures::future::join_all;
-use netsextant_core::names::{excerpt, nearest};
+use netsextant_model::names::{excerpt, nearest};
 use serde::de::IgnoredAny;
 
 use crate::{Client, Endpoint, Error, Query};

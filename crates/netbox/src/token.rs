@@ -1,6 +1,6 @@
 //! An API token, as people paste it.
 
-use netsextant_core::Secret;
+use netsextant_model::Secret;
 
 const V2_PREFIX: &str = "nbt_";
 const V2_KEY_CHARS: usize = 12;

@@ -4,8 +4,8 @@
 use std::collections::{HashMap, HashSet};
 use std::net::Ipv4Addr;
 
-use netsextant_core::interface::{Interface, expand};
-use netsextant_core::state::{DEFAULT_VRF, State};
+use netsextant_model::interface::{Interface, expand};
+use netsextant_model::state::{DEFAULT_VRF, State};
 
 use crate::Read;
 
@@ -90,7 +90,7 @@ mod tests {
 
     #[test]
     fn a_shared_address_counts_where_an_interface_has_no_other() {
-        let row = |interface: &str, address: &str, shared| netsextant_core::state::Address {
+        let row = |interface: &str, address: &str, shared| netsextant_model::state::Address {
             vrf: DEFAULT_VRF.into(),
             interface: interface.into(),
             address: address.parse().unwrap(),

@@ -21,8 +21,8 @@ mod iosxr;
 mod linux;
 mod nxos;
 
-use netsextant_core::Platform;
-use netsextant_core::filter::built_in as regex;
+use netsextant_model::Platform;
+use netsextant_model::pattern::built_in as regex;
 
 pub use crate::guard::Read;
 pub use crate::profile::{ConfigSource, Dialect, Profile};

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use netsextant_core::Platform;
+use netsextant_model::Platform;
 use regex::Regex;
 
 use crate::cli::{Mode, prompt};

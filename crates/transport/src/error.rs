@@ -1,7 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use netsextant_core::trust::Fingerprint;
+use netsextant_model::trust::Fingerprint;
 
 /// No message holds an address or a credential: these reach the model.
 #[derive(Clone, Debug, thiserror::Error)]

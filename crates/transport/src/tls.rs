@@ -5,8 +5,8 @@ use std::net::IpAddr;
 use std::pin::Pin;
 use std::sync::{Mutex, PoisonError};
 
-use netsextant_core::device::Address;
-use netsextant_core::trust::{Fingerprint, Trust};
+use netsextant_model::device::Address;
+use netsextant_model::trust::{Fingerprint, Trust};
 use openssl::error::ErrorStack;
 use openssl::hash::MessageDigest;
 use openssl::ssl::{self, Ssl, SslContext, SslMethod, SslMode, SslOptions, SslRef, SslVersion};

@@ -124,7 +124,7 @@ fn the_json_of_each_releases_commands_keeps_its_keys() {
         .with(&format!("netbox: {{url: '{}', token: unused-token}}", netbox.url));
     let handle = handle_in(&lab.client().show("leaf1", "show long").ok()).to_owned();
     lab.token("amy");
-    let tables = netsextant_core::state::Table::NAMES
+    let tables = netsextant_model::state::Table::NAMES
         .map(|it| format!("get-state --table={it} --target=leaf1,spine1"));
     for line in tables.iter().map(String::as_str).chain([
         "list-devices",

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use netsextant_core::Masked;
-use netsextant_core::fold::{Body, fold};
-use netsextant_core::names::{self, natural_order};
+use netsextant_model::names::{self, natural_order};
+use netsextant_redact::Masked;
+use netsextant_redact::fold::{Body, fold};
 
 use super::{Document, NO_MATCH, Section};
 

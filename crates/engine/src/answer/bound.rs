@@ -4,7 +4,7 @@
 
 use std::fmt::Write;
 
-use netsextant_core::names;
+use netsextant_model::names;
 
 use super::Document;
 use super::blocks::Block;

@@ -7,15 +7,16 @@ mod tests;
 mod tokens;
 
 use indexmap::IndexMap;
-use netsextant_core::Masked;
-use netsextant_core::coverage::{Coverage, Gap};
-use netsextant_core::filter::Filter;
+use netsextant_analysis::Conclusion;
+use netsextant_model::coverage::{Coverage, Note};
+use netsextant_redact::Masked;
+use netsextant_redact::filter::Filter;
+use netsextant_store::StoredResult;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 pub use self::bound::Rest;
 pub use self::tokens::estimate;
-use crate::Note;
 
 pub const NO_MATCH: &str = "(no line matches)";
 
@@ -52,6 +53,15 @@ impl Section {
 }
 
 impl Document {
+    /// `notes` are the devices' own.
+    pub fn concluding(conclusion: Conclusion, coverage: &Coverage, notes: &[Note]) -> Self {
+        let mut sections = Vec::new();
+        sections.extend((!conclusion.items.is_empty()).then_some(Section::Lines(conclusion.items)));
+        sections.extend(conclusion.table.map(|(header, rows)| Section::Table { header, rows }));
+        let notes = notes.iter().cloned().chain(conclusion.notes).collect();
+        Self { coverage: coverage.clone(), summary: None, notes, sections }
+    }
+
     pub fn bytes(&self) -> usize {
         let bytes = self.sections.iter().map(|section| match section {
             Section::Outputs { devices_by_text, .. } => {
@@ -60,11 +70,6 @@ impl Document {
             Section::Table { rows, .. } | Section::Lines(rows) => rows.iter().map(String::len).sum::<usize>(),
         });
         bytes.sum()
-    }
-
-    pub fn give_up_on_pending(&mut self, cause: &str) {
-        let gap = |device| Gap { device, cause: cause.to_owned(), next_step: Some("ask again".into()) };
-        self.coverage.failed.extend(self.coverage.pending.drain(..).map(gap));
     }
 
     /// Keeps only matching lines, each with the lines that it stands under.
@@ -83,5 +88,15 @@ impl Document {
                 }
             }
         }
+    }
+}
+
+impl StoredResult for Document {
+    fn is_growing(&self) -> bool {
+        !self.coverage.pending.is_empty()
+    }
+
+    fn give_up_on_pending(&mut self, cause: &str) {
+        self.coverage.give_up_on_pending(cause);
     }
 }

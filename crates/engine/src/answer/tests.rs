@@ -1,5 +1,5 @@
-use netsextant_core::filter::{Case, pattern};
-use netsextant_core::redact::{Origin, Redactor};
+use netsextant_model::pattern::{Case, pattern};
+use netsextant_redact::{Origin, Redactor};
 
 use super::tokens::estimate;
 use super::*;

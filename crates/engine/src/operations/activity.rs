@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use netsextant_model::Error;
+use netsextant_model::caller::Caller;
+use netsextant_store::audit::{Event, Record};
 use serde::Serialize;
 
-use crate::audit::{Event, Record};
-use crate::{Caller, Engine, Error};
+use crate::Engine;
 
 const MOST_RECORDS: usize = 200;
 const MOST_BYTES_SEARCHED: u64 = 2 << 20;
@@ -41,9 +43,10 @@ impl Engine {
             }
             Some(record)
         };
-        let records =
-            tokio::task::block_in_place(|| self.gate.log.newest(MOST_BYTES_SEARCHED, MOST_RECORDS, keep))
-                .map_err(|cause| Error::State(format!("the audit log can't be read: {cause}")))?;
+        let records = tokio::task::block_in_place(|| {
+            self.gate.audit_log().newest(MOST_BYTES_SEARCHED, MOST_RECORDS, keep)
+        })
+        .map_err(|cause| Error::State(format!("the audit log can't be read: {cause}")))?;
         let unfold = |record: Record| {
             let earlier = folded.get(&(record.call.clone(), record.event.name())).copied().unwrap_or(0);
             Activity { record, earlier }

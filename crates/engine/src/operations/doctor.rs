@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use netsextant_core::Device;
-use netsextant_core::device::{HostKeyPolicy, Transport};
-use netsextant_core::names::natural_order;
-use netsextant_core::trust::Trust;
+use netsextant_access::AuditedCall;
+use netsextant_collect::{FanOut, Window};
 use netsextant_inventory::Host;
+use netsextant_model::device::{HostKeyPolicy, Transport};
+use netsextant_model::names::natural_order;
+use netsextant_model::trust::Trust;
+use netsextant_model::{Device, Error};
 use netsextant_netbox::{Client, Endpoint, Query};
 
-use crate::fan_out::{FanOut, Window};
-use crate::gate::{AuditedCall, Gate};
-use crate::store::{LazyStore, Store};
-use crate::{Call, Engine, Error, StateDir};
+use crate::{Call, Engine};
 
 pub struct Checkup {
     pub device: String,
@@ -28,8 +27,8 @@ impl Engine {
     pub async fn doctor(&self, target: Option<&str>, call: &Call) -> Result<Vec<Checkup>, Error> {
         let job = self.job(call, "doctor", target)?;
         let (hosts, audited) = (job.select_or_all(target)?, job.audited);
-        let (gate, window) = (self.gate.clone(), Window::Started(self.limits.concurrency));
-        let fan_out = FanOut::start(hosts, window, move |host| check(gate.clone(), audited.clone(), host));
+        let window = Window::Started(self.limits.concurrency);
+        let fan_out = FanOut::start(hosts, window, move |host| check(audited.clone(), host));
         let mut checkups: Vec<Checkup> =
             fan_out.collect(&call.progress).await?.into_iter().map(|(_, it)| it).collect();
         checkups.sort_by(|a, b| natural_order(&a.device, &b.device));
@@ -46,15 +45,7 @@ impl Engine {
     }
 }
 
-impl StateDir {
-    /// A store that was never needed is not there, which is no fault.
-    pub fn check_store(&self) -> Result<(), Error> {
-        let store = LazyStore::new(self.store(), Store::open);
-        if store.exists() { store.with(Store::check) } else { Ok(()) }
-    }
-}
-
-async fn check(gate: Arc<Gate>, audited: AuditedCall, host: Arc<Host>) -> Checkup {
+async fn check(audited: AuditedCall, host: Arc<Host>) -> Checkup {
     let mut checkup = Checkup {
         device: host.name.clone(),
         route: None,
@@ -63,8 +54,8 @@ async fn check(gate: Arc<Gate>, audited: AuditedCall, host: Arc<Host>) -> Checku
         warnings: Vec::new(),
     };
     if let Ok(device) = &host.device {
-        let route = gate.dialer.route(device).await.ok();
-        checkup.route = route.map(|route| format!("{} {}", device.transport, route.describe()));
+        let route = audited.destination(device).await.ok();
+        checkup.route = route.map(|route| format!("{} {route}", device.transport));
         checkup.warnings = warnings(device);
         if !device.allow.read {
             checkup.warnings.push("its `allow` does not hold `read`");

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use netsextant_core::Platform;
-use netsextant_core::device::Transport;
-use netsextant_core::filter::Filter;
+use netsextant_access::{AuditedCall, Batch, Batched, Format, ReadSession};
+use netsextant_collect::{FanOut, Window};
 use netsextant_inventory::Host;
+use netsextant_model::device::Transport;
+use netsextant_model::failure::{Failure, FailureKind};
+use netsextant_model::{Error, Platform};
 use netsextant_platforms::Read;
+use netsextant_redact::filter::Filter;
+use netsextant_store::audit::Event;
 use netsextant_transport::eapi::Version;
 use serde_json::json;
 
-use crate::access::{Batch, FailureKind, Format};
-use crate::audit::Event;
-use crate::fan_out::{FanOut, Window};
-use crate::gate::{AuditedCall, Batched, Failure, ReadSession};
-use crate::{Call, Engine, Error};
+use crate::{Call, Engine};
 
 pub struct EosQuestion {
     pub commands: Vec<String>,

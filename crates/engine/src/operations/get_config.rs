@@ -1,14 +1,16 @@
 use std::sync::Arc;
 
-use netsextant_core::filter::Filter;
+use netsextant_collect::config;
 use netsextant_inventory::Host;
+use netsextant_model::Error;
 use netsextant_platforms::ConfigSource;
+use netsextant_redact::filter::Filter;
 use serde_json::json;
 
-use super::collection::DeviceAnswer;
-use super::{Job, config};
+use super::Job;
+use super::ask_each::TextAnswer;
+use crate::Reply;
 use crate::answer::{NO_MATCH, Section};
-use crate::{Error, Reply};
 
 impl Job<'_> {
     pub(super) async fn get_config(
@@ -24,14 +26,14 @@ impl Job<'_> {
             Some(_) => return Err(Error::Argument("`source` is `running` or `startup`".into())),
         };
         let (filter, wants_rows) =
-            (section.map(config::pattern).transpose()?.map(Filter::Section), self.wants_rows());
+            (section.map(super::config_pattern).transpose()?.map(Filter::Section), self.wants_rows());
         let ask = move |audited, host: Arc<Host>| {
             let filter = filter.clone();
             async move {
                 let (text, notes) = config::read(&audited, &host, source, filter.as_ref()).await?;
                 let rows =
                     wants_rows.then(|| json!({"device": host.name, "config": text})).into_iter().collect();
-                Ok(DeviceAnswer { notes, rows, ..DeviceAnswer::of(text) })
+                Ok(TextAnswer { notes, rows, ..TextAnswer::of(text) })
             }
         };
         Ok(self.ask_each(vec![host], vec![Section::outputs(None, NO_MATCH)], ask).await)

@@ -1,19 +1,22 @@
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo};
-use netsextant_core::Masked;
-use netsextant_core::names::excerpt;
+use netsextant_access::AuditedCall;
+use netsextant_access::runtime::block_if_large;
 use netsextant_inventory::Host;
+use netsextant_model::Error;
+use netsextant_model::failure::Failure;
+use netsextant_model::names::excerpt;
 use netsextant_platforms::logs::{Clock, Log, Severity, Unreadable};
 use netsextant_platforms::{Profile, profile};
+use netsextant_redact::Masked;
 use regex::Regex;
 use serde_json::json;
 
-use super::collection::DeviceAnswer;
+use super::ask_each::TextAnswer;
 use super::{Job, pattern};
+use crate::Reply;
 use crate::answer::Section;
-use crate::gate::{AuditedCall, Failure};
-use crate::{Error, Reply, off_the_loop};
 
 struct Query {
     minimum: Severity,
@@ -52,7 +55,7 @@ pub(super) fn duration(text: &str) -> Result<SignedDuration, Error> {
     })
 }
 
-async fn ask(audited: AuditedCall, host: Arc<Host>, query: Arc<Query>) -> Result<DeviceAnswer, Failure> {
+async fn ask(audited: AuditedCall, host: Arc<Host>, query: Arc<Query>) -> Result<TextAnswer, Failure> {
     let mut session = audited.read_session(&host).await?;
     let profile = profile(session.device().platform);
     let text = session.read(&profile.logs(query.minimum)).await?;
@@ -62,7 +65,7 @@ async fn ask(audited: AuditedCall, host: Arc<Host>, query: Arc<Query>) -> Result
         None => None,
     };
     drop(session);
-    off_the_loop(text.as_str().len(), || select(&host.name, profile, &text, clock.as_ref(), &query))
+    block_if_large(text.as_str().len(), || select(&host.name, profile, &text, clock.as_ref(), &query))
 }
 
 fn select(
@@ -71,7 +74,7 @@ fn select(
     text: &Masked,
     clock: Option<&Clock>,
     query: &Query,
-) -> Result<DeviceAnswer, Failure> {
+) -> Result<TextAnswer, Failure> {
     let log = Log::parse(text.as_str()).map_err(|cause| {
         let step = match cause {
             Unreadable::BufferDisabled => "look on its syslog server",
@@ -90,5 +93,5 @@ fn select(
         json!({"device": device, "time": entry.time(), "severity": entry.severity.map(Severity::name), "text": entry.text})
     });
     let chosen = text.excerpts(selection.entries.iter().map(|entry| entry.text));
-    Ok(DeviceAnswer { rows: rows.collect(), notes: selection.caveats, ..DeviceAnswer::of(chosen) })
+    Ok(TextAnswer { rows: rows.collect(), notes: selection.caveats, ..TextAnswer::of(chosen) })
 }

@@ -1,17 +1,19 @@
 use indexmap::{IndexMap, IndexSet};
 use ipnet::IpNet;
-use netsextant_core::mac::Mac;
-use netsextant_core::names::{did_you_mean, excerpt};
-use netsextant_core::state::{Purpose, Row, Status, Table, cell, rough_time};
+use netsextant_analysis::{Conclusion, Fleet, counted};
+use netsextant_collect::Wanted;
+use netsextant_model::Error;
+use netsextant_model::mac::Mac;
+use netsextant_model::names::{did_you_mean, excerpt};
+use netsextant_model::state::{Purpose, Row, Status, Table, cell, rough_time};
 use regex::Regex;
 use serde_json::Value;
 
 use super::questions::{StateQuestion, vrf_name};
 use super::state_query::StateQuery;
 use super::{Job, pattern};
-use crate::analysis::{Conclusion, Fleet, counted};
-use crate::state_reader::Wanted;
-use crate::{Error, Reply};
+use crate::Reply;
+use crate::operations::state_query::Gathered;
 
 impl Job<'_> {
     pub(super) async fn get_state(&self, question: &StateQuestion) -> Result<Reply, Error> {
@@ -43,8 +45,8 @@ impl Job<'_> {
             RowFilter { table, only: only.transpose()?, vrf: vrf.as_ref().map(ToString::to_string), prefix };
         let prefix = prefix.filter(|_| table == Table::Routes);
         let wanted = Wanted { vrf, prefix, checks_daemons: true, ..Wanted::of(&[table]) };
-        let state_query = StateQuery { wanted, ..StateQuery::of(self.select(&question.target)?, &[]) };
-        self.conclude_from(state_query, move |fleet, _| {
+        let query = StateQuery { wanted, ..StateQuery::of(self.select(&question.target)?, &[]) };
+        self.conclude_from(query, move |Gathered { fleet, .. }| {
             std::future::ready(Ok(tokio::task::block_in_place(|| view.of(&fleet))))
         })
         .await

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use netsextant_core::Platform;
-use netsextant_core::names::excerpt;
+use netsextant_access::AuditedCall;
+use netsextant_access::runtime::block_if_large;
 use netsextant_inventory::Host;
+use netsextant_model::failure::Failure;
+use netsextant_model::names::excerpt;
+use netsextant_model::{Error, Platform};
 use netsextant_platforms::junos::{Part, Question};
 use serde_json::json;
 
 use super::Job;
-use super::collection::DeviceAnswer;
+use super::ask_each::TextAnswer;
+use crate::Reply;
 use crate::answer::Section;
-use crate::gate::{AuditedCall, Failure};
-use crate::{Error, Reply, off_the_loop};
 
 impl Job<'_> {
     pub(super) async fn junos(&self, device: &str, question: &Question) -> Result<Reply, Error> {
@@ -40,8 +42,8 @@ async fn ask(
     host: Arc<Host>,
     parts: Arc<Vec<Part>>,
     wants_rows: bool,
-) -> Result<DeviceAnswer, Failure> {
-    let (mut session, mut answer) = (audited.read_session(&host).await?, DeviceAnswer::default());
+) -> Result<TextAnswer, Failure> {
+    let (mut session, mut answer) = (audited.read_session(&host).await?, TextAnswer::default());
     for (section, part) in parts.iter().enumerate() {
         let about = part.title.map(|title| format!("{title}: ")).unwrap_or_default();
         let xml = match session.read(&part.read).await {
@@ -57,7 +59,7 @@ async fn ask(
         };
         // Masked first: a field's name tells a secret better than a table's cell does.
         let (text, caveats) =
-            off_the_loop(xml.as_str().len(), || xml.rewritten(|xml| part.layout.render(xml)));
+            block_if_large(xml.as_str().len(), || xml.rewritten(|xml| part.layout.render(xml)));
         let failure = |words: &String| {
             let step = if words.contains("syntax error") {
                 "this model or release may lack the feature, or a value is not one that it knows"

@@ -1,10 +1,10 @@
 //! The gate's part in reading a lab's files: the audit log and masking.
 
-use netsextant_core::Secret;
-use netsextant_core::redact::Origin;
+use netsextant_model::{Error, Secret};
+use netsextant_redact::Origin;
 use serde_json::Value;
 
-use crate::{Call, Engine, Error};
+use crate::{Call, Engine};
 
 impl Engine {
     /// Records the call, and masks what it read. `credentials` are the lab's own logins.

@@ -1,16 +1,17 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use netsextant_core::Platform;
-use netsextant_core::coverage::Coverage;
-use netsextant_core::device::Allow;
-use netsextant_core::grant::Role;
 use netsextant_inventory::Host;
+use netsextant_model::caller::Caller;
+use netsextant_model::coverage::Coverage;
+use netsextant_model::device::Allow;
+use netsextant_model::grant::Role;
+use netsextant_model::{Error, Platform};
 use serde_json::{Value, json};
 
 use super::Job;
+use crate::Reply;
 use crate::answer::{Document, Section};
-use crate::{Caller, Error, Reply};
 
 const MOST_COUNTED: usize = 40;
 

@@ -1,9 +1,9 @@
 //! One module for each thing that can be asked.
 
 mod activity;
+mod ask_each;
 mod changes;
-mod collection;
-mod config;
+
 mod doctor;
 mod eos;
 mod forget_host_key;
@@ -28,26 +28,28 @@ mod terminal;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use netsextant_core::filter::{self, Case};
-use netsextant_core::names::{did_you_mean, excerpt};
-use netsextant_inventory::{Host, Inventory};
+use netsextant_access::runtime::block_if_large;
+use netsextant_access::{AuditedCall, Auditing};
+use netsextant_inventory::{Host, Inventory, View};
+use netsextant_model::Error;
+use netsextant_model::names::{did_you_mean, excerpt};
+use netsextant_model::pattern::Case;
+use netsextant_platforms::junos::Question as JunosQuestion;
 use netsextant_platforms::logs::Severity;
+use netsextant_store::Results;
 use regex::Regex;
 use tokio::time::Instant;
 
 pub use self::changes::ChangeRequest;
 pub use self::doctor::Checkup;
 pub use self::eos::{EosCall, EosQuestion};
-pub use self::forget_host_key::Forgotten;
 pub use self::netbox::NetBoxRequest;
 pub use self::observe::Observed;
 pub use self::questions::{ProbeQuestion, Question, StateQuestion};
 pub use self::run_show::MOST_COMMANDS;
 pub use self::terminal::TerminalCall;
 use crate::answer::{Document, Rest};
-use crate::gate::{AuditedCall, Auditing};
-use crate::results::Results;
-use crate::{Audience, Call, Engine, Error, JunosQuestion, Reply, View, off_the_loop};
+use crate::{Audience, Call, Engine, Reply};
 
 pub const SEVERITIES: [&str; 8] = Severity::NAMES;
 
@@ -221,7 +223,7 @@ impl Job<'_> {
 
     /// None if the call's time runs out first.
     async fn in_time<T>(&self, work: impl Future<Output = T>) -> Option<T> {
-        crate::within(self.deadline, work).await
+        netsextant_access::runtime::until(self.deadline, work).await
     }
 
     fn select_or_all(&self, target: Option<&str>) -> Result<Vec<Arc<Host>>, Error> {
@@ -235,7 +237,7 @@ impl Job<'_> {
     /// Fits a new answer to its audience. Where the rest had to be kept, the handle comes with it.
     fn present(&self, document: &Document, rows: Vec<serde_json::Value>) -> (Reply, Option<String>) {
         let (tokens, mut handle) = (self.engine.limits.result_tokens, None);
-        let text = off_the_loop(document.bytes(), || match self.call.audience {
+        let text = block_if_large(document.bytes(), || match self.call.audience {
             Audience::Program => String::new(),
             Audience::Person => document.text().whole(),
             Audience::Model if !self.engine.gives_handles => {
@@ -265,5 +267,12 @@ impl Job<'_> {
 
 /// A tool's own patterns ignore case, as an engineer in a hurry would wish.
 fn pattern(source: &str) -> Result<Regex, Error> {
-    Ok(filter::pattern(source, Case::Ignored)?)
+    Ok(netsextant_model::pattern::pattern(source, Case::Ignored)?)
+}
+
+/// A pattern for configuration lines. On Junos each starts with `set`, which `^protocols` does not expect.
+fn config_pattern(source: &str) -> Result<Regex, Error> {
+    let plain = pattern(source)?;
+    let anchored = source.strip_prefix('^').map(|rest| pattern(&format!("^(?:set )?{rest}")));
+    Ok(anchored.and_then(Result::ok).unwrap_or(plain))
 }

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use netsextant_core::Platform;
-use netsextant_core::state::{Status, Table};
+use netsextant_access::{AuditedCall, ReadSession};
+use netsextant_collect::{self, FanOut, Reader, Wanted, Window};
 use netsextant_inventory::Host;
+use netsextant_model::failure::Failure;
+use netsextant_model::state::{Status, Table};
+use netsextant_model::{Error, Platform};
 use netsextant_platforms::addresses::{InterfaceAddress, Summary};
 use netsextant_platforms::neighbors::{Neighbor, Protocol, Unreadable};
 use netsextant_platforms::profile;
 
-use crate::fan_out::{FanOut, Window};
-use crate::gate::{AuditedCall, Failure, ReadSession};
-use crate::state_reader::{Reader, Wanted};
-use crate::{Call, Engine, Error, state_reader};
+use crate::{Call, Engine};
 
 /// For each protocol that the platform is asked about.
 type Neighbors = Vec<(Protocol, Result<Vec<Neighbor>, Unreadable>)>;
@@ -64,7 +64,7 @@ async fn identity_and_neighbors(session: &mut ReadSession<'_>) -> Result<(String
     for source in
         profile.neighbors().iter().filter(|it| platform != Platform::Ios || it.protocol == Protocol::Cdp)
     {
-        neighbors.push((source.protocol, state_reader::neighbors::ask(session, source).await?));
+        neighbors.push((source.protocol, netsextant_collect::reader::neighbors::ask(session, source).await?));
     }
     Ok((hostname, neighbors))
 }

@@ -1,9 +1,9 @@
 //! Targets such as `eos` and `!linux`, where some devices' platforms are known only after a login.
 
-use netsextant_core::names;
+use netsextant_collect::{FanOut, Window};
+use netsextant_model::names;
 
 use super::Job;
-use crate::fan_out::{FanOut, Window};
 
 impl Job<'_> {
     /// Logs in to the devices whose platform decides whether `target` names them.
@@ -19,7 +19,7 @@ impl Job<'_> {
         });
         // Most of a model's time is kept for its question.
         let deadline = self.deadline.map(|_| self.call.began + self.engine.limits.call / 3);
-        crate::within(deadline, logins.collect(|_, _| {})).await;
+        netsextant_access::runtime::until(deadline, logins.collect(|_, _| {})).await;
         self.note_undecided(target);
         self
     }

@@ -3,21 +3,23 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use netsextant_core::interface::is_same;
-use netsextant_core::names::excerpt;
-use netsextant_core::state::{Table, is_link_local};
+use netsextant_access::AuditedCall;
+use netsextant_collect::{Reader, Wanted};
 use netsextant_inventory::Host;
+use netsextant_model::Error;
+use netsextant_model::failure::Failure;
+use netsextant_model::interface::is_same;
+use netsextant_model::names::excerpt;
+use netsextant_model::state::{Table, is_link_local};
 use netsextant_platforms::profile;
 use netsextant_platforms::state::{Echoes, Hop, Probe, echoes, hops};
 use serde_json::{Value, json};
 
 use super::Job;
-use super::collection::DeviceAnswer;
+use super::ask_each::TextAnswer;
 use super::questions::{ProbeQuestion, host_address, same_family, vrf_name};
+use crate::Reply;
 use crate::answer::Section;
-use crate::gate::{AuditedCall, Failure};
-use crate::state_reader::{Reader, Wanted};
-use crate::{Error, Reply};
 
 const SIZES: std::ops::RangeInclusive<usize> = 64..=18_000;
 
@@ -59,7 +61,7 @@ impl Job<'_> {
     }
 }
 
-async fn ask(audited: AuditedCall, host: Arc<Host>, plan: Arc<Plan>) -> Result<DeviceAnswer, Failure> {
+async fn ask(audited: AuditedCall, host: Arc<Host>, plan: Arc<Plan>) -> Result<TextAnswer, Failure> {
     let mut probe = plan.probe.clone();
     if let Some(interface) = &plan.interface {
         probe.source = Some(address_on(&audited, &host, interface, probe.destination).await?);
@@ -86,7 +88,7 @@ async fn ask(audited: AuditedCall, host: Arc<Host>, plan: Arc<Plan>) -> Result<D
     };
     rows.iter_mut().for_each(|row| row["device"] = host.name.as_str().into());
     let (text, ()) = text.rewritten(|own| (format!("{summary}\n{}", own.trim().replace("\n\n", "\n")), ()));
-    Ok(DeviceAnswer { rows, notes, has_findings: !has_arrived, ..DeviceAnswer::of(text) })
+    Ok(TextAnswer { rows, notes, has_findings: !has_arrived, ..TextAnswer::of(text) })
 }
 
 struct Told {

@@ -2,19 +2,22 @@
 
 use std::net::IpAddr;
 
-use netsextant_core::mac::Mac;
-use netsextant_core::names::excerpt;
-use netsextant_core::state::{Table, Vrf};
+use netsextant_analysis::locate::{self, Sought};
+use netsextant_analysis::paths::{self, Start, Tracer};
+use netsextant_analysis::topology::{self, Format};
+use netsextant_analysis::{drift, health};
+use netsextant_collect::LiveLookup;
+use netsextant_model::Error;
+use netsextant_model::mac::Mac;
+use netsextant_model::names::excerpt;
+use netsextant_model::state::{Table, Vrf};
 use tokio::task::block_in_place;
 
 use super::Job;
 use super::netbox::Records;
 use super::state_query::StateQuery;
-use crate::analysis::locate::{self, Sought};
-use crate::analysis::topology::{self, Format};
-use crate::analysis::{drift, health};
-use crate::trace::{self, Start, Tracer};
-use crate::{Error, Reply};
+use crate::Reply;
+use crate::operations::state_query::Gathered;
 
 pub enum Question {
     State(StateQuestion),
@@ -100,13 +103,12 @@ impl Job<'_> {
     }
 
     async fn check_health(&self, target: &str) -> Result<Reply, Error> {
-        let mut state_query = StateQuery::of(self.select(target)?, &health::TABLES);
-        state_query.wanted.watches_counters = true;
-        state_query.wanted.checks_daemons = true;
-        self.conclude_from(
-            state_query,
-            |fleet, _| async move { Ok(block_in_place(|| health::examine(&fleet))) },
-        )
+        let mut query = StateQuery::of(self.select(target)?, &health::TABLES);
+        query.wanted.watches_counters = true;
+        query.wanted.checks_daemons = true;
+        self.conclude_from(query, |Gathered { fleet, .. }| async move {
+            Ok(block_in_place(|| health::examine(&fleet)))
+        })
         .await
     }
 
@@ -119,9 +121,8 @@ impl Job<'_> {
         };
         let records = self.engine.netbox.as_ref().filter(|_| self.view.is_whole()).map(|_| Records::of(self));
         let reserve = if records.is_some() { 0.25 } else { 0.05 };
-        let state_query =
-            StateQuery { reserve, ..StateQuery::of(self.select_or_all(target)?, &locate::TABLES) };
-        let conclude = move |fleet, deadline| {
+        let query = StateQuery { reserve, ..StateQuery::of(self.select_or_all(target)?, &locate::TABLES) };
+        let conclude = move |Gathered { fleet, deadline, .. }| {
             let records = records.clone();
             async move {
                 let (mut conclusion, found) = block_in_place(|| locate::locate(&fleet, sought));
@@ -131,7 +132,7 @@ impl Job<'_> {
                 Ok(conclusion)
             }
         };
-        self.conclude_from(state_query, conclude).await
+        self.conclude_from(query, conclude).await
     }
 
     async fn trace_path(&self, start: &str, destination: &str, vrf: Option<&str>) -> Result<Reply, Error> {
@@ -146,11 +147,11 @@ impl Job<'_> {
         let mut hosts = self.select_or_all(None)?;
         // Where time runs out before every device is read, the path's first must not be among the unread.
         hosts.sort_by_key(|host| !matches!(&start, Start::Device(name) if *name == host.name));
-        let question = trace::Question { start, destination, vrf: vrf.map(vrf_name).transpose()? };
-        let (audited, inventory) = (self.audited.clone(), self.inventory.clone());
-        let conclude = move |fleet, deadline| {
+        let question = paths::Question { start, destination, vrf: vrf.map(vrf_name).transpose()? };
+        let collector = self.collector();
+        let conclude = move |Gathered { fleet, deadline, .. }| {
             let (tracer, question) =
-                (Tracer::new(audited.clone(), inventory.clone(), fleet, deadline), question.clone());
+                (Tracer::new(LiveLookup { collector: collector.clone(), deadline }, fleet), question.clone());
             async move { Ok(Box::pin(tracer.trace(&question)).await) }
         };
         self.conclude_from(
@@ -169,8 +170,8 @@ impl Job<'_> {
                 return Err(Error::Argument(format!("`format` is one of {}", topology::FORMATS.join(", "))));
             }
         };
-        let state_query = StateQuery::of(self.select_or_all(target)?, &[Table::Facts, Table::Neighbors]);
-        self.conclude_from(state_query, move |fleet, _| async move {
+        let query = StateQuery::of(self.select_or_all(target)?, &[Table::Facts, Table::Neighbors]);
+        self.conclude_from(query, move |Gathered { fleet, .. }| async move {
             Ok(block_in_place(|| topology::draw(&fleet, format)))
         })
         .await
@@ -179,7 +180,7 @@ impl Job<'_> {
     async fn check_drift(&self, target: &str) -> Result<Reply, Error> {
         let records = Records::of(self);
         records.client().map_err(Error::State)?;
-        let conclude = move |fleet, deadline| {
+        let conclude = move |Gathered { fleet, deadline, .. }| {
             let records = records.clone();
             async move {
                 let documents = records.documents(&fleet, deadline).await;

@@ -1,8 +1,11 @@
+use netsextant_access::runtime::block_if_large;
+use netsextant_model::Error;
 use serde_json::json;
 
 use super::{Job, pattern};
 use crate::answer::Rest;
-use crate::{Audience, Error, Reply, off_the_loop};
+use crate::operations::Document;
+use crate::{Audience, Reply};
 
 impl Job<'_> {
     pub(super) async fn read_result(
@@ -12,11 +15,11 @@ impl Job<'_> {
         offset: Option<usize>,
     ) -> Result<Reply, Error> {
         let (handle, only) = (handle.trim(), only.map(pattern).transpose()?);
-        let mut document = self.results().fetch(handle, self.deadline).await?;
+        let mut document: Document = self.results().fetch(handle, self.deadline).await?;
         let tokens =
             if self.call.audience == Audience::Model { self.engine.limits.result_tokens } else { usize::MAX };
         let rest = Rest::Handle(handle);
-        let mut text = off_the_loop(document.bytes(), || {
+        let mut text = block_if_large(document.bytes(), || {
             only.iter().for_each(|only| document.narrow(only));
             let text = document.text();
             match offset {

@@ -2,19 +2,20 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use netsextant_core::Platform;
-use netsextant_core::filter::Filter;
-use netsextant_core::names::excerpt;
+use netsextant_access::AuditedCall;
 use netsextant_inventory::Host;
+use netsextant_model::failure::Failure;
+use netsextant_model::names::excerpt;
+use netsextant_model::{Error, Platform};
 use netsextant_platforms::{Read, guard};
+use netsextant_redact::filter::Filter;
 use regex::Regex;
 use serde_json::json;
 
-use super::collection::DeviceAnswer;
+use super::ask_each::TextAnswer;
 use super::{Job, pattern};
+use crate::Reply;
 use crate::answer::{NO_MATCH, Section};
-use crate::gate::{AuditedCall, Failure};
-use crate::{Error, Reply};
 
 pub const MOST_COMMANDS: usize = 25;
 
@@ -73,9 +74,9 @@ impl Plan {
     }
 }
 
-async fn ask(audited: AuditedCall, host: Arc<Host>, plan: Arc<Plan>) -> Result<DeviceAnswer, Failure> {
+async fn ask(audited: AuditedCall, host: Arc<Host>, plan: Arc<Plan>) -> Result<TextAnswer, Failure> {
     let mut session = audited.read_session(&host).await?;
-    let mut answer = DeviceAnswer::default();
+    let mut answer = TextAnswer::default();
     let platform = session.device().platform;
     let reads = match plan.reads.get(&platform) {
         Some(reads) => reads,

@@ -1,21 +1,23 @@
 use std::sync::Arc;
 
-use netsextant_core::filter::Filter;
-use netsextant_core::{Masked, outline};
+use netsextant_collect::config;
 use netsextant_inventory::Host;
+use netsextant_model::{Error, outline};
 use netsextant_platforms::ConfigSource;
+use netsextant_redact::Masked;
+use netsextant_redact::filter::Filter;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::collection::DeviceAnswer;
-use super::{Job, config};
+use super::Job;
+use super::ask_each::TextAnswer;
+use crate::Reply;
 use crate::answer::{NO_MATCH, Section};
-use crate::{Error, Reply};
 
 impl Job<'_> {
     pub(super) async fn search_config(&self, target: &str, sought: &str) -> Result<Reply, Error> {
         let hosts = self.select(target)?;
-        let (sought, wants_rows) = (Arc::new(config::pattern(sought)?), self.wants_rows());
+        let (sought, wants_rows) = (Arc::new(super::config_pattern(sought)?), self.wants_rows());
         let ask = move |audited, host: Arc<Host>| {
             let sought = sought.clone();
             async move {
@@ -23,7 +25,7 @@ impl Job<'_> {
                 let (text, notes) =
                     config::read(&audited, &host, ConfigSource::Running, Some(&filter)).await?;
                 let rows = if wants_rows { rows(&host.name, &text, &sought) } else { Vec::new() };
-                Ok(DeviceAnswer { notes, rows, ..DeviceAnswer::of(text) })
+                Ok(TextAnswer { notes, rows, ..TextAnswer::of(text) })
             }
         };
         Ok(self.ask_each(hosts, vec![Section::outputs(None, NO_MATCH)], ask).await)

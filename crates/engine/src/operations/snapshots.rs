@@ -1,45 +1,58 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use netsextant_core::coverage::{Coverage, Gap};
-use netsextant_core::names::{self, excerpt};
-use netsextant_core::state::{Table, rough_time};
+use netsextant_analysis::snapshots::{self, DeviceSnapshot, Snapshot};
+use netsextant_analysis::{Conclusion, counted};
 use netsextant_inventory::Host;
+use netsextant_model::Error;
+use netsextant_model::coverage::{Coverage, Gap};
+use netsextant_model::names::{self, did_you_mean, excerpt};
+use netsextant_model::snapshot::{Label, Late};
+use netsextant_model::state::{Table, rough_time};
+use netsextant_store::now;
 use serde_json::json;
 
 use super::Job;
 use super::state_query::StateQuery;
-use crate::analysis::{Conclusion, Fleet, changes, counted};
 use crate::answer::Document;
-use crate::snapshots::{Label, Late, Snapshot};
-use crate::{Call, Engine, Error, Reply};
+use crate::operations::state_query::Gathered;
+use crate::{Call, Engine, Reply};
 
 const MOST_NAME_CHARS: usize = 64;
 
 impl Engine {
     pub fn delete_snapshot(&self, name: &str, call: &Call) -> Result<(), Error> {
         self.job(call, "delete_snapshot", Some(name))?;
-        self.snapshots.delete(name.trim())
+        if self.snapshots.delete(name.trim())? {
+            Ok(())
+        } else {
+            Err(unknown(name.trim(), &self.snapshots.list()?))
+        }
     }
 }
 
 fn everything(hosts: Vec<Arc<Host>>) -> StateQuery {
-    let mut state_query = StateQuery::of(hosts, &Table::ALL);
-    state_query.wanted.has_config = true;
-    state_query
+    let mut query = StateQuery::of(hosts, &Table::ALL);
+    query.wanted.has_config = true;
+    query.wanted.counts_large_tables = true;
+    query
 }
 
-fn snapshot_of(fleet: &Fleet, label: Label) -> Snapshot {
-    let states = fleet.all().map(|device| (device.name.clone(), device.state.clone())).collect();
+fn snapshot_of(gathered: Gathered, label: Label) -> Snapshot {
+    let Gathered { fleet, snapshots, late, .. } = gathered;
     let devices = fleet.all().map(|device| device.name.clone()).collect();
-    Snapshot { label: Label { coverage: fleet.coverage.clone(), devices, ..label }, states }
+    let late: BTreeSet<String> = late.into_iter().filter(|name| snapshots.contains_key(name)).collect();
+    let late = (!late.is_empty()).then(|| Late { devices: late, until: now() });
+    Snapshot { label: Label { coverage: fleet.coverage, devices, late, ..label }, states: snapshots }
 }
 
-fn late_devices(fleet: &Fleet) -> Option<Late> {
-    let devices: BTreeSet<String> =
-        fleet.late.iter().filter(|name| fleet.get(name).is_some()).cloned().collect();
-    (!devices.is_empty()).then(|| Late { devices, until: crate::now() })
+fn unknown(name: &str, known: &[Label]) -> Error {
+    let hint = did_you_mean(name, known.iter().map(|it| it.name.as_str()));
+    Error::Argument(format!(
+        "no snapshot is called `{}`{hint} (list_snapshots shows those taken with this configuration file)",
+        excerpt(name, 80)
+    ))
 }
 
 fn late_names(late: &Late) -> String {
@@ -47,12 +60,37 @@ fn late_names(late: &Late) -> String {
 }
 
 fn age(label: &Label) -> String {
-    rough_time((crate::now() - label.taken).max(0).unsigned_abs())
+    rough_time((now() - label.taken).max(0).unsigned_abs())
 }
 
 impl Job<'_> {
+    /// As if only the devices that the caller may see had been asked. None if it holds none of them.
+    fn label_in_view(&self, label: Label) -> Option<Label> {
+        if self.view.is_whole() {
+            return Some(label);
+        }
+        let names_others = self.inventory.select(&label.target).is_err();
+        label.within(|device| self.view.covers(device), names_others)
+    }
+
+    /// Oldest first.
+    fn labels(&self) -> Result<Vec<Label>, Error> {
+        Ok(self.engine.snapshots.list()?.into_iter().filter_map(|label| self.label_in_view(label)).collect())
+    }
+
+    fn open_snapshot(&self, name: &str) -> Result<Snapshot, Error> {
+        if let Some((label, mut states)) =
+            self.engine.snapshots.open::<BTreeMap<String, DeviceSnapshot>>(name)?
+            && let Some(label) = self.label_in_view(label)
+        {
+            states.retain(|device, _| self.view.covers(device));
+            return Ok(Snapshot { label, states });
+        }
+        Err(unknown(name, &self.labels()?))
+    }
+
     fn label(&self, name: &str, target: &str) -> Label {
-        let (taken, who) = (crate::now(), self.call.caller.who.clone());
+        let (taken, who) = (now(), self.call.caller.who.clone());
         Label {
             name: name.into(),
             taken,
@@ -78,17 +116,17 @@ impl Job<'_> {
         // To another token, this one's `all` would mean more.
         let names = || hosts.iter().map(|host| host.name.as_str()).collect::<Vec<_>>().join(",");
         let target = if self.view.is_whole() { target.to_owned() } else { names() };
-        let (label, maker) = (self.label(name, &target), crate::random_id(8)?);
-        let save = move |fleet: &Fleet| {
-            let label = Label { late: late_devices(fleet), ..label.clone() };
-            let (snapshot, mut conclusion) = (snapshot_of(fleet, label.clone()), Conclusion::default());
-            snapshots.save(&snapshot, &maker)?;
-            let (name, count) = (&label.name, snapshot.states.len());
+        let (label, maker) = (self.label(name, &target), netsextant_store::random_id(8)?);
+        let save = move |gathered| {
+            let (Snapshot { label, states }, mut conclusion) =
+                (snapshot_of(gathered, label.clone()), Conclusion::default());
+            snapshots.save(&label, &states, &maker)?;
+            let (name, count) = (&label.name, states.len());
             conclusion.say(format!(
                 "Snapshot `{name}` holds {}. Later, ask compare_snapshot before={name}",
                 counted(count, "device")
             ));
-            if !fleet.coverage.pending.is_empty() {
+            if !label.coverage.pending.is_empty() {
                 conclusion.say(
                     "The devices that are still working will be added as late. A change made to one before it \
                      is read can't show in a comparison, so wait for them before changing anything.",
@@ -100,11 +138,11 @@ impl Job<'_> {
             conclusion.rows.push(json!({"name": name, "devices": count}));
             Ok(conclusion)
         };
-        self.conclude_from(everything(hosts), move |fleet, _| std::future::ready(save(&fleet))).await
+        self.conclude_from(everything(hosts), move |gathered| std::future::ready(save(gathered))).await
     }
 
     pub(super) fn list_snapshots(&self) -> Result<Reply, Error> {
-        let (labels, mut conclusion) = (self.engine.snapshots.list(&self.view)?, Conclusion::default());
+        let (labels, mut conclusion) = (self.labels()?, Conclusion::default());
         for label @ Label { name, who, target, coverage, .. } in labels.iter().rev() {
             let (time, held) = (
                 Timestamp::from_second(label.taken).unwrap_or_default(),
@@ -124,13 +162,13 @@ impl Job<'_> {
     }
 
     pub(super) async fn compare_snapshot(&self, before: &str, after: Option<&str>) -> Result<Reply, Error> {
-        let before = self.engine.snapshots.open(before.trim(), &self.view)?;
+        let before = self.open_snapshot(before.trim())?;
         let title = format!("From `{}` ({} ago)", before.label.name, age(&before.label));
         if let Some(after) = after {
-            let after = self.engine.snapshots.open(after.trim(), &self.view)?;
+            let after = self.open_snapshot(after.trim())?;
             let title = format!("{title} to `{}` ({} ago)", after.label.name, age(&after.label));
             return Ok(self.present_stored(
-                changes::between(&before, &after, &title),
+                snapshots::between(&before, &after, &title),
                 Coverage {
                     missing: self.view.missing().filter(|_| !self.view.is_whole()),
                     ..in_both(&before, &after)
@@ -148,9 +186,9 @@ impl Job<'_> {
         }
         let (label, title) = (self.label("now", ""), format!("{title} to now"));
         let compare =
-            move |fleet: &Fleet| changes::between(&before, &snapshot_of(fleet, label.clone()), &title);
-        self.conclude_from(everything(hosts), move |fleet, _| {
-            std::future::ready(Ok(tokio::task::block_in_place(|| compare(&fleet))))
+            move |gathered| snapshots::between(&before, &snapshot_of(gathered, label.clone()), &title);
+        self.conclude_from(everything(hosts), move |gathered| {
+            std::future::ready(Ok(tokio::task::block_in_place(|| compare(gathered))))
         })
         .await
     }
@@ -162,14 +200,14 @@ impl Job<'_> {
         summary: Option<String>,
     ) -> Reply {
         let (rows, has_findings) = (std::mem::take(&mut conclusion.rows), conclusion.has_findings);
-        let opening = Document { coverage, summary, notes: Vec::new(), sections: Vec::new() };
-        Reply { has_findings, ..self.present(&conclusion.into_document(&opening), rows).0 }
+        let document = Document { summary, ..Document::concluding(conclusion, &coverage, &[]) };
+        Reply { has_findings, ..self.present(&document, rows).0 }
     }
 }
 
 fn in_both(before: &Snapshot, after: &Snapshot) -> Coverage {
     let mut coverage = Coverage::default();
-    for device in changes::devices(before, after) {
+    for device in snapshots::devices(before, after) {
         coverage.total += 1;
         match [before, after].into_iter().find(|it| !it.states.contains_key(device)) {
             Some(side) => coverage.failed.push(Gap {

@@ -1,21 +1,20 @@
 //! Reading tables from many devices, and drawing one conclusion from them all.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use netsextant_core::Platform;
-use netsextant_core::state::{INTERNET_SIZED, Table};
+use netsextant_analysis::snapshots::DeviceSnapshot;
+use netsextant_analysis::{Conclusion, Fleet};
+use netsextant_collect::{Collector, StateCollection, Wanted, Window};
 use netsextant_inventory::Host;
-use netsextant_platforms::ConfigSource;
+use netsextant_model::Error;
+use netsextant_model::state::Table;
+use netsextant_store::SAVE_EVERY;
 use tokio::time::Instant;
 
-use super::collection::{Collection, DeviceAnswer};
-use super::{Job, config};
-use crate::analysis::{Conclusion, Fleet};
-use crate::answer::{Document, Section};
-use crate::gate::{AuditedCall, Failure};
-use crate::results::SAVE_EVERY;
-use crate::state_reader::{Reader, Wanted};
-use crate::{Error, Reply};
+use super::Job;
+use crate::Reply;
+use crate::answer::Document;
 
 pub struct StateQuery {
     pub hosts: Vec<Arc<Host>>,
@@ -30,39 +29,69 @@ impl StateQuery {
     }
 }
 
+/// What a conclusion is drawn from.
+pub struct Gathered {
+    pub fleet: Fleet,
+    /// The same devices with their configurations, if those were wanted.
+    pub snapshots: BTreeMap<String, DeviceSnapshot>,
+    /// The devices that were still being read when the call gave its first answer.
+    pub late: Vec<String>,
+    /// When the conclusion must be reached.
+    pub deadline: Option<Instant>,
+}
+
+impl Gathered {
+    fn of(collection: &StateCollection, late: Vec<String>, deadline: Option<Instant>) -> Option<Self> {
+        Some(Self { fleet: collection.fleet()?, snapshots: collection.snapshots(), late, deadline })
+    }
+}
+
 impl Job<'_> {
+    pub(super) fn collector(&self) -> Collector {
+        let window = Window::Started(self.engine.limits.concurrency);
+        Collector { audited: self.audited.clone(), inventory: self.inventory.clone(), window }
+    }
+
+    /// The tables as they stand when all devices have answered, or when the time for reading is up.
+    pub(super) async fn gather(&self, StateQuery { hosts, wanted, reserve }: StateQuery) -> StateCollection {
+        let deadline = self.deadline.map(|deadline| deadline - self.engine.limits.call.mul_f32(reserve));
+        (self.call.progress)(0, hosts.len());
+        let mut collection = self.collector().start(hosts, wanted, self.missing.clone());
+        collection.gather(deadline, &self.call.progress).await;
+        collection
+    }
+
     /// Devices that are late are left out of a first conclusion, which a second then replaces under its handle.
     pub(super) async fn conclude_from<Work>(
         &self,
-        state_query: StateQuery,
-        conclude: impl Fn(Fleet, Option<Instant>) -> Work + Send + Sync + 'static,
+        query: StateQuery,
+        conclude: impl Fn(Gathered) -> Work + Send + Sync + 'static,
     ) -> Result<Reply, Error>
     where
         Work: Future<Output = Result<Conclusion, Error>> + Send + 'static,
     {
-        let mut collection = self.gather(state_query).await;
+        let mut collection = self.gather(query).await;
         let deadline = self.deadline.map(|deadline| deadline - self.engine.limits.call / 20);
-        let mut conclusion = match collection.fleet(&self.inventory) {
-            Some(fleet) => conclude(fleet, deadline).await?,
+        let mut conclusion = match Gathered::of(&collection, Vec::new(), deadline) {
+            Some(gathered) => conclude(gathered).await?,
             None => Conclusion::default(),
         };
         let (rows, has_findings) = (std::mem::take(&mut conclusion.rows), conclusion.has_findings);
-        let first = conclusion.into_document(&collection.document);
+        let first = Document::concluding(conclusion, collection.coverage(), collection.notes());
         let (reply, handle) = self.present(&first, rows);
         if let Some(handle) = handle.filter(|_| collection.is_waiting()) {
-            let (results, inventory) = (self.results(), self.inventory.clone());
+            let results = self.results();
             let finish = async move {
-                let late = collection.document.coverage.pending.clone();
-                collection.gather(None, |_| {}).await;
+                let late = collection.coverage().pending.clone();
+                collection.gather(None, |_, _| {}).await;
                 let mut conclusion = Conclusion::default();
-                if let Some(mut fleet) = collection.fleet(&inventory) {
-                    fleet.late = late;
-                    match conclude(fleet, None).await {
+                if let Some(gathered) = Gathered::of(&collection, late, None) {
+                    match conclude(gathered).await {
                         Ok(reached) => conclusion = reached,
                         Err(error) => conclusion.say(error.to_string()),
                     }
                 }
-                conclusion.into_document(&collection.document)
+                Document::concluding(conclusion, collection.coverage(), collection.notes())
             };
             tokio::spawn(async move {
                 let mut finish = std::pin::pin!(finish);
@@ -75,53 +104,5 @@ impl Job<'_> {
             });
         }
         Ok(Reply { has_findings, ..reply })
-    }
-
-    pub(super) async fn gather(&self, StateQuery { hosts, wanted, reserve }: StateQuery) -> Collection {
-        let wanted = Arc::new(wanted);
-        let deadline = self.deadline.map(|deadline| deadline - self.engine.limits.call.mul_f32(reserve));
-        self.begin_collection(hosts, Vec::new(), deadline, move |audited, host| {
-            read(audited, host, wanted.clone())
-        })
-        .await
-    }
-}
-
-async fn read(audited: AuditedCall, host: Arc<Host>, wanted: Arc<Wanted>) -> Result<DeviceAnswer, Failure> {
-    let mut reader = Reader::new(audited.read_session(&host).await?);
-    reader.read(&wanted).await;
-    let has_read = reader.has_read_any_of(&wanted.tables);
-    let (mut state, mut failures, mut notes) = reader.finish();
-    for (table, count) in &state.large_tables {
-        let words =
-            format!("its table `{table}` has {count} routes, and at most {INTERNET_SIZED} are listed");
-        match wanted.has_config {
-            true => notes.push(format!("{words}, so only their number is compared")),
-            false => failures.push(Failure::new(words, "ask for one route with `prefix`")),
-        }
-    }
-    if wanted.has_config && has_read && host.known_platform() != Some(Platform::Linux) {
-        match config::read(&audited, &host, ConfigSource::Running, None).await {
-            Ok((text, caveats)) => {
-                state.config = Some(text);
-                notes.extend(caveats);
-            }
-            Err(failure) => {
-                state.lacks_config = true;
-                failures.push(Failure { cause: format!("configuration: {}", failure.cause), ..failure });
-            }
-        }
-    }
-    Ok(DeviceAnswer { state: has_read.then_some(state), failures, notes, ..DeviceAnswer::default() })
-}
-
-impl Conclusion {
-    /// `gathered` has the coverage and the devices' own notes.
-    pub(super) fn into_document(self, gathered: &Document) -> Document {
-        let mut sections = Vec::new();
-        sections.extend((!self.items.is_empty()).then_some(Section::Lines(self.items)));
-        sections.extend(self.table.map(|(header, rows)| Section::Table { header, rows }));
-        let notes = gathered.notes.iter().cloned().chain(self.notes).collect();
-        Document { coverage: gathered.coverage.clone(), summary: gathered.summary.clone(), notes, sections }
     }
 }

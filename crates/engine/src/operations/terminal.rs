@@ -1,17 +1,16 @@
 //! The gate's part in a raw terminal: policy, the audit log, the login and masking. What is typed
 //! there passes no guard, and only its length is recorded.
 
-use netsextant_core::grant::Role;
-use netsextant_core::{Device, Masked, Secret};
+use netsextant_access::{AuditedCall, Handover, LoginOutcome};
+use netsextant_model::grant::Role;
+use netsextant_model::{Device, Error, Secret};
+use netsextant_redact::Masked;
+use netsextant_store::audit::Event;
 
-use crate::access::{Handover, LoginOutcome};
-use crate::audit::Event;
-use crate::gate::AuditedCall;
-use crate::{Call, Engine, Error};
+use crate::{Call, Engine};
 
 /// A call of a `terminal_` tool that is on record.
 pub struct TerminalCall<'a> {
-    engine: &'a Engine,
     audited: AuditedCall,
     device: &'a str,
 }
@@ -24,25 +23,18 @@ impl Engine {
         device: &'a str,
     ) -> Result<TerminalCall<'a>, Error> {
         call.caller.demand(Role::Terminal).map_err(Error::Argument)?;
-        Ok(TerminalCall { engine: self, audited: self.gate.admit(&call.caller, tool, Some(device))?, device })
+        Ok(TerminalCall { audited: self.gate.admit(&call.caller, tool, Some(device))?, device })
     }
 }
 
 impl TerminalCall<'_> {
-    /// `pane` starts the terminal's process, gives it the login, and returns its verdict.
+    /// `pane` starts the terminal's process, gives it the login, and returns how that went.
     pub async fn log_in(
         &self,
         device: &Device,
         pane: impl AsyncFnOnce(Handover) -> Result<LoginOutcome, String>,
     ) -> Result<(), String> {
-        if !device.allow.terminal {
-            return Err(format!("{} has no `terminal` in its `allow`", device.name));
-        }
-        self.record(Event::Connecting, None)?;
-        self.engine.gate.dialer.hand_over(device, pane).await?.map_err(|fault| {
-            let secrets: Vec<Secret> = device.known_secrets().cloned().collect();
-            format!("{}: {}", device.name, self.audited.explain_without(fault, &secrets))
-        })
+        self.audited.hand_over(device, pane).await
     }
 
     /// Nothing may be sent if this fails.

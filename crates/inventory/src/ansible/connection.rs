@@ -1,9 +1,9 @@
 //! From Ansible's connection variables to a device.
 
-use netsextant_core::Platform;
-use netsextant_core::device::{Allow, Transport};
-use netsextant_core::names::excerpt;
-use netsextant_core::secret::Password;
+use netsextant_model::Platform;
+use netsextant_model::device::{Allow, Transport};
+use netsextant_model::names::excerpt;
+use netsextant_model::secret::Password;
 
 use super::AnsibleHost;
 use crate::spec::{self, EapiLogin, Field, SourcedHost, Spec};

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use netsextant_core::filter::built_in;
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
+use netsextant_model::pattern::built_in;
 use regex::Regex;
 
 use super::graph::Graph;

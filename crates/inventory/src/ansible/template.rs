@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use netsextant_core::filter::built_in;
+use netsextant_model::pattern::built_in;
 use regex::Regex;
 
 use super::vault::Vault;

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use aes::Aes256;
 use ctr::cipher::{KeyIvInit, StreamCipher};
 use hmac::{Hmac, KeyInit, Mac};
-use netsextant_core::Secret;
+use netsextant_model::Secret;
 use sha2::Sha256;
 
 use crate::{Environment, file};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 
 use super::graph::Graph;
 use crate::error::ConfigError;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use netsextant_core::Secret;
-use netsextant_core::device::{Allow, HostKeyPolicy, Transport};
-use netsextant_core::secret::Password;
-use netsextant_core::trust::Fingerprint;
+use netsextant_model::Secret;
+use netsextant_model::device::{Allow, HostKeyPolicy, Transport};
+use netsextant_model::secret::Password;
+use netsextant_model::trust::Fingerprint;
 
 use super::keys;
 use super::layout::{DEVICE, JUMP_HOST};

@@ -1,6 +1,6 @@
 //! The `http` keys.
 
-use netsextant_core::settings::{Authentication, HttpSettings, TlsFiles};
+use netsextant_model::settings::{Authentication, HttpSettings, TlsFiles};
 
 use super::device::Reader;
 use super::keys;

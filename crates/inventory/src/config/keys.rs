@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use netsextant_core::names::{self, excerpt, nearest};
+use netsextant_model::names::{self, excerpt, nearest};
 
 use super::layout::{Key, Shape};
 use crate::error::ConfigError;

@@ -3,9 +3,10 @@
 
 use std::ops::RangeInclusive;
 
-use netsextant_core::Platform;
-use netsextant_core::device::{Allow, HostKeyPolicy, Transport};
-use netsextant_core::settings::{Approval, Authentication, ChangeSettings, Toolset};
+use Shape::{Choice, Flag, List, Mapping, Named, Seconds, Text, Whole};
+use netsextant_model::Platform;
+use netsextant_model::device::{Allow, HostKeyPolicy, Transport};
+use netsextant_model::settings::{Approval, Authentication, ChangeSettings, Toolset};
 
 use super::keys::Keys;
 
@@ -27,8 +28,6 @@ pub enum Shape {
     /// Under names that the operator chooses.
     Named(&'static Shape),
 }
-
-use Shape::{Choice, Flag, List, Mapping, Named, Seconds, Text, Whole};
 
 const fn key(name: &'static str, shape: Shape, about: &'static str) -> Key {
     Key { name, shape, about }

@@ -11,7 +11,7 @@ pub mod settings;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use netsextant_core::settings::{Settings, Toolset};
+use netsextant_model::settings::{Settings, Toolset};
 use netsextant_netbox::Query;
 
 use self::device::Role;

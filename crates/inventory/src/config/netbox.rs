@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use netsextant_core::Platform;
+use netsextant_model::Platform;
 use netsextant_netbox::{Client, Options, Query, Token};
 
 use super::device::Reader;

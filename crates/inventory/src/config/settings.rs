@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use netsextant_core::filter::{self, Case};
-use netsextant_core::settings::{Approval, ChangeSettings, Limits, Settings, Toolset};
+use netsextant_model::pattern::Case;
+use netsextant_model::settings::{Approval, ChangeSettings, Limits, Settings, Toolset};
 use regex::Regex;
 
 use super::keys;
 use super::layout::{CHANGES, LIMITS, REDACT};
 use crate::error::ConfigError;
-use crate::pasted;
-use crate::spec;
 use crate::yaml::Node;
+use crate::{pasted, spec};
 
 pub fn redact(node: &Node, settings: &mut Settings) -> Result<(), ConfigError> {
     for (key, node) in REDACT.entries(node, "`redact`")? {
@@ -47,7 +46,7 @@ fn patterns(key: &str, node: &Node, case: Case) -> Result<Vec<Regex>, ConfigErro
                 .error(format!("this pattern holds {trace}; type it anew, or as `\\x{{...}}`")));
         }
         // A pattern that masks a secret may spell it, so only the cause is shown.
-        filter::pattern(text, case).map_err(|error| {
+        netsextant_model::pattern::pattern(text, case).map_err(|error| {
             item.place.error(format!("this is not a usable regular expression: {}", error.cause))
         })
     };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use netsextant_core::Platform;
+use netsextant_model::Platform;
 
 use super::{Issue, Schema, variables};
 use crate::Inventory;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use netsextant_core::names::excerpt;
-use netsextant_core::settings::Settings;
+use netsextant_model::names::excerpt;
+use netsextant_model::settings::Settings;
 
 use crate::config::keys::{self, Keys};
 use crate::config::settings;

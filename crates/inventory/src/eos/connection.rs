@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use netsextant_core::device::{Allow, Transport};
-use netsextant_core::secret::Password;
-use netsextant_core::{Platform, Secret};
+use netsextant_model::device::{Allow, Transport};
+use netsextant_model::secret::Password;
+use netsextant_model::{Platform, Secret};
 
 use super::{EosConfig, Issue, variables};
 use crate::ansible::AnsibleHost;

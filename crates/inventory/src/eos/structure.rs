@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 
 use super::{Invalid, Issue, Schema};
 use crate::ansible::SIMPLIFIED_ROOT_KEYS;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 
 use super::Issue;
 use super::structure::MOST_ISSUES;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netsextant_core::device::{Allow, JumpHost, Transport};
-use netsextant_core::secret::Password;
-use netsextant_core::trust::Trust;
-use netsextant_core::{Device, Endpoint, Platform, Secret};
+use netsextant_model::device::{Allow, JumpHost, Transport};
+use netsextant_model::secret::Password;
+use netsextant_model::trust::Trust;
+use netsextant_model::{Device, Endpoint, Platform, Secret};
 
 use super::{Kind, Root, Tree};
 use crate::error::ConfigError;

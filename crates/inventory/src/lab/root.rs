@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use netsextant_core::names::{excerpt, natural_order};
+use netsextant_model::names::{excerpt, natural_order};
 
 use super::{Tree, rules};
 use crate::error::ConfigError;

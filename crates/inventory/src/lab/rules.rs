@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::net::Ipv4Addr;
 
-use netsextant_core::interface::Interface;
-use netsextant_core::names::excerpt;
+use netsextant_model::interface::Interface;
+use netsextant_model::names::excerpt;
 
 use super::{DeviceType, Kind, Tree};
 use crate::spec;

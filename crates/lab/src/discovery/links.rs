@@ -4,7 +4,7 @@
 //! answer, but not links that are stored.
 
 use indexmap::IndexMap;
-use netsextant_core::interface::{Interface, is_same};
+use netsextant_model::interface::{Interface, is_same};
 use netsextant_platforms::neighbors::{CUT_NAME_CHARS, Neighbor, short, without_serial};
 
 use super::Reached;

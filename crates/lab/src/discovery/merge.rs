@@ -1,7 +1,7 @@
 //! Laying what was found over a topology. All else in it is kept, and no link is ever removed.
 
-use netsextant_core::interface::is_same;
 use netsextant_inventory::lab::{Tree, rules};
+use netsextant_model::interface::is_same;
 use netsextant_platforms::addresses::InterfaceAddress;
 
 use super::links::End;

@@ -9,12 +9,14 @@ use std::net::{IpAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
-use netsextant_core::Platform;
-use netsextant_engine::{Call, Engine, Observed, Tap, Transcripts};
+use netsextant_access::Transcripts;
+use netsextant_engine::{Call, Engine, Observed};
 use netsextant_inventory::lab::{AccessInfo, DeviceType, Root, Tree, rules};
 use netsextant_inventory::{Inventory, Network};
+use netsextant_model::Platform;
 use netsextant_platforms::addresses::InterfaceAddress;
 use netsextant_platforms::neighbors::{Neighbor, Protocol, Unreadable};
+use netsextant_transport::Tap;
 
 use self::links::Cabling;
 use crate::logs::Logs;

@@ -1,5 +1,5 @@
-use netsextant_core::names::excerpt;
 use netsextant_inventory::lab::DeviceType;
+use netsextant_model::names::excerpt;
 use netsextant_platforms::neighbors::Protocol;
 
 use super::Discovery;

@@ -1,8 +1,8 @@
 //! The commands of the configuration modes.
 
 use indexmap::IndexMap;
-use netsextant_core::names::{did_you_mean, excerpt};
 use netsextant_inventory::lab::{AccessInfo, Kind, Tree, rules};
+use netsextant_model::names::{did_you_mean, excerpt};
 
 use super::candidate::{Candidate, Definition};
 use super::console::Console;

@@ -1,7 +1,7 @@
 //! Definitions in the shell's own notation, whole or as the changes between two versions.
 
-use netsextant_core::names::excerpt;
 use netsextant_inventory::lab::{Kind, Tree};
+use netsextant_model::names::excerpt;
 
 use super::grammar::{FIELDS, Section};
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 use netsextant_platforms::cli::Screen;
 
 use super::Outcome;
@@ -30,7 +30,7 @@ fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; 
     let rule =
         |column: usize| "-".repeat(rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     rows.insert(1, std::array::from_fn(rule));
-    netsextant_core::names::aligned(&rows)
+    netsextant_model::names::aligned(&rows)
 }
 
 pub fn show(logs: &Logs, names: &[String]) -> Outcome {

@@ -12,9 +12,9 @@ mod monitor;
 mod parse;
 mod show;
 
-use netsextant_core::names::excerpt;
 use netsextant_engine::Call;
 use netsextant_inventory::lab::{Kind, Root, Tree};
+use netsextant_model::names::excerpt;
 
 use self::candidate::Candidate;
 use self::console::Console;

@@ -1,8 +1,8 @@
 //! Walking the grammar along a line: to run it, to explain it, or to complete it.
 
-use netsextant_core::device::HostKeyPolicy;
-use netsextant_core::names::{excerpt, nearest};
 use netsextant_inventory::lab::{DeviceType, rules};
+use netsextant_model::device::HostKeyPolicy;
+use netsextant_model::names::{excerpt, nearest};
 
 use super::grammar::{Command, FIELDS, Mode, RULES, Rule, Section, Slot, Word};
 

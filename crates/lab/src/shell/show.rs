@@ -1,7 +1,7 @@
 //! The `show` commands for what is committed and what is pending.
 
-use netsextant_core::names::excerpt;
 use netsextant_inventory::lab::{Kind, Stored};
+use netsextant_model::names::excerpt;
 
 use super::grammar::Mode;
 use super::layout::{self, Focus};

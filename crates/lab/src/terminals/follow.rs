@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use netsextant_core::Masked;
-use netsextant_core::filter::{self, Case};
+use netsextant_model::pattern::Case;
 use netsextant_platforms::cli::Screen;
+use netsextant_redact::Masked;
 use regex::Regex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::{Instant, timeout_at};
@@ -30,8 +30,10 @@ impl Wait {
         let time = Duration::from_secs_f64(
             time.ok_or(format!("`timeout` is in seconds, from 0 to {MOST_SECONDS}"))?,
         );
-        let pattern =
-            pattern.map(|source| filter::pattern(source, Case::Exact)).transpose().map_err(crate::message)?;
+        let pattern = pattern
+            .map(|source| netsextant_model::pattern::pattern(source, Case::Exact))
+            .transpose()
+            .map_err(crate::message)?;
         Ok((pattern.is_some() || seconds.is_some()).then_some(Self { pattern, time }))
     }
 

@@ -1,6 +1,6 @@
 //! tmux's names for keys, as the bytes that a terminal sends for them.
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 
 const NAMED: [(&str, &str); 13] = [
     ("Enter", "\r"),

@@ -10,12 +10,14 @@ mod wire;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netsextant_core::device::Transport;
-use netsextant_core::names::excerpt;
-use netsextant_core::redact::MASK_START;
-use netsextant_core::{Device, Secret};
-use netsextant_engine::{Call, Engine, Handover, LoginOutcome, TerminalCall, View, estimate_tokens};
+use netsextant_access::{Handover, LoginOutcome};
+use netsextant_engine::{Call, Engine, TerminalCall, estimate_tokens};
+use netsextant_inventory::View;
 use netsextant_inventory::lab::{AccessInfo, Kind, Root, Tree, rules};
+use netsextant_model::device::Transport;
+use netsextant_model::names::excerpt;
+use netsextant_model::{Device, Secret};
+use netsextant_redact::MASK_START;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tokio::net::UnixStream;
@@ -101,7 +103,7 @@ impl Terminals {
             _ = std::fs::remove_file(session.socket());
             tmux::start(
                 &session.name,
-                &netsextant_engine::own_program().map_err(message)?,
+                &netsextant_changes::own_program().map_err(message)?,
                 &["lab", "pane", &session.name],
             )?;
             let connect = async {

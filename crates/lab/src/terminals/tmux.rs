@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 
 const SOCKET: &str = "network-lab-mcp";
 pub const COLUMNS: u16 = 220;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use netsextant_engine::Handover;
+use netsextant_access::Handover;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};

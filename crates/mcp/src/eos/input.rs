@@ -1,8 +1,9 @@
 //! From a tool's arguments to the commands that it sends. A value over a limit is refused, never clamped.
 
-use netsextant_core::names::excerpt;
-use netsextant_engine::{EosQuestion, Format};
+use netsextant_access::Format;
+use netsextant_engine::EosQuestion;
 use netsextant_inventory::eos::EosConfig;
+use netsextant_model::names::excerpt;
 use serde_json::{Value, json};
 
 use super::{Coded, DeviceTool};

@@ -7,10 +7,11 @@ mod tools;
 
 use std::time::Duration;
 
-use netsextant_core::names::excerpt;
-use netsextant_engine::{Call, Engine, EosCall, Error};
+use netsextant_engine::{Call, Engine, EosCall};
 use netsextant_inventory::Inventory;
 use netsextant_inventory::eos::{Catalog, EosConfig};
+use netsextant_model::Error;
+use netsextant_model::names::excerpt;
 use serde_json::{Value, json};
 
 use self::input::Plan;

@@ -1,9 +1,10 @@
 //! One device's entry in a result.
 
-use netsextant_core::device::Transport;
-use netsextant_engine::{Batched, Failure, FailureKind};
+use netsextant_access::Batched;
 use netsextant_inventory::Host;
 use netsextant_inventory::eos::CatalogHost;
+use netsextant_model::device::Transport;
+use netsextant_model::failure::{Failure, FailureKind};
 use serde_json::{Value, json};
 
 use super::{Coded, DeviceTool};

@@ -4,7 +4,8 @@ use std::net::IpAddr;
 
 use axum::http::{HeaderMap, StatusCode, header};
 use governor::clock::Clock;
-use netsextant_engine::{Caller, Token, Tokens, Validity};
+use netsextant_model::caller::Caller;
+use netsextant_store::{Token, Tokens, Validity};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::refusal::Refusal;

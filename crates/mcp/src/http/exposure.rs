@@ -4,8 +4,8 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode, Uri, header};
-use netsextant_core::names::excerpt;
-use netsextant_core::settings::{Authentication, HttpSettings, TlsFiles};
+use netsextant_model::names::excerpt;
+use netsextant_model::settings::{Authentication, HttpSettings, TlsFiles};
 use openssl::ssl::{SslAcceptor, SslMethod};
 
 use super::refusal::Refusal;

@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::http::header::{self, HeaderName};
 use axum::response::{IntoResponse, Response};
-use netsextant_engine::Error;
+use netsextant_model::Error;
 use serde_json::{Value, json};
 
 pub struct Refusal {

@@ -1,7 +1,7 @@
 //! The lines of a change, checked.
 
-use netsextant_core::Platform;
-use netsextant_core::redact::MASK_START;
+use netsextant_model::Platform;
+use netsextant_redact::MASK_START;
 use serde::{Deserialize, Serialize};
 
 use super::{procedure, words};
@@ -82,7 +82,7 @@ fn is_invisible(character: char) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use netsextant_core::redact::{Origin, Redactor};
+    use netsextant_redact::{Origin, Redactor};
 
     use super::*;
 

@@ -7,7 +7,7 @@ pub(crate) mod read_back;
 pub(crate) mod settings;
 mod words;
 
-use netsextant_core::Platform;
+use netsextant_model::Platform;
 
 pub use self::command::{Channel, ConfigCommand, Guarded, Lands, Objection, When};
 pub(crate) use self::command::{accepts_unless_marked, says};
@@ -139,5 +139,5 @@ pub fn if_whole(configuration: &str) -> Option<&str> {
 
 /// The gist of a configuration whose order matters.
 pub(crate) fn statements(configuration: &str) -> String {
-    netsextant_core::state::statements(configuration).join("\n")
+    netsextant_redact::config_diff::statements(configuration).join("\n")
 }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use netsextant_core::interface::is_same;
+use netsextant_model::interface::is_same;
 
 use super::settings::{self, Setting};
 use super::{ConfigCommand, Lines};
@@ -163,7 +163,7 @@ fn vlans_in(line: &str) -> Option<BTreeSet<u16>> {
 
 #[cfg(test)]
 mod tests {
-    use netsextant_core::Platform;
+    use netsextant_model::Platform;
 
     use super::*;
 

@@ -1,6 +1,6 @@
 //! A configuration as a list of settings, for telling one person's edits from another's.
 
-use netsextant_core::outline;
+use netsextant_model::outline;
 
 /// A line of configuration, after the lines that it stands under.
 pub type Setting = Vec<String>;
@@ -18,7 +18,7 @@ pub(crate) fn of_lines(lines: &[&str]) -> Vec<Setting> {
 
 /// Without the top-level lines that start with one of `ignored`, and all that stands under those.
 pub(crate) fn without(configuration: &str, ignored: &[&str]) -> Vec<Setting> {
-    let mut settings = of_lines(&netsextant_core::state::statements(configuration));
+    let mut settings = of_lines(&netsextant_redact::config_diff::statements(configuration));
     settings.retain(|it| it[0] != "end" && !ignored.iter().any(|start| it[0].starts_with(start)));
     settings
 }

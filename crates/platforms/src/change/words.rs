@@ -1,8 +1,8 @@
 //! What a line typed at a CLI may not say, however it is abbreviated.
 
-use netsextant_core::Platform;
-use netsextant_core::outline::indent;
-use netsextant_core::redact::MASK_START;
+use netsextant_model::Platform;
+use netsextant_model::outline::indent;
+use netsextant_redact::MASK_START;
 
 use crate::guard::{abbreviates, spellings};
 

@@ -1,4 +1,5 @@
-use netsextant_core::Platform;
+use Turn::{Awaits, FallsSilent, Says};
+use netsextant_model::Platform;
 
 use super::*;
 use crate::{Dialect, profile};
@@ -14,7 +15,6 @@ enum Turn {
     /// Waits for this key, which must have been pressed.
     Awaits(&'static str),
 }
-use Turn::{Awaits, FallsSilent, Says};
 
 /// Plays the turns, `chunk` bytes at a time. The dialogue must stop in the last turn and no sooner.
 fn play(dialogue: &mut impl Dialogue, turns: &[Turn], chunk: usize) -> (Stop, Screen) {

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use netsextant_core::outline;
+use netsextant_model::outline;
 use serde_json::Value;
 
 use crate::change::{

@@ -71,7 +71,7 @@ fn is_configuration(line: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use netsextant_core::Platform;
+    use netsextant_model::Platform;
 
     use super::*;
 

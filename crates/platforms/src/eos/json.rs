@@ -1,7 +1,7 @@
 //! EOS's JSON. Where a field that a row needs is missing, the reply is not understood, and the text is asked for.
 
 use ipnet::IpNet;
-use netsextant_core::state::{
+use netsextant_model::state::{
     Action, Address, ArpEntry, BgpPeer, DEFAULT_VRF, Facts, IsisNeighbor, Lag, LinkState, MacEntry, MacKind,
     NextHop, OspfNeighbor, Port, Vlan, Vni,
 };

@@ -1,4 +1,4 @@
-use netsextant_core::state::{FamilyCount, Scope, Table};
+use netsextant_model::state::{FamilyCount, Scope, Table};
 
 use super::json;
 use super::text::{bgp_sessions, vrfs};

@@ -1,6 +1,6 @@
 //! The text whose form is EOS's own, for releases that have no JSON form of these commands.
 
-use netsextant_core::state::BgpPeer;
+use netsextant_model::state::BgpPeer;
 
 use crate::state::words::{asn, bgp_state, found, pattern};
 use crate::state::{Parsed, text};

@@ -149,7 +149,7 @@ fn settings_of(configuration: &str) -> Vec<Setting> {
 
 /// Without the lines that only open or close a block: a reload may leave an interface with nothing under it.
 fn statements(configuration: &str) -> Vec<Setting> {
-    let mut lines = netsextant_core::state::statements(configuration);
+    let mut lines = netsextant_redact::config_diff::statements(configuration);
     lines.retain(|line| !matches!(line.trim(), "exit" | "exit-vrf" | "exit-address-family" | "end"));
     let is_only_a_heading =
         |line: &String| line.starts_with("interface ") || line.starts_with(" address-family ");

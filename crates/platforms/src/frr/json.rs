@@ -1,6 +1,6 @@
 //! vtysh's JSON.
 
-use netsextant_core::state::{
+use netsextant_model::state::{
     Action, Address, BgpPeer, DEFAULT_VRF, LinkState, NextHop, OspfNeighbor, Port, Vni,
 };
 use serde_json::Value;

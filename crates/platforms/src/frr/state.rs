@@ -1,6 +1,6 @@
 //! What FRR knows comes from vtysh. Counters, ARP and bridges are the kernel's, and need a shell.
 
-use netsextant_core::state::{Scope, Table};
+use netsextant_model::state::{Scope, Table};
 
 use super::json;
 use crate::linux::{json as kernel, state as host};

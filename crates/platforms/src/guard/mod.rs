@@ -8,9 +8,10 @@ mod pipes;
 mod tests;
 mod words;
 
-use netsextant_core::Platform;
-use netsextant_core::filter::{Filter, PatternError};
-use netsextant_core::xml::Tag;
+use netsextant_model::Platform;
+use netsextant_model::pattern::PatternError;
+use netsextant_model::xml::Tag;
+use netsextant_redact::filter::Filter;
 
 pub use self::deny::DenyList;
 pub(crate) use self::deny::spellings;

@@ -1,8 +1,9 @@
 //! The pipes of a command: formats go to the device, filters stay with us, the rest is refused.
 
-use netsextant_core::Platform;
-use netsextant_core::filter::{self, Case, Filter};
-use netsextant_core::names::excerpt;
+use netsextant_model::Platform;
+use netsextant_model::names::excerpt;
+use netsextant_model::pattern::Case;
+use netsextant_redact::filter::{self, Filter};
 
 use super::{Refusal, abbreviates};
 use crate::profile;
@@ -115,10 +116,12 @@ fn filter(name: &'static str, argument: &str, pipes: Pipes) -> Result<Filter, Re
         match unquote('"').or_else(|| unquote('\'')).unwrap_or(argument) {
             "" => Err(Refusal::PipeArgument(name, "a pattern")),
             source if pipes == Pipes::CiscoWithUnderscore => {
-                Ok(filter::pattern(&expand_underscores(source), case)?)
+                Ok(netsextant_model::pattern::pattern(&expand_underscores(source), case)?)
             }
-            source if name == "grep" => Ok(filter::pattern(&source.replace("\\|", "|"), case)?),
-            source => Ok(filter::pattern(source, case)?),
+            source if name == "grep" => {
+                Ok(netsextant_model::pattern::pattern(&source.replace("\\|", "|"), case)?)
+            }
+            source => Ok(netsextant_model::pattern::pattern(source, case)?),
         }
     };
     Ok(match name {

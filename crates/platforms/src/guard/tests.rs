@@ -1,6 +1,6 @@
-use netsextant_core::Platform::{self, Eos, Frr, Ios, IosXr, Junos, Linux, Nxos};
-use netsextant_core::filter::{Case, pattern};
-use netsextant_core::redact::{Origin, Redactor};
+use netsextant_model::Platform::{self, Eos, Frr, Ios, IosXr, Junos, Linux, Nxos};
+use netsextant_model::pattern::{Case, pattern};
+use netsextant_redact::{Origin, Redactor};
 
 use super::*;
 

@@ -1,5 +1,5 @@
 use ipnet::IpNet;
-use netsextant_core::state::{Scope, Table};
+use netsextant_model::state::{Scope, Table};
 
 use super::text::vrfs;
 use crate::Read;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use netsextant_core::state::{BgpPeer, Lag, LinkState};
+use netsextant_model::state::{BgpPeer, Lag, LinkState};
 
 use crate::state::words::{found, pattern, some};
 use crate::state::{Parsed, text};

@@ -1,6 +1,6 @@
 //! The columns of each named read.
 
-use netsextant_core::xml::Element;
+use netsextant_model::xml::Element;
 
 use super::layout::{Layout, Rows, Table, leaf};
 

@@ -1,6 +1,6 @@
 //! A CLI read, carried over NETCONF.
 
-use netsextant_core::xml::{Element, Tag};
+use netsextant_model::xml::{Element, Tag};
 
 use super::reads::RUNNING_CONFIG;
 use super::{Reply, layout};

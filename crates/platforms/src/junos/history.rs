@@ -1,6 +1,6 @@
 //! The list of commits, and what it says of one of ours.
 
-use netsextant_core::xml::Element;
+use netsextant_model::xml::Element;
 
 use super::Reply;
 

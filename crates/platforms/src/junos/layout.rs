@@ -1,7 +1,7 @@
 //! XML as compact text. What is no row of the table is still shown, so a reply of a shape that we
 //! don't know is never an empty table.
 
-use netsextant_core::xml::Element;
+use netsextant_model::xml::Element;
 
 use super::Reply;
 use super::reply::is_error;

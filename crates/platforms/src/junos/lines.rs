@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use netsextant_core::redact::MASK_START;
+use netsextant_redact::MASK_START;
 
 use crate::change::Lines;
 
@@ -78,7 +78,7 @@ pub(crate) fn objection(line: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use netsextant_core::Platform::Junos;
+    use netsextant_model::Platform::Junos;
 
     use super::*;
 

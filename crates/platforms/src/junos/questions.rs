@@ -3,8 +3,8 @@
 use std::fmt;
 use std::net::IpAddr;
 
-use netsextant_core::names::excerpt;
-use netsextant_core::xml::Tag;
+use netsextant_model::names::excerpt;
+use netsextant_model::xml::Tag;
 use serde::{Deserialize, Serialize};
 
 use super::{Layout, columns};

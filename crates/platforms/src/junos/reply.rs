@@ -1,6 +1,6 @@
 //! A NETCONF reply: its errors, its warnings, and its data by node.
 
-use netsextant_core::xml::{Element, Malformed};
+use netsextant_model::xml::{Element, Malformed};
 
 /// A cluster's commit leaves these unclosed.
 const LEFT_OPEN: [&str; 1] = ["routing-engine"];

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use netsextant_core::state::{Scope, Table, Vrf};
+use netsextant_model::state::{Scope, Table, Vrf};
 
 use super::{text as own_text, xml};
 use crate::Read;

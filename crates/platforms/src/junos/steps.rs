@@ -1,6 +1,6 @@
 //! The requests of a change, each with how its reply is judged.
 
-use netsextant_core::xml::{Element, Tag};
+use netsextant_model::xml::{Element, Tag};
 
 use super::history::log;
 use super::{History, Reply, SaIndex};

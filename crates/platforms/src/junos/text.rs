@@ -1,6 +1,6 @@
 //! The text of the two commands whose form is Junos's own, for where their XML fails.
 
-use netsextant_core::state::{BgpPeer, DEFAULT_VRF, LinkState, Port};
+use netsextant_model::state::{BgpPeer, DEFAULT_VRF, LinkState, Port};
 
 use super::xml::instance_of;
 use crate::state::Parsed;

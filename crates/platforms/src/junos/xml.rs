@@ -1,12 +1,12 @@
 //! The state tables, from Junos's XML.
 
 use ipnet::IpNet;
-use netsextant_core::mac::Mac;
-use netsextant_core::state::{
+use netsextant_model::mac::Mac;
+use netsextant_model::state::{
     Action, Address, ArpEntry, BgpPeer, DEFAULT_VRF, Igp, IgpInterface, IsisNeighbor, Lag, LinkState,
     MacEntry, MacKind, NextHop, OspfNeighbor, Port, Vlan,
 };
-use netsextant_core::xml::Element;
+use netsextant_model::xml::Element;
 
 use super::Reply;
 use super::state::table_name;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ipnet::IpNet;
-use netsextant_core::state::{
+use netsextant_model::state::{
     Action, Address, ArpEntry, DEFAULT_VRF, Lag, LinkState, MacEntry, MacKind, NextHop, Port, Vlan,
 };
 use serde_json::Value;

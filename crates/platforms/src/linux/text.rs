@@ -1,6 +1,6 @@
 //! What `grep` prints of /proc and /sys.
 
-use netsextant_core::state::Port;
+use netsextant_model::state::Port;
 
 use crate::state::Parsed;
 use crate::state::words::{found, pattern, some};

@@ -1,4 +1,4 @@
-use netsextant_core::Platform;
+use netsextant_model::Platform;
 
 use super::*;
 use crate::profile;

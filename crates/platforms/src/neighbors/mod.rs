@@ -5,9 +5,9 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use netsextant_core::interface::{self, Interface};
-use netsextant_core::names::excerpt;
-use netsextant_core::{Platform, state};
+use netsextant_model::interface::{self, Interface};
+use netsextant_model::names::excerpt;
+use netsextant_model::{Platform, state};
 
 use crate::Read;
 use crate::linux::state::shell;

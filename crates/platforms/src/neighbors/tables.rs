@@ -1,7 +1,7 @@
 //! One line for each neighbour. A cell may hold spaces, be empty, or run into the next, so both the
 //! words and the header's columns are used.
 
-use netsextant_core::interface::Interface;
+use netsextant_model::interface::Interface;
 
 use super::Neighbor;
 use crate::state::words::pattern;

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use netsextant_core::state::{
+use netsextant_model::state::{
     Action, ArpEntry, BgpPeer, Facts, Lag, LinkState, MacEntry, MacKind, NextHop, OspfNeighbor, Port, Route,
     Vlan,
 };

@@ -1,4 +1,4 @@
-use netsextant_core::state::{Scope, Table};
+use netsextant_model::state::{Scope, Table};
 
 use super::json;
 use super::text::{routes, vrfs};

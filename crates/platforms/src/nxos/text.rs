@@ -1,6 +1,6 @@
 //! The text whose form is NX-OS's own.
 
-use netsextant_core::state::Action;
+use netsextant_model::state::Action;
 
 use super::json;
 use crate::state::Parsed;

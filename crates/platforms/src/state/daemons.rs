@@ -1,6 +1,6 @@
 //! FRR's routing daemons. One that has crashed and one that was never wanted both say `is not running`.
 
-use netsextant_core::state::{Purpose, Table};
+use netsextant_model::state::{Purpose, Table};
 
 use super::words::{found, pattern};
 use crate::Read;

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use netsextant_core::mac::Mac;
+use netsextant_model::mac::Mac;
 use serde_json::Value;
 
 use super::words;

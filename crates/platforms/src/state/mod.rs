@@ -10,8 +10,8 @@ pub(crate) mod words;
 use std::sync::LazyLock;
 
 use ipnet::IpNet;
-use netsextant_core::names::excerpt;
-use netsextant_core::state::{BgpPeer, FamilyCount, Scope, State, Table, Vrf};
+use netsextant_model::names::excerpt;
+use netsextant_model::state::{BgpPeer, FamilyCount, Scope, State, Table, Vrf};
 use regex::Regex;
 
 pub use self::probe::{Echoes, Hop, Probe, echoes, hops};
@@ -202,7 +202,7 @@ impl Parsed {
     }
 
     pub(crate) fn place_in_vrf(&mut self, interface: &str, vrf: &str) {
-        if !matches!(vrf, "" | netsextant_core::state::DEFAULT_VRF) {
+        if !matches!(vrf, "" | netsextant_model::state::DEFAULT_VRF) {
             self.state.vrfs.insert(interface.into(), vrf.into());
         }
     }

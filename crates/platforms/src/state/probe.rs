@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use netsextant_core::state::Vrf;
+use netsextant_model::state::Vrf;
 
 use super::words::{ip, pattern, value};
 

@@ -5,8 +5,8 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use ipnet::IpNet;
-use netsextant_core::mac::Mac;
-use netsextant_core::state::{BgpPeer, NextHop, Route};
+use netsextant_model::mac::Mac;
+use netsextant_model::state::{BgpPeer, NextHop, Route};
 use regex::Regex;
 
 use crate::regex;
@@ -165,7 +165,7 @@ pub fn protocol(name: &str) -> String {
 
 /// A next hop to an interface that drops is a discard.
 pub fn next_hop(address: Option<IpAddr>, interface: Option<&str>) -> NextHop {
-    use netsextant_core::state::Action;
+    use netsextant_model::state::Action;
     match interface {
         Some(name) if name.eq_ignore_ascii_case("null0") || name.starts_with("dsc.") => {
             NextHop::of(Action::Discard)

@@ -8,8 +8,8 @@ use hyper::body::{Bytes, Incoming};
 use hyper::client::conn::http1::{self, SendRequest};
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
 use hyper_util::rt::TokioIo;
-use netsextant_core::Secret;
-use netsextant_core::device::{Address, Username};
+use netsextant_model::Secret;
+use netsextant_model::device::{Address, Username};
 use tokio_util::task::AbortOnDropHandle;
 
 pub use self::rpc::{Enable, Rejection, RunCmds, Version};

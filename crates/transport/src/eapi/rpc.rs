@@ -1,6 +1,6 @@
 //! The `runCmds` method: its request, and its reply.
 
-use netsextant_core::Secret;
+use netsextant_model::Secret;
 use serde_json::{Value, json};
 
 use crate::Error;

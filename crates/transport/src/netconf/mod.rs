@@ -2,7 +2,7 @@
 
 mod framing;
 
-use netsextant_core::xml::{Element, Tag};
+use netsextant_model::xml::{Element, Tag};
 
 pub use self::framing::{Decoder, Framing};
 use crate::ssh::Connection;

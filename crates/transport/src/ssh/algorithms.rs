@@ -1,6 +1,6 @@
 //! What we offer. Legacy algorithms come last, so a device that has better ones uses those.
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 use russh::keys::{Algorithm, EcdsaCurve, HashAlg};
 use russh::{AlgorithmKind, Preferred, cipher, compression, kex, mac};
 

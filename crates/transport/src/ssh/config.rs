@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::{Mutex, PoisonError};
 
-use netsextant_core::Endpoint;
-use netsextant_core::device::{Address, Username};
-use netsextant_core::names::excerpt;
+use netsextant_model::Endpoint;
+use netsextant_model::device::{Address, Username};
+use netsextant_model::names::excerpt;
 use tokio::process::Command;
 
 use super::algorithms;

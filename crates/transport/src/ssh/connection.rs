@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use netsextant_core::device::Address;
+use netsextant_model::device::Address;
 use russh::ChannelMsg;
 use russh::client::Handle;
 use tokio_util::sync::DropGuard;

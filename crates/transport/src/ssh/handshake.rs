@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netsextant_core::Secret;
-use netsextant_core::device::Username;
+use netsextant_model::Secret;
+use netsextant_model::device::Username;
 use russh::client::{
     self, AuthResult, GexParams, Handle, KeyboardInteractiveAuthResponse as Challenge, Prompt,
 };

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use hmac::{Hmac, KeyInit, Mac};
-use netsextant_core::device::HostKeyPolicy;
+use netsextant_model::device::HostKeyPolicy;
 use sha1::Sha1;
 use wildmatch::WildMatch;
 

@@ -3,14 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use netsextant_changes::{
+    Action, Answer, Change, ChangeIntent, Changes, Operator, Proposal, State, Worker, unknown,
+};
 use netsextant_inventory::Host;
+use netsextant_model::Error;
+use netsextant_model::caller::Caller;
 use netsextant_platforms::junos::SaIndex;
+use netsextant_store::audit::Event;
 
 use super::super::Job;
 use super::Detail;
-use crate::audit::Event;
-use crate::changes::{Action, Answer, Change, ChangeIntent, Proposal, State, unknown};
-use crate::{Caller, Engine, Error, Reply};
+use crate::{Engine, Reply};
 
 const POLL: Duration = Duration::from_millis(50);
 /// `get_change` waits this long for a change that is under way.
@@ -19,6 +23,19 @@ const GLANCE: Duration = Duration::from_secs(10);
 const MOST_LAUNCHES: usize = 3;
 
 impl Engine {
+    /// For this configuration's changes, within the caller's scope.
+    pub fn operator(&self, caller: Caller) -> Result<Operator, Error> {
+        let ledger = self.changes.ledger.within(self.view(&caller));
+        Operator::of_ledger(ledger, self.gate.audit_log().clone(), caller)
+    }
+
+    /// Makes this process the change's worker. `started` is called once the devices' locks are held, or one
+    /// has been found taken.
+    pub async fn work_on_change(&self, id: &str, started: impl FnOnce()) -> Result<(), Error> {
+        let (inventory, concurrency) = (self.inventory(), self.limits.concurrency);
+        Worker { changes: &self.changes, gate: &self.gate, inventory, concurrency }.run(id, started).await
+    }
+
     /// Starts a worker for each change whose own has died.
     pub async fn recover_changes(&self) {
         for change in self.changes.ledger.open().unwrap_or_default().iter().filter(|it| it.is_unsettled()) {
@@ -39,17 +56,17 @@ impl Engine {
 
     /// A second worker is harmless, since each takes the devices' locks first.
     async fn ensure_worker(&self, change: &Change) -> bool {
-        let launcher = &self.changes.launcher;
-        launcher.is_busy(&change.held_devices()).unwrap_or(false) || launcher.launch(&change.id).await.is_ok()
+        let Changes { launcher, locks, .. } = &*self.changes;
+        locks.is_busy(&change.held_devices()).unwrap_or(false) || launcher.launch(&change.id).await.is_ok()
     }
 
     /// Whether a preview still has lines on a device, to take them back.
     pub fn is_previewing(&self) -> bool {
-        let previews = crate::lock(&self.changes.previews);
+        let previews = self.changes.previews.lock();
         previews.values().any(|outcome| outcome.peek().is_none())
     }
 
-    /// Records what came of an [`ApprovalQuestion`](crate::ApprovalQuestion). It applies nothing.
+    /// Records what came of an [`ApprovalQuestion`](netsextant_changes::ApprovalQuestion). It applies nothing.
     pub fn answer_question(&self, token: &str, answer: Answer, caller: &Caller) -> Result<(), Error> {
         let (id, challenge) = token.split_once(' ').unwrap_or_default();
         let audited = self.gate.admit(caller, "approval", Some(id))?;
@@ -65,7 +82,7 @@ impl Engine {
 
 impl Job<'_> {
     pub(super) async fn apply(&self, id: &str, minutes: Option<u8>) -> Result<Reply, Error> {
-        let (changes, challenge) = (&self.engine.changes, crate::random_id(16)?);
+        let (changes, challenge) = (&self.engine.changes, netsextant_store::random_id(16)?);
         let (change, outcome) = self.ledger().update(id, |change, others| {
             if let Some(other) = change.blocker(others).filter(|_| change.state().is_waiting()) {
                 return Err(format!(
@@ -151,7 +168,7 @@ impl Job<'_> {
             let (mut change, mut launches) = (ledger.get(id)?, 0);
             loop {
                 // In this order: a worker stores its last state before it lets go of the lock.
-                let is_busy = changes.launcher.is_busy(&change.held_devices())?;
+                let is_busy = changes.locks.is_busy(&change.held_devices())?;
                 change = ledger.get(id)?;
                 let is_unknown = matches!(change.state(), State::Unknown | State::Partial);
                 let most_launches = if is_unknown { 1 } else { MOST_LAUNCHES };

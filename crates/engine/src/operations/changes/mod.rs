@@ -3,15 +3,16 @@
 mod apply;
 mod preview;
 
-use netsextant_core::coverage::{Coverage, Gap};
-use netsextant_core::grant::Role;
-use netsextant_core::redact::Masked;
+use netsextant_changes::{Change, Ledger, Part, State};
+use netsextant_model::Error;
+use netsextant_model::coverage::{Coverage, Gap};
+use netsextant_model::grant::Role;
 use netsextant_platforms::junos::SaIndex;
+use netsextant_redact::Masked;
 
 use super::Job;
+use crate::Reply;
 use crate::answer::{Document, Section};
-use crate::changes::{Change, Ledger, Part, State};
-use crate::{Error, Reply};
 
 const MOST_LISTED: u32 = 20;
 

@@ -4,18 +4,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use netsextant_core::coverage::{Coverage, Gap};
-use netsextant_core::settings::Approval;
-use netsextant_inventory::Host;
+use netsextant_access::AuditedCall;
+use netsextant_analysis::losses::Expected;
+use netsextant_changes::{self, Change, ChangeIntent, Changes, Outcome, Proposal, State, unknown};
+use netsextant_inventory::{Host, View};
+use netsextant_model::Error;
+use netsextant_model::caller::Caller;
+use netsextant_model::coverage::{Coverage, Gap};
+use netsextant_model::failure::Failure;
+use netsextant_model::settings::Approval;
 use netsextant_platforms::change::{Lines, is_changeable};
+use netsextant_store::audit::Event;
 
 use super::super::Job;
 use super::Detail;
-use crate::analysis::losses::Expected;
-use crate::audit::Event;
-use crate::changes::{self, Change, ChangeIntent, Changes, Outcome, Proposal, State, unknown};
-use crate::gate::{AuditedCall, Failure};
-use crate::{Caller, Error, Reply, View};
+use crate::Reply;
 
 const MOST_DEVICES: usize = 32;
 const MOST_EXPECTED: usize = 200;
@@ -84,7 +87,7 @@ impl Job<'_> {
         self.engine.recover_changes().await;
         let changes = &self.engine.changes;
         let outcome = {
-            let mut previews = crate::lock(&changes.previews);
+            let mut previews = changes.previews.lock();
             previews.entry(key.clone()).or_insert_with(|| self.start_preview(host, key.clone())).clone()
         };
         let mut coverage = Coverage { total: 1, ..Coverage::default() };
@@ -159,7 +162,7 @@ impl Job<'_> {
 }
 
 fn forget(changes: &Changes, key: &Proposal, outcome: &Outcome<Change>) {
-    let mut previews = crate::lock(&changes.previews);
+    let mut previews = changes.previews.lock();
     if previews.get(key).is_some_and(|kept| kept.ptr_eq(outcome)) {
         previews.remove(key);
     }
@@ -193,11 +196,11 @@ async fn make(
         }
     };
     is_blocked()?;
-    let lock = changes.launcher.lock(&device.name, WAIT_FOR_DEVICE).await.map_err(Failure::of_state)?;
+    let lock = changes.locks.lock(&device.name, WAIT_FOR_DEVICE).await.map_err(Failure::of_state)?;
     let _lock =
         lock.ok_or_else(|| Failure::new("another preview or change is running there", "try again"))?;
     is_blocked()?;
-    let part = changes::preview(&audited, &changes, device, intent).await?;
+    let part = netsextant_changes::preview(&audited, &changes, device, intent).await?;
     let earlier =
         add_to.map(|id| changes.ledger.within(view).get(&id)).transpose().map_err(Failure::of_state)?;
     if let Some(earlier) = earlier.as_ref().filter(|earlier| !earlier.state().is_waiting()) {
@@ -205,7 +208,7 @@ async fn make(
     }
     let mut parts: Vec<_> = earlier.iter().flat_map(|earlier| earlier.parts.clone()).chain([part]).collect();
     parts.iter_mut().for_each(|part| part.enter(State::Previewed, ""));
-    let id = format!("p{}", crate::random_id(6).map_err(Failure::of_state)?);
+    let id = format!("p{}", netsextant_store::random_id(6).map_err(Failure::of_state)?);
     let mut change = Change { expected, ..Change::new(id, &changes.scope, &changes.settings, caller, parts) };
     // A refusal to approve it, and its age, go with it.
     if let Some(earlier) = earlier {

@@ -1,6 +1,6 @@
 //! NetBox's nested JSON as the cells of a compact table.
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 use serde_json::Value;
 
 /// Where no fields were asked for, a cell is cut here.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use netsextant_core::names::excerpt;
+use netsextant_model::names::excerpt;
 use netsextant_netbox::ipam::Address;
 use netsextant_netbox::{Endpoint, Error, Listing, Query};
 

@@ -11,10 +11,13 @@ mod records;
 mod sightings;
 
 use ipnet::IpNet;
-use netsextant_core::coverage::{Coverage, Gap};
-use netsextant_core::names::excerpt;
-use netsextant_core::redact::Origin;
+use netsextant_access::AuditedCall;
+use netsextant_model::Error;
+use netsextant_model::coverage::{Coverage, Gap};
+use netsextant_model::names::excerpt;
 use netsextant_netbox::{Client, Error as NetBoxError};
+use netsextant_redact::Origin;
+use netsextant_store::audit::Event;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -22,9 +25,7 @@ use self::paged_table::PagedTable;
 pub use self::records::Records;
 use self::sightings::Sightings;
 use super::Job;
-use crate::audit::Event;
-use crate::gate::AuditedCall;
-use crate::{Audience, Error, Reply};
+use crate::{Audience, Reply};
 
 pub enum NetBoxRequest {
     ListPrefixes { offset: usize },

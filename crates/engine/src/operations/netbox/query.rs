@@ -4,9 +4,9 @@ use std::net::IpAddr;
 
 use indexmap::IndexSet;
 use ipnet::IpNet;
-use netsextant_core::names::{did_you_mean, excerpt};
-use netsextant_core::redact::is_secret_field;
+use netsextant_model::names::{did_you_mean, excerpt};
 use netsextant_netbox::{Endpoint, Error, Query};
+use netsextant_redact::is_secret_field;
 
 use super::{Asker, PagedTable, cells};
 

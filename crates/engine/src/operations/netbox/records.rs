@@ -5,8 +5,13 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt};
 use ipnet::IpNet;
-use netsextant_core::interface::is_same;
-use netsextant_core::names::excerpt;
+use netsextant_access::AuditedCall;
+use netsextant_access::runtime::until;
+use netsextant_analysis::drift::{Documented, Documents, live_addresses};
+use netsextant_analysis::locate::Sought;
+use netsextant_analysis::{Conclusion, End, Fleet};
+use netsextant_model::interface::is_same;
+use netsextant_model::names::excerpt;
 use netsextant_netbox::dcim::{AssignedAddress, Device, Interface, Range};
 use netsextant_netbox::{Client, Endpoint, Query};
 use serde::de::DeserializeOwned;
@@ -14,11 +19,6 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::Job;
-use crate::analysis::drift::{Documented, Documents, live_addresses};
-use crate::analysis::locate::Sought;
-use crate::analysis::{Conclusion, End, Fleet};
-use crate::gate::AuditedCall;
-use crate::within;
 
 /// Keeps a URL within what web servers take by default.
 const VALUES_PER_REQUEST: usize = 40;
@@ -73,7 +73,7 @@ impl Records {
     }
 
     pub async fn documents(&self, fleet: &Fleet, deadline: Option<Instant>) -> Result<Documents, String> {
-        within(deadline, self.read_documents(fleet))
+        until(deadline, self.read_documents(fleet))
             .await
             .ok_or("NetBox did not answer in time; ask about fewer devices")?
     }
@@ -169,7 +169,7 @@ impl Records {
         deadline: Option<Instant>,
         conclusion: &mut Conclusion,
     ) {
-        let lines = within(deadline, self.about(fleet, sought, found))
+        let lines = until(deadline, self.about(fleet, sought, found))
             .await
             .unwrap_or_else(|| Err("it did not answer in time".into()));
         let lines = match lines {

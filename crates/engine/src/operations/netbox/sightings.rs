@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use netsextant_core::names;
-use netsextant_core::state::Table;
+use netsextant_model::names;
+use netsextant_model::state::Table;
 
 use super::Job;
 use crate::operations::state_query::StateQuery;
@@ -30,7 +30,7 @@ impl Job<'_> {
         let everyone = self
             .gather(StateQuery { reserve: 0.7, ..StateQuery::of(hosts.clone(), &[Table::Addresses]) })
             .await
-            .fleet(&self.inventory);
+            .fleet();
         let touches = |other: IpNet| net.contains(&other) || other.contains(&net);
         let is_attached = |name: &str| {
             let device = everyone.as_ref().and_then(|fleet| fleet.get(name));
@@ -40,7 +40,7 @@ impl Job<'_> {
         let attached = self
             .gather(StateQuery { reserve: 0.5, ..StateQuery::of(hosts.clone(), &[Table::Arp]) })
             .await
-            .fleet(&self.inventory);
+            .fleet();
         let (mut sightings, mut read) = (Sightings::default(), Vec::new());
         for device in attached.iter().flat_map(|fleet| fleet.all()) {
             for it in device.state.arp.iter().filter(|it| net.contains(&it.address)) {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use axum::http::StatusCode;
 use axum::response::Response;
-use netsextant_engine::{Audience, Call, Engine, Operator, Question, Request, Token};
+use netsextant_changes::Operator;
+use netsextant_engine::{Audience, Call, Engine, Question, Request};
+use netsextant_store::Token;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

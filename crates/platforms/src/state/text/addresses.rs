@@ -1,5 +1,5 @@
 use ipnet::IpNet;
-use netsextant_core::state::{Address, DEFAULT_VRF};
+use netsextant_model::state::{Address, DEFAULT_VRF};
 
 use super::interfaces::link_state;
 use super::{blocks, first_line, skip_complaints};

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use netsextant_core::state::{BgpPeer, DEFAULT_VRF};
+use netsextant_model::state::{BgpPeer, DEFAULT_VRF};
 
 use super::{Layout, blocks, skip_complaints};
 use crate::state::Parsed;

@@ -1,4 +1,4 @@
-use netsextant_core::state::Facts;
+use netsextant_model::state::Facts;
 
 use super::blocks;
 use crate::state::Parsed;

@@ -1,7 +1,7 @@
 //! ARP, neighbour discovery and MAC tables.
 
-use netsextant_core::interface::is_same;
-use netsextant_core::state::{ArpEntry, MacEntry, MacKind};
+use netsextant_model::interface::is_same;
+use netsextant_model::state::{ArpEntry, MacEntry, MacKind};
 
 use super::Layout;
 use crate::state::Parsed;

@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use netsextant_core::state::{Igp, IgpInterface, IsisNeighbor, OspfNeighbor};
+use netsextant_model::state::{Igp, IgpInterface, IsisNeighbor, OspfNeighbor};
 
 use super::{Layout, blocks, first_line};
 use crate::state::Parsed;

@@ -1,4 +1,4 @@
-use netsextant_core::state::{LinkState, Port};
+use netsextant_model::state::{LinkState, Port};
 
 use super::{blocks, first_line, skip_complaints};
 use crate::state::Parsed;

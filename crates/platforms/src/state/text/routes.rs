@@ -1,7 +1,7 @@
 //! Routes as IOS, IOS XR and EOS print them: a table with a code before each, or one route in full.
 
 use ipnet::IpNet;
-use netsextant_core::state::{Action, NextHop, Route};
+use netsextant_model::state::{Action, NextHop, Route};
 
 use super::{Layout, blocks};
 use crate::state::Parsed;

@@ -1,6 +1,6 @@
 //! Port-channels and VLANs.
 
-use netsextant_core::state::{Lag, LinkState, Vlan};
+use netsextant_model::state::{Lag, LinkState, Vlan};
 
 use super::Layout;
 use crate::state::Parsed;

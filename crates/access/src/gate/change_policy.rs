@@ -1,0 +1,143 @@
+//! The gate for a change: its policy, and what its two kinds of session share.
+
+use std::time::Duration;
+
+use netsextant_inventory::Host;
+use netsextant_model::device::Transport;
+use netsextant_model::failure::Failure;
+use netsextant_model::grant::Role;
+use netsextant_model::{Device, Error, Platform, Secret};
+use netsextant_platforms::change::Lines;
+use netsextant_redact::{Masked, Origin};
+use netsextant_store::audit::Event;
+
+use super::{AuditedCall, recognition};
+use crate::runtime::block_if_large;
+use crate::sessions::Fault;
+
+/// A commit may take this many times as long as a command.
+const SLOW: u32 = 6;
+
+/// Whether a step waits for its audit record. Undoing a change never does, or a full disk would keep it live.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Auditing {
+    Required,
+    BestEffort,
+}
+
+impl Auditing {
+    pub fn judge(self, recorded: Result<(), Error>) -> Result<(), Error> {
+        if self == Self::BestEffort { Ok(()) } else { recorded }
+    }
+}
+
+impl AuditedCall {
+    /// The device, if policy lets it be changed with these lines.
+    pub fn changeable<'a>(&self, host: &'a Host, lines: Option<&Lines>) -> Result<&'a Device, Failure> {
+        let device = self.allowed(host)?;
+        let (platform, by_hand) = (device.platform, "make the change by hand");
+        let is_denied = |line: &str| self.gate.deny.check_text(line).is_err();
+        let failure = if host.platform.is_none() {
+            Failure::new("a change needs the inventory to name its platform", recognition::NAME_IT)
+        } else if let Err(cause) = self.trail.caller.demand(Role::Change) {
+            Failure::new(cause, "only the operator can give another token")
+        } else if !device.allow.change {
+            Failure::new("changing it is not allowed", "only the operator can add `change` to its `allow`")
+        } else if !netsextant_platforms::change::is_changeable(platform) {
+            Failure::new(
+                format!("this version can't change {platform}: it can't arm a rollback timer there"),
+                by_hand,
+            )
+        } else if platform == Platform::Junos && !device.transport.is_over_ssh() {
+            Failure::new(
+                "a change needs NETCONF, which runs over SSH",
+                "have the operator set `transport: netconf`",
+            )
+        } else if platform == Platform::Frr && device.transport != Transport::Ssh {
+            let step = "have the operator set `transport: ssh`, with an account that has a shell";
+            Failure::new("the rollback timer needs a shell on the router", step)
+        } else if platform != Platform::Frr && !self.gate.unverified_platforms.contains(&platform) {
+            Failure::new(
+                format!("changes to {platform} have been tested on a simulator, not on a device"),
+                format!("the operator accepts that with `changes: {{unverified_platforms: [{platform}]}}`"),
+            )
+        } else if let Some(place) = lines.and_then(|lines| lines.iter().position(is_denied)) {
+            let cause = format!("the operator's `deny_commands` forbids line {}", place + 1);
+            Failure::new(cause, "only the operator can lift that")
+        } else {
+            return Ok(device);
+        };
+        _ = self.record(Event::Refused, Some(&host.name), None, Some(&failure.cause));
+        Err(failure)
+    }
+
+    /// For the operator's eyes, and to tell whether a name still means the same device.
+    pub async fn destination(&self, device: &Device) -> Result<String, Failure> {
+        Ok(self.gate.dialer.route(device).await.map_err(|fault| self.explain(fault))?.describe())
+    }
+
+    pub async fn username(&self, device: &Device) -> Option<String> {
+        Some(self.gate.dialer.route(device).await.ok()?.username?.as_str().to_owned())
+    }
+
+    /// Even where masking is off, since this is stored and shown to approvers. It has no fingerprints,
+    /// or a preview could test guesses at a secret against one.
+    pub fn mask_for_good(&self, text: String, credentials: &[Secret]) -> Masked {
+        block_if_large(text.len(), || {
+            self.gate.always_masking.mask(text, Origin { credentials, ..Origin::default() })
+        })
+    }
+
+    /// For comparing two texts. What is shown of them must lose its fingerprints.
+    pub(super) fn mask_with_fingerprints(&self, text: String, credentials: &[Secret]) -> Masked {
+        block_if_large(text.len(), || {
+            self.gate
+                .always_masking
+                .mask(text, Origin { credentials, fingerprints: true, ..Origin::default() })
+        })
+    }
+
+    /// A keyed hash, which tells nothing of a secret in the text.
+    pub fn digest(&self, text: &str) -> String {
+        self.gate.always_masking.digest(text)
+    }
+
+    pub(super) async fn connect<T>(
+        &self,
+        device: &Device,
+        auditing: Auditing,
+        open: impl Future<Output = Result<T, Fault>>,
+    ) -> Result<T, Failure> {
+        auditing
+            .judge(self.record(Event::Connecting, Some(&device.name), None, None))
+            .map_err(Failure::of_state)?;
+        Box::pin(open).await.map_err(|fault| {
+            let failure = self.explain(fault);
+            _ = self.record(Event::Failed, Some(&device.name), None, Some(&failure.cause));
+            failure
+        })
+    }
+
+    /// Before a step is sent. The record of one that commits is on the disk by then.
+    pub(super) fn announce(
+        &self,
+        device: &Device,
+        step: &str,
+        commits: bool,
+        auditing: Auditing,
+    ) -> Result<(), Failure> {
+        let recorded = self.record(Event::Sent, Some(&device.name), Some(step), None);
+        let synced = recorded.and_then(|()| if commits { self.trail.sync() } else { Ok(()) });
+        auditing.judge(synced).map_err(Failure::of_state)
+    }
+
+    pub(super) fn record_outcome<T>(&self, device: &Device, step: &str, outcome: &Result<T, Failure>) {
+        let failure = outcome.as_ref().err().map(|failure| failure.cause.as_str());
+        let event = if failure.is_some() { Event::Failed } else { Event::Answered };
+        _ = self.record(event, Some(&device.name), Some(step), failure);
+    }
+}
+
+pub(super) fn patience(device: &Device, is_slow: bool) -> Duration {
+    device.command_timeout() * if is_slow { SLOW } else { 1 }
+}

@@ -1,0 +1,249 @@
+//! Policy, audit, connection and redaction, in that order, for every read and change of a device.
+
+mod batch;
+mod change_policy;
+mod cli_config_session;
+mod host_keys;
+mod netconf_config_session;
+mod read_session;
+mod recognition;
+mod terminal;
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use netsextant_inventory::{Host, Network};
+use netsextant_model::caller::Caller;
+use netsextant_model::failure::Failure;
+use netsextant_model::names::excerpt;
+use netsextant_model::{Device, Error, Platform, Secret};
+use netsextant_platforms::Read;
+use netsextant_platforms::guard::{self, DenyList, Refusal};
+use netsextant_redact::{Masked, Origin, Redactor};
+use netsextant_store::StateDir;
+use netsextant_store::audit::{AuditLog, AuditTrail, Event};
+use serde_json::Value;
+
+pub use self::batch::Batched;
+pub use self::change_policy::Auditing;
+pub use self::cli_config_session::CliConfigSession;
+pub use self::host_keys::Forgotten;
+pub use self::netconf_config_session::NetconfConfigSession;
+pub use self::read_session::ReadSession;
+use crate::runtime::block_if_large;
+use crate::sessions::{Dialer, Fault, Places, Pool};
+use crate::{PermitIssuer, Transcripts};
+
+type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
+
+/// What the gate takes from the machine that it runs on.
+pub struct GateOptions {
+    pub state: StateDir,
+    pub home: Option<PathBuf>,
+    pub ssh_agent: Option<PathBuf>,
+    /// A second file that audit records are written to.
+    pub audit_copy: Option<PathBuf>,
+    pub transcripts: Option<Transcripts>,
+}
+
+pub struct Gate {
+    dialer: Dialer,
+    pool: Arc<Pool>,
+    deny: DenyList,
+    /// The audit log is masked even where the operator has turned masking off.
+    always_masking: Later<Redactor>,
+    not_masking: Option<Redactor>,
+    log: AuditLog,
+    most_reply_bytes: usize,
+    unverified_platforms: Vec<Platform>,
+}
+
+/// A call that is on record, and so may reach devices.
+#[derive(Clone)]
+pub struct AuditedCall {
+    gate: Arc<Gate>,
+    trail: Arc<AuditTrail>,
+}
+
+impl Gate {
+    pub fn new(network: &Network, options: GateOptions) -> Result<(Self, PermitIssuer), Error> {
+        let GateOptions { state, home, ssh_agent, audit_copy, transcripts } = options;
+        let settings = &network.settings;
+        let (key, patterns, hosts) =
+            (state.fingerprint_key()?, settings.redact_patterns.clone(), network.inventory.hosts().to_vec());
+        let secrets = network.secrets.clone();
+        let redactor = move || {
+            let devices = hosts.iter().filter_map(|host| host.device.as_ref().ok());
+            Redactor::new(key, patterns, devices.flat_map(|device| device.known_secrets()).chain(&secrets))
+        };
+        let gate = Self {
+            dialer: Dialer::new(
+                Places {
+                    learned_keys: state.learned_host_keys(),
+                    state: state.path().to_owned(),
+                    fingerprint_key: key,
+                    home,
+                    ssh_agent,
+                },
+                transcripts,
+            ),
+            pool: Pool::start(&settings.limits),
+            deny: DenyList::new(settings.deny_commands.clone()),
+            always_masking: LazyLock::new(Box::new(redactor)),
+            not_masking: (!settings.redact).then(Redactor::disabled),
+            log: AuditLog::bounded(&state, settings.limits.audit_bytes, audit_copy),
+            most_reply_bytes: settings.limits.reply_bytes,
+            unverified_platforms: settings.changes.unverified_platforms.clone(),
+        };
+        Ok((gate, PermitIssuer::new()))
+    }
+
+    pub fn audit_log(&self) -> &AuditLog {
+        &self.log
+    }
+
+    /// How many sessions with devices are at work, and how many are kept warm.
+    pub fn sessions(&self) -> [usize; 2] {
+        self.pool.sessions()
+    }
+
+    /// Puts a call on record. Its patterns are left out: a person may search for a secret.
+    pub fn admit(
+        self: &Arc<Self>,
+        caller: &Caller,
+        tool: &'static str,
+        target: Option<&str>,
+    ) -> Result<AuditedCall, Error> {
+        self.admit_with(Auditing::Required, caller, tool, target)
+    }
+
+    pub fn admit_with(
+        self: &Arc<Self>,
+        auditing: Auditing,
+        caller: &Caller,
+        tool: &'static str,
+        target: Option<&str>,
+    ) -> Result<AuditedCall, Error> {
+        let audited = AuditedCall {
+            gate: self.clone(),
+            trail: Arc::new(AuditTrail::new(self.log.clone(), caller, tool)?),
+        };
+        auditing.judge(audited.record(Event::Called, None, None, target))?;
+        Ok(audited)
+    }
+
+    fn redactor(&self) -> &Redactor {
+        self.not_masking.as_ref().unwrap_or_else(|| &self.always_masking)
+    }
+}
+
+impl AuditedCall {
+    /// Checks a command that the caller wrote. One that could do harm refuses the whole call; one
+    /// that only does not suit `platform` is those devices' failure.
+    pub fn check(&self, platform: Platform, command: &str) -> Result<Result<Read, Failure>, Error> {
+        let checked =
+            guard::check(platform, command).and_then(|read| self.gate.deny.check(&read).map(|()| read));
+        let refusal = match checked {
+            Ok(read) => return Ok(Ok(read)),
+            Err(refusal) => refusal,
+        };
+        // What follows a pipe may be a secret that a person is looking for, and the cause may quote it.
+        let head = command.split('|').next().unwrap_or_default().trim();
+        let shown = if head.len() < command.trim().len() { format!("{head} | …") } else { head.to_owned() };
+        let cause = refusal.to_string();
+        let logged = if matches!(refusal, Refusal::Pattern(_)) { "its pattern is not valid" } else { &cause };
+        self.record(Event::Refused, None, Some(&shown), Some(logged))?;
+        match refusal {
+            Refusal::NoCli => Ok(Err(Failure::new(cause, "use get_logs, or leave it out with `!linux`"))),
+            _ if refusal.is_mismatch() => Ok(Err(Failure::new(cause, "ask again without that pipe"))),
+            _ => Err(Error::Refused { command: excerpt(command, 120), cause }),
+        }
+    }
+
+    /// Waits for the sole use of a device that may be read. It is not dialled before the first read,
+    /// unless only a login can tell its platform.
+    pub async fn read_session<'a>(&'a self, host: &'a Host) -> Result<ReadSession<'a>, Failure> {
+        let device = self.allowed(host)?;
+        let lease = self.gate.pool.lease(device, self.trail.caller.person()).await;
+        let busy = || {
+            let failure = Failure::new("other calls kept it busy for too long", "try again");
+            _ = self.record(Event::Failed, Some(&host.name), None, Some(&failure.cause));
+            failure
+        };
+        let mut session = ReadSession::new(self, device, lease.ok_or_else(busy)?);
+        if host.platform.is_none() {
+            Box::pin(session.recognise()).await?;
+        }
+        Ok(session)
+    }
+
+    /// Records what concerns the whole call.
+    pub fn note(&self, event: Event, detail: &str) {
+        _ = self.record(event, None, None, Some(detail));
+    }
+
+    /// For text that may repeat the caller's words, which is why it gets no fingerprints.
+    pub fn mask(&self, text: String, credentials: &[Secret]) -> Masked {
+        block_if_large(text.len(), || {
+            self.gate.redactor().mask(text, Origin { credentials, ..Origin::default() })
+        })
+    }
+
+    /// A device's words for a message: masked, on one line, and short.
+    pub fn quote(&self, words: String, credentials: &[Secret]) -> String {
+        let masked = self.mask(words, credentials);
+        let lines: Vec<&str> = masked.as_str().lines().collect();
+        excerpt(&lines[lines.len().saturating_sub(2)..].join(" "), 200)
+    }
+
+    fn explain(&self, fault: Fault) -> Failure {
+        self.explain_without(fault, &[])
+    }
+
+    /// `credentials` are masked too, beside those of the inventory.
+    fn explain_without(&self, fault: Fault, credentials: &[Secret]) -> Failure {
+        let said = fault.said.map(|words| format!(" (it said: {})", self.quote(words, credentials)));
+        Failure::of(fault.kind, fault.cause + &said.unwrap_or_default(), fault.next_step)
+    }
+
+    /// `value` with its secrets masked.
+    pub fn mask_json(&self, value: &Value, origin: Origin) -> Result<Value, Failure> {
+        // Wrapped, so that even a lone string is scanned as JSON.
+        let text = format!("[{{\"data\":{value}}}]");
+        let masked = block_if_large(text.len(), || {
+            serde_json::from_str::<Value>(self.gate.redactor().mask(text, origin).as_str())
+        });
+        let masked = masked.ok().and_then(|mut list| list.pointer_mut("/0/data").map(Value::take));
+        let cause = "masking broke the JSON of its reply";
+        masked.ok_or_else(|| Failure::new(cause, "have the operator check `redact.patterns`"))
+    }
+
+    fn allowed<'a>(&self, host: &'a Host) -> Result<&'a Device, Failure> {
+        let failure = match &host.device {
+            Ok(device) if device.allow.read => return Ok(device),
+            Ok(_) => {
+                Failure::new("reading it is not allowed", "only the operator can add `read` to its `allow`")
+            }
+            Err(reason) => {
+                Failure::new(format!("unusable: {reason}"), "have the operator mend its inventory entry")
+            }
+        };
+        _ = self.record(Event::Refused, Some(&host.name), None, Some(&failure.cause));
+        Err(failure)
+    }
+
+    pub fn record(
+        &self,
+        event: Event,
+        device: Option<&str>,
+        command: Option<&str>,
+        detail: Option<&str>,
+    ) -> Result<(), Error> {
+        // Masked before it is cut: half a password would no longer be recognised.
+        let mask = |text: &str| -> Masked {
+            let text = &text[..text.floor_char_boundary(64 * 1024)];
+            self.gate.always_masking.mask(text.to_owned(), Origin::default()).cut(600)
+        };
+        self.trail.write(event, device, command.map(mask), detail.map(mask))
+    }
+}

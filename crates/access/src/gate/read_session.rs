@@ -1,0 +1,259 @@
+//! One call's reads of one device.
+
+use std::time::Instant;
+
+use netsextant_model::device::Transport;
+use netsextant_model::failure::{Failure, FailureKind};
+use netsextant_model::{Device, Platform};
+use netsextant_platforms::{Read, junos, profile};
+use netsextant_redact::{Masked, Origin, filter};
+use netsextant_store::audit::Event;
+
+use super::AuditedCall;
+use crate::runtime::block_if_large;
+use crate::sessions::{Lease, Output, Session, Status, needs_ssh};
+
+/// After this many broken sessions, a device is asked nothing more in the call.
+const MOST_BREAKS: usize = 2;
+
+pub struct ReadSession<'a> {
+    pub(super) audited: &'a AuditedCall,
+    pub(super) device: &'a Device,
+    pub(super) lease: Lease<'a>,
+    pub(super) session: Option<Session>,
+    breaks: usize,
+    is_lost: bool,
+    /// Something is on record that has no outcome yet.
+    is_midway: bool,
+    notes: Vec<String>,
+}
+
+impl<'a> ReadSession<'a> {
+    pub(super) fn new(audited: &'a AuditedCall, device: &'a Device, mut lease: Lease<'a>) -> Self {
+        Self {
+            audited,
+            device,
+            session: lease.take_warm(),
+            lease,
+            breaks: 0,
+            is_lost: false,
+            is_midway: false,
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn device(&self) -> &'a Device {
+        self.device
+    }
+
+    /// Whether the device is out of reach for the rest of the call.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
+    /// What limits the meaning of the replies since this was last asked.
+    pub fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
+    }
+
+    pub fn prompt_name(&self) -> Option<String> {
+        self.session.as_ref()?.hostname().map(String::from)
+    }
+
+    /// Ends the session, where it would have been kept warm.
+    pub fn hang_up(mut self) {
+        self.session = None;
+    }
+
+    /// Logs in, and says whether the session is held to unprivileged mode.
+    pub async fn log_in(&mut self) -> Result<bool, Failure> {
+        // eAPI has no login apart from a request.
+        if self.device.transport == Transport::Eapi
+            && let Err(failure) = self.read(&profile(self.device.platform).clock()).await
+            && self.session.is_none()
+        {
+            return Err(failure);
+        }
+        let session = Box::pin(self.take_session()).await;
+        let session = self.conclude(session, None, "logged in")?;
+        Ok(self.session.insert(session).is_unprivileged())
+    }
+
+    /// The device's reply, masked and then filtered.
+    pub async fn read(&mut self, read: &Read) -> Result<Masked, Failure> {
+        if self.breaks >= MOST_BREAKS {
+            self.is_lost = true;
+            let cause = "later commands were not sent, after two broken sessions";
+            return Err(Failure::new(cause, "ask for them in a call of their own"));
+        }
+        if read.is_through_shell() && self.device.transport == Transport::Telnet {
+            return Err(self.audited.explain(needs_ssh().of_kind(FailureKind::NeedsShell)));
+        }
+        if read.rpc().is_some() && self.device.platform != Platform::Junos {
+            self.is_lost = true;
+            return Err(Failure::new(format!("this is for Junos, and it is {}", self.device.platform), ""));
+        }
+        self.permit(read)?;
+        let began = Instant::now();
+        let outcome = Box::pin(self.fetch(read)).await;
+        let bytes = outcome.as_ref().map_or(0, |text| text.as_str().len());
+        let summary = format!("{bytes} bytes in {} ms", began.elapsed().as_millis());
+        let text = self.conclude(outcome, Some(read), &summary)?;
+        let (text, notes) = block_if_large(bytes, || filter::narrow(text, read.filters()));
+        self.notes.extend(notes);
+        Ok(text)
+    }
+
+    pub(super) fn permit(&self, read: &Read) -> Result<(), Failure> {
+        self.audited.gate.deny.check(read).map_err(|refusal| {
+            _ = self.record(Event::Refused, Some(read), Some(&refusal.to_string()));
+            Failure::new(format!("`{}`: {refusal}", read.wire()), "only the operator can lift that")
+        })
+    }
+
+    async fn fetch(&mut self, read: &Read) -> Result<Masked, Failure> {
+        let binds_to_daemons =
+            profile(self.device.platform).dialect.as_ref().is_some_and(|it| it.binds_to_daemons);
+        loop {
+            // It would leave out a restarted daemon's configuration without a word.
+            self.session
+                .take_if(|session| session.is_warm() && binds_to_daemons && read.is_of_running_config());
+            let session = self.take_session().await?;
+            let may_miss_a_daemon = binds_to_daemons && session.is_warm();
+            self.begin(Event::Sent, Some(read))?;
+            match session
+                .run(&self.audited.gate.dialer, self.device, read, self.audited.gate.most_reply_bytes)
+                .await
+            {
+                Ok((_, output))
+                    if may_miss_a_daemon && output.text.trim_end().ends_with(" is not running") => {}
+                Ok((session, output)) => {
+                    let is_cut_off = output.status == Status::CutOff;
+                    let judged = self.judge(read, output, &session);
+                    self.notes.extend(
+                        is_cut_off.then(|| "it had not finished in time, so this is only the start".into()),
+                    );
+                    self.session = Some(session).filter(|_| !is_cut_off);
+                    return judged;
+                }
+                Err(interrupted) if interrupted.was_stale => {}
+                Err(interrupted) => {
+                    self.breaks += 1;
+                    self.is_lost = matches!(
+                        interrupted.fault.kind,
+                        FailureKind::LoginRejected | FailureKind::EnableRejected
+                    );
+                    return Err(self.audited.explain(interrupted.fault));
+                }
+            }
+        }
+    }
+
+    pub(super) async fn take_session(&mut self) -> Result<Session, Failure> {
+        if let Some(session) = self.session.take() {
+            return Ok(session);
+        }
+        let opened = match self.lease.fault_while_waiting() {
+            Some(fault) => Err(fault),
+            None => {
+                self.begin(Event::Connecting, None)?;
+                self.lease.open(&self.audited.gate.dialer, self.device).await
+            }
+        };
+        self.is_lost = opened.is_err();
+        opened.map_err(|fault| self.audited.explain(fault))
+    }
+
+    /// Masks a reply, and tells an answer from the device's refusal.
+    fn judge(&self, read: &Read, output: Output, session: &Session) -> Result<Masked, Failure> {
+        let dialect = profile(self.device.platform).dialect.as_ref();
+        let refusal = match output.status {
+            Status::Refused => Some(output.text.as_str()),
+            Status::Reply | Status::XmlForText => None,
+            _ => dialect.and_then(|dialect| dialect.error(&output.text)),
+        };
+        let credentials = session.credentials();
+        // vtysh, as a login shell, may refuse a script and still exit with 0.
+        if read.is_through_shell() && refusal.is_some() {
+            let cause = "this is not available in its CLI, and the account has no shell";
+            return Err(Failure::of(
+                FailureKind::CommandFailed,
+                cause,
+                "have the operator use an account with a shell, in the groups frr and frrvty",
+            ));
+        } else if output.status == Status::ShellFailed {
+            let last_line = output.text.lines().last().unwrap_or("the command failed").to_owned();
+            let step =
+                "have the operator check that this exists on the host, and that the account may read it";
+            return Err(Failure::of(
+                FailureKind::CommandFailed,
+                self.audited.quote(last_line, credentials),
+                step,
+            ));
+        } else if let Some(words) = refusal {
+            let step = if session.is_unprivileged() {
+                "the session is not privileged; if the command is right, have the operator set `enable_password`".into()
+            } else if words.contains("startup") {
+                "its configuration may never have been saved".into()
+            } else {
+                format!(
+                    "check that {} has this command, and that the account may run it",
+                    self.device.platform.name()
+                )
+            };
+            return Err(Failure::of(
+                FailureKind::CommandFailed,
+                self.audited.quote(words.to_owned(), credentials),
+                step,
+            ));
+        }
+        let origin = Origin { command: read.wire(), credentials, fingerprints: true };
+        Ok(block_if_large(output.text.len(), || {
+            let masked = self.audited.gate.redactor().mask(output.text, origin);
+            match output.status {
+                Status::XmlForText => masked.rewritten(|xml| (junos::command::outline(xml), ())).0,
+                _ => masked,
+            }
+        }))
+    }
+
+    pub(super) fn begin(&mut self, event: Event, read: Option<&Read>) -> Result<(), Failure> {
+        let recorded = self.record(event, read, None);
+        self.is_midway = recorded.is_ok();
+        recorded.map_err(Failure::of_state)
+    }
+
+    pub(super) fn conclude<T>(
+        &mut self,
+        outcome: Result<T, Failure>,
+        read: Option<&Read>,
+        summary: &str,
+    ) -> Result<T, Failure> {
+        self.is_midway = false;
+        _ = match &outcome {
+            Ok(_) => self.record(Event::Answered, read, Some(summary)),
+            Err(failure) => self.record(Event::Failed, read, Some(&failure.cause)),
+        };
+        outcome
+    }
+
+    fn record(
+        &self,
+        event: Event,
+        read: Option<&Read>,
+        detail: Option<&str>,
+    ) -> Result<(), netsextant_model::Error> {
+        self.audited.record(event, Some(&self.device.name), read.map(Read::wire), detail)
+    }
+}
+
+impl Drop for ReadSession<'_> {
+    fn drop(&mut self) {
+        if self.is_midway {
+            _ = self.record(Event::Cancelled, None, None);
+        }
+        if let Some(session) = self.session.take() {
+            self.lease.hand_back(session);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! A terminal's login. The server hands the device over, once, to the process in the terminal's
+//! pane, which logs in by the same path as any read.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use netsextant_model::device::{Address, Allow, HostKeyPolicy, JumpHost, Transport, Username};
+use netsextant_model::failure::FailureKind;
+use netsextant_model::secret::Password;
+use netsextant_model::trust::Trust;
+use netsextant_model::{Device, Endpoint, Platform, Secret};
+use netsextant_platforms::profile;
+use netsextant_transport::ssh::Connection;
+use netsextant_transport::{Size, Tap, Terminal, telnet};
+use serde::{Deserialize, Serialize};
+
+use super::fault::within;
+use super::liveness::pause_before_redial;
+use super::login::Login;
+use super::{Dialer, Fault, Places};
+
+const HOST_KEY_POLICIES: [HostKeyPolicy; 3] =
+    [HostKeyPolicy::AcceptNew, HostKeyPolicy::Strict, HostKeyPolicy::Ignore];
+
+/// It holds passwords as text: it has no `Debug`, and goes over the pane's private socket only.
+#[derive(Serialize, Deserialize)]
+pub struct Handover {
+    name: String,
+    platform: String,
+    is_telnet: bool,
+    /// The device, then each jump host in front of it.
+    hops: Vec<Hop>,
+    enable_password: Option<String>,
+    timeout: Option<Duration>,
+    places: Places,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Hop {
+    name: String,
+    address: String,
+    port: Option<u16>,
+    username: Option<String>,
+    password: Option<String>,
+    key_file: Option<PathBuf>,
+    host_key: Option<usize>,
+    legacy_crypto: bool,
+    ssh_options: Vec<String>,
+}
+
+/// How the pane's login went.
+#[derive(Default, Serialize, Deserialize)]
+pub struct LoginOutcome {
+    pub(crate) fault: Option<Fault>,
+}
+
+/// A terminal whose keys are now its user's.
+pub struct Attached {
+    pub terminal: Terminal,
+    _connection: Option<Connection>,
+}
+
+impl Dialer {
+    /// Has `pane` log in. Its passwords count in the state folder, as any process's do.
+    pub async fn hand_over<E>(
+        &self,
+        device: &Device,
+        pane: impl AsyncFnOnce(Handover) -> Result<LoginOutcome, E>,
+    ) -> Result<Result<(), Fault>, E> {
+        let hops = match self.hops(device).await {
+            Ok(hops) => hops,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let verdict = pane(Handover {
+            name: device.name.clone(),
+            platform: device.recognised().map_or(device.platform, |it| it.platform).name().into(),
+            is_telnet: device.transport == Transport::Telnet,
+            hops,
+            enable_password: device.enable_password.as_ref().map(|secret| secret.expose().into()),
+            timeout: device.timeout,
+            places: self.places.clone(),
+        })
+        .await?;
+        let kind = verdict.fault.as_ref().map(|fault| fault.kind);
+        if let (Some(FailureKind::LoginRejected), Some(password)) = (kind, &device.endpoint.password) {
+            self.passwords.forget(password);
+        }
+        Ok(verdict.fault.map_or(Ok(()), Err))
+    }
+
+    async fn hops(&self, device: &Device) -> Result<Vec<Hop>, Fault> {
+        let (mut hops, mut next) = (Vec::new(), Some((&device.name, &device.endpoint)));
+        while let Some((name, endpoint)) = next {
+            let password = match &endpoint.password {
+                Some(password) => Some(self.passwords.get(password).await?.expose().to_owned()),
+                None => None,
+            };
+            hops.push(Hop {
+                name: name.clone(),
+                address: endpoint.address.as_str().into(),
+                // An API's port is no terminal's.
+                port: endpoint.port.filter(|&port| match device.transport {
+                    Transport::Eapi if hops.is_empty() => false,
+                    Transport::Netconf if hops.is_empty() => port != super::route::NETCONF_PORT,
+                    _ => true,
+                }),
+                username: endpoint.username.as_ref().map(|name| name.as_str().into()),
+                password,
+                key_file: endpoint.key_file.clone(),
+                host_key: HOST_KEY_POLICIES.iter().position(|policy| Some(*policy) == endpoint.host_key),
+                legacy_crypto: endpoint.legacy_crypto,
+                ssh_options: endpoint.ssh_options.clone(),
+            });
+            next = endpoint.jump_host.as_ref().map(|jump| (&jump.name, &jump.endpoint));
+        }
+        Ok(hops)
+    }
+}
+
+impl Handover {
+    /// In the pane. `tap` gets all that the device prints, but for a password that it echoes.
+    pub async fn log_in(self, size: Size, tap: Tap) -> (Option<Attached>, LoginOutcome) {
+        let (dialer, mut sent) = (Dialer::new(self.places.clone(), None), Vec::new());
+        let Some(device) = self.device() else {
+            let fault = Fault::new("the terminal's process is of another version", "restart the server");
+            return (None, LoginOutcome { fault: Some(fault) });
+        };
+        let mut outcome = attach(&dialer, &device, size, tap.clone(), &mut sent).await;
+        // SSH has had its second try by now.
+        if self.is_telnet && sent.is_empty() && outcome.as_ref().is_err_and(|fault| fault.is_hang_up) {
+            pause_before_redial().await;
+            outcome = attach(&dialer, &device, size, tap, &mut sent).await;
+        }
+        let verdict = LoginOutcome { fault: outcome.as_ref().err().cloned() };
+        (outcome.ok(), verdict)
+    }
+
+    fn device(&self) -> Option<Device> {
+        let mut host: Option<JumpHost> = None;
+        for hop in self.hops.iter().rev() {
+            let endpoint = Endpoint {
+                address: Address::parse(&hop.address).ok()?,
+                port: hop.port,
+                username: hop.username.as_deref().map(Username::parse).transpose().ok()?,
+                password: hop.password.as_ref().map(|text| Password::Known(Secret::new(text))),
+                key_file: hop.key_file.clone(),
+                host_key: hop.host_key.and_then(|place| HOST_KEY_POLICIES.get(place).copied()),
+                legacy_crypto: hop.legacy_crypto,
+                jump_host: host.map(Arc::new),
+                ssh_options: hop.ssh_options.clone(),
+                recognised: OnceLock::new(),
+            };
+            host = Some(JumpHost { name: hop.name.clone(), endpoint });
+        }
+        Some(Device {
+            name: self.name.clone(),
+            platform: Platform::from_alias(&self.platform)?,
+            transport: if self.is_telnet { Transport::Telnet } else { Transport::Ssh },
+            endpoint: host?.endpoint,
+            trust: Trust::SystemRoots,
+            enable_password: self.enable_password.as_ref().map(Secret::new),
+            timeout: self.timeout,
+            allow: Allow::NOTHING,
+        })
+    }
+}
+
+async fn attach(
+    dialer: &Dialer,
+    device: &Device,
+    size: Size,
+    tap: Tap,
+    sent: &mut Vec<Secret>,
+) -> Result<Attached, Fault> {
+    let route = dialer.route(device).await?;
+    let (mut terminal, connection) = if device.transport == Transport::Ssh {
+        let connection = dialer.ssh(&route, device, &device.name, sent).await?;
+        let opening = connection.terminal(size, None);
+        (
+            within(device.connect_timeout(), "opening a terminal", &device.name, opening).await?,
+            Some(connection),
+        )
+    } else {
+        (telnet::terminal(dialer.stream(&route, device).await?, size), None)
+    };
+    terminal.tap = Some(tap);
+    // FRR's dialect also knows a shell's prompts.
+    let dialect = [device.platform, Platform::Frr].into_iter().find_map(|it| profile(it).dialect.as_ref());
+    let dialect = dialect.ok_or_else(|| Fault::new("no dialect suits it", "report this as a bug"))?;
+    let login = Login::new(dialer, device, dialect, terminal, sent);
+    Ok(Attached { terminal: login.for_a_person(&route).await?, _connection: connection })
+}

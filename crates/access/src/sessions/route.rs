@@ -1,0 +1,129 @@
+//! The way to a host: its description, completed from the user's ssh configuration.
+
+use std::sync::Arc;
+
+use netsextant_model::Endpoint;
+use netsextant_model::device::{Address, HostKeyPolicy, Transport, Username};
+use netsextant_transport::Error;
+use netsextant_transport::ssh::{HostCheck, HostConfig, Identities, KnownHosts, SshConfig};
+
+pub const NETCONF_PORT: u16 = 830;
+const MOST_HOPS: usize = 8;
+
+pub struct Route {
+    pub endpoint: Endpoint,
+    pub address: Address,
+    pub port: u16,
+    pub username: Option<Username>,
+    pub config: HostConfig,
+    pub via: Option<Box<Jump>>,
+}
+
+pub struct Jump {
+    /// None for a hop that only the ssh configuration knows, by its address.
+    pub name: Option<String>,
+    pub route: Route,
+}
+
+impl Route {
+    pub async fn to(endpoint: &Endpoint, transport: Transport, ssh: &SshConfig) -> Result<Self, Error> {
+        Self::through(endpoint, transport, ssh, &[], 0).await
+    }
+
+    /// `earlier` are the hops that a `ProxyJump` list puts before this one.
+    async fn through(
+        endpoint: &Endpoint,
+        transport: Transport,
+        ssh: &SshConfig,
+        earlier: &[Endpoint],
+        hops: usize,
+    ) -> Result<Self, Error> {
+        if hops > MOST_HOPS {
+            return Err(Error::SshConfig("its jump hosts form a loop".into()));
+        }
+        let (config, default_port) = match transport {
+            Transport::Ssh => (ssh.of(endpoint).await?, 22),
+            // A port in the ssh configuration is the CLI's.
+            Transport::Netconf => (HostConfig { port: None, ..ssh.of(endpoint).await? }, NETCONF_PORT),
+            Transport::Telnet => (HostConfig::default(), 23),
+            Transport::Eapi => (HostConfig::default(), 443),
+        };
+        let own_hops = config.proxy_jump.split_last().filter(|(last, _)| last.address != endpoint.address);
+        let previous = match (&endpoint.jump_host, earlier.split_last().or(own_hops)) {
+            (Some(jump), _) => Some((Some(jump.name.clone()), &jump.endpoint, &[][..])),
+            (None, Some((last, before))) => Some((None, last, before)),
+            (None, None) => None,
+        };
+        let mut via = None;
+        if let Some((name, hop, before)) = previous {
+            let route = Box::pin(Self::through(hop, Transport::Ssh, ssh, before, hops + 1)).await?;
+            via = Some(Box::new(Jump { name, route }));
+        }
+        let local_user =
+            || Username::parse(&std::env::var("USER").ok()?).ok().filter(|_| transport.is_over_ssh());
+        Ok(Self {
+            address: config.hostname.clone().unwrap_or_else(|| endpoint.address.clone()),
+            port: endpoint.port.or(config.port).unwrap_or(default_port),
+            username: endpoint.username.clone().or_else(|| config.username.clone()).or_else(local_user),
+            endpoint: endpoint.clone(),
+            config,
+            via,
+        })
+    }
+
+    /// This route and those of its jump hosts, furthest first.
+    pub fn hops(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |route| route.via.as_ref().map(|jump| &jump.route))
+    }
+
+    /// For the operator's eyes: `ops@host:22 via ops@gate:22`.
+    pub fn describe(&self) -> String {
+        let hop = |route: &Self| {
+            let user = route.username.as_ref().map(|user| format!("{}@", user.as_str())).unwrap_or_default();
+            let address = route.address.as_str();
+            let address = if address.contains(':') { format!("[{address}]") } else { address.to_owned() };
+            format!("{user}{address}:{}", route.port)
+        };
+        self.hops().map(hop).collect::<Vec<_>>().join(" via ")
+    }
+
+    fn known_hosts_name(&self) -> String {
+        match (&self.config.host_key_alias, self.port) {
+            (Some(alias), _) => alias.clone(),
+            (None, 22) => self.address.as_str().to_owned(),
+            (None, port) => format!("[{}]:{port}", self.address.as_str()),
+        }
+    }
+
+    pub fn host_check(&self, known_hosts: &Arc<KnownHosts>) -> HostCheck {
+        let from_ssh =
+            if self.config.strict_host_keys { HostKeyPolicy::Strict } else { HostKeyPolicy::AcceptNew };
+        let mut names: Vec<String> = self.hops().map(Self::known_hosts_name).collect();
+        names.reverse();
+        HostCheck {
+            known_hosts: known_hosts.clone(),
+            policy: self.endpoint.host_key.unwrap_or(from_ssh),
+            user_files: self.config.known_hosts_files.clone(),
+            name: self.known_hosts_name(),
+            learned_name: names.join(">"),
+        }
+    }
+
+    /// The keys to offer. With a password and no `key_file` there are none: some devices hang up
+    /// after a key that they don't know, and others count it towards a lock-out.
+    pub fn identities(&self) -> Option<Identities> {
+        let agent = self.config.agent.clone();
+        match (&self.endpoint.key_file, &self.endpoint.password) {
+            (Some(file), _) => {
+                Some(Identities { files: vec![file.clone()], files_required: true, agent, files_only: true })
+            }
+            (None, Some(_)) => None,
+            (None, None) => Some(Identities {
+                files: self.config.identity_files.clone(),
+                files_required: false,
+                agent,
+                files_only: self.config.identities_only,
+            }),
+        }
+    }
+}

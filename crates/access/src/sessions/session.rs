@@ -1,0 +1,175 @@
+//! A logged-in session. It takes only a [`Read`], and is given back only when it is ready for the next.
+
+use netsextant_model::device::Transport;
+use netsextant_model::{Device, Secret};
+use netsextant_platforms::Read;
+use netsextant_transport::Error;
+use netsextant_transport::eapi::{Rejection, Version};
+
+use super::eapi::{Batch, EapiSession, Format, Results};
+use super::login::NotReady;
+use super::terminal_session::{TerminalSession, plain_text};
+use super::{Dialer, Fault, Netconf};
+
+pub struct Session {
+    link: Link,
+    is_warm: bool,
+    /// It has carried a command since it last rested.
+    was_tried: bool,
+}
+
+enum Link {
+    Terminal(Box<TerminalSession>),
+    Eapi(Box<EapiSession>),
+    Netconf(Box<Netconf>),
+}
+
+pub struct Output {
+    pub text: String,
+    pub status: Status,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    /// At a prompt, only the text tells an answer from a refusal.
+    Printed,
+    ShellFailed,
+    /// The start of a probe's reply. The session is still busy with the rest.
+    CutOff,
+    /// The text is the device's reason.
+    Refused,
+    /// A whole NETCONF reply, with any errors in it.
+    Reply,
+    /// XML, where text was asked for.
+    XmlForText,
+}
+
+pub struct Interrupted {
+    pub fault: Fault,
+    /// The session had gone bad while it was idle, so a new one may well work.
+    pub was_stale: bool,
+}
+
+impl From<Fault> for Interrupted {
+    fn from(fault: Fault) -> Self {
+        Self { fault, was_stale: false }
+    }
+}
+
+impl Session {
+    pub(super) async fn open(dialer: &Dialer, device: &Device, try_enable: bool) -> Result<Self, NotReady> {
+        let link = match device.transport {
+            Transport::Eapi => {
+                Link::Eapi(Box::new(EapiSession::open(dialer, device, dialer.route(device).await?).await?))
+            }
+            Transport::Netconf => Link::Netconf(Box::new(Netconf::open(dialer, device).await?)),
+            Transport::Ssh | Transport::Telnet => {
+                Link::Terminal(Box::new(TerminalSession::open(dialer, device, try_enable, None).await?))
+            }
+        };
+        Ok(Self { link, is_warm: false, was_tried: false })
+    }
+
+    pub(super) fn on(line: TerminalSession) -> Self {
+        Self { link: Link::Terminal(Box::new(line)), is_warm: false, was_tried: false }
+    }
+
+    /// The passwords that opened it.
+    pub fn credentials(&self) -> &[Secret] {
+        match &self.link {
+            Link::Terminal(line) => &line.credentials,
+            Link::Eapi(api) => &api.credentials,
+            Link::Netconf(netconf) => &netconf.credentials,
+        }
+    }
+
+    /// Whether it was opened for an earlier call.
+    pub fn is_warm(&self) -> bool {
+        self.is_warm
+    }
+
+    /// As its prompt has it.
+    pub fn hostname(&self) -> Option<&str> {
+        if let Link::Terminal(line) = &self.link { line.hostname() } else { None }
+    }
+
+    pub fn is_unprivileged(&self) -> bool {
+        match &self.link {
+            Link::Terminal(line) => line.is_unprivileged(),
+            Link::Eapi(api) => api.is_unprivileged,
+            Link::Netconf(_) => false,
+        }
+    }
+
+    /// Takes it from its rest, and says whether it still stands.
+    pub(super) fn wake(&mut self) -> bool {
+        (self.is_warm, self.was_tried) = (true, false);
+        match &mut self.link {
+            Link::Terminal(line) => line.still_stands(),
+            Link::Netconf(netconf) => netconf.still_stands(),
+            Link::Eapi(api) => {
+                // `enable` may have been refused only while AAA was down.
+                api.is_unprivileged = false;
+                api.has_rested = true;
+                true
+            }
+        }
+    }
+
+    /// A session that fails, or whose future is dropped, is closed: nobody knows what state it is in.
+    pub async fn run(
+        mut self,
+        dialer: &Dialer,
+        device: &Device,
+        read: &Read,
+        most_bytes: usize,
+    ) -> Result<(Self, Output), Interrupted> {
+        let was_resting = self.is_warm && !std::mem::replace(&mut self.was_tried, true);
+        let output = match &mut self.link {
+            Link::Terminal(line) => line.run(device, read, most_bytes, was_resting).await?,
+            Link::Netconf(netconf) => netconf.run(device, read, most_bytes, was_resting).await?,
+            Link::Eapi(api) => {
+                let batch = Batch {
+                    reads: std::slice::from_ref(read),
+                    format: if read.asks_for_json() { Format::Auto } else { Format::Text },
+                    is_privileged: true,
+                    may_abbreviate: true,
+                    version: Version::Latest,
+                    most_bytes,
+                };
+                as_at_a_prompt(api.run(dialer, device, batch).await?, device)?
+            }
+        };
+        Ok((self, output))
+    }
+
+    pub async fn run_batch(
+        &mut self,
+        dialer: &Dialer,
+        device: &Device,
+        batch: Batch<'_>,
+    ) -> Result<Result<Results, Rejection>, Fault> {
+        match &mut self.link {
+            Link::Eapi(api) => api.run(dialer, device, batch).await,
+            Link::Terminal(_) | Link::Netconf(_) => {
+                Err(Fault::new("this needs eAPI", "have the operator set `transport: eapi`"))
+            }
+        }
+    }
+}
+
+fn as_at_a_prompt(outcome: Result<Results, Rejection>, device: &Device) -> Result<Output, Fault> {
+    let results = match outcome {
+        Ok(results) => results,
+        Err(Rejection { message, reasons, .. }) => {
+            let text = if reasons.is_empty() { message } else { reasons.join("; ") };
+            return Ok(Output { text, status: Status::Refused });
+        }
+    };
+    let text = match results.entries.first() {
+        Some(entry) if results.is_json => Some(format!("{entry:#}")),
+        entry => entry.and_then(|entry| entry["output"].as_str()).map(|text| plain_text(text.as_bytes())),
+    };
+    let text = text.ok_or_else(|| Fault::of_transport(&Error::NotAResult, &device.name))?;
+    Ok(Output { text, status: Status::Printed })
+}

@@ -1,0 +1,158 @@
+//! The devices that were read, and how to find things among them.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use ipnet::IpNet;
+use netsextant_model::Platform;
+use netsextant_model::coverage::Coverage;
+use netsextant_model::interface::{identity, is_same};
+use netsextant_model::names::natural_order;
+use netsextant_model::state::{Address, Port, State, is_link_local};
+use netsextant_platforms::neighbors::{CUT_NAME_CHARS, short, without_serial};
+
+/// The devices that the caller may see, whether or not they were read.
+#[derive(Clone, Default)]
+pub struct InventoryNames {
+    pub names: Vec<String>,
+    /// A token's scope hides some devices, so a neighbour that does not resolve may be one of ours all the same.
+    pub is_scoped: bool,
+}
+
+pub struct Fleet {
+    devices: IndexMap<String, DeviceState>,
+    /// Every device of the inventory, under each name that a neighbour may call it. None if two share one.
+    names: HashMap<String, Option<String>>,
+    holders: HashMap<IpAddr, Vec<(usize, usize)>>,
+    subnets: HashMap<IpNet, Vec<(usize, usize)>>,
+    pub coverage: Coverage,
+
+    pub inventory: InventoryNames,
+}
+
+pub struct DeviceState {
+    pub name: String,
+    pub platform: Platform,
+    pub state: Arc<State>,
+    ports: HashMap<String, usize>,
+}
+
+impl Fleet {
+    pub fn new(devices: Vec<DeviceState>, inventory: InventoryNames, coverage: Coverage) -> Self {
+        let mut devices: IndexMap<String, DeviceState> =
+            devices.into_iter().map(|it| (it.name.clone(), it)).collect();
+        devices.sort_by(|a, _, b, _| natural_order(a, b));
+        let mut names: HashMap<String, Option<String>> = HashMap::new();
+        let listed = inventory.names.iter().map(|name| (name, name));
+        let own = devices.values().filter_map(|it| Some((it.state.facts.hostname.as_ref()?, &it.name)));
+        for (alias, name) in listed.chain(own) {
+            for alias in [alias.to_lowercase(), short(alias)] {
+                names.entry(alias).or_insert_with(|| Some(name.clone())).take_if(|other| other != name);
+            }
+        }
+        // A device's name in the inventory outweighs another's host name.
+        names.extend(inventory.names.iter().map(|name| (name.to_lowercase(), Some(name.clone()))));
+        let (holders, subnets) = Default::default();
+        let mut fleet = Self { devices, names, holders, subnets, coverage, inventory };
+        (0..fleet.devices.len()).for_each(|device| fleet.index_addresses(device));
+        fleet
+    }
+
+    /// Takes in a device that was read after the others.
+    pub fn add(&mut self, device: DeviceState) {
+        if self.get(&device.name).is_none() {
+            let (place, _) = self.devices.insert_full(device.name.clone(), device);
+            self.index_addresses(place);
+        }
+    }
+
+    fn index_addresses(&mut self, device: usize) {
+        for (place, it) in self.devices[device].state.addresses.iter().enumerate() {
+            self.holders.entry(it.address.addr()).or_default().push((device, place));
+            self.subnets.entry(it.address.trunc()).or_default().push((device, place));
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &DeviceState> {
+        self.devices.values()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&DeviceState> {
+        self.devices.get(name)
+    }
+
+    /// The inventory's name for what LLDP or CDP advertises, such as `R2.example.net(FOC123)`.
+    pub fn resolve(&self, advertised: &str) -> Option<&str> {
+        let whole = without_serial(advertised).to_lowercase();
+        if let Some(name) = self.names.get(&whole).or_else(|| self.names.get(&short(&whole))) {
+            return name.as_deref();
+        }
+        let is_cut = whole.chars().count() == CUT_NAME_CHARS;
+        let mut longer =
+            self.names.iter().take_while(|_| is_cut).filter(|(alias, _)| alias.starts_with(&whole));
+        let first = longer.next()?.1;
+        first.as_deref().filter(|_| longer.all(|(_, name)| name == first))
+    }
+
+    /// The port of `far` that hears `near`'s `port`.
+    pub fn port_that_hears<'a>(
+        &self,
+        far: &'a DeviceState,
+        near: &DeviceState,
+        port: &str,
+    ) -> Option<&'a str> {
+        let heard = far.state.neighbors.iter().find(|it| {
+            self.resolve(&it.neighbor) == Some(&near.name)
+                && it.neighbor_interface.as_deref().map(identity) == Some(identity(port))
+        });
+        heard.map(|it| it.interface.as_str())
+    }
+
+    pub fn holders(&self, address: IpAddr) -> impl Iterator<Item = (&DeviceState, &Address)> {
+        self.holders.get(&address).into_iter().flatten().map(|place| self.address_at(*place))
+    }
+
+    pub fn members_of_subnet(&self, address: IpNet) -> impl Iterator<Item = (&DeviceState, &Address)> {
+        self.subnets.get(&address.trunc()).into_iter().flatten().map(|place| self.address_at(*place))
+    }
+
+    fn address_at(&self, (device, place): (usize, usize)) -> (&DeviceState, &Address) {
+        (&self.devices[device], &self.devices[device].state.addresses[place])
+    }
+}
+
+impl DeviceState {
+    pub fn new(name: String, platform: Platform, state: Arc<State>) -> Self {
+        let ports = state.interfaces.iter().enumerate().map(|(place, it)| (identity(&it.interface), place));
+        Self { name, platform, ports: ports.collect(), state }
+    }
+
+    pub fn port(&self, name: &str) -> Option<&Port> {
+        self.ports.get(&identity(name)).map(|&place| &self.state.interfaces[place])
+    }
+
+    /// Without the link-local ones, which every interface may have.
+    pub fn addresses_on<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Address> {
+        let number = name.trim_end_matches(".0").chars().next_back();
+        let may_be = move |it: &&Address| it.interface.trim_end_matches(".0").chars().next_back() == number;
+        self.state
+            .addresses
+            .iter()
+            .filter(may_be)
+            .filter(move |it| is_same(&it.interface, name) && !is_link_local(it.address.addr()))
+    }
+
+    pub fn lag_of(&self, member: &str) -> Option<&str> {
+        let is_it = |name: &String| is_same(name, member);
+        self.state.lags.iter().find(|it| it.member.as_ref().is_some_and(is_it)).map(|it| it.lag.as_str())
+    }
+
+    /// A port-channel's members, or a port itself.
+    pub fn members_of<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let members =
+            self.state.lags.iter().filter(|it| is_same(&it.lag, name)).filter_map(|it| it.member.as_deref());
+        Some(members.collect::<Vec<_>>()).filter(|all| !all.is_empty()).unwrap_or_else(|| vec![name])
+    }
+}

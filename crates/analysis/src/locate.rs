@@ -1,0 +1,311 @@
+//! From an address to the port that its host is plugged into.
+
+use std::collections::{BTreeSet, HashSet};
+use std::net::IpAddr;
+
+use indexmap::IndexMap;
+use netsextant_model::interface::{is_one_of, is_same};
+use netsextant_model::mac::Mac;
+use netsextant_model::state::{ArpEntry, MacEntry, MacKind, Table};
+use netsextant_model::{Platform, names};
+use serde_json::json;
+
+use super::{Conclusion, DeviceState, End, Fleet, counted};
+
+pub const TABLES: [Table; 7] = [
+    Table::Facts,
+    Table::Interfaces,
+    Table::Addresses,
+    Table::Neighbors,
+    Table::Lags,
+    Table::Arp,
+    Table::Mac,
+];
+/// Ports behind which another switch of the same fabric has the host.
+const FABRIC_PORTS: [&str; 7] = ["vxlan", "nve", "vtep", "vni", "esi.", "peer-link", "vpc peer-link"];
+const LOGICAL: [&str; 6] = ["vlan", "irb", "bvi", "bdi", "br", "reth"];
+
+#[derive(Clone, Copy)]
+pub enum Sought {
+    Ip(IpAddr),
+    Mac(Mac),
+}
+
+struct Sighting<'a> {
+    device: &'a DeviceState,
+    entry: &'a MacEntry,
+    /// What that port hears.
+    neighbors: Vec<String>,
+    leads_inward: bool,
+    macs_on_port: usize,
+}
+
+/// Also gives the edge ports that it found.
+pub fn locate(fleet: &Fleet, sought: Sought) -> (Conclusion, Vec<End>) {
+    let mut conclusion = Conclusion::default();
+    let is_sought = |it: &ArpEntry| match sought {
+        Sought::Ip(address) => it.address == address,
+        Sought::Mac(mac) => it.mac == Some(mac),
+    };
+    let arp: Vec<(&DeviceState, &ArpEntry)> = fleet
+        .all()
+        .flat_map(|device| device.state.arp.iter().filter(|it| is_sought(it)).map(move |it| (device, it)))
+        .collect();
+    let mut macs: BTreeSet<Mac> = arp.iter().filter_map(|(_, it)| it.mac).collect();
+    let mut owners: Vec<(&DeviceState, &str)> = Vec::new();
+    match sought {
+        Sought::Ip(address) => {
+            for (device, it) in fleet.holders(address) {
+                conclusion.say(format!(
+                    "{address} is {}'s own address, on {} in vrf {}",
+                    device.name, it.interface, it.vrf
+                ));
+                conclusion.rows.push(
+                    json!({"role": "owner", "device": device.name, "interface": it.interface, "vrf": it.vrf}),
+                );
+                macs.extend(
+                    device.port(&it.interface).and_then(|port| port.mac).filter(|mac| !mac.is_zero()),
+                );
+                owners.push((device, &it.interface));
+            }
+        }
+        Sought::Mac(mac) => {
+            macs.insert(mac);
+            for device in fleet.all() {
+                let ports: Vec<&str> = device
+                    .state
+                    .interfaces
+                    .iter()
+                    .filter(|it| it.mac == Some(mac))
+                    .map(|it| &*it.interface)
+                    .collect();
+                if let Some(first) = ports.first() {
+                    conclusion.say(format!(
+                        "{mac} is {}'s own, on {}",
+                        device.name,
+                        names::list_at_most(&ports, 5)
+                    ));
+                    conclusion.rows.push(
+                        json!({"role": "owner", "device": device.name, "interface": first, "mac": mac}),
+                    );
+                    owners.push((device, first));
+                }
+            }
+        }
+    }
+    if macs.len() > 1 {
+        conclusion.say(format!(
+            "It has {} MACs: a duplicate, a move, or the same address in several VRFs.",
+            macs.len()
+        ));
+    }
+    let mut edges = Vec::new();
+    for mac in &macs {
+        let resolved: Vec<_> = arp.iter().copied().filter(|(_, it)| it.mac == Some(*mac)).collect();
+        edges.extend(follow(fleet, *mac, &resolved, &owners, &mut conclusion));
+    }
+    if let (Sought::Ip(address), true) = (sought, macs.is_empty() && owners.is_empty()) {
+        explain_absence(fleet, address, &arp, &mut conclusion);
+    }
+    if !fleet.coverage.is_complete() {
+        conclusion.say("It may also be in a table that was not read, above.");
+    }
+    (conclusion, edges)
+}
+
+fn follow(
+    fleet: &Fleet,
+    mac: Mac,
+    arp: &[(&DeviceState, &ArpEntry)],
+    owners: &[(&DeviceState, &str)],
+    conclusion: &mut Conclusion,
+) -> Vec<End> {
+    let is_owner = |name: &str| owners.iter().any(|(owner, _)| owner.name == name);
+    let learned = |device| sightings(fleet, device, mac, &is_owner);
+    let (inward, mut edges): (Vec<Sighting>, Vec<Sighting>) =
+        fleet.all().flat_map(learned).partition(|it| it.leads_inward);
+    edges.sort_by_key(|it| it.macs_on_port);
+    let mut found: Vec<End> = edges.iter().map(|it| End::of(it.device, &it.entry.interface)).collect();
+    for (edge, end) in edges.iter().zip(&found) {
+        let Sighting { device, entry, neighbors, macs_on_port, .. } = edge;
+        let may_be_an_uplink =
+            [Table::Neighbors, Table::Lags].into_iter().any(|it| device.state.is_unread(it));
+        let verb = if edges.len() == 1 && !may_be_an_uplink { "is" } else { "may be" };
+        let vlan = entry.vlan.as_ref().map(|vlan| {
+            format!(", {} {vlan}", if vlan.starts_with(char::is_numeric) { "VLAN" } else { "in" })
+        });
+        let vlan = vlan.unwrap_or_default();
+        conclusion.say(format!("{mac} {verb} on {end}{vlan}"));
+        let members = device.members_of(&entry.interface);
+        let description = device.port(&entry.interface).and_then(|port| port.description.as_ref());
+        let details = [
+            (members != [entry.interface.as_str()]).then(|| format!("members {}", members.join(", "))),
+            description.map(|it| format!("described as `{}`", names::excerpt(it, 80))),
+            Some(format!("{} on the port", counted(*macs_on_port, "MAC"))),
+            (entry.kind == MacKind::Static).then(|| "the entry is static".into()),
+        ];
+        conclusion.say_under(details.into_iter().flatten().collect::<Vec<_>>().join("; "));
+        if may_be_an_uplink {
+            conclusion
+                .say_under("what the port leads to could not be read, so it may be a link to another switch");
+        }
+        for neighbor in neighbors.iter().filter(|name| !is_owner(name)) {
+            conclusion.say_under(format!("the port hears {neighbor}, whose MAC table was not read; if that is a switch, the host is behind it"));
+        }
+        conclusion.rows.push(json!({
+            "role": "edge", "device": end.device, "interface": end.interface, "vlan": entry.vlan, "mac": mac,
+            "macs_on_port": macs_on_port, "neighbors": neighbors,
+        }));
+    }
+    if edges.len() > 1 {
+        conclusion.say("Those with the fewest MACs come first. Several are right for a host with several links, or just after a move.");
+    }
+    if edges.is_empty() {
+        found = on_routed_ports(fleet, mac, arp, conclusion);
+    }
+    if found.is_empty() && owners.is_empty() {
+        conclusion.say(match (inward.is_empty(), arp.first()) {
+            (false, _) => format!("{mac} is only on ports that lead to other switches; its own switch was not read, or has aged it out"),
+            (true, Some((device, it))) => format!("{mac} is in no MAC table that was read; to renew it, use ping device={} destination={}", device.name, it.address),
+            (true, None) => format!("{mac} is in no MAC or ARP table that was read"),
+        });
+    }
+    let mut by_address: IndexMap<(IpAddr, &str), Vec<String>> = IndexMap::new();
+    for (device, it) in arp {
+        by_address.entry((it.address, &it.vrf)).or_default().push(format!(
+            "{} {}",
+            device.name,
+            it.interface.as_deref().unwrap_or_default()
+        ));
+        conclusion.rows.push(json!({"role": "arp", "device": device.name, "interface": it.interface, "vrf": it.vrf, "address": it.address, "mac": mac}));
+    }
+    for ((address, vrf), places) in by_address {
+        let places: Vec<&str> = places.iter().map(String::as_str).collect();
+        conclusion
+            .say(format!("ARP: {address} is {mac} in vrf {vrf}, on {}", names::list_at_most(&places, 6)));
+    }
+    let trail: Vec<String> =
+        inward.iter().map(|it| End::of(it.device, &it.entry.interface).to_string()).collect();
+    if !trail.is_empty() {
+        conclusion.say(format!(
+            "also learned between switches, on {}",
+            names::list_at_most(&trail.iter().map(String::as_str).collect::<Vec<_>>(), 10)
+        ));
+    }
+    found
+}
+
+fn sightings<'a>(
+    fleet: &'a Fleet,
+    device: &'a DeviceState,
+    mac: Mac,
+    is_owner: &impl Fn(&str) -> bool,
+) -> Vec<Sighting<'a>> {
+    let is_a_switch =
+        |it: &DeviceState| !is_owner(&it.name) && it.state.mac.iter().any(|entry| entry.kind != MacKind::Own);
+    let sighting = |entry: &'a MacEntry| {
+        let members = device.members_of(&entry.interface);
+        let heard = device
+            .state
+            .neighbors
+            .iter()
+            .filter(|it| members.iter().any(|member| is_same(member, &it.interface)));
+        let neighbors: BTreeSet<&str> =
+            heard.map(|it| fleet.resolve(&it.neighbor).unwrap_or(&it.neighbor)).collect();
+        let on_port: HashSet<Mac> = device
+            .state
+            .mac
+            .iter()
+            .filter(|it| it.interface == entry.interface && it.kind != MacKind::Own)
+            .map(|it| it.mac)
+            .collect();
+        // Without LLDP, a switch shows by its own MACs.
+        let is_behind = |other: &DeviceState| {
+            other.name != device.name
+                && other.state.mac.iter().any(|it| it.mac == mac && it.kind != MacKind::Own)
+                && other
+                    .state
+                    .interfaces
+                    .iter()
+                    .any(|port| port.mac.is_some_and(|own| on_port.contains(&own)))
+        };
+        let leads_inward = is_one_of(&FABRIC_PORTS, &entry.interface)
+            || neighbors.iter().any(|name| fleet.get(name).is_some_and(is_a_switch))
+            || (neighbors.is_empty() && fleet.all().any(is_behind));
+        Sighting {
+            device,
+            entry,
+            neighbors: neighbors.into_iter().map(String::from).collect(),
+            leads_inward,
+            macs_on_port: on_port.len(),
+        }
+    };
+    device.state.mac.iter().filter(|it| it.mac == mac && it.kind != MacKind::Own).map(sighting).collect()
+}
+
+/// A host on a router's own port is in no MAC table.
+fn on_routed_ports(
+    fleet: &Fleet,
+    mac: Mac,
+    arp: &[(&DeviceState, &ArpEntry)],
+    conclusion: &mut Conclusion,
+) -> Vec<End> {
+    let mut found = Vec::new();
+    for (device, entry) in arp.iter().filter(|(device, _)| device.platform != Platform::Linux) {
+        let Some(interface) = entry.interface.as_deref().filter(|name| !is_one_of(&LOGICAL, name)) else {
+            continue;
+        };
+        let end = End::of(device, interface);
+        if found.contains(&end) || device.port(interface).is_some_and(|port| port.mac == Some(mac)) {
+            continue;
+        }
+        let heard = device.state.neighbors.iter().find(|it| is_same(&it.interface, interface));
+        let neighbor = heard.map(|it| fleet.resolve(&it.neighbor).unwrap_or(&it.neighbor));
+        conclusion.say(format!(
+            "{mac} is on or behind {end}, a routed port{}",
+            neighbor.map(|it| format!(" that hears {it}")).unwrap_or_default()
+        ));
+        conclusion
+            .rows
+            .push(json!({"role": "routed", "device": end.device, "interface": end.interface, "mac": mac}));
+        found.push(end);
+    }
+    found
+}
+
+fn explain_absence(
+    fleet: &Fleet,
+    address: IpAddr,
+    unresolved: &[(&DeviceState, &ArpEntry)],
+    conclusion: &mut Conclusion,
+) {
+    conclusion.say(format!("{address} has no MAC in any ARP or neighbour table that was read."));
+    let gateways = fleet.all().flat_map(|device| device.state.addresses.iter().map(move |it| (device, it)));
+    let mut gateways: Vec<_> = gateways.filter(|(_, it)| it.address.contains(&address)).collect();
+    gateways.sort_by_key(|(device, _)| device.platform == Platform::Linux);
+    gateways.truncate(4);
+    for (device, it) in &gateways {
+        let has_asked = unresolved.iter().any(|(asker, _)| asker.name == device.name);
+        let verdict = if has_asked {
+            "asked for it and got no answer"
+        } else if !device.state.knows_all_of(Table::Arp) {
+            "its ARP table could not be read whole"
+        } else {
+            "has no entry: the host is off, or has been silent"
+        };
+        conclusion.say(format!(
+            "{} {} is in its subnet ({}, vrf {}), and {verdict}",
+            device.name,
+            it.interface,
+            it.address.trunc(),
+            it.vrf
+        ));
+    }
+    conclusion.say(match gateways.first() {
+        Some((device, it)) => format!(
+            "next: ping device={} destination={address} vrf={}, then locate again",
+            device.name, it.vrf
+        ),
+        None => "No device that was read has an interface in its subnet. next: trace_path towards it".into(),
+    });
+}

@@ -1,0 +1,188 @@
+use std::sync::Arc;
+
+use netsextant_model::Platform;
+use netsextant_model::state::{Address, FamilyCount, Lag, NextHop, Port, Route, State, Status, Vni};
+
+use super::*;
+
+/// Its peers, each with its count of prefixes; and its routes, each with its next hop.
+fn state(addresses: &[&str], peers: &[(&str, u64)], routes: &[(&str, &str)]) -> State {
+    let vrf = || DEFAULT_VRF.to_owned();
+    let address = |(text, port): (&&str, u8)| Address {
+        vrf: vrf(),
+        interface: format!("eth{port}"),
+        address: text.parse().unwrap(),
+        ..Address::default()
+    };
+    let peer = |&(peer, prefixes): &(&str, u64)| BgpPeer {
+        vrf: vrf(),
+        peer: peer.into(),
+        state: BgpPeer::ESTABLISHED.into(),
+        prefixes: Some(prefixes),
+        ..BgpPeer::default()
+    };
+    let route =
+        |&(prefix, hop): &(&str, &str)| Route {
+            vrf: vrf(),
+            prefix: prefix.parse().unwrap(),
+            protocol: "bgp".into(),
+            next_hops: vec![hop.parse().map_or(NextHop::of(Action::Discard), |it| NextHop {
+                address: Some(it),
+                ..NextHop::default()
+            })],
+            ..Route::default()
+        };
+    State {
+        status: Kind::ALL.map(|kind| (kind.table(), Status::Whole)).into(),
+        addresses: addresses.iter().zip(1..).map(address).collect(),
+        bgp: peers.iter().map(peer).collect(),
+        routes: routes.iter().map(route).collect(),
+        ..State::default()
+    }
+}
+
+fn fleet(states: &[State]) -> Fleet {
+    let device =
+        |(state, name): (&State, &str)| DeviceState::new(name.into(), Platform::Frr, Arc::new(state.clone()));
+    Fleet::new(
+        states.iter().zip(["a", "b", "c"]).map(device).collect(),
+        Default::default(),
+        Default::default(),
+    )
+}
+
+fn lost([first, second, after]: [&[State]; 3], expected: &[&str]) -> Vec<String> {
+    let expected: Vec<_> = expected.iter().map(|it| Expected::parse(it).unwrap()).collect();
+    let verdict = Baseline::new(fleet(first), fleet(second)).judge(&fleet(after), &expected);
+    verdict.losses.into_iter().map(|it| it.entry).collect()
+}
+
+#[test]
+fn what_moved_before_the_change_and_what_only_moved_to_another_hop_are_no_loss() {
+    let (steady, flapping, moved) = (("10.1.0.0/24", "10.0.0.2"), ("10.2.0.0/24", "10.0.0.2"), "10.3.0.0/24");
+    let dropping = ("10.4.0.0/24", "discard");
+    let first = [state(&[], &[], &[steady, (moved, "10.0.0.2"), dropping])];
+    let second = [state(&[], &[("10.0.0.9", 1)], &[steady, flapping, (moved, "10.0.0.2"), dropping])];
+    assert_eq!(lost([&first, &second, &[state(&[], &[], &[steady, (moved, "10.0.0.3")])]], &[]), [""; 0]);
+    let after = [state(&[], &[], &[(moved, "discard")])];
+    assert_eq!(lost([&first, &second, &after], &[]), ["a route 10.1.0.0/24", "a route 10.3.0.0/24"]);
+    assert_eq!(
+        lost([&first, &second, &after], &["a route 10.1.0.7/24", "b route 10.3.0.0/24"]),
+        ["a route 10.3.0.0/24"]
+    );
+    assert_eq!(lost([&first, &second, &after], &["a route * vrf red"]).len(), 2);
+}
+
+#[test]
+fn an_internet_sized_table_is_compared_by_counts_with_a_tolerance() {
+    let edge = |transit, customer| {
+        let large_tables = [("default IPv4".into(), transit + customer)].into();
+        [State { large_tables, ..state(&[], &[("10.0.0.2", transit), ("10.0.0.6", customer)], &[]) }]
+    };
+    let after =
+        |transit, customer| lost([&edge(950_000, 5), &edge(950_100, 5), &edge(transit, customer)], &[]);
+    assert_eq!(after(943_000, 5), [""; 0]);
+    assert_eq!(after(950_000, 4), ["a bgp 10.0.0.6"]);
+    assert_eq!(after(930_000, 5), ["a bgp 10.0.0.2", "a route *"]);
+    assert_eq!(lost([&edge(950_000, 5), &edge(950_100, 5), &edge(0, 5)], &["a bgp 10.0.0.2"]), [""; 0]);
+}
+
+#[test]
+fn a_declared_session_covers_its_far_end_and_the_routes_through_it_and_no_others() {
+    let (far, other) = ("10.9.0.0/24", "10.8.0.0/24");
+    let before = [
+        state(&["10.0.0.0/31", "10.0.1.0/31"], &[("10.0.0.1", 1), ("10.0.1.1", 1)], &[]),
+        state(
+            &["10.0.0.1/31", "10.0.1.1/31", "10.0.2.0/31"],
+            &[("10.0.0.0", 1), ("10.0.1.0", 1)],
+            &[(far, "10.0.0.0"), (other, "10.0.1.0")],
+        ),
+        state(&["10.0.2.1/31"], &[], &[(far, "10.0.2.0"), (other, "10.0.2.0")]),
+    ];
+    let after = before.clone().map(|it| State { bgp: Vec::new(), routes: Vec::new(), ..it });
+    let left = ["a bgp 10.0.1.1", "b bgp 10.0.1.0", "b route 10.8.0.0/24", "c route 10.8.0.0/24"];
+    assert_eq!(lost([&before, &before, &after], &["a bgp 10.0.0.1"]), left);
+}
+
+#[test]
+fn a_declared_route_explains_no_more_of_a_count_than_itself() {
+    let (named, other) = ("10.8.0.0/24", "10.9.0.0/24");
+    let a = |routes: &[_]| state(&["10.0.0.0/31"], &[], routes);
+    let b = |count, routes: &[_]| state(&["10.0.0.1/31"], &[("10.0.0.0", count)], routes);
+    let after = [a(&[]), b(0, &[])];
+    let before = [a(&[(named, "10.1.0.1")]), b(1, &[(named, "10.0.0.0")])];
+    assert_eq!(lost([&before, &before, &after], &["a route 10.8.0.0/24"]), [""; 0]);
+    let before = [a(&[(named, "10.1.0.1")]), b(2, &[(named, "10.0.0.0"), (other, "10.0.0.0")])];
+    assert_eq!(
+        lost([&before, &before, &after], &["a route 10.8.0.0/24"]),
+        ["b bgp 10.0.0.0", "b route 10.9.0.0/24"]
+    );
+
+    let full = |count| State { large_tables: [("default IPv4".into(), count)].into(), ..b(count, &[]) };
+    let (before, after) = ([a(&[(named, "10.1.0.1")]), full(950_000)], [a(&[]), full(10)]);
+    assert_eq!(lost([&before, &before, &after], &["a route 10.8.0.0/24"]), ["b bgp 10.0.0.0", "b route *"]);
+}
+
+#[test]
+fn a_declared_session_does_not_cover_another_peer_on_its_subnet() {
+    let routes = [("10.8.0.0/24", "10.0.0.2"), ("10.9.0.0/24", "10.0.0.3")];
+    let mut before = [state(&["10.0.0.1/24"], &[("10.0.0.2", 1), ("10.0.0.3", 2)], &routes)];
+    before[0].routes.iter_mut().for_each(|route| route.next_hops[0].interface = Some("eth1".into()));
+    let after = [state(&["10.0.0.1/24"], &[("10.0.0.3", 1)], &[])];
+    assert_eq!(lost([&before, &before, &after], &["a bgp 10.0.0.2"]), ["a route 10.9.0.0/24"]);
+}
+
+#[test]
+fn a_port_channel_goes_with_all_of_its_members_and_not_with_one() {
+    let switch = |state| {
+        let port = |name: &str| Port { interface: name.into(), state, ..Port::default() };
+        let member = |name: &str| Lag { lag: "Po1".into(), member: Some(name.into()), ..Lag::default() };
+        let (interfaces, lags) = (["Et1", "Et2", "Po1"].map(port).into(), ["Et1", "Et2"].map(member).into());
+        [State { interfaces, lags, ..self::state(&[], &[], &[]) }]
+    };
+    let (up, down) = (switch(LinkState::Up), switch(LinkState::Down));
+    assert_eq!(lost([&up, &up, &down], &["a link Et1"]), ["a link Et2", "a link Po1"]);
+    assert_eq!(lost([&up, &up, &down], &["a link Et1", "a link Et2"]), [""; 0]);
+    assert_eq!(lost([&up, &up, &down], &["a link Po1"]), [""; 0]);
+}
+
+#[test]
+fn a_table_that_the_device_no_longer_knows_is_lost() {
+    let before = [state(&[], &[("10.0.0.2", 1)], &[])];
+    let mut after = [state(&[], &[], &[])];
+    after[0].status.insert(Kind::Bgp.table(), Status::NotSupported(String::new()));
+    assert_eq!(lost([&before, &before, &after], &[]), ["a bgp 10.0.0.2"]);
+}
+
+#[test]
+fn an_entry_is_read_as_it_is_typed_or_refused_with_its_form() {
+    for (typed, read) in [
+        ("  r1  BGP 2001:DB8:0::1 ", "r1 bgp 2001:db8::1"),
+        ("core 1 route 10.0.0.1 vrf red", "core 1 route 10.0.0.1/32 vrf red"),
+    ] {
+        assert_eq!(Expected::parse(typed).unwrap().to_string(), read);
+    }
+    for typed in
+        ["", "r1", "bgp 10.0.0.1", "r1 eigrp x", "r1 route everything", "r1 link a\u{1b}b", "r1 bgp x vrf $"]
+    {
+        assert!(Expected::parse(typed).is_err(), "{typed}");
+    }
+}
+
+#[test]
+fn any_fall_in_a_family_that_is_only_counted_is_a_loss_and_so_is_a_lost_vtep() {
+    let leaf = |evpn: u64, remote_vteps| State {
+        families: FamilyCount::new(DEFAULT_VRF, "10.0.0.2", "l2VpnEvpn", evpn).into_iter().collect(),
+        vnis: vec![Vni { number: 100, remote_vteps }],
+        ..state(&[], &[("10.0.0.2", 5 + evpn)], &[])
+    };
+    let before = [leaf(40, 3)];
+    let after = |evpn, vteps, expected: &[&str]| lost([&before, &before, &[leaf(evpn, vteps)]], expected);
+    assert_eq!(after(41, 4, &[]), [""; 0]);
+    assert_eq!(after(39, 3, &[]), ["a bgp 10.0.0.2"]);
+    assert_eq!(after(40, 2, &[]), ["a vni 100"]);
+    assert_eq!(after(30, 0, &["a vni 100"]), [""; 0]);
+    assert_eq!(after(40, 0, &["a vni 200"]), ["a vni 100"]);
+    // It moved by two before the change, so it may move by four.
+    assert_eq!(lost([&[leaf(42, 3)], &before, &[leaf(36, 3)]], &[]), [""; 0]);
+}

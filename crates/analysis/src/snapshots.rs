@@ -1,0 +1,127 @@
+//! What changed between two snapshots. What either side lacks is unknown, never unchanged.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use netsextant_model::names::{self, natural_order};
+use netsextant_model::snapshot::Label;
+use netsextant_model::state::{Difference, State, Status, Table, compare, rough_time};
+use netsextant_redact::Masked;
+use netsextant_redact::config_diff::compare_configs;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Conclusion, counted};
+
+pub struct Snapshot {
+    pub label: Label,
+    pub states: BTreeMap<String, DeviceSnapshot>,
+}
+
+/// What a snapshot stores of one device.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct DeviceSnapshot {
+    #[serde(flatten)]
+    pub state: Arc<State>,
+    #[serde(default)]
+    pub config: Option<Masked>,
+    /// It has a configuration, which could not be read.
+    #[serde(default)]
+    pub lacks_config: bool,
+}
+
+/// All that either was meant to hold.
+pub fn devices<'a>(before: &'a Snapshot, after: &'a Snapshot) -> Vec<&'a str> {
+    let of = |it: &'a Snapshot| {
+        let coverage = &it.label.coverage;
+        it.states.keys().chain(coverage.failed.iter().map(|gap| &gap.device)).chain(&coverage.pending)
+    };
+    let mut all = Vec::from_iter(of(before).chain(of(after)).map(String::as_str).collect::<BTreeSet<_>>());
+    all.sort_by(|a, b| natural_order(a, b));
+    all
+}
+
+pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
+    let mut differences: BTreeMap<Table, Vec<(&str, Difference)>> = BTreeMap::new();
+    let (mut configs, mut unchanged, mut changed) = (Vec::new(), Vec::new(), 0);
+    let mut unknown: IndexMap<String, Vec<&str>> = IndexMap::new();
+    let mut only_counted = Vec::new();
+    for device in devices(before, after) {
+        let (Some(old), Some(new)) = (before.states.get(device), after.states.get(device)) else {
+            let side = if before.states.contains_key(device) { after } else { before };
+            unknown.entry(format!("missing from `{}`", side.label.name)).or_default().push(device);
+            continue;
+        };
+        let found: Vec<Difference> =
+            Table::ALL.into_iter().flat_map(|table| compare(&old.state, &new.state, table)).collect();
+        let config =
+            old.config.as_ref().zip(new.config.as_ref()).and_then(|(old, new)| compare_configs(old, new));
+        let (gaps, has_changed) = (gaps(old, new), !found.is_empty() || config.is_some());
+        changed += usize::from(has_changed);
+        let mut doubts: Vec<String> =
+            [before, after].into_iter().filter_map(|side| lateness(side, device)).collect();
+        doubts.extend((!gaps.is_empty()).then(|| format!("not whole on both sides: {}", gaps.join(", "))));
+        if doubts.is_empty() && !has_changed {
+            unchanged.push(device);
+        }
+        doubts.into_iter().for_each(|doubt| unknown.entry(doubt).or_default().push(device));
+        if !old.state.large_tables.is_empty() || !new.state.large_tables.is_empty() {
+            only_counted.push(device);
+        }
+        found.into_iter().for_each(|it| differences.entry(it.table).or_default().push((device, it)));
+        configs.extend(config.map(|lines| (device, lines)));
+    }
+    let count = differences.values().map(Vec::len).sum::<usize>() + configs.len();
+    let mut conclusion =
+        Conclusion { has_findings: count > 0 || !unknown.is_empty(), ..Conclusion::default() };
+    let mut verdict = match count {
+        0 if !unknown.is_empty() => format!("{title}: no difference in what both sides hold."),
+        0 => format!("{title}: no difference."),
+        _ => format!("{title}: {} on {}.", counted(count, "difference"), counted(changed, "device")),
+    };
+    if !only_counted.is_empty() {
+        let devices = names::list_at_most(&only_counted, 10);
+        verdict += &format!(" The large routing tables of {devices} were compared by their size alone.");
+    }
+    conclusion.say(verdict);
+    for (why, devices) in unknown {
+        conclusion.say(format!("unknown: {} ({why})", names::list(&devices)));
+        conclusion.rows.extend(devices.iter().map(|device| json!({"device": device, "table": null, "key": null, "change": format!("unknown: {why}")})));
+    }
+    if count > 0 && !unchanged.is_empty() {
+        conclusion.say(format!("unchanged: {}", names::list(&unchanged)));
+    }
+    configs.iter().for_each(|(device, lines)| tell_config(device, lines, &mut conclusion));
+    for (device, Difference { table, key, change }) in differences.into_values().flatten() {
+        conclusion.say(format!("{}: {change}", format!("{device} {} {key}", table.name()).trim_end()));
+        conclusion.rows.push(json!({"device": device, "table": table.name(), "key": key, "change": change}));
+    }
+    conclusion
+}
+
+fn lateness(side: &Snapshot, device: &str) -> Option<String> {
+    let (delay, name) = (rough_time(side.label.delay_of(device)?), &side.label.name);
+    Some(format!("read up to {delay} after `{name}` was taken, so a change made in that time may not show"))
+}
+
+fn gaps(old: &DeviceSnapshot, new: &DeviceSnapshot) -> Vec<&'static str> {
+    let lacks_the_feature =
+        |state: &State, table| matches!(state.status.get(&table), Some(Status::NotSupported(_)));
+    let is_known = |table: &Table| {
+        [old, new].iter().all(|it| it.state.knows_all_of(*table))
+            || [old, new].iter().all(|it| lacks_the_feature(&it.state, *table))
+    };
+    // Junos prints this in place of what the account may not see.
+    let hides_some = |device: &DeviceSnapshot| {
+        device.config.as_ref().is_some_and(|it| it.as_str().contains("ACCESS-DENIED"))
+    };
+    let config = [old, new].into_iter().any(|it| it.lacks_config || hides_some(it)).then_some("config");
+    Table::ALL.into_iter().filter(|table| !is_known(table)).map(Table::name).chain(config).collect()
+}
+
+fn tell_config(device: &str, lines: &Masked, conclusion: &mut Conclusion) {
+    conclusion.say(format!("{device} config:"));
+    lines.as_str().lines().for_each(|line| conclusion.say_under(line));
+    conclusion.rows.push(json!({"device": device, "table": "config", "key": "", "change": lines}));
+}

@@ -1,0 +1,281 @@
+//! One change, as it is stored.
+
+use netsextant_analysis::losses::{Expected, Loss};
+use netsextant_inventory::View;
+use netsextant_model::caller::Caller;
+use netsextant_model::settings::{Approval, ChangeSettings};
+use netsextant_store::now;
+use serde::{Deserialize, Serialize};
+
+use super::Part;
+use super::comparison::Comparison;
+
+const USUAL_MINUTES: u8 = 5;
+/// Left on a timer, beside the settling time, to read the devices and to confirm.
+const SPARE_SECONDS: u32 = 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Previewed,
+    Approved,
+    Arming,
+    /// It is live, and the device's timer runs.
+    Armed,
+    Confirming,
+    Reverting,
+    Confirmed,
+    Reverted,
+    /// It never became live.
+    Refused,
+    Expired,
+    Unknown,
+    /// Of a whole change: it is confirmed on some of its devices only.
+    Partial,
+}
+
+impl State {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// Nothing has been sent, and something still may be.
+    pub fn is_waiting(self) -> bool {
+        matches!(self, Self::Previewed | Self::Approved)
+    }
+
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Arming | Self::Armed | Self::Confirming | Self::Reverting)
+    }
+}
+
+/// Times are in seconds since 1970.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Change {
+    pub id: String,
+    pub scope: String,
+    /// The first is the canary.
+    pub parts: Vec<Part>,
+    pub expected: Vec<Expected>,
+    /// The previews that it was built from with `add_to`.
+    #[serde(default)]
+    pub extends: Vec<String>,
+    /// Who last asked for it.
+    pub caller: Caller,
+    /// All who previewed a part of it, or asked for it to be applied.
+    pub authors: Vec<Caller>,
+    pub created: i64,
+    pub expires: i64,
+    pub mode: Approval,
+    /// How long each device waits to be confirmed.
+    pub minutes: u8,
+    /// None where the check is only that the devices answer.
+    pub settle_seconds: Option<u32>,
+    pub saves: bool,
+    /// Ties a client's answer to the question that was put.
+    pub challenge: Option<String>,
+    pub approved: Option<Approved>,
+    /// What went wrong.
+    pub reason: String,
+    #[serde(default)]
+    pub reason_names: Names,
+    /// What the check found, once it has passed: for a caller who may see every device, and as data.
+    pub checked: Option<String>,
+    #[serde(default)]
+    pub comparison: Option<Comparison>,
+    /// The first of what the check found lost.
+    pub losses: Vec<Loss>,
+    pub is_cancelled: bool,
+    /// A `write_` call has answered with how it ended.
+    pub is_told: bool,
+}
+
+/// Which devices a sentence may name.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Names {
+    /// Those of the change.
+    Own,
+    Neighbor(String),
+    #[default]
+    Any,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Approved {
+    pub by: String,
+    pub how: Approval,
+    /// Where it was approved as the operator.
+    pub approver: Option<Caller>,
+}
+
+impl Change {
+    pub fn new(id: String, scope: &str, settings: &ChangeSettings, caller: Caller, parts: Vec<Part>) -> Self {
+        let mut change = Self {
+            id,
+            scope: scope.into(),
+            parts,
+            expected: Vec::new(),
+            extends: Vec::new(),
+            authors: vec![caller.clone()],
+            caller,
+            created: now(),
+            expires: now().saturating_add_unsigned(settings.preview_ttl.as_secs()),
+            mode: settings.approval,
+            minutes: USUAL_MINUTES,
+            settle_seconds: settings.settle_seconds,
+            saves: settings.save,
+            challenge: None,
+            approved: None,
+            reason: String::new(),
+            reason_names: Names::Own,
+            checked: None,
+            comparison: None,
+            losses: Vec::new(),
+            is_cancelled: false,
+            is_told: false,
+        };
+        change.minutes = change.minutes.max(change.least_minutes());
+        change
+    }
+
+    pub fn state(&self) -> State {
+        let any = |state: &State| self.parts.iter().any(|part| part.state == *state);
+        let going = [State::Reverting, State::Confirming, State::Armed, State::Arming];
+        if let Some(state) = going.into_iter().find(any) {
+            state
+        } else if self.parts.iter().any(Part::awaits_saving) {
+            State::Confirming
+        } else if any(&State::Confirmed) && self.parts.iter().any(|part| part.state != State::Confirmed) {
+            State::Partial
+        } else {
+            let first = self.parts.first().map_or(State::Refused, |part| part.state);
+            [State::Unknown, State::Reverted].into_iter().find(any).unwrap_or(first)
+        }
+    }
+
+    /// For all of its devices at once.
+    pub fn enter(&mut self, state: State, reason: impl Into<String>) {
+        (self.reason, self.reason_names) = (reason.into(), Names::Own);
+        self.parts.iter_mut().for_each(|part| part.enter(state, ""));
+    }
+
+    /// The canary settles by itself, and then the rest do.
+    pub fn rounds(&self) -> u32 {
+        self.parts.len().min(2) as u32
+    }
+
+    pub fn least_minutes(&self) -> u8 {
+        let seconds = self.rounds() * self.settle_seconds.unwrap_or(0) + SPARE_SECONDS;
+        seconds.div_ceil(60).try_into().unwrap_or(u8::MAX)
+    }
+
+    /// Whether a worker still has something to do or to find out.
+    pub fn is_unsettled(&self) -> bool {
+        self.parts.iter().any(|part| part.is_unsettled() || part.awaits_saving())
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state().is_waiting() || self.is_unsettled()
+    }
+
+    /// The devices whose locks its worker needs, in the order in which all workers take locks.
+    pub fn held_devices(&self) -> Vec<&str> {
+        let holds_all = self.state().is_waiting() || self.state().is_under_way();
+        let held = self.parts.iter().filter(|part| holds_all || part.is_unsettled());
+        let mut devices: Vec<&str> = held.map(|part| part.device.as_str()).collect();
+        devices.sort_unstable();
+        devices
+    }
+
+    /// No other change is made there meanwhile.
+    pub fn blocks(&self, device: &str) -> bool {
+        self.is_unsettled() && self.held_devices().contains(&device)
+    }
+
+    pub fn blocker<'a>(&self, others: &'a [Self]) -> Option<&'a Self> {
+        others.iter().find(|other| self.parts.iter().any(|part| other.blocks(&part.device)))
+    }
+
+    /// It was approved and has ended, and its caller may still be waiting to hear how.
+    pub fn is_news(&self) -> bool {
+        let has_ended = !(self.state().is_waiting() || self.is_unsettled() || self.state() == State::Expired);
+        has_ended && self.approved.is_some() && !self.is_told && now() <= self.expires
+    }
+
+    pub fn add_author(&mut self, caller: &Caller) {
+        if !self.authors.iter().any(|it| it.who == caller.who && it.grant.is_some() == caller.grant.is_some())
+        {
+            self.authors.push(caller.clone());
+        }
+    }
+
+    /// A change is seen whole or not at all.
+    pub fn is_within(&self, view: &View) -> bool {
+        let declared = self.expected.iter().map(|it| &it.device);
+        self.parts.iter().map(|part| &part.device).chain(declared).all(|device| view.covers(device))
+    }
+
+    /// The check reads neighbours whatever the scope. What it found there is told, but not in detail.
+    pub fn told_within(mut self, view: &View) -> Self {
+        if view.is_whole() {
+            return self;
+        }
+        match &self.reason_names {
+            Names::Neighbor(device) if !view.covers(device) => {
+                self.reason = "the check could not read a neighbour outside this token's scope".into();
+            }
+            Names::Any if !self.reason.is_empty() => {
+                self.reason = "its reason is not told under a scope".into()
+            }
+            _ => {}
+        }
+        let count = self.losses.len();
+        self.losses.retain(|loss| view.covers(&loss.device));
+        if self.losses.len() < count {
+            self.reason += ", of which those outside this token's scope are not listed";
+        }
+        // Only the account of a network check can name other devices.
+        if self.settle_seconds.is_some() {
+            let sentence = self.comparison.as_ref().map(|comparison| comparison.sentence(view));
+            self.checked = self.checked.map(|_| sentence.unwrap_or_else(|| "it passed its check".into()));
+        }
+        self
+    }
+
+    /// Why another change must wait for this one.
+    pub fn as_obstacle(&self, view: &View) -> String {
+        match self.is_within(view) {
+            true => self.clone().told_within(view).headline(),
+            false => "a change that reaches outside this token's scope is under way".into(),
+        }
+    }
+
+    /// Drops a preview, or has the worker revert. False if it is too late.
+    pub fn cancel(&mut self, who: &str) -> bool {
+        match self.state() {
+            State::Previewed | State::Approved => self.enter(State::Refused, format!("{who} cancelled it")),
+            _ if self.parts.iter().any(|part| part.is_confirming) => return false,
+            State::Arming | State::Armed | State::Reverting => {}
+            _ => return false,
+        }
+        self.is_cancelled = true;
+        true
+    }
+
+    /// A no to a change is a no to the previews that it was built from. Says whether this is one of them.
+    pub fn share_refusal_of(&mut self, other: &Self) -> bool {
+        if !other.extends.contains(&self.id) || !self.state().is_waiting() {
+            return false;
+        } else if other.is_cancelled {
+            self.enter(State::Refused, format!("it is a part of {}, which was cancelled", other.id));
+            return true;
+        }
+        // After a user has declined it, only the operator can approve.
+        let is_tightened = other.mode > self.mode;
+        if is_tightened {
+            (self.mode, self.challenge) = (other.mode, None);
+        }
+        is_tightened
+    }
+}

@@ -1,0 +1,175 @@
+//! The worker: it holds a change's devices, and gives the machine its ledger, its hands and its check.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use netsextant_access::{AuditedCall, Auditing, Gate};
+use netsextant_collect::{Collector, Window};
+use netsextant_inventory::Inventory;
+use netsextant_model::failure::Failure;
+use netsextant_model::{Device, Error};
+use netsextant_store::audit::Event;
+
+use super::drivers::AnyDriver;
+use super::machine::{ChangeStore, Machine};
+use super::post_check::NetworkCheck;
+use super::{Action, Change, Changes, Part, State, sa};
+
+/// Others hold the lock for a moment, to see whether it is free.
+const WAIT_FOR_LOCK: Duration = Duration::from_secs(1);
+const PANICKED: &str = "netsextant failed, which is a bug; worker.log in the state folder has the details";
+
+struct AuditedLedger<'a> {
+    changes: &'a Changes,
+    audited: &'a AuditedCall,
+    id: &'a str,
+}
+
+impl ChangeStore for AuditedLedger<'_> {
+    fn now(&self) -> i64 {
+        netsextant_store::now()
+    }
+
+    fn update<T>(&self, edit: impl FnOnce(&mut Change) -> T) -> Result<T, Error> {
+        let states =
+            |change: &Change| (change.state(), change.parts.iter().map(|it| it.state).collect::<Vec<_>>());
+        let (change, ((whole, each), outcome)) =
+            self.changes.ledger.update(self.id, |change, _| (states(change), edit(change)))?;
+        for (part, _) in
+            change.parts.iter().zip(each).filter(|(part, was)| part.state != *was && change.parts.len() > 1)
+        {
+            let detail = format!("change {} is {} here", change.id, part.state.name());
+            _ = self.audited.record(Event::Change, Some(&part.device), None, Some(&detail));
+        }
+        if change.state() != whole {
+            _ = self.audited.record(Event::Change, change.sole_device(), None, Some(&change.headline()));
+        }
+        Ok(outcome)
+    }
+}
+
+/// Carries one change through, in a process of its own.
+pub struct Worker<'a> {
+    pub changes: &'a Changes,
+    pub gate: &'a Arc<Gate>,
+    pub inventory: Arc<Inventory>,
+    /// How many devices the check reads at once.
+    pub concurrency: usize,
+}
+
+impl Worker<'_> {
+    /// `started` is called once the devices' locks are held, or one has been found taken.
+    pub async fn run(&self, id: &str, started: impl FnOnce()) -> Result<(), Error> {
+        let work = AssertUnwindSafe(Box::pin(self.carry_through(id, started))).catch_unwind();
+        let outcome = work.await.unwrap_or_else(|_| Err(Error::State(PANICKED.into())));
+        outcome.inspect_err(|error| self.record_worker_failure(id, &error.to_string()))
+    }
+
+    /// In the change and in the audit log, where those can still be written.
+    fn record_worker_failure(&self, id: &str, cause: &str) {
+        let note = |change: &mut Change, _: &[Change]| {
+            if change.is_unsettled() && change.reason.is_empty() {
+                change.reason = format!("its worker stopped before the end: {cause}");
+            }
+        };
+        if let Ok((change, ())) = self.changes.ledger.update(id, note)
+            && let Ok(audited) =
+                self.gate.admit_with(Auditing::BestEffort, &change.caller, "change_worker", Some(id))
+        {
+            _ = audited.record(Event::Failed, change.sole_device(), None, Some(cause));
+        }
+    }
+
+    async fn carry_through(&self, id: &str, started: impl FnOnce()) -> Result<(), Error> {
+        let (changes, mut locks) = (self.changes, Vec::new());
+        for device in changes.ledger.get(id)?.held_devices() {
+            let Some(lock) = changes.locks.lock(device, WAIT_FOR_LOCK).await? else {
+                started();
+                return Ok(());
+            };
+            locks.push(lock);
+        }
+        let (inventory, change) = (&self.inventory, changes.ledger.get(id)?);
+        let auditing = if change.state().is_waiting() {
+            changes.ledger.reserve(&change)?;
+            Auditing::Required
+        } else {
+            Auditing::BestEffort
+        };
+        let audited = self.gate.admit_with(auditing, &change.caller, "change_worker", Some(id))?;
+        let mut devices = Vec::new();
+        for part in &change.parts {
+            devices.push(find(&audited, &inventory, part).await);
+        }
+        let (change, begun) = changes.ledger.update(id, |change, others| {
+            if change.blocker(others).is_some() {
+                None
+            } else {
+                change.begin(&changes.settings, &changes.permits)
+            }
+        })?;
+        started();
+        let store = AuditedLedger { changes, audited: &audited, id };
+        if begun.is_none() && !change.is_unsettled() {
+            return Ok(());
+        } else if let Some(Err(error)) = begun.as_ref().map(|_| record_approval(&audited, &change)) {
+            return store.update(|change| change.enter(State::Refused, error.to_string()));
+        }
+        if let ([Part { action: Action::ClearSa { index, gateway }, .. }], [device]) =
+            (&change.parts[..], &devices[..])
+        {
+            return match (begun, device) {
+                (Some((permit, _)), Ok(device)) => {
+                    sa::clear(&store, &audited, device, &permit, *index, gateway).await
+                }
+                (Some(_), Err(failure)) => {
+                    store.update(|change| change.enter(State::Refused, failure.to_string()))
+                }
+                (None, _) => store.update(|change| {
+                    change.parts[0].give_up(format!("its worker stopped before the end; {}", sa::SHOWS_SPIS));
+                }),
+            };
+        }
+        let stored = || change.parts.iter().filter_map(|part| part.edit().cloned()).collect();
+        let (permit, edits) = begun.map_or_else(|| (None, stored()), |(permit, edits)| (Some(permit), edits));
+        let driver = |(device, edit): (Result<_, Failure>, _)| {
+            Ok(AnyDriver::new(&audited, &changes.ledger, device?, &change, edit))
+        };
+        let machine = Machine::new(&store, &change, devices.into_iter().zip(edits).map(driver).collect());
+        match permit {
+            Some(permit) => {
+                let window = Window::Started(self.concurrency);
+                let collector = Collector { audited: audited.clone(), inventory: inventory.clone(), window };
+                machine.apply(&permit, NetworkCheck::new(collector, &change)).await
+            }
+            None => machine.recover().await,
+        }
+    }
+}
+
+async fn find<'a>(
+    audited: &AuditedCall,
+    inventory: &'a Inventory,
+    part: &Part,
+) -> Result<&'a Device, Failure> {
+    let gone = || Failure::new("it is no longer in the inventory", "have the operator put it back");
+    let host = inventory.host(&part.device).ok_or_else(gone)?;
+    let device = audited.changeable(host, part.edit().and_then(|edit| edit.lines.as_ref()))?;
+    if audited.destination(device).await? != part.destination {
+        return Err(Failure::new("its address, port or user is no longer the preview's", "preview again"));
+    }
+    Ok(device)
+}
+
+fn record_approval(audited: &AuditedCall, change: &Change) -> Result<(), Error> {
+    let detail = format!("{}, {}", change.headline(), change.approver().unwrap_or_default());
+    audited.record(Event::Change, change.sole_device(), None, Some(&detail))?;
+    let record = |device, line: &str| audited.record(Event::Change, device, Some(line), Some(&change.id));
+    for part in &change.parts {
+        let mut lines = part.description.as_str().lines().filter(|line| !line.is_empty());
+        lines.try_for_each(|line| record(Some(&part.device), line))?;
+    }
+    change.expected.iter().try_for_each(|expected| record(None, &format!("expect_loss: {expected}")))
+}

@@ -1,0 +1,15 @@
+//! Asking many devices at once, and reading their state tables. Health, snapshots, paths, lab discovery and the
+//! check of a change all read through the one [`Collector`].
+
+mod collection;
+mod collector;
+pub mod config;
+mod fan_out;
+mod lookup;
+pub mod reader;
+
+pub use crate::collection::{Collection, DeviceAnswer};
+pub use crate::collector::{Collector, StateCollection};
+pub use crate::fan_out::{FanOut, Window};
+pub use crate::lookup::LiveLookup;
+pub use crate::reader::{Reader, Wanted};

@@ -1,0 +1,61 @@
+//! Why a device gave no answer.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// Why a device gave no answer, fit for the model to read.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub cause: String,
+    pub next_step: String,
+    pub kind: FailureKind,
+}
+
+/// The kind of a failure, for callers that give each kind a code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FailureKind {
+    Unreachable,
+    TimedOut,
+    /// Also where a credential was held back, after other devices rejected it.
+    LoginRejected,
+    EnableRejected,
+    HttpStatus,
+    CutShort,
+    TooLarge,
+    NotJson,
+    NotAResult,
+    NoText,
+    NoJsonForm,
+    CommandFailed,
+    /// Only this read failed: another form of it may need no shell.
+    NeedsShell,
+    /// The state folder failed, so nothing was sent.
+    NotRecorded,
+    Other,
+}
+
+impl Failure {
+    pub fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self::of(FailureKind::Other, cause, next_step)
+    }
+
+    pub fn of(kind: FailureKind, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { cause: cause.into(), next_step: next_step.into(), kind }
+    }
+
+    pub fn session_ended() -> Self {
+        Self::new("the session had ended", "try again")
+    }
+
+    pub fn of_state(error: Error) -> Self {
+        Self::of(FailureKind::NotRecorded, error.to_string(), "have the operator check the state folder")
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.cause)?;
+        if self.next_step.is_empty() { Ok(()) } else { write!(f, "; next: {}", self.next_step) }
+    }
+}

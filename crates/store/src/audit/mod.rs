@@ -1,0 +1,122 @@
+//! The audit log: one JSON object a line, appended by every process that shares the state folder.
+
+mod files;
+
+use netsextant_model::Error;
+use netsextant_model::caller::Caller;
+use netsextant_model::names::excerpt;
+use netsextant_redact::{Masked, Origin, Redactor};
+use serde::{Deserialize, Serialize};
+
+pub use self::files::AuditLog;
+
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    /// RFC 3339, in UTC.
+    pub time: String,
+    /// Shared by the records of one call.
+    pub call: String,
+    pub who: String,
+    /// The id of the token that named `who`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+    pub client: String,
+    pub tool: String,
+    pub event: Event,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<Masked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Masked>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Called,
+    Refused,
+    Connecting,
+    /// Written before the command is sent.
+    Sent,
+    Answered,
+    Failed,
+    Cancelled,
+    /// A change entered a state; or, with a command, a line of what was approved.
+    Change,
+}
+
+impl Event {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Called => "called",
+            Self::Refused => "refused",
+            Self::Connecting => "connecting",
+            Self::Sent => "sent",
+            Self::Answered => "answered",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+            Self::Change => "change",
+        }
+    }
+}
+
+/// One call's way to the log.
+pub struct AuditTrail {
+    log: AuditLog,
+    call: String,
+    pub caller: Caller,
+    tool: &'static str,
+}
+
+impl AuditTrail {
+    pub fn new(log: AuditLog, caller: &Caller, tool: &'static str) -> Result<Self, Error> {
+        let caller = Caller {
+            who: excerpt(&caller.who, 64),
+            client: excerpt(&caller.client, 64),
+            grant: caller.grant.clone(),
+        };
+        Ok(Self { log, call: crate::random_id(4)?, caller, tool })
+    }
+
+    pub fn write(
+        &self,
+        event: Event,
+        device: Option<&str>,
+        command: Option<Masked>,
+        detail: Option<Masked>,
+    ) -> Result<(), Error> {
+        let record = Record {
+            time: format!("{:.3}", jiff::Timestamp::now()),
+            call: self.call.clone(),
+            who: self.caller.who.clone(),
+            token: self.caller.token().map(String::from),
+            client: self.caller.client.clone(),
+            tool: self.tool.to_owned(),
+            event,
+            device: device.map(String::from),
+            command,
+            detail,
+        };
+        let append = || {
+            let mut line = serde_json::to_vec(&record)?;
+            line.push(b'\n');
+            self.log.append(&line)
+        };
+        append().map_err(unwritable)
+    }
+
+    /// For our own words and masked text, in which there is nothing to mask.
+    pub fn tell(&self, event: Event, device: Option<&str>, detail: String) -> Result<(), Error> {
+        self.write(event, device, None, Some(Redactor::disabled().mask(detail, Origin::default())))
+    }
+
+    /// Waits until what was written would outlast a power cut.
+    pub fn sync(&self) -> Result<(), Error> {
+        tokio::task::block_in_place(|| self.log.sync()).map_err(unwritable)
+    }
+}
+
+fn unwritable(cause: std::io::Error) -> Error {
+    Error::State(format!("the audit log can't be written, so nothing is sent: {cause}"))
+}

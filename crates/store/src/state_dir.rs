@@ -1,0 +1,117 @@
+//! The state folder, and the names of the files in it.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::{self, Read};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use netsextant_model::Error;
+
+use crate::LazyStore;
+use crate::sqlite::Store;
+
+#[derive(Clone)]
+pub struct StateDir(PathBuf);
+
+impl StateDir {
+    pub fn create(path: PathBuf) -> Result<Self, Error> {
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&path)
+            .map_err(|cause| unusable(&path, &cause))?;
+        // A terminal's process works in another folder.
+        std::path::absolute(&path).map(Self).map_err(|cause| unusable(&path, &cause))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub(crate) fn audit_log(&self) -> PathBuf {
+        self.0.join("audit.jsonl")
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.0.join("store.sqlite")
+    }
+
+    pub fn learned_host_keys(&self) -> PathBuf {
+        self.0.join("known_hosts")
+    }
+
+    /// A store that was never needed is not there, which is no fault.
+    pub fn check_store(&self) -> Result<(), Error> {
+        let store = LazyStore::new(self.store(), Store::open);
+        if store.exists() { store.with(Store::check) } else { Ok(()) }
+    }
+
+    /// The key of this installation's fingerprints, made on first use. One that was lost is not made anew, since
+    /// every secret would then compare as changed. Reading it writes nothing.
+    pub fn fingerprint_key(&self) -> Result<[u8; 32], Error> {
+        let path = self.0.join("fingerprint.key");
+        let lost = |what: &str| {
+            Error::State(format!(
+                "{0} {what}. Restore it from a backup. Or make a new key with `(umask 077; head -c 32 /dev/urandom > {0})`, \
+                 after which every secret in an earlier snapshot compares as changed",
+                path.display()
+            ))
+        };
+        if !path.exists() {
+            // Another process may have made the key, and a snapshot, while we asked the store.
+            if self.has_snapshots() && !path.exists() {
+                return Err(lost("is missing, and the stored snapshots were made with it"));
+            }
+            create_whole(&path, write_new_key).map_err(|cause| unusable(&path, &cause))?;
+        }
+        let mut key = [0; 32];
+        match File::open(&path).and_then(|mut file| file.read_exact(&mut key)) {
+            Ok(()) if key != [0; 32] => Ok(key),
+            Err(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => Err(unusable(&path, &cause)),
+            _ => Err(lost("is empty or damaged")),
+        }
+    }
+
+    fn has_snapshots(&self) -> bool {
+        let bytes = || Store::open(&self.store())?.snapshot_bytes();
+        self.store().exists() && bytes().is_ok_and(|bytes| bytes > 0)
+    }
+}
+
+/// Makes a private file, unless it is there. `fill` works on a draft, so neither a full disk nor a power cut leaves
+/// a file that is half made, and one that is found empty has been damaged.
+pub(crate) fn create_whole<E: From<io::Error>>(
+    path: &Path,
+    fill: impl FnOnce(&Path) -> Result<(), E>,
+) -> Result<(), E> {
+    let turn = private_file().open(path.with_added_extension("lock"))?;
+    turn.lock()?;
+    if path.exists() {
+        return Ok(());
+    }
+    let draft = path.with_added_extension("new");
+    private_file().open(&draft)?.set_len(0)?;
+    fill(&draft)?;
+    private_file().open(&draft)?.sync_all()?;
+    Ok(std::fs::rename(draft, path)?)
+}
+
+fn write_new_key(path: &Path) -> io::Result<()> {
+    let mut key = [0; 32];
+    getrandom::fill(&mut key).map_err(|cause| io::Error::other(cause.to_string()))?;
+    std::fs::write(path, key)
+}
+
+/// Opens for appending, creating a file that only its owner can read.
+pub fn private_file() -> OpenOptions {
+    let mut options = File::options();
+    options.create(true).append(true).mode(0o600);
+    options
+}
+
+fn unusable(path: &Path, cause: &io::Error) -> Error {
+    Error::State(format!(
+        "{} can't be used: {cause} (NETSEXTANT_STATE_DIR picks another folder)",
+        path.display()
+    ))
+}
