@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use netsextant_model::Platform;
+use netsextant_platforms::all_platforms;
 use netsextant_platforms::guard::check;
 
 const FORMAT_WORDS: [&str; 9] =
@@ -10,7 +10,7 @@ const FORMAT_WORDS: [&str; 9] =
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [bytes @ .., choice] = input else { return };
-    let platform = Platform::ALL[usize::from(*choice) % 8];
+    let platform = all_platforms().cycle().nth(usize::from(*choice)).expect("there are platforms");
     let Ok(read) = check(platform, &String::from_utf8_lossy(bytes)) else { return };
     let wire = read.wire();
     assert!(wire.bytes().all(|it| (b' '..=b'~').contains(&it) && !b"<>;?`&!\\".contains(&it)), "{wire}");

@@ -3,6 +3,7 @@
 #![no_main]
 
 use netsextant_platforms::junos::{Question, command};
+use netsextant_redact::{Origin, Redactor};
 use netsextant_transport::netconf::{Decoder, Framing};
 
 /// The messages before any fault, and whether there was one.
@@ -28,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         assert_eq!(messages(framing, bytes, usize::from(*chunk) + 1), messages(framing, bytes, usize::MAX));
     }
     let xml = String::from_utf8_lossy(bytes);
-    command::outline(&xml);
+    command::outline(&Redactor::disabled().mask(xml.to_string(), Origin::default()));
     for question in
         [Question::Routes { destination: None, table: None }, Question::ClusterStatus { group: None }]
     {

@@ -2,11 +2,10 @@
 
 #![no_main]
 
-use netsextant_model::Platform;
 use netsextant_platforms::cli::{
     Dialogue, Echo, Exchange, Greeting, LoginPrompts, Screen, Silence, Step, Stop,
 };
-use netsextant_platforms::profile;
+use netsextant_platforms::{all_platforms, profile};
 
 /// The device's writes are parted by this byte. One part of no bytes is a brief silence, and two a long one.
 const GAP: u8 = 1;
@@ -39,7 +38,10 @@ fn check(exchange: &Exchange, screen: &Screen) -> String {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [bytes @ .., choice] = input else { return };
     let choice = usize::from(*choice);
-    let Some(dialect) = &profile(Platform::ALL[choice % 8]).dialect else { return };
+    let Some(dialect) = &profile(all_platforms().cycle().nth(choice).expect("there are platforms")).dialect
+    else {
+        return;
+    };
     let logins = [
         LoginPrompts::None,
         LoginPrompts::Either { have_username: true },

@@ -10,8 +10,9 @@ use netsextant_redact::{Origin, Redactor};
 const LOGIN: &str = "log-in-7Qx";
 const COMMUNITY: &str = "Zq8wXn3Lv";
 
-static REDACTOR: LazyLock<Redactor> =
-    LazyLock::new(|| Redactor::new([7; 32], Vec::new(), [&Secret::new(LOGIN)]));
+static REDACTOR: LazyLock<Redactor> = LazyLock::new(|| {
+    Redactor::new([7; 32], netsextant_platforms::secret_rules(), Vec::new(), [&Secret::new(LOGIN)])
+});
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let text = String::from_utf8_lossy(input);

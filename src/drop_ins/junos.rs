@@ -7,8 +7,8 @@ use std::time::Duration;
 use netsextant_engine::{Engine, EngineOptions};
 use netsextant_inventory::Network;
 use netsextant_mcp::Offer;
-use netsextant_model::Platform;
 use netsextant_model::settings::{Approval, ChangeSettings, Toolset};
+use netsextant_platforms::known;
 use tokio_util::sync::CancellationToken;
 
 use super::http::{self, Listening};
@@ -70,7 +70,7 @@ fn changes() -> Result<ChangeSettings, String> {
     let mut changes = ChangeSettings {
         approval: Approval::Client,
         settle_seconds: None,
-        unverified_platforms: vec![Platform::Junos],
+        unverified_platforms: vec![known::JUNOS],
         ..ChangeSettings::default()
     };
     if let Some(text) = setting("JUNOSGW_PREVIEW_TTL") {

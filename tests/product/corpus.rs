@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use netsextant_model::Platform;
-use netsextant_model::interface::expand;
 use netsextant_platforms::logs::Log;
-use netsextant_platforms::neighbors;
+use netsextant_platforms::{known, neighbors, profile};
 use netsextant_redact::{Origin, Redactor};
 
 use crate::lab::files_in;
@@ -64,7 +62,7 @@ fn the_secret_lines_of_real_configurations_are_masked_and_no_other_is_altered() 
     assert_eq!(files_in(&folder).len(), SECRET_LINES.len());
     for (name, expected) in SECRET_LINES {
         let text = read(&folder.join(name));
-        let masked = Redactor::new([7; 32], Vec::new(), [])
+        let masked = Redactor::new([7; 32], netsextant_platforms::secret_rules(), Vec::new(), [])
             .mask(text.clone(), Origin { fingerprints: true, ..Origin::default() });
         assert_eq!(masked.as_str().split('\n').count(), text.split('\n').count());
         let mut altered = Vec::new();
@@ -82,7 +80,7 @@ fn the_secret_lines_of_real_configurations_are_masked_and_no_other_is_altered() 
 
 #[test]
 fn real_output_that_holds_no_secret_is_not_altered() {
-    let redactor = Redactor::new([7; 32], Vec::new(), []);
+    let redactor = Redactor::new([7; 32], netsextant_platforms::secret_rules(), Vec::new(), []);
     for folder in ["cli", "platforms/asa/ntc-templates/show_crypto_ipsec_sa"] {
         let Some(folder) = corpus(folder) else { return };
         let paths = recordings(&folder);
@@ -99,11 +97,11 @@ fn real_output_that_holds_no_secret_is_not_altered() {
 fn real_output_is_not_taken_for_a_refusal_and_real_logs_are_understood() {
     let Some(folder) = corpus("cli") else { return };
     let platforms = [
-        ("cisco_ios", Platform::Ios),
-        ("cisco_xr", Platform::IosXr),
-        ("cisco_nxos", Platform::Nxos),
-        ("arista_eos", Platform::Eos),
-        ("juniper_junos", Platform::Junos),
+        ("cisco_ios", known::IOS),
+        ("cisco_xr", known::IOS_XR),
+        ("cisco_nxos", known::NXOS),
+        ("arista_eos", known::EOS),
+        ("juniper_junos", known::JUNOS),
     ];
     for (name, platform) in platforms {
         let dialect = netsextant_platforms::profile(platform).dialect.as_ref().unwrap();
@@ -162,7 +160,7 @@ fn every_lldp_and_cdp_recording_gives_the_expected_neighbours() {
     let paths: Vec<PathBuf> = recordings(&folder).into_iter().filter(is_of_neighbours).collect();
     assert!(paths.len() >= 21);
     for path in paths {
-        let found = neighbors::parse(Platform::Ios, &read(&path))
+        let found = neighbors::parse(&profile(known::IOS).neighbors()[0], &read(&path))
             .unwrap_or_else(|cause| panic!("{}: {cause}", path.display()));
         let expected = records(&path);
         assert_eq!(found.len(), expected.len(), "{}", path.display());
@@ -191,35 +189,6 @@ fn every_lldp_and_cdp_recording_gives_the_expected_neighbours() {
                     path.display()
                 );
             }
-        }
-    }
-}
-
-#[test]
-fn recorded_address_tables_give_the_expected_addresses() {
-    let Some(folder) = corpus("cli") else { return };
-    for (name, platform) in [("cisco_ios", Platform::Ios), ("cisco_xr", Platform::IosXr)] {
-        let paths = recordings(&folder.join(name).join("show_ip_interface_brief"));
-        assert!(!paths.is_empty());
-        for path in paths {
-            let text = read(&path);
-            let outputs = if platform == Platform::Ios { vec!["", &text] } else { vec![&*text] };
-            let found =
-                (netsextant_platforms::profile(platform).address_summary().unwrap().parse)(&outputs).unwrap();
-            let row = |it: &HashMap<String, String>| {
-                (
-                    expand(&it["interface"]),
-                    it["ip_address"].parse().ok(),
-                    it.get("vrf").map_or("default".into(), Clone::clone),
-                )
-            };
-            let mut found: Vec<_> = found.into_iter().map(|it| (it.interface, it.address, it.vrf)).collect();
-            // The recording has this unnumbered interface, which its expected values leave out.
-            if text.contains("mti6 ") {
-                let at = found.iter().position(|(interface, ..)| interface == "mti6").unwrap();
-                assert_eq!(found.remove(at).1, None);
-            }
-            assert_eq!(found, records(&path).iter().map(row).collect::<Vec<_>>(), "{}", path.display());
         }
     }
 }

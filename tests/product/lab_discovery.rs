@@ -34,14 +34,14 @@ Topology candidate:   demo
 topology demo\n";
     assert!(shown.starts_with(summary), "{shown}");
     let expected = [
-        "core1 Te0/0/0/1 <-> edge1 xe-0/0/1",
-        "core1 Te0/0/0/2 <-> spine1 Eth1/1",
-        "core2 Gi0/1 <-> edge1 xe-0/0/2",
-        "core2 Gi0/2 <-> spine1 Eth1/2",
-        "core2 Gig0/3 <-> branch1 Gig0/1",
-        "spine1 Eth1/3 <-> leaf1 Et1",
-        "leaf1 Et2 <-> gw1 eth1",
-        "leaf2 Et1 <-> gw1 eth2",
+        "core1 TenGigE0/0/0/1 <-> edge1 xe-0/0/1",
+        "core1 TenGigE0/0/0/2 <-> spine1 Ethernet1/1",
+        "core2 GigabitEthernet0/1 <-> edge1 xe-0/0/2",
+        "core2 GigabitEthernet0/2 <-> spine1 Ethernet1/2",
+        "core2 GigabitEthernet0/3 <-> branch1 GigabitEthernet0/1",
+        "spine1 Ethernet1/3 <-> leaf1 Ethernet1",
+        "leaf1 Ethernet2 <-> gw1 eth1",
+        "leaf2 Ethernet1 <-> gw1 eth2",
     ];
     assert_eq!(links(&shown), expected);
     assert_holds(
@@ -57,9 +57,11 @@ topology demo\n";
         "terminal length 0",
         "terminal width 511",
         "show version",
+        "show interfaces",
+        "show ip interface",
+        "show ipv6 interface",
+        "show lldp neighbors",
         "show cdp neighbors",
-        "show vrf",
-        "show ip interface brief",
     ];
     assert_eq!(lab.seen("branch1").commands[1..], sent);
     assert_eq!(files_in(&lab.path("logs")).len(), 8);
@@ -80,11 +82,17 @@ fn pair(shape: impl FnOnce(&mut netsextant_sim::Device)) -> Lab {
 
 #[test]
 fn a_merge_keeps_what_it_did_not_find_and_takes_out_the_management_address() {
-    let brief = "Interface IP-Address OK? Method Status Protocol\nGigabitEthernet0/0 10.9.9.9 YES NVRAM up up\n\
-        GigabitEthernet0/1 10.0.0.1 YES NVRAM up up\nGigabitEthernet0/2 unassigned YES NVRAM up up\n";
+    let up = |number| format!("GigabitEthernet0/{number} is up, line protocol is up\n");
+    let addresses = format!(
+        "{}  Internet address is 10.9.9.9/24\n{}  Internet address is 10.0.0.1/31\n  VPN Routing/Forwarding \"red\"\n\
+         {}  Internet protocol processing disabled\n",
+        up(0),
+        up(1),
+        up(2)
+    );
     let lab = pair(|device| {
-        prints(device, "show ip interface brief", brief);
-        prints(device, "show vrf", "  Name  Default RD  Protocols  Interfaces\n  red  1:1  ipv4  Gi0/1\n");
+        prints(device, "show interfaces", [0, 1, 2].map(up).concat());
+        prints(device, "show ip interface", addresses.clone());
         prints(
             device,
             "show cdp neighbors",
@@ -116,7 +124,7 @@ fn a_merge_keeps_what_it_did_not_find_and_takes_out_the_management_address() {
     assert_holds(
         &shown,
         &[
-            "Unresolved neighbors:\n  phone\n    r2 Gig 0/7 -> Port 1 (H P)\n",
+            "Unresolved neighbors:\n  phone\n    r2 GigabitEthernet0/7 -> Port1 (H P)\n",
             "  no interface Gi0/0\n  no interface Gi0/2\n",
         ],
     );

@@ -123,8 +123,8 @@ async fn locks_edits_and_errors(protocols: &str, framing: Framing) {
     let ((mut first, connection), (mut second, _kept)) = (server.connect().await, server.connect().await);
     assert_eq!(first.framing(), framing);
     let lock = steps::lock();
-    assert!((lock.outcome)(&Reply::parse(&call(&mut first, &lock.request).await).unwrap()).is_some());
-    crate::assert_holds(&errors(&mut second, &lock.request).await, &["lock denied"]);
+    assert!(lock.outcome(&Reply::parse(&call(&mut first, lock.request()).await).unwrap()).is_some());
+    crate::assert_holds(&errors(&mut second, lock.request()).await, &["lock denied"]);
     crate::assert_holds(&errors(&mut first, &edit(1, "enabled", "maybe")).await, &["invalid value"]);
     crate::assert_holds(&errors(&mut first, &Tag::new("no-such-request")).await, &["definition not found"]);
 
@@ -138,9 +138,9 @@ async fn locks_edits_and_errors(protocols: &str, framing: Framing) {
 
     // A session that ends frees its lock.
     drop((first, connection));
-    let freed = async { while !errors(&mut second, &lock.request).await.is_empty() {} };
+    let freed = async { while !errors(&mut second, lock.request()).await.is_empty() {} };
     tokio::time::timeout(std::time::Duration::from_secs(60), freed).await.unwrap();
-    assert_eq!(errors(&mut second, &steps::unlock().request).await, "");
+    assert_eq!(errors(&mut second, steps::unlock().request()).await, "");
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -1,7 +1,6 @@
 //! Hosts whose inventory names no platform, and sources that give no host.
 
-use netsextant_model::Platform;
-use netsextant_platforms::recognition;
+use netsextant_platforms::{known, recognition};
 use netsextant_sim::{Access, Network, Os};
 use serde_json::{Value, json};
 
@@ -146,12 +145,12 @@ fn nothing_harmful_reaches_a_device_before_or_after_it_is_recognised() {
 fn every_recorded_version_names_its_platform_and_no_other_os_does() {
     let Some(root) = corpus("") else { return };
     let families = [
-        ("cli/arista_eos", &[Some(Platform::Eos)][..]),
-        ("cli/cisco_ios", &[Some(Platform::Ios), Some(Platform::IosXe)]),
-        ("cli/cisco_nxos", &[Some(Platform::Nxos)]),
-        ("cli/cisco_xr", &[Some(Platform::IosXr)]),
-        ("cli/juniper_junos", &[Some(Platform::Junos)]),
-        ("networks/cumulusfrr_bgp_community", &[Some(Platform::Frr)]),
+        ("cli/arista_eos", &[Some(known::EOS)][..]),
+        ("cli/cisco_ios", &[Some(known::IOS), Some(known::IOS_XE)]),
+        ("cli/cisco_nxos", &[Some(known::NXOS)]),
+        ("cli/cisco_xr", &[Some(known::IOS_XR)]),
+        ("cli/juniper_junos", &[Some(known::JUNOS)]),
+        ("networks/cumulusfrr_bgp_community", &[Some(known::FRR)]),
         ("networks/sros_ospf", &[None]),
         ("platforms/asa", &[None]),
         ("platforms/vrp", &[None]),

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use netsextant_model::Platform;
-use netsextant_platforms::guard;
+use netsextant_platforms::{guard, platform_named};
 use netsextant_sim::Os;
 use regex::Regex;
 use serde_json::{Map, Value, json};
@@ -49,7 +48,7 @@ fn each_has_the_form_of_a_skill_and_names_only_playbooks_that_exist() {
         );
         assert!(found(&head, text).first().is_some_and(|it| it.contains("Use when")), "{name}: its head");
         assert!(skill_name.is_match(name) && text.len() <= MOST_BYTES, "{name}");
-        assert!(platforms_of(text).into_iter().all(|it| Platform::from_alias(it).is_some()), "{name}");
+        assert!(platforms_of(text).into_iter().all(|it| platform_named(it).is_some()), "{name}");
         assert_eq!(found(r"(?m)^## (.+)$", text), SECTIONS, "{name}");
         assert!(
             !text.contains("`show ") || text.split_once("## Sources").unwrap().1.contains("](http"),
@@ -117,7 +116,7 @@ fn every_device_command_passes_the_read_guard_of_its_platforms() {
                 );
                 for command in found("`([^`]+)`", line).into_iter().filter(|it| it.contains(' ')) {
                     let outcome =
-                        guard::check(Platform::from_alias(platform).unwrap(), &command.replace("\\|", "|"));
+                        guard::check(platform_named(platform).unwrap(), &command.replace("\\|", "|"));
                     assert!(outcome.is_ok(), "{name}: {command}: {:?}", outcome.err());
                     checked += 1;
                 }

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::net::IpAddr;
 use std::path::Path;
 
-use netsextant_model::Platform::{self, Eos, Ios, IosXr, Junos, Nxos};
+use netsextant_model::Platform;
 use netsextant_model::mac::Mac;
-use netsextant_model::state::{Action, LinkState, Scope, State, Table, Vrf, cell};
+use netsextant_model::state::{Action, LinkState, Rows, Scope, State, Status, Table, Vrf, cell};
+use netsextant_platforms::known::{EOS, IOS, IOS_XR, JUNOS, NXOS};
 use netsextant_platforms::profile;
 use netsextant_platforms::state::{Parsed, Unread};
 use netsextant_redact::{Origin, Redactor};
@@ -17,60 +18,60 @@ type Record = HashMap<String, String>;
 
 /// Each folder of corpus/cli that is read, with the command of ours that prints that form.
 const READ: [(&str, Platform, &str, Table); 49] = [
-    ("arista_eos/show_interfaces", Eos, "show interfaces", Table::Interfaces),
-    ("arista_eos/show_ip_arp", Eos, "show arp vrf all", Table::Arp),
-    ("arista_eos/show_ip_bgp_summary", Eos, "show ip bgp summary vrf all", Table::Bgp),
-    ("arista_eos/show_ip_ospf_neighbor", Eos, "show ip ospf neighbor vrf all", Table::Ospf),
-    ("arista_eos/show_ip_route", Eos, "show ip route vrf default", Table::Routes),
-    ("arista_eos/show_mac_address-table", Eos, "show mac address-table", Table::Mac),
-    ("arista_eos/show_port-channel_summary", Eos, "show port-channel summary", Table::Lags),
-    ("arista_eos/show_version", Eos, "show version", Table::Facts),
-    ("cisco_ios/show_arp", Ios, "show ip arp", Table::Arp),
-    ("cisco_ios/show_etherchannel_summary", Ios, "show etherchannel summary", Table::Lags),
-    ("cisco_ios/show_interfaces", Ios, "show interfaces", Table::Interfaces),
-    ("cisco_ios/show_ip_arp", Ios, "show ip arp", Table::Arp),
-    ("cisco_ios/show_ip_bgp_summary", Ios, "show ip bgp summary", Table::Bgp),
-    ("cisco_ios/show_ip_bgp_vpnv4_all_neighbors", Ios, "show bgp all neighbors", Table::Bgp),
-    ("cisco_ios/show_ip_interface", Ios, "show ip interface", Table::Addresses),
-    ("cisco_ios/show_ip_ospf_neighbor", Ios, "show ip ospf neighbor", Table::Ospf),
-    ("cisco_ios/show_ip_route", Ios, "show ip route", Table::Routes),
-    ("cisco_ios/show_ipv6_neighbors", Ios, "show ipv6 neighbors", Table::Arp),
-    ("cisco_ios/show_ipv6_route", Ios, "show ipv6 route", Table::Routes),
-    ("cisco_ios/show_mac-address-table", Ios, "show mac address-table", Table::Mac),
-    ("cisco_ios/show_version", Ios, "show version", Table::Facts),
-    ("cisco_nxos/show_interface", Nxos, "show interface", Table::Interfaces),
-    ("cisco_nxos/show_ip_arp", Nxos, "show ip arp vrf all", Table::Arp),
-    ("cisco_nxos/show_ip_bgp_summary", Nxos, "show bgp all summary vrf all", Table::Bgp),
-    ("cisco_nxos/show_ip_bgp_summary_vrf", Nxos, "show bgp all summary vrf all", Table::Bgp),
-    ("cisco_nxos/show_ip_interface", Nxos, "show ip interface vrf all", Table::Addresses),
-    ("cisco_nxos/show_ip_interface_vrf_all", Nxos, "show ip interface vrf all", Table::Addresses),
-    ("cisco_nxos/show_ip_ospf_neighbor", Nxos, "show ip ospf neighbors vrf all", Table::Ospf),
-    ("cisco_nxos/show_ip_route", Nxos, "show ip route vrf default", Table::Routes),
-    ("cisco_nxos/show_mac_address-table", Nxos, "show mac address-table", Table::Mac),
-    ("cisco_nxos/show_port-channel_summary", Nxos, "show port-channel summary", Table::Lags),
-    ("cisco_nxos/show_version", Nxos, "show version", Table::Facts),
-    ("cisco_xr/show_arp", IosXr, "show arp", Table::Arp),
-    ("cisco_xr/show_bgp_instance_all_summary", IosXr, "show bgp instance all all all summary", Table::Bgp),
+    ("arista_eos/show_interfaces", EOS, "show interfaces", Table::Interfaces),
+    ("arista_eos/show_ip_arp", EOS, "show arp vrf all", Table::Arp),
+    ("arista_eos/show_ip_bgp_summary", EOS, "show ip bgp summary vrf all", Table::Bgp),
+    ("arista_eos/show_ip_ospf_neighbor", EOS, "show ip ospf neighbor vrf all", Table::Ospf),
+    ("arista_eos/show_ip_route", EOS, "show ip route vrf default", Table::Routes),
+    ("arista_eos/show_mac_address-table", EOS, "show mac address-table", Table::Mac),
+    ("arista_eos/show_port-channel_summary", EOS, "show port-channel summary", Table::Lags),
+    ("arista_eos/show_version", EOS, "show version", Table::Facts),
+    ("cisco_ios/show_arp", IOS, "show ip arp", Table::Arp),
+    ("cisco_ios/show_etherchannel_summary", IOS, "show etherchannel summary", Table::Lags),
+    ("cisco_ios/show_interfaces", IOS, "show interfaces", Table::Interfaces),
+    ("cisco_ios/show_ip_arp", IOS, "show ip arp", Table::Arp),
+    ("cisco_ios/show_ip_bgp_summary", IOS, "show ip bgp summary", Table::Bgp),
+    ("cisco_ios/show_ip_bgp_vpnv4_all_neighbors", IOS, "show bgp all neighbors", Table::Bgp),
+    ("cisco_ios/show_ip_interface", IOS, "show ip interface", Table::Addresses),
+    ("cisco_ios/show_ip_ospf_neighbor", IOS, "show ip ospf neighbor", Table::Ospf),
+    ("cisco_ios/show_ip_route", IOS, "show ip route", Table::Routes),
+    ("cisco_ios/show_ipv6_neighbors", IOS, "show ipv6 neighbors", Table::Arp),
+    ("cisco_ios/show_ipv6_route", IOS, "show ipv6 route", Table::Routes),
+    ("cisco_ios/show_mac-address-table", IOS, "show mac address-table", Table::Mac),
+    ("cisco_ios/show_version", IOS, "show version", Table::Facts),
+    ("cisco_nxos/show_interface", NXOS, "show interface", Table::Interfaces),
+    ("cisco_nxos/show_ip_arp", NXOS, "show ip arp vrf all", Table::Arp),
+    ("cisco_nxos/show_ip_bgp_summary", NXOS, "show bgp all summary vrf all", Table::Bgp),
+    ("cisco_nxos/show_ip_bgp_summary_vrf", NXOS, "show bgp all summary vrf all", Table::Bgp),
+    ("cisco_nxos/show_ip_interface", NXOS, "show ip interface vrf all", Table::Addresses),
+    ("cisco_nxos/show_ip_interface_vrf_all", NXOS, "show ip interface vrf all", Table::Addresses),
+    ("cisco_nxos/show_ip_ospf_neighbor", NXOS, "show ip ospf neighbors vrf all", Table::Ospf),
+    ("cisco_nxos/show_ip_route", NXOS, "show ip route vrf default", Table::Routes),
+    ("cisco_nxos/show_mac_address-table", NXOS, "show mac address-table", Table::Mac),
+    ("cisco_nxos/show_port-channel_summary", NXOS, "show port-channel summary", Table::Lags),
+    ("cisco_nxos/show_version", NXOS, "show version", Table::Facts),
+    ("cisco_xr/show_arp", IOS_XR, "show arp", Table::Arp),
+    ("cisco_xr/show_bgp_instance_all_summary", IOS_XR, "show bgp instance all all all summary", Table::Bgp),
     (
         "cisco_xr/show_bgp_vrf_all_ipv4_unicast_summary",
-        IosXr,
+        IOS_XR,
         "show bgp vrf all ipv4 unicast summary",
         Table::Bgp,
     ),
-    ("cisco_xr/show_interfaces", IosXr, "show interfaces", Table::Interfaces),
-    ("cisco_xr/show_ip_bgp_summary", IosXr, "show bgp summary", Table::Bgp),
-    ("cisco_xr/show_ip_route", IosXr, "show route ipv4", Table::Routes),
-    ("cisco_xr/show_ipv4_interface", IosXr, "show ipv4 vrf all interface", Table::Addresses),
-    ("cisco_xr/show_ipv6_neighbors", IosXr, "show ipv6 neighbors", Table::Arp),
-    ("cisco_xr/show_ospf_neighbor", IosXr, "show ospf neighbor", Table::Ospf),
-    ("cisco_xr/show_ospf_vrf_all_neighbor", IosXr, "show ospf vrf all neighbor", Table::Ospf),
-    ("cisco_xr/show_version", IosXr, "show version", Table::Facts),
-    ("juniper_junos/show_arp_no-resolve", Junos, "show arp no-resolve", Table::Arp),
-    ("juniper_junos/show_bgp_summary", Junos, "show bgp summary", Table::Bgp),
-    ("juniper_junos/show_ethernet-switching_table", Junos, "show ethernet-switching table", Table::Mac),
-    ("juniper_junos/show_interfaces", Junos, "show interfaces statistics", Table::Interfaces),
-    ("juniper_junos/show_ospf_neighbor", Junos, "show ospf neighbor instance all", Table::Ospf),
-    ("juniper_junos/show_version", Junos, "show version", Table::Facts),
+    ("cisco_xr/show_interfaces", IOS_XR, "show interfaces", Table::Interfaces),
+    ("cisco_xr/show_ip_bgp_summary", IOS_XR, "show bgp summary", Table::Bgp),
+    ("cisco_xr/show_ip_route", IOS_XR, "show route ipv4", Table::Routes),
+    ("cisco_xr/show_ipv4_interface", IOS_XR, "show ipv4 vrf all interface", Table::Addresses),
+    ("cisco_xr/show_ipv6_neighbors", IOS_XR, "show ipv6 neighbors", Table::Arp),
+    ("cisco_xr/show_ospf_neighbor", IOS_XR, "show ospf neighbor", Table::Ospf),
+    ("cisco_xr/show_ospf_vrf_all_neighbor", IOS_XR, "show ospf vrf all neighbor", Table::Ospf),
+    ("cisco_xr/show_version", IOS_XR, "show version", Table::Facts),
+    ("juniper_junos/show_arp_no-resolve", JUNOS, "show arp no-resolve", Table::Arp),
+    ("juniper_junos/show_bgp_summary", JUNOS, "show bgp summary", Table::Bgp),
+    ("juniper_junos/show_ethernet-switching_table", JUNOS, "show ethernet-switching table", Table::Mac),
+    ("juniper_junos/show_interfaces", JUNOS, "show interfaces statistics", Table::Interfaces),
+    ("juniper_junos/show_ospf_neighbor", JUNOS, "show ospf neighbor instance all", Table::Ospf),
+    ("juniper_junos/show_version", JUNOS, "show version", Table::Facts),
 ];
 
 /// Why a recording is left out, by a part of its path.
@@ -92,26 +93,24 @@ pub fn parse(platform: Platform, command: &str, text: &str) -> Result<Parsed, Un
     let scopes = ["default", "red"]
         .map(|vrf| [false, true].map(|is_v6| Scope { vrf: Vrf::parse(vrf).unwrap(), is_v6 }))
         .concat();
-    let for_routes =
-        scopes.iter().flat_map(|scope| [(tables.routes)(scope, None), (tables.route_count)(scope)]);
-    let parts = Table::ALL.into_iter().flat_map(|table| (tables.parts)(table, &scopes)).chain(for_routes);
-    let parts = parts.chain(tables.vrfs.map(|list| list()));
-    let way = parts.flat_map(|part| part.ways).find(|way| way.read.wire().ends_with(command));
-    let masked =
-        Redactor::new([7; 32], Vec::new(), []).mask(text.into(), Origin { command, ..Origin::default() });
-    way.unwrap_or_else(|| panic!("{platform} is never sent `{command}`")).parse(masked.as_str())
+    let mut commands = tables.commands(&scopes).into_iter().map(|(_, command)| command);
+    let sent = commands.find(|it| it.read.wire().ends_with(command));
+    let masked = Redactor::new([7; 32], netsextant_platforms::secret_rules(), Vec::new(), [])
+        .mask(text.into(), Origin { command, ..Origin::default() });
+    sent.unwrap_or_else(|| panic!("{platform} is never sent `{command}`")).parse(masked.as_str())
 }
 
 /// The table as get_state would show it, with single spaces.
 #[track_caller]
 pub fn shown(platform: Platform, command: &str, table: Table, text: &str) -> Vec<String> {
-    let Parsed { mut state, skipped, .. } = parse(platform, command, text).unwrap();
+    let Parsed { mut rows, skipped, .. } = parse(platform, command, text).unwrap();
     assert_eq!(skipped, [""; 0], "{command}");
-    state.tidy(platform);
+    rows.tidy(&profile(platform).naming);
+    let state = State::new(rows, [(table, Status::Complete(()))].into(), [0; 2]);
     let line = |row: &serde_json::Map<_, _>| {
         row.values().map(cell).filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ")
     };
-    state.rows(table).iter().map(line).collect()
+    state.columns(table).iter().map(line).collect()
 }
 
 /// The files name their fields in several ways.
@@ -154,16 +153,16 @@ fn expected(platform: Platform, table: Table, it: &Record) -> Vec<String> {
                 list(it, "hardware platform model").first()
             )]
         }
-        Table::Interfaces if platform == Junos && get("interface").contains('.') => Vec::new(),
+        Table::Interfaces if platform == JUNOS && get("interface").contains('.') => Vec::new(),
         Table::Interfaces => {
             let all = format!("{} {} {}", get("link_status"), get("protocol_status"), get("admin_state"))
                 .to_lowercase();
             let is_shut = all.contains("administratively")
-                || (platform == Nxos
+                || (platform == NXOS
                     && get("admin_state").starts_with("down")
                     && !get("interface").starts_with("Vlan"));
             let state = LinkState::of(!is_shut, all.starts_with("up") && !all.contains("down"));
-            let mac = if platform == Junos { String::new() } else { mac() };
+            let mac = if platform == JUNOS { String::new() } else { mac() };
             let mtu = get("mtu").parse::<u32>().ok();
             vec![format!(
                 "{} {state:?} {} {mac} {} {} {}",
@@ -262,9 +261,9 @@ fn expected(platform: Platform, table: Table, it: &Record) -> Vec<String> {
     }
 }
 
-fn found(platform: Platform, table: Table, state: &State, has: impl Fn(&str) -> bool) -> Vec<String> {
+fn found(platform: Platform, table: Table, state: &Rows, has: impl Fn(&str) -> bool) -> Vec<String> {
     let told = |key: &str, value: String| if has(key) { value } else { String::new() };
-    let facts = &state.facts;
+    let facts = state.facts.first().cloned().unwrap_or_default();
     match table {
         Table::Facts => {
             // We keep `Nexus9000` before the model, as the device does.
@@ -280,7 +279,7 @@ fn found(platform: Platform, table: Table, state: &State, has: impl Fn(&str) -> 
         Table::Interfaces => Vec::from_iter(state.interfaces.iter().map(|it| {
             let tag = if it.interface.contains('.') { 4 } else { 0 };
             let mtu = it.mtu.map(|mtu| {
-                mtu + if matches!(platform, IosXr | Junos) && it.mac.is_some() { 14 + tag } else { 0 }
+                mtu + if matches!(platform, IOS_XR | JUNOS) && it.mac.is_some() { 14 + tag } else { 0 }
             });
             let errors =
                 [told("input_errors", text(&it.in_errors)), told("output_errors", text(&it.out_errors))]
@@ -307,8 +306,10 @@ fn found(platform: Platform, table: Table, state: &State, has: impl Fn(&str) -> 
             )
         })),
         Table::Bgp => Vec::from_iter(state.bgp.iter().map(|it| {
-            let outcome =
-                it.prefixes.filter(|_| !has("bgp_state")).map_or(it.state.clone(), |count| count.to_string());
+            let outcome = it
+                .prefixes
+                .filter(|_| !has("bgp_state"))
+                .map_or(it.state.to_string(), |count| count.to_string());
             format!("{} {} {} {outcome}", it.vrf, it.peer, it.remote_as.unwrap_or(0))
         })),
         Table::Ospf => state
@@ -392,7 +393,7 @@ fn differences(path: &Path, platform: Platform, command: &str, table: Table) -> 
     let records = records(path);
     let mut theirs: Vec<String> =
         records.iter().flat_map(|record| expected(platform, table, record)).collect();
-    let mut ours = found(platform, table, &parsed.state, |key| records.iter().any(|it| it.contains_key(key)));
+    let mut ours = found(platform, table, &parsed.rows, |key| records.iter().any(|it| it.contains_key(key)));
     ours.retain(|row| theirs.iter().position(|it| it == row).map(|place| theirs.remove(place)).is_none());
     let marked = |mark: &str, rows: Vec<String>| {
         rows.iter().map(|row| format!("{mark} {}", row.trim_end())).collect::<Vec<_>>()

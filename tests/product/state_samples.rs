@@ -1,9 +1,9 @@
 //! Forms of which we have no recording. These samples are our own, written after public ones.
 
-use netsextant_model::Platform::{self, Eos, Frr, Ios, IosXr, Junos, Linux, Nxos};
 use netsextant_model::state::{Scope, Table};
-use netsextant_platforms::profile;
+use netsextant_platforms::known::{EOS, FRR, IOS, IOS_XR, JUNOS, LINUX, NXOS};
 use netsextant_platforms::state::Unread;
+use netsextant_platforms::{all_platforms, profile};
 use serde_json::json;
 
 use crate::state_recordings::{parse, shown};
@@ -20,7 +20,7 @@ fn joined(mut one: serde_json::Value, other: serde_json::Value) -> serde_json::V
 #[test]
 fn nxos_json_with_its_lists_of_one_and_numbers_as_text() {
     let rows = |command: &str, name, value: serde_json::Value| {
-        shown(Nxos, &format!("{command} | json"), name, &value.to_string())
+        shown(NXOS, &format!("{command} | json"), name, &value.to_string())
     };
     let facts = json!({"host_name": "n1", "chassis_id": "Nexus9000 C9300v Chassis", "nxos_ver_str": "10.2(5)", "proc_board_id": "9AB",
         "kern_uptm_days": "1", "kern_uptm_hrs": 0, "kern_uptm_mins": 0, "kern_uptm_secs": 5});
@@ -97,41 +97,41 @@ fn ipv6_and_vrfs_in_text() {
         Global unicast address(es):\n    2001:DB8::1, subnet is 2001:DB8::/64\n  Joined group address(es):\n    FF02::1\n  MTU is 1500 bytes\n  \
         VPN Routing/Forwarding \"red\"\n";
     assert_eq!(
-        shown(Ios, "show ipv6 interface", Table::Addresses, ios),
+        shown(IOS, "show ipv6 interface", Table::Addresses, ios),
         ["red Vlan9 fe80::1/64 up 1500", "red Vlan9 2001:db8::1/64 up 1500"]
     );
     let nxos = "IPv6 Interface Status for VRF \"red\"\nVlan9, Interface status: protocol-down/link-down/admin-down, iod: 9\n  IPv6 address: \n    \
         2001:db8::1/48 [VALID]\n  IPv6 subnet:  2001:db8::/48\n  IPv6 link-local address: fe80::1 (default) [VALID]\n  IPv6 MTU: 9000 (using link MTU)\n";
     assert_eq!(
-        shown(Nxos, "show ipv6 interface vrf all", Table::Addresses, nxos),
+        shown(NXOS, "show ipv6 interface vrf all", Table::Addresses, nxos),
         ["red Vlan9 2001:db8::1/48 shut 9000", "red Vlan9 fe80::1/64 shut 9000"]
     );
     let wrapped = "Neighbor        Spk    AS MsgRcvd MsgSent   TblVer  InQ OutQ  Up/Down  St/PfxRcd\n2001:db8:aaaa:bbbb::2\n                  \
         0 65002      10      10        4    0    0 00:01:00 Idle (Admin)\n";
     assert_eq!(
-        shown(IosXr, "show bgp all all summary", Table::Bgp, wrapped),
+        shown(IOS_XR, "show bgp all all summary", Table::Bgp, wrapped),
         ["default 2001:db8:aaaa:bbbb::2 65002 shut 60"]
     );
     let v3 = "            OSPFv3 Router with ID (1.1.1.1) (Process ID 1)\n\nNeighbor ID     Pri   State           Dead Time   Interface ID    Interface\n\
         2.2.2.2           1   EXSTART/DR      00:00:35    3               GigabitEthernet0/1\n";
     assert_eq!(
-        shown(Ios, "show ipv6 ospf neighbor", Table::Ospf, v3),
+        shown(IOS, "show ipv6 ospf neighbor", Table::Ospf, v3),
         ["default 3 GigabitEthernet0/1 2.2.2.2 exstart"]
     );
     let entry = "Routing entry for 2001:DB8:9::/48\n  Known via \"ospf 1\", distance 110, metric 2, type intra area\n  Route count is 2/2, share count 0\n  \
         Routing paths:\n    FE80::2, GigabitEthernet0/1\n      Last updated 00:10:02 ago\n    FE80::3, GigabitEthernet0/2\n      Last updated 00:10:02 ago\n";
     let both = "default 2001:db8:9::/48 ospf 110 2 GigabitEthernet0/1 fe80::2, GigabitEthernet0/2 fe80::3";
-    assert_eq!(shown(Ios, "show ipv6 route", Table::Routes, entry), [both]);
+    assert_eq!(shown(IOS, "show ipv6 route", Table::Routes, entry), [both]);
     let vpn = "Routing Table: red\nRouting entry for 10.9.0.0/16\n  Known via \"bgp 1\", distance 200, metric 0, type internal\n  \
         Last update from 10.255.0.9 1d02h ago\n  Routing Descriptor Blocks:\n  * 10.255.0.9 (default), from 10.255.0.1, 1d02h ago\n      \
         Route metric is 0, traffic share count is 1\n      MPLS label: 25\n";
     assert_eq!(
-        shown(Ios, "show ip route vrf red", Table::Routes, vpn),
+        shown(IOS, "show ip route vrf red", Table::Routes, vpn),
         ["red 10.9.0.0/16 bgp 200 0 tunnel 10.255.0.9 in vrf default"]
     );
     let v3 = "ID               Interface              State     Pri   Dead\n2.2.2.2          ge-0/0/1.0             Full      128     35\n  Neighbor-address fe80::2\n";
     assert_eq!(
-        shown(Junos, "show ospf3 neighbor instance all", Table::Ospf, v3),
+        shown(JUNOS, "show ospf3 neighbor instance all", Table::Ospf, v3),
         ["default 3 ge-0/0/1.0 2.2.2.2 full"]
     );
 }
@@ -147,16 +147,16 @@ fn bonds_vlans_and_vrfs_of_linux() {
         member("e3", "DOWN", &[])
     ])
     .to_string();
-    let lags = &(profile(Frr).tables.parts)(Table::Lags, &[])[0].ways[0].parse(&links).unwrap().state.lags;
+    let lags = &profile(FRR).tables.sources(Table::Lags, &[])[0].commands[0].parse(&links).unwrap().rows.lags;
     assert_eq!(
-        lags.iter().map(|it| it.member_state.clone().unwrap()).collect::<Vec<_>>(),
+        lags.iter().map(|it| it.member_state.as_ref().unwrap().name()).collect::<Vec<_>>(),
         ["bundled", "not-bundled", "down"]
     );
     let vlans = json!([{"ifname": "e1", "vlans": [{"vlan": 9, "vlanEnd": 10}]}, {"ifname": "e2", "vlans": [{"vlan": 10}]}]).to_string();
-    assert_eq!(shown(Frr, "bridge -json vlan show", Table::Vlans, &vlans), ["9 e1", "10 e1, e2"]);
+    assert_eq!(shown(FRR, "bridge -json vlan show", Table::Vlans, &vlans), ["9 e1", "10 e1, e2"]);
     let link = json!([{"ifname": "e1", "flags": ["UP"], "master": "red", "linkinfo": {"info_slave_kind": "vrf"}, "addr_info": [{"local": "10.0.0.1", "prefixlen": 24}]}]);
     assert_eq!(
-        shown(Linux, "ip -json -details address", Table::Addresses, &link.to_string()),
+        shown(LINUX, "ip -json -details address", Table::Addresses, &link.to_string()),
         ["red e1 10.0.0.1/24 down"]
     );
 }
@@ -164,35 +164,38 @@ fn bonds_vlans_and_vrfs_of_linux() {
 #[test]
 fn a_feature_that_is_off_is_told_from_a_surprise() {
     for (platform, command, text) in [
-        (Ios, "show bgp all neighbors", "% BGP not active\n"),
-        (Linux, "grep -c '^[^[:space:]]'; true", "Error: argument \"red\" is wrong: Invalid VRF\n\n0\n"),
-        (Ios, "show ip route vrf red", "% IP routing table red does not exist\n"),
+        (IOS, "show bgp all neighbors", "% BGP not active\n"),
+        (LINUX, "grep -c '^[^[:space:]]'; true", "Error: argument \"red\" is wrong: Invalid VRF\n\n0\n"),
+        (IOS, "show ip route vrf red", "% IP routing table red does not exist\n"),
         (
-            IosXr,
+            IOS_XR,
             "show bgp all all summary",
             "Mon Jan  2 16:12:20.544 UTC\n% BGP instance 'default' not active\n",
         ),
-        (Eos, "show ip bgp summary vrf all | json", "{\"errors\": [\"BGP inactive\"]}"),
+        (EOS, "show ip bgp summary vrf all | json", "{\"errors\": [\"BGP inactive\"]}"),
     ] {
         assert!(matches!(parse(platform, command, text), Err(Unread::NotConfigured(_))), "{text}");
     }
     // No parser may take words that it has never seen for an empty table.
-    for platform in Platform::ALL {
+    for platform in all_platforms() {
         let (tables, scope) = (&profile(platform).tables, Scope::default());
-        let parts = Table::ALL.into_iter().flat_map(|table| {
-            (tables.parts)(table, &[Scope::default(), Scope { is_v6: true, ..scope.clone() }])
+        let sources = Table::ALL.into_iter().flat_map(|table| {
+            tables.sources(table, &[Scope::default(), Scope { is_v6: true, ..scope.clone() }])
         });
-        let parts = parts.chain([(tables.routes)(&scope, None), (tables.route_count)(&scope)]);
-        for way in parts.flat_map(|part| part.ways).filter(|way| !way.read.wire().contains("/speed")) {
+        let sources = sources.chain([(tables.routes)(&scope, None), (tables.route_count)(&scope)]);
+        for command in sources
+            .flat_map(|source| source.commands)
+            .filter(|command| !command.read.wire().contains("/speed"))
+        {
             for text in [
                 "The process is busy; try later.",
                 "<oops>busy</oops>",
                 "{\"busy\": {\"since\": {\"a\": 1}}}",
             ] {
                 assert!(
-                    matches!(way.parse(text), Err(Unread::NotUnderstood(_))),
+                    matches!(command.parse(text), Err(Unread::NotUnderstood(_))),
                     "{platform} `{}` took `{text}`",
-                    way.read.wire()
+                    command.read.wire()
                 );
             }
         }
@@ -208,13 +211,13 @@ fn no_damage_to_a_recording_makes_a_parser_panic() {
         .map(|path| crate::corpus::read(path).chars().take(1500).collect())
         .collect();
     let mut understood = 0;
-    for platform in [Ios, IosXr, Nxos, Junos] {
+    for platform in [IOS, IOS_XR, NXOS, JUNOS] {
         let (tables, scope) = (&profile(platform).tables, Scope::default());
-        let parts = Table::ALL
+        let sources = Table::ALL
             .into_iter()
-            .flat_map(|table| (tables.parts)(table, std::slice::from_ref(&scope)))
+            .flat_map(|table| tables.sources(table, std::slice::from_ref(&scope)))
             .chain([(tables.routes)(&scope, None)]);
-        for way in parts.flat_map(|part| part.ways) {
+        for command in sources.flat_map(|source| source.commands) {
             for text in &texts {
                 let damaged = |word: &str| {
                     random
@@ -228,7 +231,7 @@ fn no_damage_to_a_recording_makes_a_parser_panic() {
                         .to_owned()
                 };
                 understood += usize::from(
-                    way.parse(&text.split_inclusive(' ').map(damaged).collect::<String>()).is_ok(),
+                    command.parse(&text.split_inclusive(' ').map(damaged).collect::<String>()).is_ok(),
                 );
             }
         }
@@ -252,8 +255,8 @@ fn a_junos_backup_hop_is_left_out_and_a_route_with_no_hop_is_counted() {
         route("10.1.0.0/24", &hops.concat()),
         route("10.2.0.0/24", "")
     );
-    let parsed = parse(Junos, "table inet.0 active-path | display xml", &reply).unwrap();
-    let hops = parsed.state.routes.iter().flat_map(|route| &route.next_hops);
+    let parsed = parse(JUNOS, "table inet.0 active-path | display xml", &reply).unwrap();
+    let hops = parsed.rows.routes.iter().flat_map(|route| &route.next_hops);
     assert_eq!(
         hops.map(|hop| hop.address.unwrap().to_string()).collect::<Vec<_>>(),
         ["10.0.0.1", "10.0.0.3"]

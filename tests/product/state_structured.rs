@@ -1,7 +1,7 @@
 //! Every JSON or XML recording that bears on a state table.
 
-use netsextant_model::Platform::{Eos, Junos};
 use netsextant_model::state::Table;
+use netsextant_platforms::known::{EOS, JUNOS};
 use netsextant_platforms::state::Unread;
 
 use crate::corpus::{corpus, read};
@@ -277,7 +277,7 @@ fn every_json_and_xml_recording_gives_its_rows() {
         if text.starts_with('[') {
             text = serde_json::from_str::<serde_json::Value>(&text).unwrap()[0].to_string();
         }
-        let rows = shown(if name.starts_with("eos") { Eos } else { Junos }, command, table, &text);
+        let rows = shown(if name.starts_with("eos") { EOS } else { JUNOS }, command, table, &text);
         if rows.len() != count || !(row.is_empty() || rows.iter().any(|it| it == row)) {
             wrong.push(format!("{name}: {} rows, such as {:?}", rows.len(), &rows[..rows.len().min(4)]));
         }
@@ -298,7 +298,7 @@ fn every_json_and_xml_recording_gives_its_rows() {
 fn a_reply_with_no_rows_is_never_an_empty_table() {
     let Some(folder) = corpus("devices") else { return };
     let junos = |command: &str, name: &str| {
-        parse(Junos, &format!("{command} | display xml"), &read(&folder.join("junos").join(name)))
+        parse(JUNOS, &format!("{command} | display xml"), &read(&folder.join("junos").join(name)))
     };
     let off = |words: &str| Some(Unread::NotConfigured(words.into()));
     assert_eq!(
@@ -318,7 +318,7 @@ fn a_reply_with_no_rows_is_never_an_empty_table() {
     assert_eq!(summary.unwrap().route_count, 7);
     // Its neighbours name their ports by MAC, so the detail has to be asked for.
     assert!(
-        parse(Eos, "show lldp neighbors | json", &read(&folder.join("eos/napalm/show_lldp_neighbors.json")))
+        parse(EOS, "show lldp neighbors | json", &read(&folder.join("eos/napalm/show_lldp_neighbors.json")))
             .is_err()
     );
 }

@@ -1,7 +1,8 @@
 //! Recorded lists of VRFs, and of EOS's sessions in all VRFs. The expected values are model-labelled.
 
-use netsextant_model::Platform::{self, Eos, Ios, IosXr, Junos, Nxos};
+use netsextant_model::Platform;
 use netsextant_model::state::Table;
+use netsextant_platforms::known::{EOS, IOS, IOS_XR, JUNOS, NXOS};
 use netsextant_platforms::state::Parsed;
 
 use crate::corpus::{corpus, read, recordings};
@@ -19,30 +20,30 @@ fn understood(platform: Platform, command: &str, text: &str) -> Parsed {
 fn each_platforms_list_gives_its_routing_tables() {
     let Some(folder) = corpus("") else { return };
     for (platform, command, file, expected) in [
-        (Ios, "show vrf", "cli/cisco_ios/show_vrf/cisco_ios_show_vrf02.raw", "MANAGEMENT"),
-        (Ios, "show vrf", "networks/cisco_xr_ios_vpnv4/show/CE1/show_vrf.txt", "management"),
+        (IOS, "show vrf", "cli/cisco_ios/show_vrf/cisco_ios_show_vrf02.raw", "MANAGEMENT"),
+        (IOS, "show vrf", "networks/cisco_xr_ios_vpnv4/show/CE1/show_vrf.txt", "management"),
         (
-            Nxos,
+            NXOS,
             "show vrf",
             "networks/nxos_evpn_l3vni/show/NX-1/show_vrf.txt",
             "TENANT-777 default management",
         ),
-        (Eos, "show vrf", "cli/arista_eos/show_vrf/arista_eos_show_vrf_2.raw", "red blue"),
-        (Eos, "show vrf | json", "devices/eos/napalm/show_vrf.json", "foo default"),
+        (EOS, "show vrf", "cli/arista_eos/show_vrf/arista_eos_show_vrf_2.raw", "red blue"),
+        (EOS, "show vrf | json", "devices/eos/napalm/show_vrf.json", "foo default"),
         (
-            IosXr,
+            IOS_XR,
             "show vrf all detail",
             "cli/cisco_xr/show_vrf_all_detail/cisco_xr_show_vrf_all_detail.raw",
             "red blue green purple brown vrf-test",
         ),
         (
-            Junos,
+            JUNOS,
             "show route summary | display xml",
             "devices/junos/vsrx/standalone.get-route-summary-information.xml",
             "mgmt_junos",
         ),
     ] {
-        let tables = understood(platform, command, &read(&folder.join(file))).state.routing_tables;
+        let tables = understood(platform, command, &read(&folder.join(file))).rows.details.routing_tables;
         let name = |(vrf, is_v6): (String, bool)| if is_v6 { vrf + "/IPv6" } else { vrf };
         assert_eq!(tables.into_iter().map(name).collect::<Vec<_>>().join(" "), expected, "{file}");
     }
@@ -54,15 +55,15 @@ fn every_recorded_list_is_understood() {
     let mut count = 0;
     for path in [files_in(&folder.join("networks")), recordings(&folder.join("cli"))].concat() {
         let (platform, command) = match path.file_name().unwrap().to_str().unwrap() {
-            name if name.starts_with("arista_eos_show_vrf") => (Eos, "show vrf"),
-            name if name.starts_with("cisco_ios_show_vrf") => (Ios, "show vrf"),
-            name if name.starts_with("cisco_nxos_show_vrf") => (Nxos, "show vrf"),
-            name if name.starts_with("cisco_xr_show_vrf") => (IosXr, "show vrf all detail"),
-            "show_vrf_|_json.txt" => (Eos, "show vrf | json"),
-            "show_vrf.txt" if read(&path).contains("VRF-Name") => (Nxos, "show vrf"),
-            "show_vrf.txt" if read(&path).contains("Maximum number") => (Eos, "show vrf"),
-            "show_vrf.txt" => (Ios, "show vrf"),
-            "show_ip_bgp_neighbors_vrf_all_|_json.txt" => (Eos, "show ip bgp neighbors vrf all | json"),
+            name if name.starts_with("arista_eos_show_vrf") => (EOS, "show vrf"),
+            name if name.starts_with("cisco_ios_show_vrf") => (IOS, "show vrf"),
+            name if name.starts_with("cisco_nxos_show_vrf") => (NXOS, "show vrf"),
+            name if name.starts_with("cisco_xr_show_vrf") => (IOS_XR, "show vrf all detail"),
+            "show_vrf_|_json.txt" => (EOS, "show vrf | json"),
+            "show_vrf.txt" if read(&path).contains("VRF-Name") => (NXOS, "show vrf"),
+            "show_vrf.txt" if read(&path).contains("Maximum number") => (EOS, "show vrf"),
+            "show_vrf.txt" => (IOS, "show vrf"),
+            "show_ip_bgp_neighbors_vrf_all_|_json.txt" => (EOS, "show ip bgp neighbors vrf all | json"),
             _ => continue,
         };
         understood(platform, command, &read(&path));
@@ -74,7 +75,7 @@ fn every_recorded_list_is_understood() {
 #[test]
 fn eos_lists_sessions_that_carry_no_ipv4() {
     let Some(folder) = corpus("networks") else { return };
-    let sessions = |command, file| shown(Eos, command, Table::Bgp, &read(&folder.join(file)));
+    let sessions = |command, file| shown(EOS, command, Table::Bgp, &read(&folder.join(file)));
     let spine = sessions(
         "show ip bgp neighbors vrf all | json",
         "eos_evpn_l3_design_guide/show/DC1-SPINE1/show_ip_bgp_neighbors_vrf_all_|_json.txt",

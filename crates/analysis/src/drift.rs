@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::net::IpAddr;
 
+use indexmap::IndexMap;
 use ipnet::IpNet;
 use netsextant_model::interface::is_same;
-use netsextant_model::state::{LinkState, Status, Table, is_link_local};
+use netsextant_model::state::{LinkState, Neighbor, Reading, Table, is_link_local};
 use serde_json::json;
 
-use super::wiring::sole_neighbors;
 use super::{Conclusion, DeviceState, End, Fleet, counted};
 
 pub const TABLES: [Table; 5] =
@@ -44,11 +44,15 @@ struct Audit<'a> {
     unconfirmed: Vec<&'a str>,
 }
 
+fn serials(device: &DeviceState) -> &[String] {
+    device.state.facts().map_or(&[], |facts| &facts.serials)
+}
+
 /// The addresses to ask NetBox about.
 pub fn live_addresses(fleet: &Fleet) -> BTreeSet<IpAddr> {
     let of = |device: &DeviceState| {
-        let answering = device.state.arp.iter().filter(|it| it.mac.is_some()).map(|it| it.address);
-        answering.chain(device.state.addresses.iter().map(|it| it.address.addr())).collect::<Vec<_>>()
+        let answering = device.state.arp.seen().iter().filter(|it| it.mac.is_some()).map(|it| it.address);
+        answering.chain(device.state.addresses.seen().iter().map(|it| it.address.addr())).collect::<Vec<_>>()
     };
     fleet.all().flat_map(of).filter(|it| !is_link_local(*it) && !it.is_multicast()).collect()
 }
@@ -67,7 +71,7 @@ pub fn compare(fleet: &Fleet, documents: &Documents) -> Conclusion {
             ));
             continue;
         };
-        if device.state.facts.serials.is_empty() && !documented.serial.is_empty() {
+        if serials(device).is_empty() && !documented.serial.is_empty() {
             conclusion.note(&device.name, "it tells no serial, so NetBox's was not checked");
             unconfirmed_serials += 1;
             is_in_doubt = true;
@@ -78,7 +82,7 @@ pub fn compare(fleet: &Fleet, documents: &Documents) -> Conclusion {
         if !audit.unconfirmed.is_empty() {
             unconfirmed_cables += audit.unconfirmed.len();
             // A server's port may well hear nobody, but without LLDP or CDP no cable can be checked.
-            is_in_doubt |= device.state.status.get(&Table::Neighbors) != Some(&Status::Whole);
+            is_in_doubt |= !matches!(device.state.neighbors, Reading::Complete(_));
             let ports = netsextant_model::names::list_at_most(&std::mem::take(&mut audit.unconfirmed), 10);
             conclusion.note(
                 &device.name,
@@ -115,7 +119,7 @@ pub fn compare(fleet: &Fleet, documents: &Documents) -> Conclusion {
 
 impl<'a> Audit<'a> {
     fn serial(&mut self, device: &'a DeviceState, documented: &Documented) {
-        let (live, recorded) = (&device.state.facts.serials, documented.serial.trim());
+        let (live, recorded) = (serials(device), documented.serial.trim());
         if !live.is_empty() && !live.iter().any(|serial| serial.eq_ignore_ascii_case(recorded)) {
             let recorded = if recorded.is_empty() { "none" } else { recorded };
             self.differences.push((
@@ -130,7 +134,7 @@ impl<'a> Audit<'a> {
         let heard = sole_neighbors(self.fleet, device);
         let name_of = |name: &str| self.fleet.resolve(name).unwrap_or(name).to_owned();
         let live_end = |port: &str| {
-            let (_, it) = heard.iter().find(|(own, _)| is_same(own, port))?;
+            let (_, it) = heard.iter().find(|(own, _)| device.is_same(own, port))?;
             Some(End {
                 device: name_of(&it.neighbor),
                 interface: it.neighbor_interface.clone().unwrap_or_default(),
@@ -146,19 +150,22 @@ impl<'a> Audit<'a> {
                 (name_of(&far.device) == live.device || short(&far.device) == short(&live.device))
                     && (!names_a_port || is_same(&far.interface, &live.interface))
             };
-            let words = match (live_end(port), device.port(port).map(|it| it.state)) {
+            let live = live_end(port);
+            // A far end that hears someone else has its own to tell.
+            let state = device.port(port).map(|it| it.state);
+            let same_story = Some(recorded.clone()).filter(|_| live.is_none() && state.is_some());
+            let words = match (live, state) {
                 (Some(live), _) if far_ends.iter().any(|far| is_it(&live, far)) => continue,
                 (Some(live), _) => format!("hears {live}"),
                 (None, Some(LinkState::Down)) => "is down".into(),
                 (None, Some(LinkState::Shut)) => "is shut down".into(),
-                (None, None) if device.state.knows_all_of(Table::Interfaces) => "does not exist".into(),
+                (None, None) if device.state.interfaces.is_complete() => "does not exist".into(),
                 (None, _) => {
                     self.unconfirmed.push(port);
                     continue;
                 }
             };
-            // A far end that hears someone else has its own to tell.
-            let same_story = Some(recorded.clone()).filter(|_| words.starts_with("is "));
+
             found.push((
                 End::of(device, port),
                 same_story,
@@ -170,7 +177,8 @@ impl<'a> Audit<'a> {
             // Phones and access points come and go, and a logical interface has no cable.
             if let Some(live) = live_end(port).filter(|_| self.fleet.resolve(&it.neighbor).is_some())
                 && !cabled.into_iter().any(|name| {
-                    is_same(name, port) || port.split('.').next().is_some_and(|it| is_same(name, it))
+                    device.is_same(name, port)
+                        || port.split('.').next().is_some_and(|it| device.is_same(name, it))
                 })
             {
                 found.push((
@@ -190,7 +198,7 @@ impl<'a> Audit<'a> {
     }
 
     fn addresses(&mut self, device: &'a DeviceState, documented: &Documented) {
-        let (name, live) = (&device.name, &device.state.addresses);
+        let (name, live) = (&device.name, device.state.addresses.seen());
         for it in live.iter().filter(|it| !is_link_local(it.address.addr())) {
             let records: Vec<_> = documented
                 .addresses
@@ -201,7 +209,7 @@ impl<'a> Audit<'a> {
             let recorded = match records.first() {
                 _ if records
                     .iter()
-                    .any(|(port, address)| is_same(port, &it.interface) && *address == it.address) =>
+                    .any(|(port, address)| device.is_same(port, &it.interface) && *address == it.address) =>
                 {
                     continue;
                 }
@@ -216,9 +224,7 @@ impl<'a> Audit<'a> {
                 format!("{name} {} has {}; {recorded}", it.interface, it.address),
             ));
         }
-        for (port, address) in
-            documented.addresses.iter().filter(|_| device.state.knows_all_of(Table::Addresses))
-        {
+        for (port, address) in documented.addresses.iter().filter(|_| device.state.addresses.is_complete()) {
             if live.iter().all(|it| it.address.addr() != address.addr()) {
                 self.differences.push((
                     "address",
@@ -240,7 +246,7 @@ impl<'a> Audit<'a> {
                 && self.fleet.holders(*it).next().is_none()
         });
         for device in self.fleet.all() {
-            for it in &device.state.arp {
+            for it in device.state.arp.seen() {
                 if let Some(mac) = it.mac.filter(|_| unknown.remove(&it.address)) {
                     let place = format!("{} {}", device.name, it.interface.as_deref().unwrap_or_default());
                     self.differences.push((
@@ -252,4 +258,14 @@ impl<'a> Audit<'a> {
             }
         }
     }
+}
+
+/// The ports that hear just one neighbour, by however many protocols.
+fn sole_neighbors<'a>(fleet: &Fleet, device: &'a DeviceState) -> Vec<(&'a str, &'a Neighbor)> {
+    let mut by_port: IndexMap<&str, Vec<&Neighbor>> = IndexMap::new();
+    device.state.neighbors.seen().iter().for_each(|it| by_port.entry(&it.interface).or_default().push(it));
+    let name =
+        |it: &Neighbor| fleet.resolve(&it.neighbor).map_or_else(|| it.neighbor.to_lowercase(), String::from);
+    let sole = by_port.into_iter().filter(|(_, heard)| heard.iter().all(|it| name(it) == name(heard[0])));
+    sole.map(|(port, heard)| (port, heard[0])).collect()
 }

@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::Arc;
 
 use indexmap::IndexMap;
 use ipnet::IpNet;
-use netsextant_model::Platform;
 use netsextant_model::coverage::Coverage;
-use netsextant_model::interface::{identity, is_same};
+use netsextant_model::interface::identity;
 use netsextant_model::names::natural_order;
-use netsextant_model::state::{Address, Port, State, is_link_local};
+use netsextant_model::state::Address;
 use netsextant_platforms::neighbors::{CUT_NAME_CHARS, short, without_serial};
+
+use crate::DeviceState;
 
 /// The devices that the caller may see, whether or not they were read.
 #[derive(Clone, Default)]
@@ -32,13 +32,6 @@ pub struct Fleet {
     pub inventory: InventoryNames,
 }
 
-pub struct DeviceState {
-    pub name: String,
-    pub platform: Platform,
-    pub state: Arc<State>,
-    ports: HashMap<String, usize>,
-}
-
 impl Fleet {
     pub fn new(devices: Vec<DeviceState>, inventory: InventoryNames, coverage: Coverage) -> Self {
         let mut devices: IndexMap<String, DeviceState> =
@@ -46,7 +39,7 @@ impl Fleet {
         devices.sort_by(|a, _, b, _| natural_order(a, b));
         let mut names: HashMap<String, Option<String>> = HashMap::new();
         let listed = inventory.names.iter().map(|name| (name, name));
-        let own = devices.values().filter_map(|it| Some((it.state.facts.hostname.as_ref()?, &it.name)));
+        let own = devices.values().filter_map(|it| Some((it.state.facts()?.hostname.as_ref()?, &it.name)));
         for (alias, name) in listed.chain(own) {
             for alias in [alias.to_lowercase(), short(alias)] {
                 names.entry(alias).or_insert_with(|| Some(name.clone())).take_if(|other| other != name);
@@ -69,7 +62,7 @@ impl Fleet {
     }
 
     fn index_addresses(&mut self, device: usize) {
-        for (place, it) in self.devices[device].state.addresses.iter().enumerate() {
+        for (place, it) in self.devices[device].state.addresses.seen().iter().enumerate() {
             self.holders.entry(it.address.addr()).or_default().push((device, place));
             self.subnets.entry(it.address.trunc()).or_default().push((device, place));
         }
@@ -96,6 +89,12 @@ impl Fleet {
         first.as_deref().filter(|_| longer.all(|(_, name)| name == first))
     }
 
+    /// Equal for the names of one interface of one device.
+    pub fn key_of(&self, device: &str, interface: &str) -> (String, String) {
+        let identity = self.get(device).map_or_else(|| identity(interface), |it| it.identity(interface));
+        (device.to_owned(), identity)
+    }
+
     /// The port of `far` that hears `near`'s `port`.
     pub fn port_that_hears<'a>(
         &self,
@@ -103,9 +102,9 @@ impl Fleet {
         near: &DeviceState,
         port: &str,
     ) -> Option<&'a str> {
-        let heard = far.state.neighbors.iter().find(|it| {
+        let heard = far.state.neighbors.seen().iter().find(|it| {
             self.resolve(&it.neighbor) == Some(&near.name)
-                && it.neighbor_interface.as_deref().map(identity) == Some(identity(port))
+                && it.neighbor_interface.as_ref().is_some_and(|name| near.is_same(name, port))
         });
         heard.map(|it| it.interface.as_str())
     }
@@ -119,40 +118,6 @@ impl Fleet {
     }
 
     fn address_at(&self, (device, place): (usize, usize)) -> (&DeviceState, &Address) {
-        (&self.devices[device], &self.devices[device].state.addresses[place])
-    }
-}
-
-impl DeviceState {
-    pub fn new(name: String, platform: Platform, state: Arc<State>) -> Self {
-        let ports = state.interfaces.iter().enumerate().map(|(place, it)| (identity(&it.interface), place));
-        Self { name, platform, ports: ports.collect(), state }
-    }
-
-    pub fn port(&self, name: &str) -> Option<&Port> {
-        self.ports.get(&identity(name)).map(|&place| &self.state.interfaces[place])
-    }
-
-    /// Without the link-local ones, which every interface may have.
-    pub fn addresses_on<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Address> {
-        let number = name.trim_end_matches(".0").chars().next_back();
-        let may_be = move |it: &&Address| it.interface.trim_end_matches(".0").chars().next_back() == number;
-        self.state
-            .addresses
-            .iter()
-            .filter(may_be)
-            .filter(move |it| is_same(&it.interface, name) && !is_link_local(it.address.addr()))
-    }
-
-    pub fn lag_of(&self, member: &str) -> Option<&str> {
-        let is_it = |name: &String| is_same(name, member);
-        self.state.lags.iter().find(|it| it.member.as_ref().is_some_and(is_it)).map(|it| it.lag.as_str())
-    }
-
-    /// A port-channel's members, or a port itself.
-    pub fn members_of<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
-        let members =
-            self.state.lags.iter().filter(|it| is_same(&it.lag, name)).filter_map(|it| it.member.as_deref());
-        Some(members.collect::<Vec<_>>()).filter(|all| !all.is_empty()).unwrap_or_else(|| vec![name])
+        (&self.devices[device], &self.devices[device].state.addresses.seen()[place])
     }
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::net::IpAddr;
 
 use indexmap::IndexMap;
-use netsextant_model::interface::{is_one_of, is_same};
+use netsextant_model::interface::InterfaceKind;
 use netsextant_model::mac::Mac;
+use netsextant_model::names;
 use netsextant_model::state::{ArpEntry, MacEntry, MacKind, Table};
-use netsextant_model::{Platform, names};
 use serde_json::json;
 
 use super::{Conclusion, DeviceState, End, Fleet, counted};
@@ -21,9 +21,6 @@ pub const TABLES: [Table; 7] = [
     Table::Arp,
     Table::Mac,
 ];
-/// Ports behind which another switch of the same fabric has the host.
-const FABRIC_PORTS: [&str; 7] = ["vxlan", "nve", "vtep", "vni", "esi.", "peer-link", "vpc peer-link"];
-const LOGICAL: [&str; 6] = ["vlan", "irb", "bvi", "bdi", "br", "reth"];
 
 #[derive(Clone, Copy)]
 pub enum Sought {
@@ -49,7 +46,9 @@ pub fn locate(fleet: &Fleet, sought: Sought) -> (Conclusion, Vec<End>) {
     };
     let arp: Vec<(&DeviceState, &ArpEntry)> = fleet
         .all()
-        .flat_map(|device| device.state.arp.iter().filter(|it| is_sought(it)).map(move |it| (device, it)))
+        .flat_map(|device| {
+            device.state.arp.seen().iter().filter(|it| is_sought(it)).map(move |it| (device, it))
+        })
         .collect();
     let mut macs: BTreeSet<Mac> = arp.iter().filter_map(|(_, it)| it.mac).collect();
     let mut owners: Vec<(&DeviceState, &str)> = Vec::new();
@@ -75,6 +74,7 @@ pub fn locate(fleet: &Fleet, sought: Sought) -> (Conclusion, Vec<End>) {
                 let ports: Vec<&str> = device
                     .state
                     .interfaces
+                    .seen()
                     .iter()
                     .filter(|it| it.mac == Some(mac))
                     .map(|it| &*it.interface)
@@ -129,7 +129,7 @@ fn follow(
     for (edge, end) in edges.iter().zip(&found) {
         let Sighting { device, entry, neighbors, macs_on_port, .. } = edge;
         let may_be_an_uplink =
-            [Table::Neighbors, Table::Lags].into_iter().any(|it| device.state.is_unread(it));
+            [Table::Neighbors, Table::Lags].into_iter().any(|it| device.state.status(it).has_gaps());
         let verb = if edges.len() == 1 && !may_be_an_uplink { "is" } else { "may be" };
         let vlan = entry.vlan.as_ref().map(|vlan| {
             format!(", {} {vlan}", if vlan.starts_with(char::is_numeric) { "VLAN" } else { "in" })
@@ -201,20 +201,23 @@ fn sightings<'a>(
     mac: Mac,
     is_owner: &impl Fn(&str) -> bool,
 ) -> Vec<Sighting<'a>> {
-    let is_a_switch =
-        |it: &DeviceState| !is_owner(&it.name) && it.state.mac.iter().any(|entry| entry.kind != MacKind::Own);
+    let is_a_switch = |it: &DeviceState| {
+        !is_owner(&it.name) && it.state.mac.seen().iter().any(|entry| entry.kind != MacKind::Own)
+    };
     let sighting = |entry: &'a MacEntry| {
         let members = device.members_of(&entry.interface);
         let heard = device
             .state
             .neighbors
+            .seen()
             .iter()
-            .filter(|it| members.iter().any(|member| is_same(member, &it.interface)));
+            .filter(|it| members.iter().any(|member| device.is_same(member, &it.interface)));
         let neighbors: BTreeSet<&str> =
             heard.map(|it| fleet.resolve(&it.neighbor).unwrap_or(&it.neighbor)).collect();
         let on_port: HashSet<Mac> = device
             .state
             .mac
+            .seen()
             .iter()
             .filter(|it| it.interface == entry.interface && it.kind != MacKind::Own)
             .map(|it| it.mac)
@@ -222,16 +225,18 @@ fn sightings<'a>(
         // Without LLDP, a switch shows by its own MACs.
         let is_behind = |other: &DeviceState| {
             other.name != device.name
-                && other.state.mac.iter().any(|it| it.mac == mac && it.kind != MacKind::Own)
+                && other.state.mac.seen().iter().any(|it| it.mac == mac && it.kind != MacKind::Own)
                 && other
                     .state
                     .interfaces
+                    .seen()
                     .iter()
                     .any(|port| port.mac.is_some_and(|own| on_port.contains(&own)))
         };
-        let leads_inward = is_one_of(&FABRIC_PORTS, &entry.interface)
-            || neighbors.iter().any(|name| fleet.get(name).is_some_and(is_a_switch))
-            || (neighbors.is_empty() && fleet.all().any(is_behind));
+        let leads_inward =
+            matches!(device.kind_of(&entry.interface), InterfaceKind::Vxlan | InterfaceKind::FabricPeer)
+                || neighbors.iter().any(|name| fleet.get(name).is_some_and(is_a_switch))
+                || (neighbors.is_empty() && fleet.all().any(is_behind));
         Sighting {
             device,
             entry,
@@ -240,7 +245,14 @@ fn sightings<'a>(
             macs_on_port: on_port.len(),
         }
     };
-    device.state.mac.iter().filter(|it| it.mac == mac && it.kind != MacKind::Own).map(sighting).collect()
+    device
+        .state
+        .mac
+        .seen()
+        .iter()
+        .filter(|it| it.mac == mac && it.kind != MacKind::Own)
+        .map(sighting)
+        .collect()
 }
 
 /// A host on a router's own port is in no MAC table.
@@ -251,15 +263,21 @@ fn on_routed_ports(
     conclusion: &mut Conclusion,
 ) -> Vec<End> {
     let mut found = Vec::new();
-    for (device, entry) in arp.iter().filter(|(device, _)| device.platform != Platform::Linux) {
-        let Some(interface) = entry.interface.as_deref().filter(|name| !is_one_of(&LOGICAL, name)) else {
+    for (device, entry) in arp.iter().filter(|(device, _)| device.profile.is_router) {
+        let is_switched = |name: &str| {
+            matches!(
+                device.kind_of(name),
+                InterfaceKind::Vlan | InterfaceKind::Bridge | InterfaceKind::HostBridge
+            )
+        };
+        let Some(interface) = entry.interface.as_deref().filter(|name| !is_switched(name)) else {
             continue;
         };
         let end = End::of(device, interface);
         if found.contains(&end) || device.port(interface).is_some_and(|port| port.mac == Some(mac)) {
             continue;
         }
-        let heard = device.state.neighbors.iter().find(|it| is_same(&it.interface, interface));
+        let heard = device.state.neighbors.seen().iter().find(|it| device.is_same(&it.interface, interface));
         let neighbor = heard.map(|it| fleet.resolve(&it.neighbor).unwrap_or(&it.neighbor));
         conclusion.say(format!(
             "{mac} is on or behind {end}, a routed port{}",
@@ -280,15 +298,16 @@ fn explain_absence(
     conclusion: &mut Conclusion,
 ) {
     conclusion.say(format!("{address} has no MAC in any ARP or neighbour table that was read."));
-    let gateways = fleet.all().flat_map(|device| device.state.addresses.iter().map(move |it| (device, it)));
+    let gateways =
+        fleet.all().flat_map(|device| device.state.addresses.seen().iter().map(move |it| (device, it)));
     let mut gateways: Vec<_> = gateways.filter(|(_, it)| it.address.contains(&address)).collect();
-    gateways.sort_by_key(|(device, _)| device.platform == Platform::Linux);
+    gateways.sort_by_key(|(device, _)| !device.profile.is_router);
     gateways.truncate(4);
     for (device, it) in &gateways {
         let has_asked = unresolved.iter().any(|(asker, _)| asker.name == device.name);
         let verdict = if has_asked {
             "asked for it and got no answer"
-        } else if !device.state.knows_all_of(Table::Arp) {
+        } else if !device.state.arp.is_complete() {
             "its ARP table could not be read whole"
         } else {
             "has no entry: the host is off, or has been silent"

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use netsextant_model::names::{self, natural_order};
 use netsextant_model::snapshot::Label;
-use netsextant_model::state::{Difference, State, Status, Table, compare, rough_time};
+use netsextant_model::state::{Difference, State, Status, Table, rough_time};
+use netsextant_platforms::profiles;
 use netsextant_redact::Masked;
 use netsextant_redact::config_diff::compare_configs;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,13 @@ use super::{Conclusion, counted};
 pub struct Snapshot {
     pub label: Label,
     pub states: BTreeMap<String, DeviceSnapshot>,
+}
+
+impl Snapshot {
+    /// Each release asks for all of its tables, so one that no device was asked for did not exist yet.
+    fn holds(&self, table: Table) -> bool {
+        self.states.is_empty() || self.states.values().any(|it| it.state.status(table) != Status::NotAsked)
+    }
 }
 
 /// What a snapshot stores of one device.
@@ -47,17 +55,19 @@ pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
     let (mut configs, mut unchanged, mut changed) = (Vec::new(), Vec::new(), 0);
     let mut unknown: IndexMap<String, Vec<&str>> = IndexMap::new();
     let mut only_counted = Vec::new();
+    let (tables, newer_tables): (Vec<Table>, Vec<Table>) =
+        Table::ALL.into_iter().partition(|table| before.holds(*table) && after.holds(*table));
     for device in devices(before, after) {
         let (Some(old), Some(new)) = (before.states.get(device), after.states.get(device)) else {
             let side = if before.states.contains_key(device) { after } else { before };
             unknown.entry(format!("missing from `{}`", side.label.name)).or_default().push(device);
             continue;
         };
-        let found: Vec<Difference> =
-            Table::ALL.into_iter().flat_map(|table| compare(&old.state, &new.state, table)).collect();
+        let of_table = |table| old.state.compare(&new.state, table).into_iter().map(move |it| (table, it));
+        let found: Vec<(Table, Difference)> = tables.iter().copied().flat_map(of_table).collect();
         let config =
             old.config.as_ref().zip(new.config.as_ref()).and_then(|(old, new)| compare_configs(old, new));
-        let (gaps, has_changed) = (gaps(old, new), !found.is_empty() || config.is_some());
+        let (gaps, has_changed) = (gaps(old, new, &tables), !found.is_empty() || config.is_some());
         changed += usize::from(has_changed);
         let mut doubts: Vec<String> =
             [before, after].into_iter().filter_map(|side| lateness(side, device)).collect();
@@ -66,10 +76,10 @@ pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
             unchanged.push(device);
         }
         doubts.into_iter().for_each(|doubt| unknown.entry(doubt).or_default().push(device));
-        if !old.state.large_tables.is_empty() || !new.state.large_tables.is_empty() {
+        if !old.state.details.large_tables.is_empty() || !new.state.details.large_tables.is_empty() {
             only_counted.push(device);
         }
-        found.into_iter().for_each(|it| differences.entry(it.table).or_default().push((device, it)));
+        found.into_iter().for_each(|(table, it)| differences.entry(table).or_default().push((device, it)));
         configs.extend(config.map(|lines| (device, lines)));
     }
     let count = differences.values().map(Vec::len).sum::<usize>() + configs.len();
@@ -84,6 +94,13 @@ pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
         let devices = names::list_at_most(&only_counted, 10);
         verdict += &format!(" The large routing tables of {devices} were compared by their size alone.");
     }
+    if !newer_tables.is_empty() {
+        let names: Vec<&str> = newer_tables.into_iter().map(Table::name).collect();
+        verdict += &format!(
+            " Not compared, as a snapshot is from a release that lacked them: {}.",
+            names.join(", ")
+        );
+    }
     conclusion.say(verdict);
     for (why, devices) in unknown {
         conclusion.say(format!("unknown: {} ({why})", names::list(&devices)));
@@ -93,7 +110,9 @@ pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
         conclusion.say(format!("unchanged: {}", names::list(&unchanged)));
     }
     configs.iter().for_each(|(device, lines)| tell_config(device, lines, &mut conclusion));
-    for (device, Difference { table, key, change }) in differences.into_values().flatten() {
+    let differences =
+        differences.into_iter().flat_map(|(table, all)| all.into_iter().map(move |it| (table, it)));
+    for (table, (device, Difference { key, change })) in differences {
         conclusion.say(format!("{}: {change}", format!("{device} {} {key}", table.name()).trim_end()));
         conclusion.rows.push(json!({"device": device, "table": table.name(), "key": key, "change": change}));
     }
@@ -105,19 +124,18 @@ fn lateness(side: &Snapshot, device: &str) -> Option<String> {
     Some(format!("read up to {delay} after `{name}` was taken, so a change made in that time may not show"))
 }
 
-fn gaps(old: &DeviceSnapshot, new: &DeviceSnapshot) -> Vec<&'static str> {
-    let lacks_the_feature =
-        |state: &State, table| matches!(state.status.get(&table), Some(Status::NotSupported(_)));
+fn gaps(old: &DeviceSnapshot, new: &DeviceSnapshot, tables: &[Table]) -> Vec<&'static str> {
+    let lacks_the_feature = |state: &State, table| matches!(state.status(table), Status::Unsupported(_));
     let is_known = |table: &Table| {
-        [old, new].iter().all(|it| it.state.knows_all_of(*table))
+        [old, new].iter().all(|it| it.state.status(*table).is_complete())
             || [old, new].iter().all(|it| lacks_the_feature(&it.state, *table))
     };
-    // Junos prints this in place of what the account may not see.
+    // A snapshot does not say which platform a device had.
     let hides_some = |device: &DeviceSnapshot| {
-        device.config.as_ref().is_some_and(|it| it.as_str().contains("ACCESS-DENIED"))
+        device.config.as_ref().is_some_and(|it| profiles().any(|profile| profile.hides_parts_of(it.as_str())))
     };
     let config = [old, new].into_iter().any(|it| it.lacks_config || hides_some(it)).then_some("config");
-    Table::ALL.into_iter().filter(|table| !is_known(table)).map(Table::name).chain(config).collect()
+    tables.iter().copied().filter(|table| !is_known(table)).map(Table::name).chain(config).collect()
 }
 
 fn tell_config(device: &str, lines: &Masked, conclusion: &mut Conclusion) {

@@ -1,9 +1,8 @@
 //! The links that neighbours report, as text or as a drawing.
 
 use indexmap::{IndexMap, IndexSet};
-use netsextant_model::interface::{canonical, identity};
 use netsextant_model::names::{self, excerpt};
-use netsextant_model::state::{Status, Table};
+use netsextant_model::state::Reading;
 use serde_json::json;
 
 use super::{Conclusion, End, Fleet, counted};
@@ -27,7 +26,7 @@ struct Edge {
 fn edges(fleet: &Fleet) -> Vec<Edge> {
     let mut edges: IndexMap<[(String, String); 2], Edge> = IndexMap::new();
     for near in fleet.all() {
-        for heard in &near.state.neighbors {
+        for heard in near.state.neighbors.seen() {
             let name = fleet.resolve(&heard.neighbor);
             let known = name.and_then(|name| fleet.get(name));
             let told = heard.neighbor_interface.as_deref().unwrap_or(UNKNOWN_PORT);
@@ -37,11 +36,14 @@ fn edges(fleet: &Fleet) -> Vec<Edge> {
             let far = End {
                 device: name.unwrap_or(&heard.neighbor).into(),
                 interface: far_port.unwrap_or_else(|| {
-                    known.map_or_else(|| told.into(), |far| canonical(far.platform, told))
+                    known.map_or_else(|| told.into(), |far| far.profile.naming.interfaces.full_name(told))
                 }),
             };
             let ends = [End::of(near, &heard.interface), far];
-            let mut key = ends.each_ref().map(|end| (end.device.to_lowercase(), identity(&end.interface)));
+            let mut key = ends.each_ref().map(|end| {
+                let (device, port) = fleet.key_of(&end.device, &end.interface);
+                (device.to_lowercase(), port)
+            });
             key.sort();
             edges.entry(key).or_insert(Edge { ends, is_outside: name.is_none(), is_mutual }).is_mutual |=
                 is_mutual;
@@ -53,10 +55,7 @@ fn edges(fleet: &Fleet) -> Vec<Edge> {
 pub fn draw(fleet: &Fleet, format: Format) -> Conclusion {
     let (edges, mut conclusion) = (edges(fleet), Conclusion::default());
     for device in fleet.all() {
-        if matches!(
-            device.state.status.get(&Table::Neighbors),
-            Some(Status::NotConfigured(_) | Status::NotSupported(_))
-        ) {
+        if matches!(device.state.neighbors, Reading::NotConfigured(_) | Reading::Unsupported(_)) {
             conclusion.note(&device.name, "it runs neither LLDP nor CDP, so its links may be missing");
         }
     }
@@ -64,7 +63,7 @@ pub fn draw(fleet: &Fleet, format: Format) -> Conclusion {
         edges.iter().flat_map(|edge| &edge.ends).map(|end| end.device.as_str()).collect();
     let nodes: IndexSet<&str> =
         fleet.all().map(|it| it.name.as_str()).chain(linked.iter().copied()).collect();
-    let is_unread = |name: &str| fleet.get(name).is_none_or(|it| it.state.is_unread(Table::Neighbors));
+    let is_unread = |name: &str| fleet.get(name).is_none_or(|it| it.state.neighbors.has_gaps());
     let node = |end: &End| nodes.get_index_of(end.device.as_str()).unwrap_or_default();
     match format {
         Format::Text => conclusion.say(format!(

@@ -5,10 +5,10 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use ipnet::IpNet;
-use netsextant_model::interface::identity;
-use netsextant_model::state::{Address, LinkState, Neighbor, Port, is_link_local};
+use netsextant_model::state::{Address, LinkState, Port, Table, is_link_local};
 
 use super::{DeviceState, Fleet};
+use crate::cabling::{CableEnd, Cabling};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct End {
@@ -21,10 +21,6 @@ impl End {
     pub fn of(device: &DeviceState, interface: &str) -> Self {
         let interface = device.port(interface).map_or(interface, |port| &port.interface);
         Self { device: device.name.clone(), interface: interface.into() }
-    }
-
-    fn key(&self) -> (String, String) {
-        (self.device.clone(), identity(&self.interface))
     }
 }
 
@@ -40,16 +36,20 @@ pub struct Link {
     pub is_cable: bool,
 }
 
-#[derive(Default)]
-pub struct Wiring {
+pub struct Wiring<'a> {
+    fleet: &'a Fleet,
     /// Between devices that were read.
     pub links: Vec<Link>,
     places: HashMap<(String, String), usize>,
 }
 
-impl Wiring {
-    pub fn of(fleet: &Fleet) -> Self {
-        let mut wiring = Self::default();
+impl<'a> Wiring<'a> {
+    /// What it is made from.
+    pub const TABLES: [Table; 5] =
+        [Table::Facts, Table::Interfaces, Table::Addresses, Table::Neighbors, Table::Lags];
+
+    pub fn of(fleet: &'a Fleet) -> Self {
+        let mut wiring = Self { fleet, links: Vec::new(), places: HashMap::new() };
         wiring.add_cables(fleet);
         wiring.add_port_channels(fleet);
         wiring.add_subnets(fleet);
@@ -58,33 +58,33 @@ impl Wiring {
     }
 
     pub fn link_at(&self, end: &End) -> Option<&Link> {
-        self.places.get(&end.key()).map(|&place| &self.links[place])
+        self.places.get(&self.key(end)).map(|&place| &self.links[place])
     }
 
     pub fn far_end(&self, near: &End) -> Option<&End> {
-        self.link_at(near)?.ends.iter().find(|end| end.key() != near.key())
+        self.link_at(near)?.ends.iter().find(|end| self.key(end) != self.key(near))
+    }
+
+    fn key(&self, end: &End) -> (String, String) {
+        self.fleet.key_of(&end.device, &end.interface)
     }
 
     fn add(&mut self, ends: [End; 2], is_cable: bool) {
         if ends[0].device != ends[1].device && ends.iter().all(|end| self.link_at(end).is_none()) {
-            self.places.extend(ends.iter().map(|end| (end.key(), self.links.len())));
+            self.places.extend(ends.each_ref().map(|end| (self.key(end), self.links.len())));
             self.links.push(Link { ends, is_cable });
         }
     }
 
     fn add_cables(&mut self, fleet: &Fleet) {
-        for near in fleet.all() {
-            for (port, heard) in sole_neighbors(fleet, near) {
-                let Some(far) = fleet.resolve(&heard.neighbor).and_then(|name| fleet.get(name)) else {
-                    continue;
-                };
-                let named = heard
-                    .neighbor_interface
-                    .as_deref()
-                    .filter(|it| far.port(it).is_some() || far.state.interfaces.is_empty());
-                if let Some(far_port) = fleet.port_that_hears(far, near, port).or(named) {
-                    self.add([End::of(near, port), End::of(far, far_port)], true);
-                }
+        let end = |end: &CableEnd| {
+            let (device, port) = (fleet.get(&end.device)?, end.port.as_deref()?);
+            let exists = device.port(port).is_some() || device.state.interfaces.seen().is_empty();
+            exists.then(|| End::of(device, port))
+        };
+        for cable in Cabling::of(fleet, fleet.all()).cables.iter().filter(|cable| !cable.hears_others) {
+            if let [Some(near), Some(far)] = cable.ends.each_ref().map(end) {
+                self.add([near, far], true);
             }
         }
     }
@@ -100,8 +100,12 @@ impl Wiring {
     fn add_subnets(&mut self, fleet: &Fleet) {
         let mut subnets: IndexMap<IpNet, Vec<(&DeviceState, &Address)>> = IndexMap::new();
         for device in fleet.all() {
-            for it in
-                device.state.addresses.iter().filter(|it| !it.shared && !is_link_local(it.address.addr()))
+            for it in device
+                .state
+                .addresses
+                .seen()
+                .iter()
+                .filter(|it| !it.shared && !is_link_local(it.address.addr()))
             {
                 subnets.entry(it.address.trunc()).or_default().push((device, it));
             }
@@ -123,7 +127,7 @@ impl Wiring {
     fn add_described(&mut self, fleet: &Fleet) {
         let mut towards: IndexMap<(&str, &str), Vec<End>> = IndexMap::new();
         for device in fleet.all() {
-            for port in device.state.interfaces.iter().filter(|port| port.state != LinkState::Up) {
+            for port in device.state.interfaces.seen().iter().filter(|port| port.state != LinkState::Up) {
                 let end = End::of(device, &port.interface);
                 if let Some(far) =
                     named_in_description(fleet, device, port).filter(|_| self.link_at(&end).is_none())
@@ -138,16 +142,6 @@ impl Wiring {
             }
         }
     }
-}
-
-/// The ports that hear just one neighbour, by however many protocols.
-pub fn sole_neighbors<'a>(fleet: &Fleet, device: &'a DeviceState) -> Vec<(&'a str, &'a Neighbor)> {
-    let mut by_port: IndexMap<&str, Vec<&Neighbor>> = IndexMap::new();
-    device.state.neighbors.iter().for_each(|it| by_port.entry(&it.interface).or_default().push(it));
-    let name =
-        |it: &Neighbor| fleet.resolve(&it.neighbor).map_or_else(|| it.neighbor.to_lowercase(), String::from);
-    let sole = by_port.into_iter().filter(|(_, heard)| heard.iter().all(|it| name(it) == name(heard[0])));
-    sole.map(|(port, heard)| (port, heard[0])).collect()
 }
 
 /// Another device of the inventory, as in `to spine1 Et3` or `to-spine1`.

@@ -9,7 +9,7 @@ use netsextant_analysis::{Fleet, adjacent_devices};
 use netsextant_collect::{Collector, StateCollection, Wanted};
 use netsextant_inventory::Host;
 use netsextant_model::names;
-use netsextant_model::state::{Status, Table};
+use netsextant_model::state::Table;
 use tokio::time::Instant;
 
 use super::Change;
@@ -78,7 +78,9 @@ impl<'a> NetworkCheck<'a> {
         for device in &changed {
             self.demand(&[Kind::Bgp, Kind::Ospf, Kind::Isis], device, &own, &self.change.expected)?;
             let state = own.get(device).map(|it| it.state.clone()).unwrap_or_default();
-            for table in [Table::Neighbors, Table::Addresses].into_iter().filter(|it| state.is_unread(*it)) {
+            for table in
+                [Table::Neighbors, Table::Addresses].into_iter().filter(|it| state.status(*it).has_gaps())
+            {
                 blind_spots
                     .push(format!("any that only the unread `{}` of {device} would name", table.name()));
             }
@@ -94,11 +96,7 @@ impl<'a> NetworkCheck<'a> {
             let (count, answers) =
                 (rest.len(), self.read(rest, &NAMING, Some(Instant::now() + SEARCH_TIME)).await);
             let silent = count
-                - answers
-                    .fleet_with_unread()
-                    .all()
-                    .filter(|it| it.state.knows_all_of(Table::Addresses))
-                    .count();
+                - answers.fleet_with_unread().all().filter(|it| it.state.addresses.is_complete()).count();
             reading.absorb(answers);
             (found, strangers) = adjacent_devices(&reading.fleet_with_unread(), &changed);
             if !strangers.is_empty() {
@@ -136,14 +134,15 @@ impl<'a> NetworkCheck<'a> {
     ) -> Result<(), AbortReason> {
         let state = fleet.get(device).map(|it| it.state.clone()).unwrap_or_default();
         let is_declared = |kind| expected.iter().any(|it| it.is_all_of(device, kind));
-        let is_out_of_reach = state.status.values().all(|status| *status == Status::Unknown);
+        let is_out_of_reach = !Table::ALL.into_iter().any(|table| state.status(table).was_answered());
         let is_neighbor = !self.changed().contains(&device);
-        let way_out = match kinds.iter().find(|kind| state.is_unread(kind.table()) && !is_declared(**kind)) {
-            None => return Ok(()),
-            Some(_) if is_out_of_reach && is_neighbor && is_declared(Kind::Link) => return Ok(()),
-            Some(_) if is_out_of_reach && !is_neighbor => String::new(),
-            Some(kind) => format!("; `{device} {} *` in `expect_loss` does without it", kind.name()),
-        };
+        let way_out =
+            match kinds.iter().find(|kind| state.status(kind.table()).has_gaps() && !is_declared(**kind)) {
+                None => return Ok(()),
+                Some(_) if is_out_of_reach && is_neighbor && is_declared(Kind::Link) => return Ok(()),
+                Some(_) if is_out_of_reach && !is_neighbor => String::new(),
+                Some(kind) => format!("; `{device} {} *` in `expect_loss` does without it", kind.name()),
+            };
         let cause = fleet
             .coverage
             .failed

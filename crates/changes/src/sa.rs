@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use netsextant_access::{AuditedCall, Auditing, CommitPermit, NetconfConfigSession};
+use netsextant_model::device::Transport;
 use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_model::{Device, Error, Platform};
+use netsextant_model::{Device, Error};
 use netsextant_platforms::junos::{SaIndex, steps};
+use netsextant_platforms::profile;
 use netsextant_redact::Masked;
 
 use super::machine::ChangeStore;
@@ -19,7 +21,7 @@ pub async fn preview(
     device: &Device,
     index: SaIndex,
 ) -> Result<(Action, Masked), Failure> {
-    if device.platform != Platform::Junos {
+    if !profile(device.platform).speaks(Transport::Netconf) {
         return Err(Failure::new("it does not run Junos", "clear the SA by hand"));
     }
     let mut session = audited.netconf_config_session(device, Auditing::Required).await?;

@@ -101,7 +101,7 @@ impl Worker<'_> {
         let audited = self.gate.admit_with(auditing, &change.caller, "change_worker", Some(id))?;
         let mut devices = Vec::new();
         for part in &change.parts {
-            devices.push(find(&audited, &inventory, part).await);
+            devices.push(find(&audited, inventory, part).await);
         }
         let (change, begun) = changes.ledger.update(id, |change, others| {
             if change.blocker(others).is_some() {

@@ -13,7 +13,8 @@ use netsextant_model::state::INTERNET_SIZED;
 use netsextant_platforms::{ConfigSource, profile};
 use tokio::time::Instant;
 
-use crate::{Collection, DeviceAnswer, Reader, Wanted, Window, config};
+use crate::reader::Reader;
+use crate::{Collection, DeviceAnswer, Wanted, Window, config};
 
 /// Reads tables on behalf of one call.
 #[derive(Clone)]
@@ -54,12 +55,11 @@ impl Collector {
     /// One device's tables.
     pub async fn read(&self, host: &Host, wanted: &Wanted) -> Result<DeviceAnswer<DeviceSnapshot>, Failure> {
         let session = self.audited.read_session(host).await?;
-        let has_a_config = profile(session.device().platform).config(ConfigSource::Running).is_some();
-        let mut reader = Reader::new(session);
-        reader.read(wanted).await;
-        let has_content = reader.has_read_any_of(&wanted.tables);
-        let (state, mut failures, mut notes) = reader.finish();
-        for (table, count) in &state.large_tables {
+        let profile = profile(session.device().platform);
+        let has_a_config = profile.config(ConfigSource::Running).is_some();
+        let DeviceAnswer { content: state, has_content, mut failures, mut notes } =
+            Box::pin(Reader::new(session).read(wanted)).await;
+        for (table, count) in &state.details.large_tables {
             let words =
                 format!("its table `{table}` has {count} routes, and at most {INTERNET_SIZED} are listed");
             if wanted.counts_large_tables {

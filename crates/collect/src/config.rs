@@ -3,11 +3,9 @@
 use netsextant_access::AuditedCall;
 use netsextant_access::runtime::block_if_large;
 use netsextant_inventory::Host;
-use netsextant_model::Platform;
-use netsextant_model::device::Transport;
 use netsextant_model::failure::Failure;
 use netsextant_model::names::excerpt;
-use netsextant_platforms::{ConfigSource, profile};
+use netsextant_platforms::{ConfigRead, ConfigSource, profile};
 use netsextant_redact::Masked;
 use netsextant_redact::filter::{self, Filter};
 
@@ -21,7 +19,6 @@ const FRAME: [&str; 7] = [
     "boot-start-marker",
     "boot-end-marker",
 ];
-const FRR_DAEMON_PORTS: std::ops::RangeInclusive<u16> = 2601..=2623;
 
 /// The configuration through `filter`, and what limits its meaning.
 pub async fn read(
@@ -34,7 +31,10 @@ pub async fn read(
     let device = session.device();
     let platform = device.platform;
     let read = profile(platform).config(source).ok_or_else(|| {
-        Failure::new("linux hosts have no one configuration to read", "leave it out with `!linux`")
+        Failure::new(
+            format!("{platform} hosts have no one configuration to read"),
+            format!("leave it out with `!{platform}`"),
+        )
     })?;
     let text = session.read(&read).await?;
     drop(session);
@@ -57,20 +57,13 @@ pub async fn read(
     if source == ConfigSource::Startup && !profile(platform).has_startup_config() {
         notes.push(format!("{} boots with its committed configuration, which this is", platform.name()));
     }
-    let is_one_daemon = device.endpoint.port.is_some_and(|port| FRR_DAEMON_PORTS.contains(&port));
-    if platform == Platform::Frr && device.transport == Transport::Telnet && is_one_daemon {
-        notes.push("this is one FRR daemon's vty, which shows only that daemon's configuration".into());
-    }
-    if text.as_str().contains("ACCESS-DENIED") {
+    if profile(platform).hides_parts_of(text.as_str()) {
         notes.push("parts of its configuration are hidden from this account".into());
     }
     let filters = filter.map(std::slice::from_ref).unwrap_or_default();
     let (text, caveats) = block_if_large(text.as_str().len(), || filter::narrow(text, filters));
     notes.extend(caveats);
-    if platform == Platform::Frr && source == ConfigSource::Running && text.as_str().is_empty() {
-        notes.push(
-            "FRR leaves out a stopped daemon's configuration; `show daemons` names those that run".into(),
-        );
-    }
+    let read = ConfigRead { device, source, is_empty: text.as_str().is_empty() };
+    notes.extend(profile(platform).config_caveats(&read).into_iter().map(String::from));
     Ok((text, notes))
 }

@@ -6,10 +6,11 @@ mod collector;
 pub mod config;
 mod fan_out;
 mod lookup;
-pub mod reader;
+mod reader;
+mod wanted;
 
 pub use crate::collection::{Collection, DeviceAnswer};
 pub use crate::collector::{Collector, StateCollection};
 pub use crate::fan_out::{FanOut, Window};
 pub use crate::lookup::LiveLookup;
-pub use crate::reader::{Reader, Wanted};
+pub use crate::wanted::Wanted;

@@ -9,7 +9,8 @@ use netsextant_model::failure::Failure;
 use netsextant_model::state::{Route, Table, Vrf};
 use tokio::time::Instant;
 
-use crate::{Collector, Reader, Wanted};
+use crate::reader::Reader;
+use crate::{Collector, Wanted};
 
 pub struct LiveLookup {
     pub collector: Collector,
@@ -28,8 +29,7 @@ impl Lookup for LiveLookup {
         let ask = async {
             let mut reader = Reader::new(self.collector.audited.read_session(host).await?);
             let route = reader.route_for(vrf, address.into()).await?;
-            let (_, _, notes) = reader.finish();
-            Ok((route, notes))
+            Ok((route, reader.notes))
         };
         let too_late = || Err(Failure::new("the call's time ran out; trace again from here", ""));
         until(self.deadline, Box::pin(ask)).await.unwrap_or_else(too_late)

@@ -27,8 +27,8 @@ use parking_lot::RwLock;
 pub use crate::answer::estimate as estimate_tokens;
 pub use crate::call::{Audience, Call, Reply};
 pub use crate::operations::{
-    ChangeRequest, Checkup, EosCall, EosQuestion, MOST_COMMANDS, NetBoxRequest, Observed, ProbeQuestion,
-    Question, Request, SEVERITIES, StateQuestion, TerminalCall,
+    ChangeRequest, Checkup, EosCall, EosQuestion, MOST_COMMANDS, NetBoxRequest, ProbeQuestion, Question,
+    Request, SEVERITIES, StateQuestion, TerminalCall,
 };
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);

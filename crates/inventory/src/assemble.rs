@@ -9,6 +9,7 @@ use netsextant_model::names::{self, did_you_mean, excerpt, natural_order};
 use netsextant_model::target::Roster;
 use netsextant_model::trust::Trust;
 use netsextant_model::{Device, Endpoint, Platform};
+use netsextant_platforms::{all_platforms, profile};
 
 use crate::config::Config;
 use crate::spec::{self, Source, Spec};
@@ -27,7 +28,7 @@ struct Layers {
 
 /// `unread` says which source could not be read, and why.
 pub fn inventory(config: &Config, sources: Vec<Source>, unread: Option<String>) -> Result<Inventory, String> {
-    let mut roster = Roster::default();
+    let mut roster = Roster::new(all_platforms());
     let mut layers: IndexMap<String, Layers> = IndexMap::new();
     let empty = sources.iter().filter(|source| source.hosts.is_empty());
     let empty =
@@ -100,11 +101,12 @@ fn device(name: &str, spec: Spec, jump_hosts: &JumpHosts) -> Result<Device, Stri
     let named = spec.platform.clone().transpose()?;
     let transport = spec.transport.clone().transpose()?.unwrap_or(Transport::Ssh);
     let has_terminal = matches!(transport, Transport::Ssh | Transport::Telnet);
-    let platform = named.or((spec.recognises_platform && has_terminal).then_some(Device::UNRECOGNISED));
+    let platform = named.or((spec.recognises_platform && has_terminal).then_some(Platform::UNRECOGNISED));
     let platform = platform.ok_or("it has no `platform`")?;
-    if transport == Transport::Eapi && platform != Platform::Eos {
+    let is_spoken = profile(platform).speaks(transport);
+    if !is_spoken && transport == Transport::Eapi {
         return Err(format!("eAPI is EOS's, and its platform is {platform}"));
-    } else if transport == Transport::Netconf && platform != Platform::Junos {
+    } else if !is_spoken {
         return Err(format!(
             "NETCONF is used only with junos, and its platform is {platform}; set `transport: ssh`"
         ));
@@ -120,12 +122,13 @@ fn device(name: &str, spec: Spec, jump_hosts: &JumpHosts) -> Result<Device, Stri
         endpoint,
         trust: if transport == Transport::Eapi { trust(&spec)? } else { Trust::SystemRoots },
         enable_password: match named {
-            Some(platform) => spec.enable_password.filter(|_| platform.has_enable()).transpose()?,
+            Some(platform) => spec.enable_password.filter(|_| profile(platform).has_enable()).transpose()?,
             // It may be a server's sudo password, which no read needs.
             None => spec.enable_password.and_then(Result::ok),
         },
         timeout: spec.timeout.transpose()?,
         allow: spec.allow.transpose()?.unwrap_or(Allow::READ),
+        recognised: OnceLock::new(),
     })
 }
 
@@ -171,6 +174,5 @@ pub fn endpoint(
         legacy_crypto: spec.legacy_crypto.transpose()?.unwrap_or(false),
         jump_host: spec.jump_host.transpose()?.flatten().as_deref().map(jump_host).transpose()?,
         ssh_options: spec.ssh_options.transpose()?.unwrap_or_default(),
-        recognised: OnceLock::new(),
     })
 }

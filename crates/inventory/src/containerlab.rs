@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use netsextant_model::pattern::built_in;
 use netsextant_model::secret::Password;
 use netsextant_model::{Platform, Secret};
+use netsextant_platforms::{profile, profiles};
 use regex::{Captures, Regex};
 
 use crate::error::ConfigError;
@@ -89,9 +90,14 @@ impl<'a> LabNode<'a> {
 
     fn host(&self, name: String, prefix: &str) -> SourcedHost {
         let kind = self.text(&["kind"]).unwrap_or_default();
-        let runs_frr = self.text(&["image"]).is_some_and(|image| image.to_lowercase().contains("frr"));
+        let image = self.text(&["image"]).unwrap_or_default().to_lowercase();
+        let in_image =
+            profiles().find(|it| it.recognition.image_word.is_some_and(|word| image.contains(word)));
+        let is_any_container = |platform: &Platform| profile(*platform).dialect.is_none();
         let platform = match self.field(&["kind"], spec::platform) {
-            Some(Ok(Platform::Linux)) if runs_frr => Ok(Platform::Frr),
+            Some(Ok(platform)) if is_any_container(&platform) => {
+                Ok(in_image.map_or(platform, |it| it.platform))
+            }
             Some(platform) => platform,
             None => Err(self.own.place.problem("the node has no `kind`")),
         };
@@ -100,9 +106,12 @@ impl<'a> LabNode<'a> {
             .find_map(|key| self.field(&[key], spec::address))
             // containerlab writes this name to /etc/hosts.
             .unwrap_or_else(|| spec::address(&format!("{prefix}{name}")));
-        let login = platform.as_ref().ok().and_then(|&platform| factory_login(&kind, platform));
+        let login = platform
+            .as_ref()
+            .ok()
+            .and_then(|&platform| (profile(platform).recognition.containerlab_login)(&kind));
         // The kind `linux` is any container, so the image may hold FRR under another name.
-        let recognises_platform = platform == Ok(Platform::Linux);
+        let recognises_platform = platform.as_ref().is_ok_and(is_any_container);
         let spec = Spec {
             platform: Some(platform).filter(|_| !recognises_platform),
             recognises_platform,
@@ -123,18 +132,6 @@ impl<'a> LabNode<'a> {
             ..Spec::default()
         };
         SourcedHost { name, spec, assumed }
-    }
-}
-
-/// The public login that containerlab gives a kind's nodes.
-fn factory_login(kind: &str, platform: Platform) -> Option<(&'static str, &'static str)> {
-    match platform {
-        Platform::Ios | Platform::IosXe | Platform::Nxos | Platform::Eos => Some(("admin", "admin")),
-        Platform::IosXr if kind == "cisco_c8000" => Some(("cisco", "cisco123")),
-        Platform::IosXr => Some(("clab", "clab@123")),
-        Platform::Junos if kind.ends_with("crpd") || kind.ends_with("csrx") => Some(("root", "clab123")),
-        Platform::Junos => Some(("admin", "admin@123")),
-        Platform::Frr | Platform::Linux => None,
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use netsextant_model::Platform;
 use netsextant_model::device::{Allow, Transport};
 use netsextant_model::names::{did_you_mean, excerpt};
 use netsextant_model::secret::Password;
+use netsextant_platforms::known;
 
 use crate::config::Config;
 use crate::error::ConfigError;
@@ -50,7 +50,7 @@ fn device(entry: &Node, directory: &Path, environment: Environment) -> Spec {
     let path = |text: &str| Ok(file::resolve(text, directory, environment));
     let password = |holder| field(holder, "password", |text| spec::secret(text).map(Password::Known));
     let mut spec = Spec {
-        platform: Some(Ok(Platform::Junos)),
+        platform: Some(Ok(known::JUNOS)),
         transport: Some(Ok(Transport::Netconf)),
         address: field(entry, "ip", spec::address).or_else(|| Some(Err(lacks("`ip`")))),
         port: field(entry, "port", spec::port).or(Some(Ok(22))),

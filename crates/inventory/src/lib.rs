@@ -26,6 +26,7 @@ use netsextant_model::settings::Settings;
 use netsextant_model::target::{Roster, TargetError};
 use netsextant_model::{Device, Platform, Secret};
 use netsextant_netbox::Client;
+use netsextant_platforms::all_platforms;
 
 pub use crate::config::schema::json_schema;
 pub use crate::error::ConfigError;
@@ -118,13 +119,25 @@ impl Host {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Inventory {
     hosts: Vec<Arc<Host>>,
     roster: Roster,
     missing: Option<String>,
     has_unread_source: bool,
     is_scoped: bool,
+}
+
+impl Default for Inventory {
+    fn default() -> Self {
+        Self {
+            hosts: Vec::new(),
+            roster: Roster::new(all_platforms()),
+            missing: None,
+            has_unread_source: false,
+            is_scoped: false,
+        }
+    }
 }
 
 impl Inventory {

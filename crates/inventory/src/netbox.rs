@@ -5,23 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use ipnet::IpNet;
 use netsextant_model::Platform;
 use netsextant_netbox::{Client, Endpoint, Query};
+use netsextant_platforms::recognition::from_slug;
+use netsextant_platforms::{all_platforms, platform_named};
 use serde::Deserialize;
 
 use crate::MOST_DEVICES;
 use crate::spec::{self, Source, SourcedHost, Spec};
 
 const FIELDS: &str = "id,name,site,role,platform,tags,primary_ip4,primary_ip6";
-/// Words of a platform's slug, such as `cisco-ios-xr-7`. The first that it holds decides.
-const SLUG_WORDS: [(Platform, &[&str]); 8] = [
-    (Platform::IosXr, &["iosxr", "xr"]),
-    (Platform::IosXe, &["iosxe", "xe"]),
-    (Platform::Nxos, &["nxos", "nx", "nexus"]),
-    (Platform::Junos, &["junos"]),
-    (Platform::Eos, &["eos", "ceos", "veos"]),
-    (Platform::Frr, &["frr", "frrouting"]),
-    (Platform::Ios, &["ios"]),
-    (Platform::Linux, &["ubuntu", "debian", "rhel"]),
-];
 
 #[derive(Deserialize)]
 struct Device {
@@ -116,8 +107,7 @@ fn source(devices: &[Device], platforms: &HashMap<String, Platform>) -> Source {
             _ => format!("{name}@{}", device.id),
         };
         // A group called `eos` would hide the other sources' EOS devices from that target.
-        let is_shared =
-            |slug: &str| kinds[slug].len() > 1 || Platform::ALL.iter().any(|it| it.name() == slug);
+        let is_shared = |slug: &str| kinds[slug].len() > 1 || all_platforms().any(|it| it.name() == slug);
         let group = |(kind, slug): (&str, &str)| {
             if is_shared(slug) { format!("{kind}_{slug}") } else { slug.to_owned() }
         };
@@ -147,9 +137,8 @@ fn source(devices: &[Device], platforms: &HashMap<String, Platform>) -> Source {
 fn platform(slug: &str) -> Result<Option<Platform>, String> {
     let lower = slug.to_ascii_lowercase();
     let words: Vec<&str> = lower.split(|c: char| !c.is_ascii_alphabetic()).collect();
-    let by_word =
-        || SLUG_WORDS.iter().find(|(_, known)| known.iter().any(|word| words.contains(word))).map(|it| it.0);
-    let known = Platform::from_alias(&lower.replace('-', "_")).or_else(by_word);
+
+    let known = platform_named(&lower.replace('-', "_")).or_else(|| from_slug(&words));
     if known.is_some() || words.contains(&"linux") {
         return Ok(known);
     }
@@ -163,16 +152,16 @@ mod tests {
     #[test]
     fn a_slug_names_its_platform_by_whole_words() {
         let cases = [
-            ("cisco-ios-xr-7", Some(Platform::IosXr)),
-            ("IOS-XE17", Some(Platform::IosXe)),
-            ("cisco-nx-os", Some(Platform::Nxos)),
-            ("cisco-ios", Some(Platform::Ios)),
-            ("eos-4-31", Some(Platform::Eos)),
-            ("juniper-junos", Some(Platform::Junos)),
+            ("cisco-ios-xr-7", Some(netsextant_platforms::known::IOS_XR)),
+            ("IOS-XE17", Some(netsextant_platforms::known::IOS_XE)),
+            ("cisco-nx-os", Some(netsextant_platforms::known::NXOS)),
+            ("cisco-ios", Some(netsextant_platforms::known::IOS)),
+            ("eos-4-31", Some(netsextant_platforms::known::EOS)),
+            ("juniper-junos", Some(netsextant_platforms::known::JUNOS)),
             ("fortios", None),
             ("sonic", None),
-            ("linux", Some(Platform::Linux)),
-            ("ubuntu-linux-22", Some(Platform::Linux)),
+            ("linux", Some(netsextant_platforms::known::LINUX)),
+            ("ubuntu-linux-22", Some(netsextant_platforms::known::LINUX)),
         ];
         for (slug, expected) in cases {
             assert_eq!(platform(slug).ok(), expected.map(Some), "{slug}");

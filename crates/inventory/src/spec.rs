@@ -9,6 +9,7 @@ use netsextant_model::names::{did_you_mean, excerpt};
 use netsextant_model::secret::Password;
 use netsextant_model::trust::Fingerprint;
 use netsextant_model::{Platform, Secret};
+use netsextant_platforms::{all_platforms, platform_named};
 
 use crate::Environment;
 use crate::pasted::{CURLY_QUOTES, NO_BREAK_SPACE};
@@ -119,9 +120,9 @@ pub struct SourcedHost {
 }
 
 pub fn platform(text: &str) -> Result<Platform, String> {
-    Platform::from_alias(text).ok_or_else(|| {
+    platform_named(text).ok_or_else(|| {
         // `nokia_srlinux` is no slip for `linux`.
-        let names = Platform::ALL.map(Platform::name).into_iter().filter(|name| text.len() <= name.len() + 2);
+        let names = all_platforms().map(Platform::name).filter(|name| text.len() <= name.len() + 2);
         format!("the platform `{}` is not supported{}", excerpt(text, 60), did_you_mean(text, names))
     })
 }

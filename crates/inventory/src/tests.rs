@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use netsextant_model::device::{Allow, Transport};
 use netsextant_model::secret::Password;
+use netsextant_platforms::known;
 
 use super::*;
 
@@ -60,7 +61,7 @@ fn a_device_with_no_body_takes_the_defaults() {
     let config = "\u{feff}defaults: {platform: cisco_ios, password_env: NET_PASSWORD, timeout: 2.5}\r\ndevices:\r\n  sw7:\r\n";
     let inventory = inventory(&[("netsextant.yaml", config)]);
     let sw7 = device(&inventory, "sw7");
-    assert_eq!((sw7.platform, sw7.endpoint.address.as_str()), (Platform::Ios, "sw7"));
+    assert_eq!((sw7.platform, sw7.endpoint.address.as_str()), (known::IOS, "sw7"));
     assert_eq!((sw7.timeout, sw7.allow), (Some(Duration::from_millis(2500)), Allow::READ));
     assert_eq!(password(&inventory, "sw7"), Some("from-env"));
 }
@@ -225,9 +226,9 @@ jump_hosts:
                  r1 ansible_password=own mcp_read_allowed=false\nr2 ansible_password='{{ gone }}'";
     let inventory = inventory(&[("netsextant.yaml", config), ("hosts", hosts)]);
     let (fw1, r1) = (device(&inventory, "fw1"), device(&inventory, "r1"));
-    assert_eq!((fw1.platform, fw1.transport, fw1.endpoint.port), (Platform::Junos, Transport::Ssh, None));
+    assert_eq!((fw1.platform, fw1.transport, fw1.endpoint.port), (known::JUNOS, Transport::Ssh, None));
     assert_eq!(inventory.host("fw1").unwrap().groups, ["edge", "net"]);
-    assert_eq!((r1.platform, r1.allow), (Platform::Frr, Allow::NOTHING));
+    assert_eq!((r1.platform, r1.allow), (known::FRR, Allow::NOTHING));
     assert_eq!(
         ["fw1", "r1", "r2"].map(|name| password(&inventory, name).unwrap()),
         ["default", "own", "mended"]
@@ -255,9 +256,9 @@ topology:
     let config = "sources: [{containerlab: dc.clab.yml}]\ndevices: {pe1: {username: ops}}";
     let inventory = inventory(&[("netsextant.yaml", config), ("dc.clab.yml", topology)]);
     let seen = |name| (device(&inventory, name).platform, device(&inventory, name).endpoint.address.as_str());
-    assert_eq!(seen("leaf1"), (Platform::Eos, "clab-dc-leaf1"));
-    assert_eq!(seen("pe1"), (Platform::IosXr, "172.20.20.7"));
-    assert_eq!(seen("r1").0, Platform::Frr);
+    assert_eq!(seen("leaf1"), (known::EOS, "clab-dc-leaf1"));
+    assert_eq!(seen("pe1"), (known::IOS_XR, "172.20.20.7"));
+    assert_eq!(seen("r1").0, known::FRR);
     assert_eq!((inventory.host("h1").unwrap().platform, seen("h1").1), (None, "clab-dc-h1"));
     assert_eq!((password(&inventory, "leaf1"), password(&inventory, "pe1")), (Some("admin"), None));
     assert_eq!(inventory.host("r1").unwrap().groups, ["linux", "routers"]);

@@ -12,7 +12,7 @@ use crate::trust::Trust;
 #[derive(Clone, Debug)]
 pub struct Device {
     pub name: String,
-    /// Where the inventory names none, this is [`Self::UNRECOGNISED`], and reads use [`Self::recognised`].
+    /// Where the inventory names none, this is [`Platform::UNRECOGNISED`], and reads use [`Self::recognised`].
     pub platform: Platform,
     pub transport: Transport,
     pub endpoint: Endpoint,
@@ -21,20 +21,19 @@ pub struct Device {
     pub enable_password: Option<Secret>,
     pub timeout: Option<Duration>,
     pub allow: Allow,
+    /// What a login found. See [`Self::recognised`].
+    pub recognised: OnceLock<Arc<Device>>,
 }
 
 impl Device {
-    /// Stands in for a platform that is not known. It has no CLI and no change procedure.
-    pub const UNRECOGNISED: Platform = Platform::Linux;
-
     /// This device with the platform that a login has shown, where the inventory names none.
     pub fn recognised(&self) -> Option<&Arc<Self>> {
-        self.endpoint.recognised.get()
+        self.recognised.get()
     }
 
     pub fn recognise_as(&self, platform: Platform) -> &Arc<Self> {
         let recognised = Self { platform, ..self.clone() };
-        self.endpoint.recognised.get_or_init(|| Arc::new(recognised))
+        self.recognised.get_or_init(|| Arc::new(recognised))
     }
 
     /// How long each step of connecting and logging in may take.
@@ -73,8 +72,6 @@ pub struct Endpoint {
     pub jump_host: Option<Arc<JumpHost>>,
     /// Options in OpenSSH's syntax, as Ansible's `ansible_ssh_common_args` holds them.
     pub ssh_options: Vec<String>,
-    /// What a login found here. See [`Device::recognised`].
-    pub recognised: OnceLock<Arc<Device>>,
 }
 
 impl Endpoint {
@@ -89,7 +86,6 @@ impl Endpoint {
             legacy_crypto: false,
             jump_host: None,
             ssh_options: Vec::new(),
-            recognised: OnceLock::new(),
         }
     }
 }

@@ -5,11 +5,13 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 /// Why a device gave no answer, fit for the model to read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub cause: String,
     pub next_step: String,
     pub kind: FailureKind,
+    /// Where the device refused a command: its own words, masked. They tell what kind of refusal it was.
+    pub refusal: Option<String>,
 }
 
 /// The kind of a failure, for callers that give each kind a code.
@@ -41,7 +43,12 @@ impl Failure {
     }
 
     pub fn of(kind: FailureKind, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self { cause: cause.into(), next_step: next_step.into(), kind }
+        Self { cause: cause.into(), next_step: next_step.into(), kind, refusal: None }
+    }
+
+    /// The device refused a command with these words, which must be masked.
+    pub fn refused(words: String, next_step: impl Into<String>) -> Self {
+        Self { refusal: Some(words.clone()), ..Self::of(FailureKind::CommandFailed, words, next_step) }
     }
 
     pub fn session_ended() -> Self {

@@ -1,7 +1,5 @@
 //! Interface names. One port is `Te0/0/0/1` at one end of a cable and `TenGigE0/0/0/1` at the other.
 
-use crate::Platform;
-
 /// Each type's usual full name, and its other spellings. `Tw` is not `Twe`.
 const TYPES: [(&str, &str); 23] = [
     ("Ethernet", "et eth"),
@@ -60,7 +58,7 @@ impl Interface {
     }
 }
 
-/// Whether two names are of one interface.
+/// Whether two names are of one interface, where the OS is not known. [`InterfaceNames::is_same`] is exact.
 pub fn is_same(one: &str, other: &str) -> bool {
     one == other || Interface::parse(one).is_some_and(|one| Some(one) == Interface::parse(other))
 }
@@ -74,33 +72,96 @@ pub fn expand(name: &str) -> String {
         .unwrap_or_else(|| name.to_owned())
 }
 
-/// Whether the name starts with one of `kinds`, which are in lower case.
-pub fn is_one_of(kinds: &[&str], name: &str) -> bool {
-    kinds.iter().any(|kind| name.get(..kind.len()).is_some_and(|start| start.eq_ignore_ascii_case(kind)))
-}
-
-/// Equal for the names of one interface.
+/// Equal for the names of one interface, where the OS is not known.
 pub fn identity(name: &str) -> String {
     Interface::parse(name).map_or_else(|| name.to_owned(), |it| it.kind + &it.number)
 }
 
-/// The name in full, as this platform's configuration has it.
-pub fn canonical(platform: Platform, name: &str) -> String {
-    let known = split(name).and_then(|(kind, number)| Some((full_name(kind)?, number)));
-    let (kind, number) = match known {
-        Some(known) if !matches!(platform, Platform::Junos | Platform::Frr | Platform::Linux) => known,
-        _ => return name.to_owned(),
-    };
-    let kind = match (platform, kind) {
-        (Platform::IosXr, "TenGigabitEthernet") => "TenGigE",
-        (Platform::IosXr, "FortyGigabitEthernet") => "FortyGigE",
-        (Platform::IosXr, "FiveGigabitEthernet") => "FiftyGigE",
-        (Platform::Nxos, "Port-channel") => "port-channel",
-        (Platform::Nxos, "Loopback") => "loopback",
-        (Platform::Eos, "Port-channel") => "Port-Channel",
-        _ => kind,
-    };
-    format!("{kind}{number}")
+/// What an interface is, as far as its name tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InterfaceKind {
+    /// A port that takes a cable, or a bundle or a subinterface of such ports.
+    Physical,
+    /// The same, on a medium that has no MACs.
+    Serial,
+    /// A port for out-of-band management.
+    Management,
+    Loopback,
+    /// A VLAN's routed interface.
+    Vlan,
+    /// A bridge, or another interface that stands for several switched ports.
+    Bridge,
+    /// A bridge for containers or virtual machines, whose addresses stay within one host.
+    HostBridge,
+    Tunnel,
+    /// The end of a VXLAN tunnel.
+    Vxlan,
+    /// What a MAC table names in place of a port, for a host on another switch of the same fabric.
+    FabricPeer,
+    /// One that is made for each dial-in session, or the template for those.
+    Session,
+}
+
+/// How one OS names its interfaces.
+pub struct InterfaceNames {
+    /// None where a name has one spelling, so that `eth0` and `Ethernet0` are two interfaces. Otherwise names may be
+    /// abbreviated, and this has the OS's own word for each type that is usually written in another way.
+    spellings: Option<&'static [(&'static str, &'static str)]>,
+    /// A suffix that names the port itself, as the unit `.0` does on Junos.
+    own_unit: &'static str,
+    /// How the names of each kind start, in any case. The first that fits decides, and all others are physical.
+    kinds: InterfaceKinds,
+}
+
+pub type InterfaceKinds = &'static [(InterfaceKind, &'static [&'static str])];
+
+impl InterfaceNames {
+    /// For a CLI that takes `Gi0/1` for `GigabitEthernet0/1`.
+    pub const fn abbreviated(
+        spellings: &'static [(&'static str, &'static str)],
+        kinds: InterfaceKinds,
+    ) -> Self {
+        Self { spellings: Some(spellings), own_unit: "", kinds }
+    }
+
+    /// For an OS where each interface has one name.
+    pub const fn exact(kinds: InterfaceKinds) -> Self {
+        Self { spellings: None, own_unit: "", kinds }
+    }
+
+    pub const fn with_own_unit(self, own_unit: &'static str) -> Self {
+        Self { own_unit, ..self }
+    }
+
+    /// The name as the device's configuration has it.
+    pub fn full_name(&self, name: &str) -> String {
+        let in_full = self.spellings.and_then(|spellings| {
+            let (kind, number) = split(name)?;
+            let usual = full_name(kind)?;
+            let own = spellings.iter().find(|(it, _)| *it == usual).map_or(usual, |(_, own)| own);
+            Some(format!("{own}{number}"))
+        });
+        in_full.unwrap_or_else(|| name.to_owned())
+    }
+
+    /// Equal for the names of one interface.
+    pub fn identity(&self, name: &str) -> String {
+        match self.spellings {
+            Some(_) => identity(&self.full_name(name)),
+            None => name.strip_suffix(self.own_unit).unwrap_or(name).to_ascii_lowercase(),
+        }
+    }
+
+    pub fn is_same(&self, one: &str, other: &str) -> bool {
+        one == other || self.identity(one) == self.identity(other)
+    }
+
+    pub fn kind(&self, name: &str) -> InterfaceKind {
+        let starts_with =
+            |start: &&str| name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
+        let kind = self.kinds.iter().find(|(_, starts)| starts.iter().any(starts_with));
+        kind.map_or(InterfaceKind::Physical, |(kind, _)| *kind)
+    }
 }
 
 fn split(text: &str) -> Option<(&str, &str)> {
@@ -129,6 +190,15 @@ mod tests {
         let different =
             [("Tw1/0/1", "Twe1/0/1"), ("Fo1/0/1", "Fou1/0/1"), ("Et1", "Et1/1"), ("et-0/0/1", "Et0/0/1")];
         assert!(!different.iter().any(|(one, other)| is_same(one, other)));
+    }
+
+    #[test]
+    fn where_names_are_exact_a_short_one_is_another_interface() {
+        let names = InterfaceNames::exact(&[(InterfaceKind::Management, &["eth0"])]);
+        assert!(!names.is_same("eth0", "Ethernet0") && !names.is_same("eth1.0", "eth1"));
+        assert_eq!(["eth0", "1/1/1"].map(|name| names.full_name(name)), ["eth0", "1/1/1"]);
+        let kinds = ["eth0", "Ethernet0", "1/1/1"].map(|name| names.kind(name));
+        assert_eq!(kinds, [InterfaceKind::Management, InterfaceKind::Physical, InterfaceKind::Physical]);
     }
 
     #[test]

@@ -68,6 +68,14 @@ pub fn aligned<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
     rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
 }
 
+/// `a, b or c`.
+pub fn listed(words: &[&str], conjunction: &str) -> String {
+    match words {
+        [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
+        _ => words.concat(),
+    }
+}
+
 /// Lists names, writing an unbroken run of four or more as `leaf1..40`.
 pub fn list(names: &[&str]) -> String {
     list_at_most(names, usize::MAX)

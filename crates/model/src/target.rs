@@ -44,6 +44,11 @@ enum InDoubt {
 }
 
 impl Roster {
+    /// A target may name each of `platforms`, even if no device has it.
+    pub fn new(platforms: impl Iterator<Item = Platform>) -> Self {
+        Self { platforms: platforms.map(|it| (it, Vec::new())).collect(), ..Self::default() }
+    }
+
     pub fn add(&mut self, name: &str, platform: Option<Platform>, groups: &[String]) {
         let index = self.devices.len();
         self.devices.insert(name.to_owned(), index);
@@ -167,10 +172,9 @@ impl Roster {
         if device.is_some() || group.is_some() {
             return Ok(device.into_iter().chain(group.into_iter().flatten()).copied().collect());
         }
-        if let Some(platform) = Platform::ALL.iter().find(|platform| platform.name() == term) {
+        if let Some((platform, named)) = self.platforms.iter().find(|(platform, _)| platform.name() == term) {
             let is_member = |index: &&usize| recognised(**index).map_or(unknown_match, |it| it == *platform);
-            let named = self.platforms.get(platform).into_iter().flatten();
-            return Ok(named.chain(self.without_platform.iter().filter(is_member)).copied().collect());
+            return Ok(named.iter().chain(self.without_platform.iter().filter(is_member)).copied().collect());
         }
         let known: BTreeSet<&str> =
             self.devices.keys().chain(self.groups.keys()).map(String::as_str).collect();
@@ -187,10 +191,10 @@ mod tests {
     use super::*;
 
     fn roster() -> Roster {
-        let mut roster = Roster::default();
-        roster.add("core1", Some(Platform::IosXr), &["core".into(), "lon".into()]);
-        roster.add("core2", Some(Platform::IosXr), &["core".into(), "par".into()]);
-        roster.add("leaf1", Some(Platform::Eos), &["lon".into()]);
+        let mut roster = Roster::new(["iosxr", "eos", "junos"].map(Platform::new).into_iter());
+        roster.add("core1", Some(Platform::new("iosxr")), &["core".into(), "lon".into()]);
+        roster.add("core2", Some(Platform::new("iosxr")), &["core".into(), "par".into()]);
+        roster.add("leaf1", Some(Platform::new("eos")), &["lon".into()]);
         roster.add("2001:db8::1", None, &[]);
         roster.declare_group("retired");
         roster
@@ -224,7 +228,7 @@ mod tests {
     fn an_unknown_platform_leaves_a_device_undecided_and_widens_no_scope() {
         let mut roster = roster();
         roster.add_without_platform("new", &["lon".into()]);
-        let (unknown, as_eos): (Recognised, Recognised) = (&|_| None, &|_| Some(Platform::Eos));
+        let (unknown, as_eos): (Recognised, Recognised) = (&|_| None, &|_| Some(Platform::new("eos")));
         for target in ["eos", "!eos", "lon,&eos", "junos"] {
             assert_eq!(roster.undecided(target, unknown), [4], "{target}");
             assert!(!roster.select(target, unknown).unwrap_or_default().contains(&4), "{target}");

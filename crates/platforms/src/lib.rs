@@ -1,40 +1,35 @@
-//! What each network OS says and accepts, with no I/O and no clock. Each OS has a folder of the
-//! same shape that holds its facts as data; the logic that reads those facts is shared: `cli`
-//! follows a terminal session, `guard` and `change` decide what may be sent, `logs`, `neighbors`,
-//! `addresses` and `state` read what comes back.
+//! What each network OS says and accepts, with no I/O and no clock. Each OS has a folder that fills in a
+//! [`Profile`], and no other crate asks which OS a device runs. The logic that reads a profile is shared: `cli`
+//! follows a terminal session, `guard` and `change` decide what may be sent, and `logs`, `neighbors` and `state`
+//! read what comes back.
 
-pub mod addresses;
 pub mod change;
 pub mod cli;
 pub mod guard;
-pub mod junos;
+mod keywords;
 pub mod logs;
+#[cfg(test)]
+mod masking_tests;
 pub mod neighbors;
 mod profile;
+mod read;
 pub mod recognition;
+mod registry;
 pub mod state;
+#[cfg(test)]
+mod testing;
 
 mod eos;
 mod frr;
 mod ios;
 mod iosxr;
+pub mod junos;
 mod linux;
 mod nxos;
 
-use netsextant_model::Platform;
 use netsextant_model::pattern::built_in as regex;
 
-pub use crate::guard::Read;
-pub use crate::profile::{ConfigSource, Dialect, Profile};
-
-pub fn profile(platform: Platform) -> &'static Profile {
-    match platform {
-        Platform::Ios | Platform::IosXe => &ios::PROFILE,
-        Platform::IosXr => &iosxr::PROFILE,
-        Platform::Nxos => &nxos::PROFILE,
-        Platform::Eos => &eos::PROFILE,
-        Platform::Junos => &junos::PROFILE,
-        Platform::Frr => &frr::PROFILE,
-        Platform::Linux => &linux::PROFILE,
-    }
-}
+pub use crate::cli::Dialect;
+pub use crate::profile::{ConfigRead, ConfigSource, Profile};
+pub use crate::read::{Query, Read};
+pub use crate::registry::{all_platforms, known, platform_named, profile, profiles, secret_rules};

@@ -1,53 +1,84 @@
 //! The shape that every OS's folder fills in.
 
-use std::sync::LazyLock;
+use netsextant_model::device::Transport;
+use netsextant_model::state::Naming;
+use netsextant_model::{Device, Platform};
+use netsextant_redact::Secrets;
 
-use regex::Regex;
-
-use crate::cli::Mode;
+use crate::change::ChangeSupport;
+use crate::cli::Dialect;
 use crate::logs::Severity;
 use crate::state::Tables;
-use crate::{Read, addresses, neighbors};
+use crate::{Read, neighbors};
 
+/// All that is known of one OS.
 pub struct Profile {
+    pub platform: Platform,
+    /// Ansible's `ansible_network_os`, netmiko's device types and containerlab's kinds.
+    pub aliases: &'static [&'static str],
+    pub recognition: Recognition,
+    /// Whether it forwards other hosts' packets.
+    pub is_router: bool,
+    /// The transports that it has beside SSH and Telnet.
+    pub apis: &'static [Transport],
+    pub naming: Naming,
+    pub(crate) secrets: Secrets,
     /// None for a host that has only a shell.
     pub dialect: Option<Dialect>,
     pub(crate) reads: Reads,
     pub tables: Tables,
+    /// None where no rollback timer can be armed.
+    pub change: Option<ChangeSupport>,
 }
 
-/// How the CLI behaves.
-pub struct Dialect {
-    /// What kind of prompt a line could be. Only the device's answer to Enter makes it one.
-    pub(crate) prompt: fn(&str) -> Option<Mode>,
-    /// Starts the CLI, where a login may land in a shell.
-    pub from_shell: Option<&'static str>,
-    /// A session never reaches a daemon that started after it, as with vtysh.
-    pub binds_to_daemons: bool,
-    /// Sent after login. An account that may not send them still gets a session.
-    pub set_up: &'static [&'static str],
-    /// What it may print ahead of each reply, by a setting of the line or the session.
-    pub(crate) timestamp: Option<&'static LazyLock<Regex>>,
-    /// How a line starts when the device refuses a command.
-    pub(crate) errors: &'static [&'static str],
+/// How a device of this OS gives itself away.
+pub struct Recognition {
+    /// A pattern for a line of the reply to `show version`.
+    pub(crate) version: Option<&'static str>,
+    /// Files that its shell shows.
+    pub(crate) files: Files,
+    /// Words of a NetBox platform's slug, such as the `xr` of `cisco-ios-xr-7`.
+    pub(crate) slug_words: &'static [&'static str],
+    /// Another OS that fits the same signs is preferred, as IOS XE also calls itself IOS.
+    pub(crate) is_generic: bool,
+    /// A word in the name of its container image, where containerlab has no kind for it.
+    pub image_word: Option<&'static str>,
+    /// The public user name and password that containerlab gives the nodes of a kind.
+    pub containerlab_login: fn(&str) -> Option<(&'static str, &'static str)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Files {
+    None,
+    /// It has all of these, and its shell starts its CLI.
+    Own(&'static [&'static str]),
+    /// It is a suite on Linux that has installed one of these.
+    OnLinux(&'static [&'static str]),
+    /// Its shell is Linux's, but shows little of its routing, so a login that lands there is of no use.
+    Hidden(&'static [&'static str]),
 }
 
 /// What may be read, and how.
 pub(crate) struct Reads {
+    /// The words that start a command which only reads.
+    pub verbs: &'static [&'static str],
     pub pipes: Pipes,
     /// Pipes that change the form of the output, as typed in full and as sent.
     pub formats: &'static [(&'static str, &'static str)],
-    /// Beside the guard's own: the words after `show` that start a command we won't send.
+    /// Beside the guard's own: the words after the verb that start a command we won't send.
     pub refused: &'static [(&'static str, Hazard)],
     pub running_config: Option<&'static str>,
     /// None where the running configuration is the one that boots.
     pub startup_config: Option<fn() -> Read>,
+    /// What it prints in place of the parts of its configuration that an account may not see.
+    pub hidden_config_mark: Option<&'static str>,
+    /// What limits the meaning of a configuration that was read from this device.
+    pub config_caveats: fn(&ConfigRead) -> Vec<&'static str>,
     pub clock: fn() -> Read,
     pub logs: fn(Severity) -> Read,
     /// Whether log times without a zone may be in UTC while the clock is not.
     pub logs_may_be_utc: bool,
     pub neighbors: &'static [neighbors::Source],
-    pub address_summary: Option<addresses::Summary>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +111,42 @@ pub enum ConfigSource {
     Startup,
 }
 
+/// How a configuration was read.
+pub struct ConfigRead<'a> {
+    pub device: &'a Device,
+    pub source: ConfigSource,
+    /// Nothing was left of it after the caller's filter.
+    pub is_empty: bool,
+}
+
 impl Profile {
+    /// Its own name first.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        std::iter::once(self.platform.name()).chain(self.aliases.iter().copied())
+    }
+
+    pub fn speaks(&self, transport: Transport) -> bool {
+        matches!(transport, Transport::Ssh | Transport::Telnet) || self.apis.contains(&transport)
+    }
+
+    pub fn has_enable(&self) -> bool {
+        self.dialect.as_ref().is_some_and(|dialect| dialect.has_enable)
+    }
+
+    /// Whether the account was kept from seeing parts of this configuration.
+    pub fn hides_parts_of(&self, config: &str) -> bool {
+        self.reads.hidden_config_mark.is_some_and(|mark| config.contains(mark))
+    }
+
+    pub fn config_caveats(&self, read: &ConfigRead) -> Vec<&'static str> {
+        (self.reads.config_caveats)(read)
+    }
+
+    /// Whether log times without a zone may be in UTC while the clock is not.
+    pub fn logs_may_be_utc(&self) -> bool {
+        self.reads.logs_may_be_utc
+    }
+
     pub fn config(&self, source: ConfigSource) -> Option<Read> {
         let startup = self.reads.startup_config.filter(|_| source == ConfigSource::Startup);
         startup.map(|read| read()).or_else(|| self.reads.running_config.map(Read::cli))
@@ -90,17 +156,8 @@ impl Profile {
         self.reads.startup_config.is_some()
     }
 
-    /// What discovery asks first. Where there is no prompt to take it from, this is the host name.
-    pub fn identity(&self) -> Read {
-        if self.dialect.is_some() { Read::cli("show version") } else { Read::shell("uname -n".into()) }
-    }
-
     pub fn neighbors(&self) -> &'static [neighbors::Source] {
         self.reads.neighbors
-    }
-
-    pub fn address_summary(&self) -> Option<&addresses::Summary> {
-        self.reads.address_summary.as_ref()
     }
 
     pub fn clock(&self) -> Read {
@@ -110,18 +167,5 @@ impl Profile {
     /// The log. It may hold entries less severe than asked for.
     pub fn logs(&self, minimum: Severity) -> Read {
         (self.reads.logs)(minimum)
-    }
-}
-
-impl Dialect {
-    /// The device's own words, if `output` is a refusal. Logs and descriptions may hold the same
-    /// words, so only the start of a line near the top counts.
-    pub fn error<'a>(&self, output: &'a str) -> Option<&'a str> {
-        let mut top = output.lines().map(str::trim).filter(|line| !line.is_empty()).take(4);
-        top.find(|line| {
-            let line = line.trim_start_matches(['%', ' ']);
-            let ambiguous = line.starts_with('\'') && line.ends_with("' is ambiguous.");
-            ambiguous || self.errors.iter().any(|marker| line.starts_with(marker))
-        })
     }
 }

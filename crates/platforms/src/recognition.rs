@@ -9,33 +9,23 @@ use netsextant_model::Platform;
 use regex::Regex;
 
 use crate::cli::{Mode, prompt};
-use crate::{Dialect, Read, regex};
+use crate::profile::{Files, Profile};
+use crate::registry::{profile, profiles};
+use crate::{Dialect, Read, frr, regex};
 
 /// Knows the prompts of every platform, and sets nothing up.
 pub static ANY_DIALECT: Dialect = Dialect {
     prompt: any_prompt,
     from_shell: None,
+    has_enable: false,
     binds_to_daemons: false,
     set_up: &[],
     timestamp: None,
     errors: &[],
 };
 
-/// The first that matches decides: IOS XE also calls itself IOS.
-const VERSIONS: [(Platform, &str); 7] = [
-    (Platform::IosXr, "^Cisco IOS XR Software"),
-    (Platform::IosXe, "^Cisco IOS.*(IOS[ -]XE|XE Software)"),
-    (Platform::Ios, r"^Cisco (IOS Software|Internetwork Operating System Software)"),
-    (Platform::Nxos, r"^Cisco Nexus Operating System|^ +(NXOS|kickstart): +version "),
-    (Platform::Eos, "^Software image version: "),
-    (Platform::Junos, "^(Junos: |JUNOS )"),
-    (Platform::Frr, "^FRRouting "),
-];
-
-const JUNOS_FILES: [&str; 2] = ["/usr/sbin/cli", "/usr/sbin/mgd"];
-const FRR_FILES: [&str; 2] = ["/usr/bin/vtysh", "/usr/local/bin/vtysh"];
-/// Of EOS, NX-OS, IOS XR and SR Linux, whose shells are Linux and show little of their routing.
-const OTHER_SWITCH_FILES: [&str; 4] = ["/usr/bin/FastCli", "/isan", "/pkg/bin", "/opt/srlinux"];
+/// Of SR Linux, which has no profile, and whose shell must not pass for a plain host's.
+const OTHER_SWITCH_FILES: [&str; 1] = ["/opt/srlinux"];
 
 fn any_prompt(line: &str) -> Option<Mode> {
     let has_directory =
@@ -57,9 +47,25 @@ pub fn version_read() -> Read {
 
 /// From the reply to [`version_read`].
 pub fn from_version(reply: &str) -> Option<Platform> {
-    static PATTERNS: LazyLock<[(Platform, Regex); 7]> =
-        LazyLock::new(|| VERSIONS.map(|(platform, pattern)| (platform, regex(&format!("(?m){pattern}")))));
-    PATTERNS.iter().find(|(_, pattern)| pattern.is_match(reply)).map(|(platform, _)| *platform)
+    static PATTERNS: LazyLock<Vec<(&Profile, Regex)>> = LazyLock::new(|| {
+        profiles().filter_map(|it| Some((it, regex(&format!("(?m){}", it.recognition.version?))))).collect()
+    });
+    most_specific(PATTERNS.iter().filter(|(_, pattern)| pattern.is_match(reply)).map(|(profile, _)| *profile))
+}
+
+/// From the words of a NetBox platform's slug, in lower case.
+pub fn from_slug(words: &[&str]) -> Option<Platform> {
+    most_specific(profiles().filter(|it| it.recognition.slug_words.iter().any(|word| words.contains(word))))
+}
+
+fn most_specific(fitting: impl Iterator<Item = &'static Profile>) -> Option<Platform> {
+    fitting.min_by_key(|profile| profile.recognition.is_generic).map(|profile| profile.platform)
+}
+
+/// The dialect that follows a login for a person. A host with no CLI needs one that knows a shell's prompts.
+pub fn login_dialect(platform: Platform) -> &'static Dialect {
+    static WITH_SHELL_PROMPTS: Option<Dialect> = frr::PROFILE.dialect;
+    profile(platform).dialect.as_ref().or(WITH_SHELL_PROMPTS.as_ref()).unwrap_or(&ANY_DIALECT)
 }
 
 /// Whether [`version_read`] went to a shell whose prompt looks like a CLI's, such as `bash-5.1#` or fish's.
@@ -69,24 +75,27 @@ pub fn is_from_a_shell(reply: &str) -> bool {
 
 /// It starts `sh`, since the login shell may be csh, as root's is on Junos.
 pub fn shell_read() -> Read {
-    let files = [&JUNOS_FILES[..], &FRR_FILES, &OTHER_SWITCH_FILES].concat().join(" ");
+    let files = profiles().flat_map(|profile| match profile.recognition.files {
+        Files::None => &[],
+        Files::Own(files) | Files::OnLinux(files) | Files::Hidden(files) => files,
+    });
+    let files = files.copied().chain(OTHER_SWITCH_FILES).collect::<Vec<_>>().join(" ");
     Read::shell(format!(
         "sh -c 'uname -s; for f in {files}; do (test -f $f || test -d $f) && echo $f; done; true'"
     ))
 }
 
-/// From the reply to [`shell_read`]. A host with FRR installed is FRR even while its daemons are down.
+/// From the reply to [`shell_read`]. A host with a routing suite installed runs that suite, even while its daemons are down.
 pub fn from_shell(reply: &str) -> Option<Platform> {
-    let has = |name: &str| reply.lines().any(|line| line.trim() == name);
-    if JUNOS_FILES.into_iter().all(has) {
-        Some(Platform::Junos)
-    } else if !has("Linux") || JUNOS_FILES.into_iter().chain(OTHER_SWITCH_FILES).any(has) {
-        None
-    } else if FRR_FILES.into_iter().any(has) {
-        Some(Platform::Frr)
-    } else {
-        Some(Platform::Linux)
-    }
+    let has = |name: &&str| reply.lines().any(|line| line.trim() == *name);
+    let is_a_switch = OTHER_SWITCH_FILES.iter().any(has) || profiles().any(|profile| {
+matches!(profile.recognition.files, Files::Own(files) | Files::Hidden(files) if files.iter().any(has))
+});
+    most_specific(profiles().filter(|profile| match profile.recognition.files {
+        Files::Own(files) => files.iter().all(has),
+        Files::OnLinux(files) => has(&"Linux") && !is_a_switch && (files.is_empty() || files.iter().any(has)),
+        Files::None | Files::Hidden(_) => false,
+    }))
 }
 
 #[cfg(test)]
@@ -112,10 +121,10 @@ mod tests {
     #[test]
     fn the_shell_of_a_switch_is_no_linux_host() {
         let cases = [
-            ("Linux", Some(Platform::Linux)),
-            ("Linux\n/usr/bin/vtysh", Some(Platform::Frr)),
-            ("FreeBSD\n/usr/sbin/cli\n/usr/sbin/mgd", Some(Platform::Junos)),
-            ("Linux\n/usr/sbin/cli\n/usr/sbin/mgd", Some(Platform::Junos)),
+            ("Linux", Some(crate::known::LINUX)),
+            ("Linux\n/usr/bin/vtysh", Some(crate::known::FRR)),
+            ("FreeBSD\n/usr/sbin/cli\n/usr/sbin/mgd", Some(crate::known::JUNOS)),
+            ("Linux\n/usr/sbin/cli\n/usr/sbin/mgd", Some(crate::known::JUNOS)),
             ("Linux\n/usr/bin/FastCli", None),
             ("FreeBSD", None),
             ("% Invalid input", None),

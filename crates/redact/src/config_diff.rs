@@ -1,6 +1,7 @@
 //! What differs between two readings of a configuration.
 
 use crate::Masked;
+use crate::fold::changed_lines;
 
 /// A configuration's lines, without those that hold only a time, a size or a comment.
 pub fn statements(text: &str) -> Vec<&str> {
@@ -27,9 +28,8 @@ pub fn statements(text: &str) -> Vec<&str> {
         .collect()
 }
 
+/// None where they mean the same.
 pub fn compare_configs(before: &Masked, after: &Masked) -> Option<Masked> {
-    let (changes, ()) = after.rewritten(|after| {
-        (crate::fold::changed_lines(&statements(before.as_str()), &statements(after)), ())
-    });
-    Some(changes).filter(|it| !it.as_str().is_empty())
+    let changes = changed_lines(&statements(before.as_str()), &statements(after.as_str()));
+    (!changes.is_empty()).then(|| Masked::derived(changes))
 }

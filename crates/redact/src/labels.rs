@@ -9,6 +9,7 @@ use regex::Regex;
 use super::applets::names_a_secret;
 use super::context::Context;
 use super::words::Word;
+use crate::OsRules;
 
 fn compile(sources: &[&str]) -> Vec<Regex> {
     sources.iter().map(|source| netsextant_model::pattern::built_in(source)).collect()
@@ -33,13 +34,6 @@ static LABELLED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
             r#"(?i-u){LABEL}"?(?u:=([^\s"'&][^\s&]*)|\s*[:=]\s*(?:"(.+)"|'(.+)'|(\S.*?)),?\s*$|\s*[:=]\s*"((?:[^"\\]|\\.)+)")"#
         ),
         &format!(r"(?i-u)<[a-z:-]*{LABEL}>(?u:([^<]+))</"),
-        r#" -- text (?:[0-9] )?(?:"(.*)"|(.+))"#,
-        r#"Authentication (?:text|MD5)(?:, (?:key-)?string)? "(.*)""#,
-        r"(?:user|groupname): *([^ \t]+)[ \t]+security model: *(?:snmp)?v[12]",
-        r"unauthorized SNMP community .*\((.+)\)",
-        r"not allowed for community ([^ \t]+)",
-        r#"(?:set|delete|other): \[(?:groups [^ ]+ )?snmp (?:community|trap-group) "?([^ \]"]+)"#,
-        r#"command '(?:set|delete) community "?([^ "]+)"? (?:authorization|clients|view)"#,
         r"auth=key,([^ \t]+)",
         // In capitals, or before a number, `PW` is a pseudowire.
         concat!(
@@ -47,7 +41,6 @@ static LABELLED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
             r#"(?:"([^"]+)"|'([^']+)'|([0-9]*[^\s"&0-9][^\s"]*?|[0-9]{6,})(?:&[a-zA-Z_]+=|[\s"]|$))"#
         ),
         r#"(?-u:\b)(?:pwd?|Pwd?|PWD) ?: *([0-9.]*[^\s"0-9.][^\s"]*)"#,
-        r"trap to community ([^ \t]*[^ \t,\r])",
         r"TCP MD5 Auth Str: *([^ \t\r].*?)\s*$",
         r"Stored key \([0-9]+\) *: *([^ \t\r]+)",
     ])
@@ -64,9 +57,9 @@ pub fn groups<'a>(patterns: &'a [Regex], text: &'a str) -> impl Iterator<Item = 
     })
 }
 
-pub fn find(line: &str, context: Context) -> Vec<Range<usize>> {
+pub fn find(rules: &OsRules, line: &str, context: Context) -> Vec<Range<usize>> {
     let community: &[Regex] = if context.has(Context::SNMP) { &SNMP_COMMUNITY } else { &[] };
-    let found = groups(&LABELLED, line).chain(groups(community, line));
+    let found = groups(&LABELLED, line).chain(groups(rules.patterns(), line)).chain(groups(community, line));
     found.filter(|range| !is_status(&line[range.clone()]) && !is_no_value(line, range)).collect()
 }
 

@@ -15,12 +15,13 @@ mod json;
 mod labels;
 mod lines;
 mod messages;
+mod os_rules;
 mod prose;
 mod repeats;
 mod scanner;
+pub mod settings;
 mod statements;
-#[cfg(test)]
-mod tests;
+
 mod vocabulary;
 mod words;
 mod xml;
@@ -38,6 +39,7 @@ use sha2::Sha256;
 use self::context::Context;
 use self::echoes::Echoes;
 pub use self::fields::is_secret_field;
+pub use self::os_rules::{OsRules, Secrets};
 use self::scanner::{Found, Scanner};
 
 /// How every mask starts.
@@ -62,9 +64,14 @@ impl Masked {
         Self(netsextant_model::names::excerpt(&self.0, most_chars))
     }
 
-    /// This text in another form. `rewrite` must take nothing from elsewhere.
-    pub fn rewritten<T>(&self, rewrite: impl FnOnce(&str) -> (String, T)) -> (Self, T) {
-        let (text, beside) = rewrite(&self.0);
+    /// This text in another form. `render` is a plain function and `form` is fixed in the program, so neither can
+    /// bring in text from elsewhere.
+    pub fn rendered<Form, T>(
+        &self,
+        form: &'static Form,
+        render: fn(&Form, &str) -> (String, T),
+    ) -> (Self, T) {
+        let (text, beside) = render(form, &self.0);
         (Self(text), beside)
     }
 
@@ -110,15 +117,17 @@ impl<'a> Origin<'a> {
 
 pub struct Redactor {
     key: [u8; 32],
+    /// None where masking is off.
+    rules: Option<&'static OsRules>,
     patterns: Vec<Regex>,
     credentials: Option<AhoCorasick>,
-    enabled: bool,
 }
 
 impl Redactor {
     /// `patterns` are the operator's own: each masks its groups, or its whole match if it has none.
     pub fn new<'a>(
         key: [u8; 32],
+        rules: &'static OsRules,
         patterns: Vec<Regex>,
         credentials: impl IntoIterator<Item = &'a Secret>,
     ) -> Self {
@@ -127,28 +136,35 @@ impl Redactor {
         // Building fails only past two thousand million states.
         let credentials =
             AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(credentials).ok();
-        Self { key, patterns, credentials: credentials.filter(|all| all.patterns_len() > 0), enabled: true }
+        Self {
+            key,
+            rules: Some(rules),
+            patterns,
+            credentials: credentials.filter(|all| all.patterns_len() > 0),
+        }
     }
 
     /// For an operator who has turned masking off.
     pub fn disabled() -> Self {
-        Self { key: [0; 32], patterns: Vec::new(), credentials: None, enabled: false }
+        Self { key: [0; 32], patterns: Vec::new(), credentials: None, rules: None }
     }
 
     pub fn mask(&self, text: String, origin: Origin) -> Masked {
-        if !self.enabled {
-            return Masked(text);
-        }
+        let Some(rules) = self.rules else { return Masked(text) };
         let extra: Vec<&str> =
             origin.credentials.iter().map(Secret::expose).filter(|value| is_distinctive(value)).collect();
-        let scanner =
-            Scanner { patterns: &self.patterns, credentials: self.credentials.as_ref(), extra: &extra };
+        let scanner = Scanner {
+            rules,
+            patterns: &self.patterns,
+            credentials: self.credentials.as_ref(),
+            extra: &extra,
+        };
         let found = merge(scanner.scan(&text, origin.context()));
         if found.is_empty() {
             return Masked(text);
         }
         let found = if origin.fingerprints { with_repeats(&text, found, origin) } else { found };
-        let fingerprints = origin.fingerprints && !holds_guess(origin.command);
+        let fingerprints = origin.fingerprints && !holds_guess(rules, origin.command);
         let mut masked = String::with_capacity(text.len());
         let mut copied = 0;
         for secret in found {
@@ -195,9 +211,9 @@ fn with_repeats(text: &str, mut found: Vec<Found>, origin: Origin) -> Vec<Found>
 
 /// Whether a rule would take a word of the command for a secret, should the reply repeat it. The inventory's
 /// passwords are left out, so that the answer depends on the command alone.
-fn holds_guess(command: &str) -> bool {
+fn holds_guess(rules: &OsRules, command: &str) -> bool {
     let head = command.split('|').next().unwrap_or_default();
-    !Scanner { patterns: &[], credentials: None, extra: &[] }.scan(head, Context::default()).is_empty()
+    !Scanner { rules, patterns: &[], credentials: None, extra: &[] }.scan(head, Context::default()).is_empty()
 }
 
 /// Masking a password such as `admin` wherever it occurs would mangle `administratively down`, and

@@ -1,9 +1,7 @@
 //! Text that is no JSON or XML, line by line.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use netsextant_model::interface::Interface;
 
 use super::context::Context;
@@ -12,19 +10,13 @@ use super::prose::{self, Author};
 use super::scanner::shift;
 use super::words::{self, Word};
 use super::{messages, statements};
+use crate::OsRules;
 
 const PLACE: &str = "[edit ";
 
-/// Most lines hold none of these, and need no closer look.
-static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let hints = "pass pw secret key communit auth snmp psk cak pmk token spi transceiver trap model: secname inform \
-        version ascii-text hexadecimal";
-    let built = AhoCorasick::builder().ascii_case_insensitive(true).build(hints.split(' '));
-    built.expect("the built-in hints are valid")
-});
-
 /// What earlier lines say about the next one.
 pub struct Lines<'t> {
+    rules: &'t OsRules,
     text: &'t str,
     outer: Context,
     /// From a Junos difference's `[edit snmp]`.
@@ -49,8 +41,9 @@ struct Interruption {
 }
 
 impl<'t> Lines<'t> {
-    pub fn new(text: &'t str, outer: Context) -> Self {
+    pub fn new(rules: &'t OsRules, text: &'t str, outer: Context) -> Self {
         Self {
+            rules,
             text,
             outer,
             edit: Context::default(),
@@ -68,7 +61,7 @@ impl<'t> Lines<'t> {
         if line.trim_ascii_start().is_empty() {
             return Vec::new();
         }
-        let hinted = HINTS.is_match(line);
+        let hinted = self.rules.may_hold_a_secret(line);
         let follows_hint = self.previous.as_ref().is_some_and(|(_, hinted)| *hinted);
         let may_be_message = hinted || follows_hint || self.interruption.is_some() || line.contains('%');
         if let Some(header) = may_be_message.then(|| messages::header(line)).flatten() {
@@ -112,7 +105,7 @@ impl<'t> Lines<'t> {
         }
         self.track_banner(message);
         if hinted {
-            let in_message = in_line(message, self.outer | self.edit, None, 0);
+            let in_message = in_line(self.rules, message, self.outer | self.edit, None, 0);
             found.extend(in_message.into_iter().map(|secret| shift(secret, header.start)));
         }
         found
@@ -124,11 +117,13 @@ impl<'t> Lines<'t> {
         let rest = tail.clone().map_or("", |tail| &self.text[tail]);
         let secrets = |line: &str| {
             let statement = without_margin(line);
-            let found = in_line(statement, self.context(), None, 0).into_iter();
+            let found = in_line(self.rules, statement, self.context(), None, 0).into_iter();
             found.map(|secret| shift(secret, line.len() - statement.len())).collect::<Vec<_>>()
         };
         let is_login = head.trim().eq_ignore_ascii_case("password:") || head.contains("'s password:");
-        if is_login || !(HINTS.is_match(head) || HINTS.is_match(&format!("{head}{rest}"))) {
+        if is_login
+            || !(self.rules.may_hold_a_secret(head) || self.rules.may_hold_a_secret(&format!("{head}{rest}")))
+        {
             return Vec::new();
         }
         let awaits_secret = secrets(&format!("{head} Value1")).iter().any(|secret| secret.start > head.len());
@@ -176,9 +171,9 @@ impl<'t> Lines<'t> {
         // A place in a Junos configuration is the start of a statement: `[edit snmp community NAME]`.
         if let Some((path, _)) = statement.strip_prefix(PLACE).and_then(|rest| rest.rsplit_once(']')) {
             self.edit = Context::of_line(path);
-            let found = in_line(path, self.outer, None, 0);
+            let found = in_line(self.rules, path, self.outer, None, 0);
             let after = PLACE.len() + path.len() + 1;
-            let beyond = in_line(&statement[after..], self.outer | self.edit, None, 0);
+            let beyond = in_line(self.rules, &statement[after..], self.outer | self.edit, None, 0);
             let found = found.into_iter().map(|range| shift(range, depth + PLACE.len()));
             return found.chain(beyond.into_iter().map(|range| shift(range, depth + after))).collect();
         }
@@ -200,7 +195,8 @@ impl<'t> Lines<'t> {
             found.extend(table.find(line, &words::split(line)));
         }
         if hinted {
-            let in_statement = in_line(statement, self.context(), in_banner.then_some(Author::Person), 0);
+            let in_statement =
+                in_line(self.rules, statement, self.context(), in_banner.then_some(Author::Person), 0);
             found.extend(in_statement.into_iter().map(|range| shift(range, depth)));
         }
         if self.parents.len() < 32 {
@@ -256,8 +252,17 @@ fn author_of(words: &[Word], context: Context) -> Option<Author> {
 }
 
 /// `author` is given where the line is known to be prose.
-fn in_line(line: &str, context: Context, author: Option<Author>, depth: usize) -> Vec<Range<usize>> {
-    let words = words::split(line);
+fn in_line(
+    rules: &OsRules,
+    line: &str,
+    context: Context,
+    author: Option<Author>,
+    depth: usize,
+) -> Vec<Range<usize>> {
+    let mut words = words::split(line);
+    for word in &mut words {
+        word.is_os_keyword = rules.is_keyword(word);
+    }
     let author = author.or_else(|| author_of(&words, context));
     let mut found = match author {
         Some(author) => prose::find(&words, author),
@@ -278,7 +283,7 @@ fn in_line(line: &str, context: Context, author: Option<Author>, depth: usize) -
     if found.is_empty() && line.trim_end().ends_with("## SECRET-DATA") {
         found.extend(words.last().map(|word| word.range.clone()));
     }
-    found.extend(labels::find(line, context));
+    found.extend(labels::find(rules, line, context));
     if depth < 2 {
         // Scripts quote commands, and logs repeat them.
         let quoted = words.iter().enumerate().filter(|(_, word)| word.quoted && word.text.contains(' '));
@@ -287,7 +292,7 @@ fn in_line(line: &str, context: Context, author: Option<Author>, depth: usize) -
             (word.range.clone(), if is_text { Some(Author::Person) } else { author })
         });
         for (range, author) in quoted.chain(logged.map(|range| (range, None))) {
-            let inner = in_line(&line[range.clone()], context, author, depth + 1);
+            let inner = in_line(rules, &line[range.clone()], context, author, depth + 1);
             found.extend(inner.into_iter().map(|inner| shift(inner, range.start)));
         }
     }

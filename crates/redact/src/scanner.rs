@@ -11,6 +11,7 @@ use super::context::Context;
 use super::escaped::Unescaped;
 use super::lines::Lines;
 use super::{MASK_START, applets, json, labels, xml};
+use crate::OsRules;
 
 /// Text within JSON within XML is as deep as devices go.
 const MOST_NESTING: usize = 4;
@@ -37,6 +38,7 @@ impl From<Range<usize>> for Found {
 }
 
 pub struct Scanner<'a> {
+    pub rules: &'a OsRules,
     pub patterns: &'a [Regex],
     pub credentials: Option<&'a AhoCorasick>,
     pub extra: &'a [&'a str],
@@ -58,7 +60,7 @@ impl Scanner<'_> {
 
     fn text(&self, text: &str, context: Context, depth: usize) -> Vec<Found> {
         let mut found = Vec::new();
-        let mut lines = Lines::new(text, context);
+        let mut lines = Lines::new(self.rules, text, context);
         let (mut at, mut lines_before_document) = (0, 0);
         // Within a document, these rules are applied to each decoded value instead.
         let mut plain_from = 0;

@@ -10,11 +10,9 @@ use super::prose::{self, Author};
 use super::words::Word;
 
 /// Besides these, any word that ends in `password` or `secret` after a `-` or `_`.
-const KEYWORDS: &str = "password password6 passwd secret passphrase key-string key-octet-string server-key \
-    authentication-key hello-authentication-key message-digest-key privacy-key encryption-key auth-key \
-    md5-key hex-key shared-key pre-shared-key preshared-key private-key api-key set-key wpa-psk psk cak pmk \
-    auth-pass priv-pass config-key idtoken auth-token unsupported-transceiver text-authentication ah-md5 \
-    ascii-text hexadecimal tcp-md5-auth authorization-key";
+const KEYWORDS: &str = "password passwd secret passphrase key-string server-key authentication-key \
+    message-digest-key encryption-key auth-key md5-key hex-key shared-key pre-shared-key preshared-key \
+    private-key api-key psk cak auth-pass priv-pass auth-token ah-md5 tcp-md5-auth authorization-key";
 
 /// Cisco's and Arista's numbers for how a secret is stored.
 const TYPES: &str = "0 3 4 5 6 7 8 8a 9 10 14";
@@ -102,7 +100,8 @@ pub fn is_keyword(word: &Word) -> bool {
     let text = word.text.as_bytes();
     let ends =
         |suffix: &str| text.len() > suffix.len() && text[text.len() - suffix.len()..] == *suffix.as_bytes();
-    word.is_one_of(KEYWORDS)
+    word.is_os_keyword
+        || word.is_one_of(KEYWORDS)
         || (!word.quoted
             && ["-password", "_password", "-password-value", "-secret", "_secret"].into_iter().any(ends))
 }
@@ -222,7 +221,7 @@ fn secret_after(before: Option<&Word>, word: &Word, rest: &[Word], context: Cont
 /// Whether a word that only ends like a keyword is a name: no encoding or hash follows it.
 fn is_name(word: &Word, rest: &[Word]) -> bool {
     let announces_value = |next: &Word| next.quoted || next.is_one_of(ENCODINGS) || looks_hashed(next);
-    !word.is_one_of(KEYWORDS) && !rest.first().is_some_and(announces_value)
+    !word.is_os_keyword && !word.is_one_of(KEYWORDS) && !rest.first().is_some_and(announces_value)
 }
 
 fn is_address(word: &Word) -> bool {

@@ -8,6 +8,8 @@ pub struct Word<'a> {
     pub text: &'a str,
     pub range: Range<usize>,
     pub quoted: bool,
+    /// On some OS it stands before a secret.
+    pub is_os_keyword: bool,
 }
 
 impl Word<'_> {
@@ -40,7 +42,12 @@ pub fn split(line: &str) -> Vec<Word<'_>> {
         }
         if bytes[at] == b'"' && quotes_close {
             if let Some(end) = closing_quote(bytes, at + 1) {
-                words.push(Word { text: &line[at + 1..end], range: at + 1..end, quoted: true });
+                words.push(Word {
+                    text: &line[at + 1..end],
+                    range: at + 1..end,
+                    quoted: true,
+                    is_os_keyword: false,
+                });
                 at = end + 1;
                 continue;
             }
@@ -48,7 +55,7 @@ pub fn split(line: &str) -> Vec<Word<'_>> {
         }
         let end =
             bytes[at..].iter().position(u8::is_ascii_whitespace).map_or(bytes.len(), |length| at + length);
-        words.push(Word { text: &line[at..end], range: at..end, quoted: false });
+        words.push(Word { text: &line[at..end], range: at..end, quoted: false, is_os_keyword: false });
         at = end;
     }
     words

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use netsextant_inventory::Host;
-use netsextant_model::device::Transport;
 use netsextant_model::failure::Failure;
 use netsextant_model::grant::Role;
-use netsextant_model::{Device, Error, Platform, Secret};
+use netsextant_model::{Device, Error, Secret};
 use netsextant_platforms::change::Lines;
+use netsextant_platforms::profile;
 use netsextant_redact::{Masked, Origin};
 use netsextant_store::audit::Event;
 
@@ -36,6 +36,8 @@ impl AuditedCall {
     pub fn changeable<'a>(&self, host: &'a Host, lines: Option<&Lines>) -> Result<&'a Device, Failure> {
         let device = self.allowed(host)?;
         let (platform, by_hand) = (device.platform, "make the change by hand");
+        let support = profile(platform).change.as_ref();
+        let unmet = support.and_then(|it| it.needs.as_ref()).filter(|need| !(need.is_met)(device.transport));
         let is_denied = |line: &str| self.gate.deny.check_text(line).is_err();
         let failure = if host.platform.is_none() {
             Failure::new("a change needs the inventory to name its platform", recognition::NAME_IT)
@@ -43,20 +45,16 @@ impl AuditedCall {
             Failure::new(cause, "only the operator can give another token")
         } else if !device.allow.change {
             Failure::new("changing it is not allowed", "only the operator can add `change` to its `allow`")
-        } else if !netsextant_platforms::change::is_changeable(platform) {
+        } else if support.is_none() {
             Failure::new(
                 format!("this version can't change {platform}: it can't arm a rollback timer there"),
                 by_hand,
             )
-        } else if platform == Platform::Junos && !device.transport.is_over_ssh() {
-            Failure::new(
-                "a change needs NETCONF, which runs over SSH",
-                "have the operator set `transport: netconf`",
-            )
-        } else if platform == Platform::Frr && device.transport != Transport::Ssh {
-            let step = "have the operator set `transport: ssh`, with an account that has a shell";
-            Failure::new("the rollback timer needs a shell on the router", step)
-        } else if platform != Platform::Frr && !self.gate.unverified_platforms.contains(&platform) {
+        } else if let Some(need) = unmet {
+            Failure::new(need.cause, need.next_step)
+        } else if !support.is_some_and(|it| it.is_verified)
+            && !self.gate.unverified_platforms.contains(&platform)
+        {
             Failure::new(
                 format!("changes to {platform} have been tested on a simulator, not on a device"),
                 format!("the operator accepts that with `changes: {{unverified_platforms: [{platform}]}}`"),

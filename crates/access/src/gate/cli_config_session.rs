@@ -2,7 +2,7 @@
 
 use netsextant_model::Device;
 use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_platforms::change::{ConfigCommand, Guarded, Lines, Objection};
+use netsextant_platforms::change::{ConfigCommand, Guarded, Harmless, Lines, Objection, Undo};
 use netsextant_redact::{MASK_START, Masked};
 use netsextant_store::now;
 
@@ -65,7 +65,15 @@ impl CliConfigSession<'_> {
 
     /// Stops at the first that fails, and returns the last reply, which is not masked. A failure whose
     /// trouble is [`FailureKind::CommandFailed`] is the device's own refusal.
-    pub async fn send(&mut self, commands: &[ConfigCommand]) -> Result<String, Failure> {
+    pub async fn send(&mut self, commands: Harmless) -> Result<String, Failure> {
+        self.exchange(commands.commands()).await
+    }
+
+    pub async fn undo(&mut self, commands: Undo) -> Result<(), Failure> {
+        self.exchange(commands.commands()).await.map(drop)
+    }
+
+    async fn exchange(&mut self, commands: &[ConfigCommand]) -> Result<String, Failure> {
         let (mut commands, mut last) = (commands.iter(), String::new());
         loop {
             let batch = self.session.as_ref().ok_or_else(Failure::session_ended)?.next(&mut commands);
@@ -106,7 +114,7 @@ impl CliConfigSession<'_> {
     }
 
     pub async fn commit(&mut self, _: &CommitPermit, commands: Guarded) -> Result<(), Failure> {
-        self.send(&commands.0).await.map(drop)
+        self.exchange(commands.commands()).await.map(drop)
     }
 
     pub fn mask(&self, text: String) -> Masked {
@@ -154,18 +162,17 @@ impl CliConfigSession<'_> {
             }),
             CommandReply::Refused(words) => Objection { words, next_step: None },
         };
-        let (cause, next_step) = match (objection.next_step, self.shown_line(command)) {
-            (Some(next_step), _) => (objection.words, next_step),
-            (None, Some(line)) => {
-                let cause =
-                    format!("{} (`{line}`) failed: {}", command.name, self.quote(command, objection.words));
-                (cause, "mend the lines, and preview again")
+        if let Some(next_step) = objection.next_step {
+            return Err(Failure::of(FailureKind::CommandFailed, objection.words, next_step));
+        }
+        let words = self.quote(command, objection.words);
+        let (cause, next_step) = match self.shown_line(command) {
+            Some(line) => {
+                (format!("{} (`{line}`) failed: {words}", command.name), "mend the lines, and preview again")
             }
-            (None, None) => {
-                (format!("`{}` failed: {}", command.name, self.quote(command, objection.words)), "")
-            }
+            None => (format!("`{}` failed: {words}", command.name), ""),
         };
-        Err(Failure::of(FailureKind::CommandFailed, cause, next_step))
+        Err(Failure { cause, ..Failure::refused(words, next_step) })
     }
 
     fn shown_line(&self, command: &ConfigCommand) -> Option<&str> {

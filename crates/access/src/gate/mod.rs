@@ -74,7 +74,12 @@ impl Gate {
         let secrets = network.secrets.clone();
         let redactor = move || {
             let devices = hosts.iter().filter_map(|host| host.device.as_ref().ok());
-            Redactor::new(key, patterns, devices.flat_map(|device| device.known_secrets()).chain(&secrets))
+            Redactor::new(
+                key,
+                netsextant_platforms::secret_rules(),
+                patterns,
+                devices.flat_map(|device| device.known_secrets()).chain(&secrets),
+            )
         };
         let gate = Self {
             dialer: Dialer::new(
@@ -154,7 +159,9 @@ impl AuditedCall {
         let logged = if matches!(refusal, Refusal::Pattern(_)) { "its pattern is not valid" } else { &cause };
         self.record(Event::Refused, None, Some(&shown), Some(logged))?;
         match refusal {
-            Refusal::NoCli => Ok(Err(Failure::new(cause, "use get_logs, or leave it out with `!linux`"))),
+            Refusal::NoCli(_) => {
+                Ok(Err(Failure::new(cause, format!("use get_logs, or leave it out with `!{platform}`"))))
+            }
             _ if refusal.is_mismatch() => Ok(Err(Failure::new(cause, "ask again without that pipe"))),
             _ => Err(Error::Refused { command: excerpt(command, 120), cause }),
         }

@@ -3,7 +3,7 @@
 use netsextant_model::Device;
 use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_platforms::junos::Reply;
-use netsextant_platforms::junos::steps::{Guarded, Step};
+use netsextant_platforms::junos::steps::{Guarded, Step, Undo};
 use netsextant_redact::Masked;
 
 use super::change_policy::patience;
@@ -47,27 +47,37 @@ impl NetconfConfigSession<'_> {
     /// A failure whose trouble is [`FailureKind::CommandFailed`] is the device's own refusal. After a
     /// broken session, nobody knows whether the step was taken.
     pub async fn send<T>(&mut self, step: Step<T>) -> Result<T, Failure> {
+        self.exchange(&step).await
+    }
+
+    pub async fn undo(&mut self, step: Undo) -> Result<(), Failure> {
+        self.exchange(step.step()).await
+    }
+
+    async fn exchange<T>(&mut self, step: &Step<T>) -> Result<T, Failure> {
         let audited = self.audited;
         self.session.as_ref().ok_or_else(Failure::session_ended)?;
         // The session outlasts a failure here: it may be the only way back.
-        audited.announce(self.device, &step.name, step.commits, self.auditing)?;
+        audited.announce(self.device, step.name(), step.commits(), self.auditing)?;
         let mut session = self.session.take().ok_or_else(Failure::session_ended)?;
-        let time = patience(self.device, step.is_slow);
-        let outcome =
-            match session.channel.call(self.device, &step.request, time, audited.gate.most_reply_bytes).await
-            {
-                Ok(reply) => {
-                    self.session = Some(session);
-                    block_if_large(reply.len(), || self.judge(&step, &reply))
-                }
-                Err((fault, _)) => Err(audited.explain(fault)),
-            };
-        audited.record_outcome(self.device, &step.name, &outcome);
+        let time = patience(self.device, step.is_slow());
+        let outcome = match session
+            .channel
+            .call(self.device, step.request(), time, audited.gate.most_reply_bytes)
+            .await
+        {
+            Ok(reply) => {
+                self.session = Some(session);
+                block_if_large(reply.len(), || self.judge(step, &reply))
+            }
+            Err((fault, _)) => Err(audited.explain(fault)),
+        };
+        audited.record_outcome(self.device, step.name(), &outcome);
         outcome
     }
 
     pub async fn commit(&mut self, _: &CommitPermit, step: Guarded) -> Result<(), Failure> {
-        self.send(step.0).await
+        self.exchange(step.step()).await
     }
 
     fn judge<T>(&mut self, step: &Step<T>, reply: &str) -> Result<T, Failure> {
@@ -83,7 +93,7 @@ impl NetconfConfigSession<'_> {
                 .collect()
         };
         let (errors, warnings) = (quoted(&reply.errors), quoted(&reply.warnings));
-        let said = match (step.outcome)(&reply) {
+        let said = match step.outcome(&reply) {
             _ if !errors.is_empty() => errors.join("; "),
             Some(outcome) => {
                 self.warnings.extend(warnings);
@@ -91,7 +101,7 @@ impl NetconfConfigSession<'_> {
             }
             None => ["no sign of success".into()].into_iter().chain(warnings).collect::<Vec<_>>().join("; "),
         };
-        Err(Failure::of(FailureKind::CommandFailed, format!("`{}` failed: {said}", step.name), ""))
+        Err(Failure::of(FailureKind::CommandFailed, format!("`{}` failed: {said}", step.name()), ""))
     }
 
     pub fn mask(&self, text: String) -> Masked {

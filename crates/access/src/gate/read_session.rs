@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
+use netsextant_model::Device;
 use netsextant_model::device::Transport;
 use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_model::{Device, Platform};
-use netsextant_platforms::{Read, junos, profile};
+use netsextant_platforms::{Query, Read, junos, profile};
 use netsextant_redact::{Masked, Origin, filter};
 use netsextant_store::audit::Event;
 
@@ -89,7 +89,9 @@ impl<'a> ReadSession<'a> {
         if read.is_through_shell() && self.device.transport == Transport::Telnet {
             return Err(self.audited.explain(needs_ssh().of_kind(FailureKind::NeedsShell)));
         }
-        if read.rpc().is_some() && self.device.platform != Platform::Junos {
+        if matches!(read.query(), Query::Netconf(_))
+            && !profile(self.device.platform).speaks(Transport::Netconf)
+        {
             self.is_lost = true;
             return Err(Failure::new(format!("this is for Junos, and it is {}", self.device.platform), ""));
         }
@@ -185,11 +187,7 @@ impl<'a> ReadSession<'a> {
             let last_line = output.text.lines().last().unwrap_or("the command failed").to_owned();
             let step =
                 "have the operator check that this exists on the host, and that the account may read it";
-            return Err(Failure::of(
-                FailureKind::CommandFailed,
-                self.audited.quote(last_line, credentials),
-                step,
-            ));
+            return Err(Failure::refused(self.audited.quote(last_line, credentials), step));
         } else if let Some(words) = refusal {
             let step = if session.is_unprivileged() {
                 "the session is not privileged; if the command is right, have the operator set `enable_password`".into()
@@ -201,17 +199,13 @@ impl<'a> ReadSession<'a> {
                     self.device.platform.name()
                 )
             };
-            return Err(Failure::of(
-                FailureKind::CommandFailed,
-                self.audited.quote(words.to_owned(), credentials),
-                step,
-            ));
+            return Err(Failure::refused(self.audited.quote(words.to_owned(), credentials), step));
         }
         let origin = Origin { command: read.wire(), credentials, fingerprints: true };
         Ok(block_if_large(output.text.len(), || {
             let masked = self.audited.gate.redactor().mask(output.text, origin);
             match output.status {
-                Status::XmlForText => masked.rewritten(|xml| (junos::command::outline(xml), ())).0,
+                Status::XmlForText => junos::command::outline(&masked),
                 _ => masked,
             }
         }))

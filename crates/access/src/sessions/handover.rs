@@ -10,7 +10,8 @@ use netsextant_model::failure::FailureKind;
 use netsextant_model::secret::Password;
 use netsextant_model::trust::Trust;
 use netsextant_model::{Device, Endpoint, Platform, Secret};
-use netsextant_platforms::profile;
+use netsextant_platforms::platform_named;
+use netsextant_platforms::recognition::login_dialect;
 use netsextant_transport::ssh::Connection;
 use netsextant_transport::{Size, Tap, Terminal, telnet};
 use serde::{Deserialize, Serialize};
@@ -149,19 +150,19 @@ impl Handover {
                 legacy_crypto: hop.legacy_crypto,
                 jump_host: host.map(Arc::new),
                 ssh_options: hop.ssh_options.clone(),
-                recognised: OnceLock::new(),
             };
             host = Some(JumpHost { name: hop.name.clone(), endpoint });
         }
         Some(Device {
             name: self.name.clone(),
-            platform: Platform::from_alias(&self.platform)?,
+            platform: platform_named(&self.platform).unwrap_or(Platform::UNRECOGNISED),
             transport: if self.is_telnet { Transport::Telnet } else { Transport::Ssh },
             endpoint: host?.endpoint,
             trust: Trust::SystemRoots,
             enable_password: self.enable_password.as_ref().map(Secret::new),
             timeout: self.timeout,
             allow: Allow::NOTHING,
+            recognised: OnceLock::new(),
         })
     }
 }
@@ -185,9 +186,7 @@ async fn attach(
         (telnet::terminal(dialer.stream(&route, device).await?, size), None)
     };
     terminal.tap = Some(tap);
-    // FRR's dialect also knows a shell's prompts.
-    let dialect = [device.platform, Platform::Frr].into_iter().find_map(|it| profile(it).dialect.as_ref());
-    let dialect = dialect.ok_or_else(|| Fault::new("no dialect suits it", "report this as a bug"))?;
+    let dialect = login_dialect(device.platform);
     let login = Login::new(dialer, device, dialect, terminal, sent);
     Ok(Attached { terminal: login.for_a_person(&route).await?, _connection: connection })
 }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use netsextant_model::device::Transport;
 use netsextant_model::failure::FailureKind;
 use netsextant_model::{Device, Secret};
-use netsextant_platforms::Dialect;
 use netsextant_platforms::cli::{
     Dialogue, Echo, Exchange, Greeting, LoginPrompts, Mode, Prompt, Screen, Stop,
 };
+use netsextant_platforms::{Dialect, profile};
 use netsextant_transport::{Error, Terminal};
 use parking_lot::Mutex;
 
@@ -119,7 +119,8 @@ impl<'a> Login<'a> {
 
     /// Logs in and enables, but sets nothing up: the terminal is left as a person would find it.
     pub async fn for_a_person(mut self, route: &Route) -> Result<Terminal, Fault> {
-        let wants_enable = self.device.enable_password.is_some() && self.device.platform.has_enable();
+        let wants_enable =
+            self.device.enable_password.is_some() && profile(self.device.platform).has_enable();
         let prompt = match self.device.transport {
             Transport::Telnet => match self.answer_prompts(route).await {
                 // A console may have nothing to say, and whoever opened it can read its screen.
@@ -174,7 +175,7 @@ impl<'a> Login<'a> {
         if prompt.mode == Mode::Shell {
             prompt = self.leave_shell().await?;
         }
-        let may_enable = try_enable && self.device.platform.has_enable();
+        let may_enable = try_enable && profile(self.device.platform).has_enable();
         if prompt.mode == Mode::Unprivileged && may_enable {
             prompt = self.enable().await?;
         }

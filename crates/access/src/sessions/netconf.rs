@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use netsextant_model::xml::Tag;
 use netsextant_model::{Device, Secret};
-use netsextant_platforms::Read;
 use netsextant_platforms::junos::{NETCONF_COMMAND, command};
+use netsextant_platforms::{Query, Read};
 use netsextant_transport::Error;
 use netsextant_transport::netconf::Client;
 use netsextant_transport::ssh::Connection;
@@ -85,7 +85,7 @@ impl Channel {
             let reply = self.call(device, request, device.command_timeout(), most_bytes).await;
             reply.map_err(|(fault, was_closed)| Interrupted { fault, was_stale: was_resting && was_closed })
         };
-        if let Some(request) = read.rpc() {
+        if let Query::Netconf(request) = read.query() {
             return Ok(Output { text: call(request).await?, status: Status::Reply });
         }
         for request in command::requests(read) {

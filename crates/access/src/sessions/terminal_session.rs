@@ -3,7 +3,7 @@
 use netsextant_model::device::Transport;
 use netsextant_model::{Device, Secret};
 use netsextant_platforms::cli::{Exchange, Mode, Screen, Stop};
-use netsextant_platforms::{Dialect, Read, profile};
+use netsextant_platforms::{Dialect, Query, Read, profile};
 use netsextant_transport::ssh::Connection;
 use netsextant_transport::{Error, Size, Tap, telnet};
 
@@ -128,7 +128,7 @@ impl TerminalSession {
         most_bytes: usize,
         was_resting: bool,
     ) -> Result<Output, Interrupted> {
-        if read.rpc().is_some() {
+        if matches!(read.query(), Query::Netconf(_)) {
             let Some(connection) = &self.connection else {
                 let step = "have the operator set `transport: netconf`";
                 return Err(Fault::new("this needs NETCONF, which runs over SSH", step).into());

@@ -1,36 +1,14 @@
 //! The sentence that sums up a health check. It names only what was read, and says what was not.
 
 use indexmap::IndexMap;
-use netsextant_model::names;
-use netsextant_model::state::{Purpose, State, Status, Table};
+use netsextant_model::names::{self, listed};
+use netsextant_model::state::{Purpose, State, Status};
 
-use super::hears_an_unread_device;
+use super::notes::hears_an_unread_device;
+use crate::checks::{BlindSpot, CHECKS, Registered};
 use crate::{Fleet, counted};
 
 const MOST_NAMES: usize = 10;
-
-/// Something that the check looks at.
-struct Subject {
-    name: &'static str,
-    table: Table,
-    /// Whether the table holds what the check needs.
-    is_told: fn(&State) -> bool,
-}
-
-const SUBJECTS: [Subject; 8] = [
-    Subject { name: "links", table: Table::Interfaces, is_told: |_| true },
-    Subject {
-        name: "error counters",
-        table: Table::Interfaces,
-        is_told: |state| state.interfaces.iter().any(|port| port.in_errors.or(port.out_errors).is_some()),
-    },
-    Subject { name: "port-channels", table: Table::Lags, is_told: |_| true },
-    Subject { name: "addresses", table: Table::Addresses, is_told: |_| true },
-    Subject { name: "BGP", table: Table::Bgp, is_told: |_| true },
-    Subject { name: "OSPF", table: Table::Ospf, is_told: |_| true },
-    Subject { name: "IS-IS", table: Table::Isis, is_told: |_| true },
-    Subject { name: "uptime", table: Table::Facts, is_told: |state| state.facts.uptime_seconds.is_some() },
-];
 
 /// Why a subject was not checked on a device.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,8 +17,7 @@ enum Gap {
     Unread,
     /// As far as can be told, the device lacks the feature.
     NoCommand,
-    NotTold,
-    NoIgpInterfaces,
+    Blind(BlindSpot),
     StoppedDaemon,
 }
 
@@ -49,8 +26,10 @@ impl Gap {
         match self {
             Self::Unread => None,
             Self::NoCommand => Some("no command shows it"),
-            Self::NotTold => Some("not in the reply"),
-            Self::NoIgpInterfaces => Some("no command shows the interfaces that hear nobody"),
+            Self::Blind(BlindSpot::NotInReply) => Some("not in the reply"),
+            Self::Blind(BlindSpot::NoIgpInterfaces) => {
+                Some("no command shows the interfaces that hear nobody")
+            }
             Self::StoppedDaemon => {
                 Some("a daemon is not running, and whether it should be could not be read")
             }
@@ -58,20 +37,29 @@ impl Gap {
     }
 }
 
-impl Subject {
-    fn gap_in(&self, state: &State) -> Option<Gap> {
-        let mut daemons = state.stopped_daemons.iter().filter(|it| it.table == self.table);
-        if state.is_unread(self.table) {
-            Some(Gap::Unread)
-        } else if matches!(state.status.get(&self.table), Some(Status::NotSupported(_))) {
-            Some(Gap::NoCommand)
-        } else if daemons.any(|it| it.purpose == Purpose::Unknown) {
-            Some(Gap::StoppedDaemon)
-        } else if state.lacks_igp_interfaces.contains(&self.table) {
-            Some(Gap::NoIgpInterfaces)
-        } else {
-            (!(self.is_told)(state)).then_some(Gap::NotTold)
+/// What the checks look at, each with the checks that do.
+fn subjects() -> IndexMap<&'static str, Vec<&'static Registered>> {
+    let mut subjects = IndexMap::<_, Vec<_>>::new();
+    for check in CHECKS {
+        if let Some(subject) = check.subject {
+            subjects.entry(subject).or_default().push(check);
         }
+    }
+    subjects
+}
+
+fn gap_in(checks: &[&Registered], state: &State) -> Option<Gap> {
+    let tables = || checks.iter().flat_map(|check| check.needs);
+    let mut daemons =
+        state.details.stopped_daemons.iter().filter(|it| tables().any(|table| *table == it.table));
+    if tables().any(|table| state.status(*table).has_gaps()) {
+        Some(Gap::Unread)
+    } else if tables().any(|table| matches!(state.status(*table), Status::Unsupported(_))) {
+        Some(Gap::NoCommand)
+    } else if daemons.any(|it| it.purpose == Purpose::Unknown) {
+        Some(Gap::StoppedDaemon)
+    } else {
+        checks.iter().find_map(|check| (check.blind_spot)(state)).map(Gap::Blind)
     }
 }
 
@@ -82,8 +70,11 @@ pub struct Verdict {
 }
 
 pub fn of(fleet: &Fleet, findings: usize) -> Verdict {
-    let is_checked = |subject: &&Subject| fleet.all().any(|device| subject.gap_in(&device.state).is_none());
-    let checked: Vec<&str> = SUBJECTS.iter().filter(is_checked).map(|subject| subject.name).collect();
+    let subjects = subjects();
+    let is_checked =
+        |checks: &[&Registered]| fleet.all().any(|device| gap_in(checks, &device.state).is_none());
+    let checked: Vec<&str> =
+        subjects.iter().filter(|(_, checks)| is_checked(checks)).map(|(name, _)| *name).collect();
     let mut text = match (findings, &checked[..]) {
         (0, []) => "Nothing could be checked.".into(),
         (0, _) => format!("No finding in {}.", listed(&checked, "or")),
@@ -95,9 +86,9 @@ pub fn of(fleet: &Fleet, findings: usize) -> Verdict {
     let (mut devices_by_gap, mut doubts) = (IndexMap::<(String, &str), Vec<&str>>::new(), Vec::new());
     for device in fleet.all() {
         let mut subjects_by_gap: IndexMap<Gap, Vec<&str>> = IndexMap::new();
-        for subject in &SUBJECTS {
-            if let Some(gap) = subject.gap_in(&device.state) {
-                subjects_by_gap.entry(gap).or_default().push(subject.name);
+        for (subject, checks) in &subjects {
+            if let Some(gap) = gap_in(checks, &device.state) {
+                subjects_by_gap.entry(gap).or_default().push(subject);
             }
         }
         for (gap, subjects) in subjects_by_gap {
@@ -118,12 +109,4 @@ pub fn of(fleet: &Fleet, findings: usize) -> Verdict {
         text += " Links to devices that were not read were checked at one end only.";
     }
     Verdict { text, doubts }
-}
-
-/// `a, b or c`.
-fn listed(words: &[&str], conjunction: &str) -> String {
-    match words {
-        [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
-        _ => words.concat(),
-    }
 }

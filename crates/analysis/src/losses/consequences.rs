@@ -4,7 +4,6 @@
 use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
-use netsextant_model::interface::is_same;
 use netsextant_model::state::{LinkState, is_link_local};
 
 use super::{Kind, Lost, Tracked};
@@ -12,7 +11,7 @@ use crate::{End, Fleet, Wiring};
 
 struct Network<'a> {
     fleet: &'a Fleet,
-    wiring: Wiring,
+    wiring: Wiring<'a>,
     /// The BGP sessions and OSPF and IS-IS neighbours that stood, lost or not.
     peers: &'a [Tracked],
 }
@@ -72,7 +71,8 @@ pub fn propagate(fleet: &Fleet, peers: &[Tracked], lost: &[Lost], is_named: &[bo
 /// A subinterface runs over its port.
 fn runs_over(it: &Tracked, way: &Tracked) -> bool {
     let is_over = |port: &String, under: &String| {
-        is_same(port, under) || port.rsplit_once('.').is_some_and(|(parent, _)| is_same(parent, under))
+        it.names.is_same(port, under)
+            || port.rsplit_once('.').is_some_and(|(parent, _)| it.names.is_same(parent, under))
     };
     it.device == way.device && it.ports.iter().any(|port| way.ports.iter().any(|under| is_over(port, under)))
 }
@@ -87,7 +87,7 @@ impl Network<'_> {
             (Kind::Vni, Kind::Vni) => it.key == from.key,
             (Kind::Link, _) => runs_over(it, from),
             (Kind::Bgp | Kind::Ospf | Kind::Isis, Kind::Route) => {
-                it.state.contains(from.kind.name()) && self.goes_through(it, from)
+                it.learned_by == Some(from.kind) && self.goes_through(it, from)
             }
             (Kind::Bgp, Kind::Bgp) => !cause.is_a_count() && self.is_far_end(it, from),
             (Kind::Ospf, Kind::Ospf) | (Kind::Isis, Kind::Isis) => {
@@ -131,7 +131,7 @@ impl Network<'_> {
         let lag_of_it = || self.fleet.get(&link.device)?.lag_of(&link.key);
         (link.kind, lag.kind) == (Kind::Link, Kind::Link)
             && link.device == lag.device
-            && lag_of_it().is_some_and(|name| is_same(name, &lag.key))
+            && lag_of_it().is_some_and(|name| lag.names.is_same(name, &lag.key))
     }
 
     /// One for what is no port-channel.
@@ -147,8 +147,9 @@ impl Network<'_> {
     }
 
     fn faces(&self, near: &Tracked, far: &Tracked) -> bool {
-        self.far_ends(near)
-            .any(|end| end.device == far.device && far.ports.iter().any(|port| is_same(port, &end.interface)))
+        self.far_ends(near).any(|end| {
+            end.device == far.device && far.ports.iter().any(|port| far.names.is_same(port, &end.interface))
+        })
     }
 
     fn holds(&self, device: &str, address: IpAddr) -> bool {

@@ -4,7 +4,6 @@ use std::fmt;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use netsextant_model::interface::is_same;
 use netsextant_model::names::excerpt;
 use netsextant_model::state::{DEFAULT_VRF, Table, Vrf};
 use serde::{Deserialize, Serialize};
@@ -99,7 +98,7 @@ impl Expected {
         let is_key = self.key == ALL
             || self.key.eq_ignore_ascii_case(&tracked.key)
             || ((is_adjacency || tracked.kind == Kind::Link)
-                && tracked.ports.iter().any(|port| is_same(port, &self.key)))
+                && tracked.ports.iter().any(|port| tracked.names.is_same(port, &self.key)))
             || (is_adjacency && tracked.addresses.iter().any(|address| address.to_string() == self.key));
         self.device == tracked.device
             && self.kind == tracked.kind

@@ -10,8 +10,11 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::net::IpAddr;
 
+use netsextant_model::interface::InterfaceNames;
 use netsextant_model::names::{excerpt, natural_order};
-use netsextant_model::state::{Action, BgpPeer, DEFAULT_VRF, INTERNET_SIZED, LinkState};
+use netsextant_model::state::{
+    Action, BgpPeer, BgpState, DEFAULT_VRF, INTERNET_SIZED, IsisState, LinkState, OspfState, RouteProtocol,
+};
 use serde::{Deserialize, Serialize};
 
 pub use self::expected::{Expected, Kind};
@@ -44,13 +47,17 @@ pub struct Verdict {
 #[derive(Clone)]
 struct Tracked {
     device: String,
+    names: &'static InterfaceNames,
     kind: Kind,
     key: String,
     vrf: String,
     /// The interfaces that it runs over, and the addresses at their far ends.
     ports: Vec<String>,
     addresses: Vec<IpAddr>,
+    /// In words, for the report.
     state: String,
+    /// For a route, the kind of neighbour that it came from.
+    learned_by: Option<Kind>,
     is_sound: bool,
     /// How many routes it stands for.
     routes: u64,
@@ -93,7 +100,7 @@ impl Baseline {
                 continue;
             };
             let uncounted: BTreeSet<&String> =
-                [first, device, now].iter().flat_map(|it| it.state.large_tables.keys()).collect();
+                [first, device, now].iter().flat_map(|it| it.state.details.large_tables.keys()).collect();
             let [earlier, tracked, later] = [first, device, now].map(|it| tracked_on(it, &uncounted));
             for (name, tracked) in tracked
                 .into_iter()
@@ -117,13 +124,15 @@ impl Baseline {
                 of_the_peer.map(|it| it.tracked.routes).sum::<u64>() != total.tracked.routes
             });
             lost.extend(counts.into_iter().chain(families).chain(overlay::lost_vnis(readings)));
-            compared.extend(device.state.vnis.iter().map(|_| Kind::Vni));
-            let families = device.state.families.iter().filter(|it| it.prefixes > 0);
+            compared.extend(device.state.details.vnis.iter().map(|_| Kind::Vni));
+            let families = device.state.details.families.iter().filter(|it| it.prefixes > 0);
             counted_families.extend(families.map(|it| it.family.clone()));
         }
         // A neighbour that is out of reach, as declared, has lost what ran over its links.
         let is_unread = |it: &Lost| {
-            after.get(&it.tracked.device).is_some_and(|now| now.state.is_unread(it.tracked.kind.table()))
+            after
+                .get(&it.tracked.device)
+                .is_some_and(|now| now.state.status(it.tracked.kind.table()).has_gaps())
         };
         let is_named =
             lost.iter().map(|it| is_unread(it) || expected.iter().any(|named| named.names(&it.tracked)));
@@ -148,47 +157,49 @@ fn tracked_on(device: &DeviceState, uncounted: &BTreeSet<&String>) -> HashMap<St
     let state = &device.state;
     let tracked = |kind, key: &str, vrf: &str, state: &str, is_sound| Tracked {
         device: device.name.clone(),
+        names: &device.profile.naming.interfaces,
         kind,
         key: key.into(),
         vrf: vrf.into(),
         ports: Vec::new(),
         addresses: Vec::new(),
         state: state.into(),
+        learned_by: None,
         is_sound,
         routes: u64::from(kind == Kind::Route),
     };
-    let links = state.interfaces.iter().map(|it| {
+    let links = state.interfaces.seen().iter().map(|it| {
         let word = ["up", "down", "shut"][it.state as usize];
         let link = tracked(Kind::Link, &it.interface, DEFAULT_VRF, word, it.state == LinkState::Up);
         (String::new(), Tracked { ports: vec![it.interface.clone()], ..link })
     });
-    let sessions = state.bgp.iter().map(|it| (String::new(), session(device, it)));
-    let ospf = state.ospf.iter().filter_map(|it| {
+    let sessions = state.bgp.seen().iter().map(|it| (String::new(), session(device, it)));
+    let ospf = state.ospf.seen().iter().filter_map(|it| {
         let neighbor = tracked(
             Kind::Ospf,
             it.router_id.as_ref()?,
             &it.vrf,
-            &it.state,
-            matches!(&*it.state, "full" | "2-way"),
+            it.state.name(),
+            matches!(it.state, OspfState::Full | OspfState::TwoWay),
         );
         let (ports, addresses) = (vec![it.interface.clone()], it.address.into_iter().collect());
         let state = format!("{} on {} (v{})", it.state, it.interface, it.version);
         Some((format!("{} {}", it.interface, it.version), Tracked { ports, addresses, state, ..neighbor }))
     });
-    let isis = state.isis.iter().filter_map(|it| {
+    let isis = state.isis.seen().iter().filter_map(|it| {
         let neighbor = tracked(
             Kind::Isis,
             it.neighbor.as_ref()?,
             &it.vrf,
             &format!("{} on {}", it.state, it.interface),
-            it.state == "up",
+            it.state == IsisState::Up,
         );
         Some((
             format!("{} {:?}", it.interface, it.level),
             Tracked { ports: vec![it.interface.clone()], ..neighbor },
         ))
     });
-    let routes = state.routes.iter().filter(|it| !uncounted.contains(&it.table_name())).map(|it| {
+    let routes = state.routes.seen().iter().filter(|it| !uncounted.contains(&it.table_name())).map(|it| {
         let hops = it.next_hops.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         // A route that was meant to discard is no loss when it goes.
         let is_sound = it.next_hops.iter().all(|hop| hop.action != Action::Discard);
@@ -201,7 +212,13 @@ fn tracked_on(device: &DeviceState, uncounted: &BTreeSet<&String>) -> HashMap<St
         );
         let ports = it.next_hops.iter().filter_map(|hop| hop.interface.clone()).collect();
         let addresses = it.next_hops.iter().filter_map(|hop| hop.address).chain(it.through).collect();
-        (String::new(), Tracked { ports, addresses, ..route })
+        let learned_by = match it.protocol {
+            RouteProtocol::Bgp => Some(Kind::Bgp),
+            RouteProtocol::Ospf => Some(Kind::Ospf),
+            RouteProtocol::Isis => Some(Kind::Isis),
+            _ => None,
+        };
+        (String::new(), Tracked { ports, addresses, learned_by, ..route })
     });
     let all = links.chain(sessions).chain(ospf).chain(isis).chain(routes);
     all.map(|(detail, tracked)| (format!("{} {detail}", tracked.entry()), tracked)).collect()
@@ -212,10 +229,12 @@ fn session(device: &DeviceState, peer: &BgpPeer) -> Tracked {
     let near = device
         .state
         .addresses
+        .seen()
         .iter()
         .filter(|it| it.vrf == peer.vrf && address.is_some_and(|peer| it.address.contains(&peer)));
     Tracked {
         device: device.name.clone(),
+        names: &device.profile.naming.interfaces,
         kind: Kind::Bgp,
         key: peer.peer.clone(),
         vrf: peer.vrf.clone(),
@@ -225,8 +244,9 @@ fn session(device: &DeviceState, peer: &BgpPeer) -> Tracked {
             .chain(address.is_none().then(|| peer.peer.clone()))
             .collect(),
         addresses: address.into_iter().collect(),
-        state: peer.state.clone(),
-        is_sound: peer.state == BgpPeer::ESTABLISHED,
+        state: peer.state.to_string(),
+        learned_by: None,
+        is_sound: peer.state == BgpState::Established,
         routes: peer.prefixes.unwrap_or(0),
     }
 }
@@ -242,12 +262,12 @@ fn shortfall([first, second, now]: [u64; 3]) -> Option<u64> {
 fn fallen_counts(readings: [&DeviceState; 3], uncounted: &BTreeSet<&String>) -> Vec<Lost> {
     let (device, mut lost) = (readings[1], Vec::new());
     let peers = readings.map(|it| {
-        let established = it.state.bgp.iter().filter(|peer| peer.state == BgpPeer::ESTABLISHED);
+        let established = it.state.bgp.seen().iter().filter(|peer| peer.state == BgpState::Established);
         established
             .filter_map(|peer| Some(((&peer.vrf, &peer.peer), peer.prefixes?)))
             .collect::<HashMap<_, _>>()
     });
-    for peer in &device.state.bgp {
+    for peer in device.state.bgp.seen() {
         let [Some(first), Some(was), Some(is)] =
             peers.each_ref().map(|it| it.get(&(&peer.vrf, &peer.peer)).copied())
         else {

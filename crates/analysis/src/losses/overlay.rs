@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use netsextant_model::state::{BgpPeer, DEFAULT_VRF, FamilyCount};
+use netsextant_model::state::{BgpPeer, BgpState, DEFAULT_VRF, FamilyCount};
 
 use super::{Kind, Lost, Tracked, session, shortfall};
 use crate::DeviceState;
@@ -10,7 +10,7 @@ use crate::DeviceState;
 /// By VRF, peer and family. Junos has several tables for one family.
 fn counts(device: &DeviceState) -> BTreeMap<[&str; 3], u64> {
     let mut counts = BTreeMap::<_, u64>::new();
-    for it in &device.state.families {
+    for it in &device.state.details.families {
         let count = counts.entry([&*it.vrf, &it.peer, &it.family]).or_default();
         *count = count.saturating_add(it.prefixes);
     }
@@ -23,8 +23,8 @@ pub(super) fn fallen_families(readings: [&DeviceState; 3]) -> Vec<Lost> {
     let fall = |(key, &was): (&[&str; 3], &u64)| {
         let [vrf, peer, family] = *key;
         // A session that is down is a loss of its own.
-        let is_it = |it: &&BgpPeer| it.vrf == vrf && it.peer == peer && it.state == BgpPeer::ESTABLISHED;
-        let peer = readings[2].state.bgp.iter().find(is_it)?;
+        let is_it = |it: &&BgpPeer| it.vrf == vrf && it.peer == peer && it.state == BgpState::Established;
+        let peer = readings[2].state.bgp.seen().iter().find(is_it)?;
         let is = now.get(key).copied().unwrap_or(0);
         Some(Lost {
             shortfall: Some(shortfall([*first.get(key)?, was, is])?),
@@ -39,7 +39,7 @@ pub(super) fn fallen_families(readings: [&DeviceState; 3]) -> Vec<Lost> {
 /// A wrong import route target leaves every count of BGP's alone, and shows only here.
 pub(super) fn lost_vnis(readings: [&DeviceState; 3]) -> Vec<Lost> {
     let [first, second, now] = readings.map(|device| {
-        device.state.vnis.iter().map(|it| (it.number, it.remote_vteps)).collect::<BTreeMap<_, _>>()
+        device.state.details.vnis.iter().map(|it| (it.number, it.remote_vteps)).collect::<BTreeMap<_, _>>()
     });
     let loss = |(number, &was): (&u32, &u64)| {
         let steady = was.min(*first.get(number)?);

@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
-use netsextant_model::Platform;
-use netsextant_model::state::{Address, FamilyCount, Lag, NextHop, Port, Route, State, Status, Vni};
+use netsextant_model::state::{
+    Address, BgpState, Details, FamilyCount, Lag, NextHop, Port, Reading, Route, State, Vni,
+};
+use netsextant_platforms::known;
 
 use super::*;
 
@@ -17,7 +19,7 @@ fn state(addresses: &[&str], peers: &[(&str, u64)], routes: &[(&str, &str)]) -> 
     let peer = |&(peer, prefixes): &(&str, u64)| BgpPeer {
         vrf: vrf(),
         peer: peer.into(),
-        state: BgpPeer::ESTABLISHED.into(),
+        state: BgpState::Established,
         prefixes: Some(prefixes),
         ..BgpPeer::default()
     };
@@ -25,7 +27,7 @@ fn state(addresses: &[&str], peers: &[(&str, u64)], routes: &[(&str, &str)]) -> 
         |&(prefix, hop): &(&str, &str)| Route {
             vrf: vrf(),
             prefix: prefix.parse().unwrap(),
-            protocol: "bgp".into(),
+            protocol: RouteProtocol::Bgp,
             next_hops: vec![hop.parse().map_or(NextHop::of(Action::Discard), |it| NextHop {
                 address: Some(it),
                 ..NextHop::default()
@@ -33,17 +35,19 @@ fn state(addresses: &[&str], peers: &[(&str, u64)], routes: &[(&str, &str)]) -> 
             ..Route::default()
         };
     State {
-        status: Kind::ALL.map(|kind| (kind.table(), Status::Whole)).into(),
-        addresses: addresses.iter().zip(1..).map(address).collect(),
-        bgp: peers.iter().map(peer).collect(),
-        routes: routes.iter().map(route).collect(),
+        interfaces: Reading::Complete(Vec::new()),
+        ospf: Reading::NotConfigured(None),
+        isis: Reading::NotConfigured(None),
+        addresses: Reading::Complete(addresses.iter().zip(1..).map(address).collect()),
+        bgp: Reading::Complete(peers.iter().map(peer).collect()),
+        routes: Reading::Complete(routes.iter().map(route).collect()),
         ..State::default()
     }
 }
 
 fn fleet(states: &[State]) -> Fleet {
     let device =
-        |(state, name): (&State, &str)| DeviceState::new(name.into(), Platform::Frr, Arc::new(state.clone()));
+        |(state, name): (&State, &str)| DeviceState::new(name.into(), known::FRR, Arc::new(state.clone()));
     Fleet::new(
         states.iter().zip(["a", "b", "c"]).map(device).collect(),
         Default::default(),
@@ -77,7 +81,10 @@ fn what_moved_before_the_change_and_what_only_moved_to_another_hop_are_no_loss()
 fn an_internet_sized_table_is_compared_by_counts_with_a_tolerance() {
     let edge = |transit, customer| {
         let large_tables = [("default IPv4".into(), transit + customer)].into();
-        [State { large_tables, ..state(&[], &[("10.0.0.2", transit), ("10.0.0.6", customer)], &[]) }]
+        [State {
+            details: Details { large_tables, ..Details::default() },
+            ..state(&[], &[("10.0.0.2", transit), ("10.0.0.6", customer)], &[])
+        }]
     };
     let after =
         |transit, customer| lost([&edge(950_000, 5), &edge(950_100, 5), &edge(transit, customer)], &[]);
@@ -99,7 +106,11 @@ fn a_declared_session_covers_its_far_end_and_the_routes_through_it_and_no_others
         ),
         state(&["10.0.2.1/31"], &[], &[(far, "10.0.2.0"), (other, "10.0.2.0")]),
     ];
-    let after = before.clone().map(|it| State { bgp: Vec::new(), routes: Vec::new(), ..it });
+    let after = before.clone().map(|it| State {
+        bgp: Reading::Complete(Vec::new()),
+        routes: Reading::Complete(Vec::new()),
+        ..it
+    });
     let left = ["a bgp 10.0.1.1", "b bgp 10.0.1.0", "b route 10.8.0.0/24", "c route 10.8.0.0/24"];
     assert_eq!(lost([&before, &before, &after], &["a bgp 10.0.0.1"]), left);
 }
@@ -118,7 +129,10 @@ fn a_declared_route_explains_no_more_of_a_count_than_itself() {
         ["b bgp 10.0.0.0", "b route 10.9.0.0/24"]
     );
 
-    let full = |count| State { large_tables: [("default IPv4".into(), count)].into(), ..b(count, &[]) };
+    let full = |count| State {
+        details: Details { large_tables: [("default IPv4".into(), count)].into(), ..Details::default() },
+        ..b(count, &[])
+    };
     let (before, after) = ([a(&[(named, "10.1.0.1")]), full(950_000)], [a(&[]), full(10)]);
     assert_eq!(lost([&before, &before, &after], &["a route 10.8.0.0/24"]), ["b bgp 10.0.0.0", "b route *"]);
 }
@@ -127,7 +141,8 @@ fn a_declared_route_explains_no_more_of_a_count_than_itself() {
 fn a_declared_session_does_not_cover_another_peer_on_its_subnet() {
     let routes = [("10.8.0.0/24", "10.0.0.2"), ("10.9.0.0/24", "10.0.0.3")];
     let mut before = [state(&["10.0.0.1/24"], &[("10.0.0.2", 1), ("10.0.0.3", 2)], &routes)];
-    before[0].routes.iter_mut().for_each(|route| route.next_hops[0].interface = Some("eth1".into()));
+    let Reading::Complete(routes) = &mut before[0].routes else { unreachable!() };
+    routes.iter_mut().for_each(|route| route.next_hops[0].interface = Some("eth1".into()));
     let after = [state(&["10.0.0.1/24"], &[("10.0.0.3", 1)], &[])];
     assert_eq!(lost([&before, &before, &after], &["a bgp 10.0.0.2"]), ["a route 10.9.0.0/24"]);
 }
@@ -137,7 +152,10 @@ fn a_port_channel_goes_with_all_of_its_members_and_not_with_one() {
     let switch = |state| {
         let port = |name: &str| Port { interface: name.into(), state, ..Port::default() };
         let member = |name: &str| Lag { lag: "Po1".into(), member: Some(name.into()), ..Lag::default() };
-        let (interfaces, lags) = (["Et1", "Et2", "Po1"].map(port).into(), ["Et1", "Et2"].map(member).into());
+        let (interfaces, lags) = (
+            Reading::Complete(["Et1", "Et2", "Po1"].map(port).into()),
+            Reading::Complete(["Et1", "Et2"].map(member).into()),
+        );
         [State { interfaces, lags, ..self::state(&[], &[], &[]) }]
     };
     let (up, down) = (switch(LinkState::Up), switch(LinkState::Down));
@@ -150,7 +168,7 @@ fn a_port_channel_goes_with_all_of_its_members_and_not_with_one() {
 fn a_table_that_the_device_no_longer_knows_is_lost() {
     let before = [state(&[], &[("10.0.0.2", 1)], &[])];
     let mut after = [state(&[], &[], &[])];
-    after[0].status.insert(Kind::Bgp.table(), Status::NotSupported(String::new()));
+    after[0].bgp = Reading::Unsupported(None);
     assert_eq!(lost([&before, &before, &after], &[]), ["a bgp 10.0.0.2"]);
 }
 
@@ -172,8 +190,11 @@ fn an_entry_is_read_as_it_is_typed_or_refused_with_its_form() {
 #[test]
 fn any_fall_in_a_family_that_is_only_counted_is_a_loss_and_so_is_a_lost_vtep() {
     let leaf = |evpn: u64, remote_vteps| State {
-        families: FamilyCount::new(DEFAULT_VRF, "10.0.0.2", "l2VpnEvpn", evpn).into_iter().collect(),
-        vnis: vec![Vni { number: 100, remote_vteps }],
+        details: Details {
+            families: FamilyCount::new(DEFAULT_VRF, "10.0.0.2", "l2VpnEvpn", evpn).into_iter().collect(),
+            vnis: vec![Vni { number: 100, remote_vteps }],
+            ..Details::default()
+        },
         ..state(&[], &[("10.0.0.2", 5 + evpn)], &[])
     };
     let before = [leaf(40, 3)];

@@ -8,9 +8,9 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use netsextant_model::Platform;
 use netsextant_model::failure::Failure;
 use netsextant_model::state::{Address, LinkState, Route, State, Table, Vrf, is_link_local};
+use netsextant_platforms::Profile;
 
 use self::walk::{Node, Path};
 use crate::{Conclusion, DeviceState, Fleet};
@@ -48,6 +48,8 @@ pub struct Tracer<L> {
     fleet: Fleet,
     routes: HashMap<(Node, IpAddr), Result<Option<Route>, String>>,
     tables: HashMap<(String, Table), Arc<State>>,
+    /// Of the devices in `tables`.
+    profiles: HashMap<String, &'static Profile>,
     conclusion: Conclusion,
 }
 
@@ -58,6 +60,7 @@ impl<L: Lookup> Tracer<L> {
             fleet,
             routes: HashMap::new(),
             tables: HashMap::new(),
+            profiles: HashMap::new(),
             conclusion: Conclusion::default(),
         }
     }
@@ -118,8 +121,9 @@ impl<L: Lookup> Tracer<L> {
         let mut candidates: Vec<(&DeviceState, &Address)> =
             self.fleet.holders(address).filter(fits).collect();
         if candidates.is_empty() {
-            let routers = self.fleet.all().filter(|device| device.platform != Platform::Linux);
-            let all = routers.flat_map(|device| device.state.addresses.iter().map(move |it| (device, it)));
+            let routers = self.fleet.all().filter(|device| device.profile.is_router);
+            let all =
+                routers.flat_map(|device| device.state.addresses.seen().iter().map(move |it| (device, it)));
             candidates = all.filter(|(_, it)| it.address.contains(&address)).filter(fits).collect();
         }
         candidates
@@ -173,7 +177,7 @@ impl<L: Lookup> Tracer<L> {
         if is_pending && self.fleet.get(device).is_none() && !self.tables.contains_key(&key) {
             let read = self.lookup.table(device, Table::Addresses).await;
             self.tables.insert(key, read.as_ref().map(|it| it.state.clone()).unwrap_or_default());
-            if let Some(read) = read.filter(|it| !it.state.addresses.is_empty()) {
+            if let Some(read) = read.filter(|it| !it.state.addresses.seen().is_empty()) {
                 self.fleet.add(read);
             }
         }
@@ -181,8 +185,7 @@ impl<L: Lookup> Tracer<L> {
 
     /// The devices of the inventory that may have addresses which are not known.
     fn unread_devices(&self) -> Vec<&str> {
-        let is_unread =
-            |name: &&str| self.fleet.get(name).is_none_or(|it| it.state.is_unread(Table::Addresses));
+        let is_unread = |name: &&str| self.fleet.get(name).is_none_or(|it| it.state.addresses.has_gaps());
         self.fleet.inventory.names.iter().map(String::as_str).filter(is_unread).collect()
     }
 
@@ -191,6 +194,7 @@ impl<L: Lookup> Tracer<L> {
         let key = (device.to_owned(), table);
         if !self.tables.contains_key(&key) {
             let read = self.lookup.table(device, table).await;
+            self.profiles.extend(read.as_ref().map(|it| (it.name.clone(), it.profile)));
             self.tables.insert(key.clone(), read.map(|it| it.state).unwrap_or_default());
         }
         self.tables[&key].clone()

@@ -3,18 +3,17 @@
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use netsextant_model::interface::{is_one_of, is_same};
+use netsextant_model::interface::{InterfaceKind, InterfaceNames};
 use netsextant_model::mac::Mac;
-use netsextant_model::state::{Address, LinkState, NextHop, Route, Status, Table, Vrf, is_link_local};
-use netsextant_model::{Platform, names};
+use netsextant_model::names;
+use netsextant_model::state::{
+    Address, LinkState, NextHop, Reading, Route, RouteProtocol, Table, Vrf, is_link_local,
+};
 
 use super::Tracer;
 use super::walk::{Ending, Node, Outcome};
 use crate::End;
 use crate::paths::Lookup;
-
-const TUNNELS: [&str; 9] = ["tun", "st0", "gr-", "ip-", "gre", "wg", "vti", "nve", "vxlan"];
-const OTHERS_WITHOUT_MACS: [&str; 3] = ["dialer", "virtual-access", "serial"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Arp {
@@ -36,13 +35,13 @@ impl<L: Lookup> Tracer<L> {
     ) -> Result<Vec<Node>, Ending> {
         let egress =
             End { device: node.device.clone(), interface: hop.interface.clone().unwrap_or_default() };
-        let known = self.fleet.get(&node.device).into_iter().flat_map(|device| &device.state.addresses);
-        let own: Vec<&Address> = known.filter(|it| is_same(&it.interface, &egress.interface)).collect();
+        let known = self.fleet.get(&node.device).into_iter().flat_map(|device| device.state.addresses.seen());
+        let own: Vec<&Address> = known.filter(|it| self.is_at(&egress, &it.interface)).collect();
         if own.first().is_some_and(|it| it.state != LinkState::Up) {
             return Err(Outcome::InterfaceDown.because(format!("{egress} is down")));
         }
-        let is_on_link =
-            route.protocol == "connected" || own.iter().any(|it| it.address.contains(&destination));
+        let is_on_link = route.protocol == RouteProtocol::Connected
+            || own.iter().any(|it| it.address.contains(&destination));
         // A route to an interface alone means whoever is at the other end of it.
         let other_end = || own.iter().find_map(|it| it.far_end());
         let address = hop.address.or(is_on_link.then_some(destination)).or_else(other_end);
@@ -97,10 +96,11 @@ impl<L: Lookup> Tracer<L> {
             self.catch_up_on(&far.device).await;
         }
         let is_heard = |(device, it): &Holder| {
-            heard.iter().any(|end| end.device == *device && is_same(&end.interface, &it.interface))
+            heard.iter().any(|end| end.device == *device && self.is_at(end, &it.interface))
         };
         let far = heard.iter().filter(|_| heard.len() == 1).filter_map(|end| self.fleet.get(&end.device));
-        let on_far = far.flat_map(|far| far.state.addresses.iter().map(|it| (far.name.clone(), it.clone())));
+        let on_far =
+            far.flat_map(|far| far.state.addresses.seen().iter().map(|it| (far.name.clone(), it.clone())));
         let facing: Vec<Holder> = on_far.filter(is_heard).collect();
         let Some(address) = address.filter(|it| !is_reused(*it)) else {
             return facing.into_iter().take(1).collect();
@@ -129,9 +129,33 @@ impl<L: Lookup> Tracer<L> {
         holders
     }
 
+    /// A device whose addresses could not be read is still known by the tables that the path has asked it for.
+    fn names_on(&self, device: &str) -> Option<&'static InterfaceNames> {
+        let profile =
+            self.fleet.get(device).map(|it| it.profile).or_else(|| self.profiles.get(device).copied())?;
+        Some(&profile.naming.interfaces)
+    }
+
+    fn is_at(&self, end: &End, interface: &str) -> bool {
+        self.names_on(&end.device)
+            .map_or(end.interface == interface, |names| names.is_same(&end.interface, interface))
+    }
+
+    fn is_a_tunnel(&self, end: &End) -> bool {
+        self.names_on(&end.device).is_some_and(|names| {
+            matches!(names.kind(&end.interface), InterfaceKind::Tunnel | InterfaceKind::Vxlan)
+        })
+    }
+
+    fn lacks_macs(&self, end: &End) -> bool {
+        self.names_on(&end.device).is_some_and(|names| {
+            matches!(names.kind(&end.interface), InterfaceKind::Serial | InterfaceKind::Session)
+        })
+    }
+
     async fn heard_on(&mut self, egress: &End) -> Vec<End> {
         let state = self.table(&egress.device, Table::Neighbors).await;
-        let heard = state.neighbors.iter().filter(|it| is_same(&it.interface, &egress.interface));
+        let heard = state.neighbors.seen().iter().filter(|it| self.is_at(egress, &it.interface));
         let end = |it: &netsextant_model::state::Neighbor| {
             Some(End {
                 device: self.fleet.resolve(&it.neighbor)?.into(),
@@ -145,25 +169,23 @@ impl<L: Lookup> Tracer<L> {
 
     async fn arp(&mut self, egress: &End, address: IpAddr) -> Arp {
         let state = self.table(&egress.device, Table::Arp).await;
-        let is_here = |name: &String| is_same(name, &egress.interface);
-        let entry =
-            state.arp.iter().find(|it| it.address == address && it.interface.as_ref().is_none_or(is_here));
+        let is_here = |name: &String| self.is_at(egress, name);
+        let entry = state
+            .arp
+            .seen()
+            .iter()
+            .find(|it| it.address == address && it.interface.as_ref().is_none_or(is_here));
         match entry.map(|it| it.mac) {
             Some(Some(mac)) => Arp::Has(mac),
-            Some(None)
-                if !is_one_of(&TUNNELS, &egress.interface)
-                    && !is_one_of(&OTHERS_WITHOUT_MACS, &egress.interface) =>
-            {
-                Arp::Unanswered
-            }
-            _ if state.knows_all_of(Table::Arp) => Arp::NoEntry,
+            Some(None) if !self.is_a_tunnel(egress) && !self.lacks_macs(egress) => Arp::Unanswered,
+            _ if state.arp.is_complete() => Arp::NoEntry,
             _ => Arp::Unread,
         }
     }
 
     /// How a path ends whose next hop is on no device that was read. It leaves only if no other could have it.
     async fn way_out(&mut self, egress: &End, address: Option<IpAddr>, arp: Arp) -> Ending {
-        if is_one_of(&TUNNELS, &egress.interface) {
+        if self.is_a_tunnel(egress) {
             return Outcome::Tunnel
                 .because(format!("{egress} is a tunnel whose other end is no device that was read"));
         }
@@ -177,14 +199,14 @@ impl<L: Lookup> Tracer<L> {
             words += "; it has no ARP entry for it, so ping it";
         }
         let (unread, beside) = (self.unread_devices(), self.routers_beside(egress, address));
-        let needs_lldp = address.is_none_or(is_reused) && !is_one_of(&OTHERS_WITHOUT_MACS, &egress.interface);
+        let needs_lldp = address.is_none_or(is_reused) && !self.lacks_macs(egress);
         let doubt = if !beside.is_empty() {
             format!("it may be a virtual address of {}", names::list_at_most(&beside, 4))
         } else if !unread.is_empty() {
             format!("the next device may be one that was not read: {}", names::list_at_most(&unread, 4))
         } else if let Some(far) = heard.first().filter(|_| needs_lldp) {
             format!("the port hears {far}, which may be unnumbered, so trace on from {}", far.device)
-        } else if needs_lldp && neighbors.status.get(&Table::Neighbors) != Some(&Status::Whole) {
+        } else if needs_lldp && !matches!(neighbors.neighbors, Reading::Complete(_)) {
             "only LLDP or CDP could tell the next device, and neither was read".into()
         } else {
             return Outcome::Leaves.because(words);
@@ -195,11 +217,13 @@ impl<L: Lookup> Tracer<L> {
     /// The other routers in whose subnets a next hop lies. HSRP and VRRP addresses are in no table that is read.
     fn routers_beside(&self, egress: &End, address: Option<IpAddr>) -> Vec<&str> {
         let Some(address) = address.filter(|it| !is_link_local(*it)) else { return Vec::new() };
-        let routers =
-            self.fleet.all().filter(|it| it.name != egress.device && it.platform != Platform::Linux);
+        let routers = self.fleet.all().filter(|it| it.name != egress.device && it.profile.is_router);
         // A subnet for two has no room for a virtual address.
         let has_room = |own: &Address| own.address.contains(&address) && own.far_end().is_none();
-        routers.filter(|it| it.state.addresses.iter().any(has_room)).map(|it| it.name.as_str()).collect()
+        routers
+            .filter(|it| it.state.addresses.seen().iter().any(has_room))
+            .map(|it| it.name.as_str())
+            .collect()
     }
 }
 

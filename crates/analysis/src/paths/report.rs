@@ -62,7 +62,7 @@ impl<L: Lookup> Tracer<L> {
             endings.iter().map(|it| format!("{}: {}", it.outcome.name(), it.words)).collect();
         lines.iter().for_each(|line| conclusion.say_under(line));
         let lacks_arp = |device: &&str| {
-            self.tables.get(&((*device).to_owned(), Table::Arp)).is_some_and(|it| it.is_unread(Table::Arp))
+            self.tables.get(&((*device).to_owned(), Table::Arp)).is_some_and(|it| it.arp.has_gaps())
         };
         let unchecked: Vec<&str> = path.devices().into_iter().filter(lacks_arp).collect();
         if !unchecked.is_empty() {

@@ -88,7 +88,7 @@ impl ChangeDriver for CliDriver<'_> {
 
     async fn arm(&mut self, permit: &CommitPermit, part: &mut Part) -> Result<(), Failure> {
         let running = std::mem::take(&mut self.running);
-        let commands = (self.procedure.arm)(&self.steps.ticket(), self.steps.edit.lines()?, &running);
+        let commands = self.procedure.arm(&self.steps.ticket(), self.steps.edit.lines()?, &running);
         let session = self.first.as_mut().ok_or_else(Failure::session_ended)?;
         (session.last_line_at, session.lines_sent) = (part.due - LINE_MARGIN_SECONDS, 0);
         let mut outcome = session.commit(permit, commands).await;
@@ -101,8 +101,8 @@ impl ChangeDriver for CliDriver<'_> {
             outcome.as_mut().err().filter(|failure| failure.kind == FailureKind::CommandFailed)
         {
             part.seen.was_refused = session.lines_sent == 0;
-            if let Some(explain) = self.procedure.candidate.as_ref().and_then(|candidate| candidate.explain)
-                && let Ok(reply) = session.send(&[explain()]).await
+            if let Some(explain) = self.procedure.candidate.as_ref().and_then(|candidate| candidate.explain())
+                && let Ok(reply) = session.send(explain).await
             {
                 let reasons = session.mask(reply);
                 let reasons =
@@ -125,7 +125,7 @@ impl ChangeDriver for CliDriver<'_> {
     async fn confirm(&mut self, permit: &CommitPermit, part: &mut Part) -> Result<CommitStatus, Failure> {
         let (mut fresh, commands) = (
             self.fresh.take().ok_or_else(Failure::session_ended)?,
-            (self.procedure.confirm)(&self.steps.ticket()),
+            self.procedure.confirm(&self.steps.ticket()),
         );
         let confirming = match self.procedure.is_bound_to_session {
             true => self.first.as_mut().ok_or_else(Failure::session_ended)?,
@@ -139,10 +139,10 @@ impl ChangeDriver for CliDriver<'_> {
 
     async fn undo(&mut self, part: &mut Part) -> Result<CommitStatus, Failure> {
         self.begin_undoing();
-        let commands = (self.procedure.revert)(&self.steps.ticket());
+        let commands = self.procedure.revert(&self.steps.ticket());
         if let Some(first) = self.first.as_mut().filter(|_| self.procedure.is_bound_to_session) {
             // There it can end no change but its own, and it has kept others out until now.
-            self.steps.has_sent_revert |= first.send(&commands).await.is_ok();
+            self.steps.has_sent_revert |= first.undo(commands).await.is_ok();
         }
         let mut outcome = Err(Failure::session_ended());
         while outcome.is_err() {

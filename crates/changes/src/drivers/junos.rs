@@ -5,7 +5,7 @@ use netsextant_model::Device;
 use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_model::names::excerpt;
 use netsextant_platforms::change::Lines;
-use netsextant_platforms::junos::{self, HistoryStatus, steps};
+use netsextant_platforms::junos::{self, HistoryStatus, NothingPending, steps};
 use netsextant_redact::Masked;
 use netsextant_store::now;
 
@@ -23,8 +23,8 @@ pub async fn preview(
     lines: Lines,
 ) -> Result<Previewed, Failure> {
     let mut session = audited.netconf_config_session(device, Auditing::Required).await?;
-    let (base_commit, base_digest) = lock_and_look(&mut session, ledger).await?;
-    let tried = try_out(&mut session, &lines).await;
+    let (base_commit, base_digest, idle) = lock_and_look(&mut session, ledger).await?;
+    let tried = try_out(&mut session, &lines, idle).await;
     _ = session.send(steps::discard()).await;
     _ = session.send(steps::unlock()).await;
     let difference = tried?;
@@ -41,32 +41,34 @@ pub async fn preview(
     Ok((edit, description, session.warnings))
 }
 
-async fn try_out(session: &mut NetconfConfigSession<'_>, lines: &Lines) -> Result<Masked, Failure> {
+async fn try_out(
+    session: &mut NetconfConfigSession<'_>,
+    lines: &Lines,
+    idle: NothingPending,
+) -> Result<Masked, Failure> {
     let difference = load(session, lines).await?;
     if difference.as_str().is_empty() {
         return Err(changes_nothing(&session.warnings));
     }
-    session.send(steps::check()).await.map_err(advising(MEND))?;
+    session.send(steps::check(idle)).await.map_err(advising(MEND))?;
     Ok(difference)
 }
 
-/// The newest commit and a hash of the configuration, once nobody else has a hand on either.
+/// The newest commit and a hash of the configuration, once nobody else is at work on either.
 async fn lock_and_look(
     session: &mut NetconfConfigSession<'_>,
     ledger: &Ledger,
-) -> Result<(String, String), Failure> {
+) -> Result<(String, String, NothingPending), Failure> {
     let wait = "someone else may be working on it; wait for them to commit or discard, and preview again";
     session.send(steps::lock()).await.map_err(advising(wait))?;
     let history = session.send(steps::history()).await?;
     let device = session.device_name();
     let is_confirmed = |part: &Part| part.device == device && part.state == State::Confirmed;
     let has_ended = |id: &str| ledger.get(id).is_ok_and(|change| change.parts.iter().any(is_confirmed));
-    if let Some(pending) = history.pending(now(), has_ended) {
-        let step = "a check or a commit now would confirm it; wait until it is confirmed or rolled back";
-        return Err(Failure::new(pending, step));
-    }
+    let step = "a check or a commit now would confirm it; wait until it is confirmed or rolled back";
+    let idle = history.nothing_pending(now(), has_ended).map_err(|pending| Failure::new(pending, step))?;
     let configuration = session.send(steps::configuration()).await?;
-    Ok((history.newest(), session.digest(&configuration)))
+    Ok((history.newest(), session.digest(&configuration), idle))
 }
 
 async fn load(session: &mut NetconfConfigSession<'_>, lines: &Lines) -> Result<Masked, Failure> {
@@ -111,7 +113,7 @@ impl<'a> JunosDriver<'a> {
 
     async fn vetted(&self) -> Result<NetconfConfigSession<'a>, Failure> {
         let mut session = self.audited.netconf_config_session(self.device, Auditing::Required).await?;
-        let (commit, digest) = lock_and_look(&mut session, self.ledger).await?;
+        let (commit, digest, _) = lock_and_look(&mut session, self.ledger).await?;
         let is_unmoved = commit == self.edit.base_commit && digest == self.edit.base_digest;
         if is_unmoved { Ok(session) } else { Err(moved("the configuration has moved")) }
     }
@@ -171,7 +173,7 @@ impl<'a> JunosDriver<'a> {
                 _ = session.send(steps::discard()).await;
                 return Ok(status);
             }
-            session.send(steps::commit_previous(&self.change.id)).await?;
+            session.undo(steps::commit_previous(&self.change.id)).await?;
             self.look(&mut session, part).await
         };
         let outcome = revert.await;

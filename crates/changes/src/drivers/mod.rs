@@ -9,7 +9,8 @@ mod steps;
 use netsextant_access::{AuditedCall, Auditing, CommitPermit};
 use netsextant_model::Device;
 use netsextant_model::failure::Failure;
-use netsextant_platforms::change::{Lines, procedure};
+use netsextant_platforms::change::{Lines, Method, Procedure};
+use netsextant_platforms::profile;
 use netsextant_redact::{MASK_START, Masked};
 
 use self::cli::CliDriver;
@@ -28,9 +29,17 @@ pub async fn preview(
     device: &Device,
     lines: Lines,
 ) -> Result<Previewed, Failure> {
-    match procedure(device.platform) {
+    match cli_procedure(device) {
         Some(procedure) => steps::preview(audited, device, procedure, lines, changes.settings.save).await,
         None => junos::preview(audited, &changes.ledger, device, lines).await,
+    }
+}
+
+/// None for a device that is changed over NETCONF. The gate has refused one that can't be changed at all.
+fn cli_procedure(device: &Device) -> Option<&'static Procedure> {
+    match profile(device.platform).change.as_ref()?.method {
+        Method::Cli(procedure) => Some(procedure),
+        Method::Netconf { .. } => None,
     }
 }
 
@@ -86,7 +95,7 @@ impl<'a> AnyDriver<'a> {
         change: &'a Change,
         edit: Edit,
     ) -> Self {
-        match procedure(device.platform) {
+        match cli_procedure(device) {
             Some(procedure) => {
                 let (id, minutes) = (&change.id, change.minutes);
                 Self::Cli(Box::new(CliDriver::new(CliSteps {

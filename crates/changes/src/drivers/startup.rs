@@ -5,10 +5,11 @@ use std::collections::HashSet;
 
 use netsextant_access::{CliConfigSession, CommitPermit};
 use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_platforms::change::{Guarded, Startup};
+use netsextant_platforms::change::Startup;
 use netsextant_redact::Masked;
+use netsextant_redact::settings::{SettingEdit, show_edits};
 
-use super::configuration::{Configuration, SettingEdit};
+use super::configuration::Configuration;
 use super::steps::CliSteps;
 use crate::{Part, SAVING_IS_OFF, StartupRepair};
 
@@ -28,7 +29,7 @@ impl CliSteps<'_> {
         startup: &Startup,
     ) -> Result<Configuration, String> {
         let unread = "its start-up configuration could not be read";
-        let reply = session.send(&[(startup.show)()]).await.map_err(|_| unread)?;
+        let reply = session.send(startup.show()).await.map_err(|_| unread)?;
         Ok(Configuration::new(session, self.procedure, (startup.text)(&reply).ok_or(unread)?))
     }
 
@@ -49,7 +50,7 @@ impl CliSteps<'_> {
                 self.edit.shows_unsaved = true;
                 format!(
                     "Saving it will also save these edits, which start-up lacks:\n{}",
-                    running.show(&unsaved)
+                    show_edits(&unsaved)
                 )
             }
         };
@@ -64,7 +65,7 @@ impl CliSteps<'_> {
         let Some(startup) = &self.procedure.startup else { return Ok(()) };
         let refusal = |cause| Failure::of(FailureKind::CommandFailed, cause, "");
         self.check_before_saving(session, startup).await.map_err(refusal)?;
-        session.commit(permit, Guarded(vec![(startup.write)()])).await
+        session.commit(permit, startup.save()).await
     }
 
     async fn check_before_saving(
@@ -110,7 +111,7 @@ impl CliSteps<'_> {
             _ if is_as_changed && running.digest == self.edit.base_digest => differences.clone(),
             Some(ours) if ours.iter().any(|edit| saved.reflects(edit)) => ours,
             Some(_) => return None,
-            None => return Some(StartupRepair::Doubtful { difference: running.show(&differences) }),
+            None => return Some(StartupRepair::Doubtful { difference: show_edits(&differences) }),
         };
         let unexplained =
             other_than(other_than(differences.clone(), &ours), &self.readings.erased_in(running));
@@ -118,7 +119,7 @@ impl CliSteps<'_> {
             SAVING_IS_OFF.into()
         } else if !unexplained.is_empty() {
             "saving would also save someone else's edit".into()
-        } else if let Err(failure) = session.send(&[(startup.write)()]).await {
+        } else if let Err(failure) = session.undo(startup.repair()).await {
             failure.cause
         } else {
             match self.read_startup(session, startup).await {
@@ -129,6 +130,6 @@ impl CliSteps<'_> {
                 Err(cause) => format!("it was saved again, but {cause}"),
             }
         };
-        Some(StartupRepair::Failed { why, difference: running.show(&differences) })
+        Some(StartupRepair::Failed { why, difference: show_edits(&differences) })
     }
 }

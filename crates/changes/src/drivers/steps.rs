@@ -6,6 +6,7 @@ use netsextant_model::Device;
 use netsextant_model::failure::Failure;
 use netsextant_platforms::change::{Candidate, Lines, Procedure, Ticket, Timer, if_whole};
 use netsextant_redact::Masked;
+use netsextant_redact::settings::show_edits;
 use netsextant_store::now;
 
 use super::configuration::{Configuration, Readings};
@@ -83,18 +84,19 @@ impl<'a> CliSteps<'a> {
     }
 
     async fn timer(&self, session: &mut CliConfigSession<'_>, is_past_due: bool) -> Result<Timer, Failure> {
-        let (command, username) = ((self.procedure.timer)(), self.audited.username(self.device).await);
-        let reply = session.send(std::slice::from_ref(&command)).await?;
+        let (commands, username) = (self.procedure.timer(), self.audited.username(self.device).await);
+        let name: String = commands.commands().iter().map(|command| command.name.as_str()).collect();
+        let reply = session.send(commands).await?;
         let ticket = Ticket { username: username.as_deref(), is_past_due, ..self.ticket() };
         (self.procedure.read_timer)(&reply, &ticket).ok_or_else(|| {
-            let cause = format!("`{}` was not understood: {}", command.name, session.mask(reply).cut(200));
+            let cause = format!("`{name}` was not understood: {}", session.mask(reply).cut(200));
             Failure::new(cause, "have the operator check that this release has a rollback timer")
         })
     }
 
     /// Not masked.
     async fn running_text(&self, session: &mut CliConfigSession<'_>) -> Result<String, Failure> {
-        let text = session.send(&[(self.procedure.configuration)()]).await?;
+        let text = session.send(self.procedure.configuration()).await?;
         if if_whole(&text).is_none() {
             let step = "have the operator check that the account may read the whole configuration";
             return Err(Failure::new("its configuration could not be read to its end", step));
@@ -113,7 +115,7 @@ impl<'a> CliSteps<'a> {
         session: &mut CliConfigSession<'_>,
         lines: &Lines,
     ) -> Result<(String, String), Failure> {
-        session.send(&(self.procedure.prerequisites)(lines)).await?;
+        session.send(self.procedure.prerequisites(lines)).await?;
         let pending = match self.timer(session, true).await? {
             Timer::None => {
                 let text = self.running_text(session).await?;
@@ -161,23 +163,29 @@ impl<'a> CliSteps<'a> {
         candidate: &Candidate,
         lines: &Lines,
     ) -> Result<Masked, Failure> {
-        let reply = session.send(&(candidate.load)(&self.ticket(), lines)).await?;
+        let reply = session.send(candidate.load(&self.ticket(), lines)).await?;
         Ok(session.mask((candidate.difference)(&reply)))
     }
 
     /// Says what was left on the device, if anything may have been.
     pub async fn discard(&self, session: &mut CliConfigSession<'a>, candidate: &Candidate) -> Option<String> {
-        let commands = (candidate.discard)(&self.ticket());
+        let commands = candidate.discard(&self.ticket());
         let outcome = match session.is_open() {
             true => {
                 session.auditing = Auditing::BestEffort;
-                session.send(&commands).await
+                session.send(commands).await
             }
             false if self.procedure.is_bound_to_session => return None,
-            false => async { self.open().await?.send(&commands).await }.await,
+            false => async { self.open().await?.send(commands).await }.await,
         };
-        let is_harmless =
-            |failure: &Failure| self.procedure.is_bound_to_session || failure.cause.contains("not present");
+        let is_harmless = |failure: &Failure| {
+            let is_gone = failure
+                .refusal
+                .as_ref()
+                .zip(candidate.says_it_is_gone)
+                .is_some_and(|(said, words)| said.contains(words));
+            self.procedure.is_bound_to_session || is_gone
+        };
         let failure = outcome.err().filter(|failure| !is_harmless(failure))?;
         Some(format!(
             "our session {} may be left on it, with nothing committed ({})",
@@ -205,7 +213,11 @@ impl<'a> CliSteps<'a> {
                 self.note_rollback(session, running, part).await
             }
             CommitStatus::Unclear(_) => {
-                let difference = self.readings.before.as_ref().map(|before| before.difference_to(&running));
+                let difference = self
+                    .readings
+                    .before
+                    .as_ref()
+                    .map(|before| before.settings.difference_to(&running.settings));
                 part.seen.difference = difference.or(part.seen.difference.take());
                 self.forget_copies(session).await;
             }
@@ -222,7 +234,7 @@ impl<'a> CliSteps<'a> {
     ) -> Result<(), Failure> {
         let has_news = *timer != Timer::Ours || self.readings.changed.is_none();
         let Some(archive) = self.procedure.archive.as_ref().filter(|_| has_news) else { return Ok(()) };
-        let copies = (archive.read)(&session.send(&[(archive.list)(&self.ticket())]).await?);
+        let copies = (archive.read)(&session.send(archive.list(&self.ticket())).await?);
         let Readings { before, changed, last_live, .. } = &mut self.readings;
         for (reading, text) in
             [(before, &copies.before), (changed, &copies.changed), (last_live, &copies.last)]
@@ -238,7 +250,7 @@ impl<'a> CliSteps<'a> {
     async fn forget_copies(&self, session: &mut CliConfigSession<'_>) {
         if let Some(archive) = &self.procedure.archive {
             // The next change deletes them otherwise.
-            _ = session.send(&(archive.forget)(&self.ticket())).await;
+            _ = session.send(archive.forget(&self.ticket())).await;
         }
     }
 
@@ -252,7 +264,7 @@ impl<'a> CliSteps<'a> {
             (&self.readings.before, &self.readings.changed, &self.procedure.archive)
         {
             let erased = self.readings.erased_in(before);
-            part.seen.erased = (!erased.is_empty()).then(|| Erased::Theirs(before.show(&erased)));
+            part.seen.erased = (!erased.is_empty()).then(|| Erased::Theirs(show_edits(&erased)));
         }
     }
 
@@ -262,7 +274,7 @@ impl<'a> CliSteps<'a> {
             && self.edit.difference.is_none()
             && part.seen.difference.is_none()
         {
-            part.seen.difference = Some(before.difference_to(live));
+            part.seen.difference = Some(before.settings.difference_to(&live.settings));
         }
     }
 
@@ -279,14 +291,14 @@ impl<'a> CliSteps<'a> {
         self.note_difference(part);
         let kept = self.readings.before.as_ref().map(|before| before.edits_to(&running)).unwrap_or_default();
         part.seen.kept =
-            (running.digest != self.edit.base_digest && !kept.is_empty()).then(|| running.show(&kept));
+            (running.digest != self.edit.base_digest && !kept.is_empty()).then(|| show_edits(&kept));
         match (&self.readings.changed, &self.readings.last_live, &part.seen.digest) {
             (Some(_), ..) => {
                 let erased = self.readings.erased_in(&running);
-                part.seen.erased = (!erased.is_empty()).then(|| Erased::Theirs(running.show(&erased)));
+                part.seen.erased = (!erased.is_empty()).then(|| Erased::Theirs(show_edits(&erased)));
             }
             (None, Some(last_live), Some(digest)) if last_live.digest != *digest => {
-                part.seen.erased = Some(Erased::WithOurs(running.show(&running.edits_to(last_live))));
+                part.seen.erased = Some(Erased::WithOurs(show_edits(&running.edits_to(last_live))));
             }
             _ => {}
         }
@@ -301,12 +313,12 @@ impl<'a> CliSteps<'a> {
         session: &mut CliConfigSession<'_>,
         part: &mut Part,
     ) -> Result<CommitStatus, Failure> {
-        session.send(&Procedure::leave()).await?;
+        session.send(Procedure::leave()).await?;
         match self.look(session, part).await? {
             CommitStatus::Pending if !self.procedure.is_bound_to_session => {}
             status => return Ok(status),
         }
-        let sent = session.send(&(self.procedure.revert)(&self.ticket())).await;
+        let sent = session.undo(self.procedure.revert(&self.ticket())).await;
         self.has_sent_revert |= sent.is_ok();
         let status = self.look(session, part).await;
         if matches!(status, Ok(CommitStatus::Pending) | Err(_)) { sent.and(status) } else { status }

@@ -1,34 +1,38 @@
-//! Whether FRR's stopped daemons are meant to run.
+//! Whether the routing daemons that are not running are meant to.
 
 use netsextant_model::state::{Purpose, StoppedDaemon};
-use netsextant_platforms::state::daemons::{read_files, read_watchfrr};
 
 use super::Reader;
 
 impl Reader<'_> {
-    /// Where neither the files nor watchfrr can be read, the purpose stays unknown.
-    pub(super) async fn judge_stopped_daemons(&mut self) {
-        let stopped = std::mem::take(&mut self.stopped_daemons);
-        let mut purposes = vec![Purpose::Unknown; stopped.len()];
-        if !stopped.is_empty()
-            && !self.session.is_lost()
-            && let Ok(reply) = self.session.read(&read_files()).await
+    /// `words` are what the device said in place of a table.
+    pub(super) fn note_stopped_daemon(&mut self, words: &str) {
+        if let Some(daemon) =
+            self.profile.tables.daemons.as_ref().and_then(|daemons| (daemons.stopped)(words))
+            && self.stopped_daemons.iter().all(|known| known.name != daemon.name)
         {
-            purposes = stopped.iter().map(|daemon| daemon.purpose_in_files(reply.as_str())).collect();
+            self.stopped_daemons.push(daemon);
         }
-        if purposes.contains(&Purpose::Unknown)
-            && !self.session.is_lost()
-            && let Ok(reply) = self.session.read(&read_watchfrr()).await
-        {
-            for (daemon, purpose) in stopped.iter().zip(&mut purposes) {
-                if *purpose == Purpose::Unknown {
-                    *purpose = daemon.purpose_in_watchfrr(reply.as_str());
+    }
+
+    /// Where no sign can be read, the purpose stays unknown.
+    pub(super) async fn judge_stopped_daemons(&mut self) {
+        let mut purposes = vec![Purpose::Unknown; self.stopped_daemons.len()];
+        for sign in self.profile.tables.daemons.as_ref().map_or(&[][..], |daemons| daemons.signs) {
+            if purposes.contains(&Purpose::Unknown)
+                && !self.session.is_lost()
+                && let Ok(reply) = self.session.read(&(sign.read)()).await
+            {
+                for (daemon, purpose) in self.stopped_daemons.iter().zip(&mut purposes) {
+                    if *purpose == Purpose::Unknown {
+                        *purpose = (sign.purpose)(daemon, reply.as_str());
+                    }
                 }
             }
         }
-        for (daemon, purpose) in stopped.into_iter().zip(purposes) {
-            self.state.stopped_daemons.push(StoppedDaemon {
-                name: daemon.name,
+        for (daemon, purpose) in self.stopped_daemons.iter().zip(purposes) {
+            self.rows.details.stopped_daemons.push(StoppedDaemon {
+                name: daemon.name.into(),
                 table: daemon.table,
                 purpose,
             });

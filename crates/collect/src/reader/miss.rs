@@ -1,28 +1,14 @@
 //! Why a command gave no rows.
 
-use netsextant_model::Platform;
 use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_model::state::Table;
-use netsextant_platforms::state::{Parsed, says_it_is_off};
+use netsextant_model::state::{Presence, Table};
+use netsextant_platforms::state::{Absence, Parsed, Quirks};
 
 const READ_IT_RAW: &str = "read it with run_show";
-/// How a CLI or a shell says that it has no such command.
-const NO_SUCH_COMMAND: [&str; 10] = [
-    "invalid input",
-    "invalid command",
-    "incomplete command",
-    "syntax error",
-    "unknown command",
-    "unrecognized command",
-    "not supported",
-    "unavailable command",
-    "not valid on",
-    ": not found",
-];
 
 pub enum Miss {
     NotConfigured(String),
-    NotSupported(String),
+    Unsupported(String),
     Failed(Failure),
 }
 
@@ -33,40 +19,29 @@ impl Miss {
     }
 
     pub fn of_refusal(table: Table, is_optional: bool, failure: Failure) -> Self {
-        let lower = failure.cause.to_ascii_lowercase().replace("command not found", "not found");
-        let is_unknown = NO_SUCH_COMMAND.iter().any(|words| lower.contains(words));
-        if let Some(words) = says_it_is_off(&failure.cause) {
-            Self::NotConfigured(words)
-        } else if lower.contains("lldpd.socket: no such file") {
-            Self::NotConfigured("lldpd is not running".into())
-        } else if !is_unknown || (is_on_every_device(table) && !is_optional) {
-            Self::Failed(failure)
-        } else {
-            Self::NotSupported(failure.cause)
+        let may_lack_it = is_optional || table.schema().presence != Presence::OnEveryDevice;
+        match failure.refusal.as_deref().and_then(Absence::of_refusal) {
+            Some(Absence::Off(words)) => Self::NotConfigured(words),
+            Some(Absence::NoSuchCommand(words)) if may_lack_it => Self::Unsupported(words),
+            _ => Self::Failed(failure),
         }
     }
 
-    /// Once every form of a command has been tried. NX-OS has a protocol's commands only while its feature is on.
-    pub fn in_the_end(self, platform: Platform, table: Table) -> Self {
-        let is_a_protocol = matches!(table, Table::Bgp | Table::Ospf | Table::Isis | Table::Neighbors);
-        match self {
-            Self::NotSupported(_) if platform == Platform::Nxos && is_a_protocol => {
-                Self::NotConfigured("the feature is not enabled".into())
-            }
-            // No device is without these tables by choice, and Junos has all its protocols in one daemon.
-            Self::NotConfigured(words)
-                if words.contains("not running")
-                    && (is_on_every_device(table) || words.contains("routing subsystem")) =>
-            {
+    /// Once every form of a command has been tried.
+    pub fn in_the_end(self, quirks: &Quirks, table: Table) -> Self {
+        let absence = match self {
+            Self::NotConfigured(words) => Absence::Off(words),
+            Self::Unsupported(words) => Absence::NoSuchCommand(words),
+            failed @ Self::Failed(_) => return failed,
+        };
+        match quirks.interpret(table, absence) {
+            Absence::Off(words) => Self::NotConfigured(words),
+            Absence::NoSuchCommand(words) => Self::Unsupported(words),
+            Absence::Crashed(words) => {
                 Self::Failed(Failure::new(words, "find out why with get_logs: it may have crashed"))
             }
-            other => other,
         }
     }
-}
-
-fn is_on_every_device(table: Table) -> bool {
-    matches!(table, Table::Facts | Table::Interfaces | Table::Addresses | Table::Arp | Table::Routes)
 }
 
 /// Whether the device itself answered, so that another command may do better.

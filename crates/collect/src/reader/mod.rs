@@ -2,250 +2,232 @@
 
 mod daemons;
 mod miss;
-pub mod neighbors;
+mod neighbors;
+mod progress;
 mod routes;
 mod vrfs;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use ipnet::IpNet;
 use netsextant_access::ReadSession;
 use netsextant_access::runtime::block_if_large;
 use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_model::state::{State, Status, Table, Vrf};
-use netsextant_platforms::profile;
-use netsextant_platforms::state::daemons::{Daemon, stopped};
-use netsextant_platforms::state::{Parsed, Part, Tables, Unread};
+use netsextant_model::state::{Facts, Presence, Rows, State, Status, Table, Vrf};
+use netsextant_platforms::state::{Daemon, Parsed, Source, Unread};
+use netsextant_platforms::{Profile, profile};
+use netsextant_store::now;
 use tokio::time::Instant;
 
 use self::miss::Miss;
+use self::progress::Progress;
+use crate::{DeviceAnswer, Wanted};
 
 /// Between the two readings of a device's error counters.
 const COUNTER_GAP: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Default)]
-pub struct Wanted {
-    pub tables: Vec<Table>,
-    /// Of the routes, only this VRF's.
-    pub vrf: Option<Vrf>,
-    /// Of the routes, only the one that this takes.
-    pub prefix: Option<IpNet>,
-    pub watches_counters: bool,
-    pub has_config: bool,
-    /// A routing table that is too large to list is counted, and that is no failure.
-    pub counts_large_tables: bool,
-    /// Finds out whether FRR's stopped daemons are meant to run.
-    pub checks_daemons: bool,
-    /// With the BGP table, also counts VPN routes and VTEPs.
-    pub counts_overlay: bool,
-}
-
-impl Wanted {
-    pub fn of(tables: &[Table]) -> Self {
-        Self { tables: tables.to_vec(), ..Self::default() }
-    }
-}
-
 pub struct Reader<'a> {
     session: ReadSession<'a>,
-    tables: &'static Tables,
-    state: State,
+    profile: &'static Profile,
+    rows: Rows,
+    statuses: BTreeMap<Table, Status>,
     failures: Vec<Failure>,
-    notes: Vec<String>,
+    pub notes: Vec<String>,
     stopped_daemons: Vec<&'static Daemon>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(session: ReadSession<'a>) -> Self {
-        let tables = &profile(session.device().platform).tables;
         Self {
+            profile: profile(session.device().platform),
             session,
-            tables,
-            state: State::default(),
+            rows: Rows::default(),
+            statuses: BTreeMap::new(),
             failures: Vec::new(),
             notes: Vec::new(),
             stopped_daemons: Vec::new(),
         }
     }
 
-    pub async fn read(&mut self, wanted: &Wanted) {
+    /// Lets go of the device when it has been read.
+    pub async fn read(mut self, wanted: &Wanted) -> DeviceAnswer<State> {
         let mut tables: BTreeSet<Table> = wanted.tables.iter().copied().collect();
         // They tell which VRFs and families there are.
-        if wanted.prefix.is_none() && tables.iter().any(|table| table.has_vrfs()) {
+        if wanted.prefix.is_none() && tables.iter().any(|table| table.schema().has_vrfs) {
             tables.insert(Table::Addresses);
         }
-        let (began, mut counted) = (netsextant_store::now(), Instant::now());
+        let (began, mut counted) = (now(), Instant::now());
         for table in tables {
-            let status = match table {
-                _ if self.session.is_lost() => Status::Unknown,
-                Table::Routes => self.routes(wanted).await,
-                Table::Neighbors => self.neighbors().await,
-                _ => self.table(table).await,
-            };
-            let lacks_vrfs = self.state.status.get(&Table::Addresses).is_some_and(|it| *it != Status::Whole);
-            // Without the device's own word for it, `not configured` only means that no row came.
-            let rests_on_rows = status == Status::Whole || status == Status::NotConfigured(String::new());
-            let is_doubtful = rests_on_rows && table.has_vrfs() && lacks_vrfs;
-            if is_doubtful && self.failures.is_empty() {
-                let cause = "its addresses were not read, so some VRFs may be missing";
-                self.fail(table, Failure::new(cause, "get_state table=addresses says why"));
-            }
-            self.state.status.insert(table, if is_doubtful { Status::Partial } else { status });
+            let status = self.read_table(table, wanted).await;
+            self.statuses.insert(table, status);
             if table == Table::Interfaces {
                 counted = Instant::now();
             }
         }
-        if wanted.tables.contains(&Table::Facts) && self.state.status[&Table::Facts] != Status::Unknown {
-            self.state.facts.hostname =
-                self.state.facts.hostname.take().or_else(|| self.session.prompt_name());
-        }
-        if wanted.counts_overlay && self.state.knows_all_of(Table::Bgp) {
-            self.overlay().await;
+        if wanted.tables.contains(&Table::Facts) {
+            self.rows.facts.push(Facts { hostname: self.session.prompt_name(), ..Facts::default() });
+            self.tidy();
         }
         if wanted.checks_daemons {
             self.judge_stopped_daemons().await;
         }
-        self.state.read_during = [began, netsextant_store::now()];
-        let has_errors = self.state.interfaces.iter().any(|it| it.in_errors.max(it.out_errors) > Some(0));
-        if wanted.watches_counters && has_errors && !self.session.is_lost() {
-            tokio::time::sleep_until(counted + COUNTER_GAP).await;
-            let first = std::mem::take(&mut self.state.interfaces);
-            self.table(Table::Interfaces).await;
-            self.state.interfaces_later = std::mem::replace(&mut self.state.interfaces, first);
+        let read_during = [began, now()];
+        if wanted.watches_counters {
+            self.read_counters_again(counted + COUNTER_GAP).await;
+        }
+        if wanted.ends_session {
+            self.session.hang_up();
+        }
+        let has_content = wanted.tables.iter().any(|table| self.statuses[table].was_answered());
+        let content = State::new(self.rows, self.statuses, read_during);
+        DeviceAnswer { content, has_content, failures: self.failures, notes: self.notes }
+    }
+
+    async fn read_table(&mut self, table: Table, wanted: &Wanted) -> Status {
+        if let Some(cause) = self.failures.last().filter(|_| self.session.is_lost()) {
+            return Status::Failed(cause.clone());
+        }
+        let mut progress = Progress::of(table);
+        match table {
+            Table::Routes => self.routes(&mut progress, wanted).await,
+            Table::Neighbors => self.neighbors(&mut progress).await,
+            _ => self.sources(&mut progress).await,
+        }
+        let is_configured_or_off =
+            progress.was_read || matches!(progress.absence, Some(Status::NotConfigured(_)));
+        if table == Table::Bgp && wanted.counts_overlay && is_configured_or_off && progress.gaps.is_empty() {
+            for source in (self.profile.tables.overlay)() {
+                self.read_if_present(&mut progress, &source).await;
+            }
+        }
+        self.tidy();
+        let has_no_rows = table.schema().presence == Presence::WhenConfigured && self.rows.count(table) == 0;
+        if has_no_rows && progress.was_read && progress.gaps.is_empty() {
+            // Without the device's own word for it, `not configured` only means that no row came.
+            return progress
+                .absence
+                .or_else(|| self.doubt_about_vrfs(table))
+                .unwrap_or(Status::NotConfigured(None));
+        }
+        match progress.into_status() {
+            Status::Complete(()) => self.doubt_about_vrfs(table).unwrap_or(Status::Complete(())),
+            status => status,
         }
     }
 
-    /// Lets go of the device. With its state come its failures and its notes.
-    pub fn finish(self) -> (State, Vec<Failure>, Vec<String>) {
-        (self.state, self.failures, self.notes)
-    }
-
-    /// The same, and ends the session.
-    pub fn hang_up(self) -> (State, Vec<Failure>) {
-        self.session.hang_up();
-        (self.state, self.failures)
-    }
-
-    /// Whether there is anything but failure to tell.
-    pub fn has_read_any_of(&self, tables: &[Table]) -> bool {
-        tables.iter().any(|table| self.state.status.get(table).is_some_and(|it| *it != Status::Unknown))
-    }
-
-    async fn table(&mut self, table: Table) -> Status {
-        let platform = self.session.device().platform;
-        let mut parts = (self.tables.parts)(table, &self.scopes());
-        if parts.is_empty() {
-            return Status::NotSupported(String::new());
+    /// A table that has VRFs is not whole unless the addresses are, which tell what VRFs there are.
+    fn doubt_about_vrfs(&mut self, table: Table) -> Option<Status> {
+        let addresses = self.statuses.get(&Table::Addresses).filter(|_| table.schema().has_vrfs)?;
+        if matches!(addresses, Status::Complete(())) {
+            return None;
         }
-        let (mut was_read, mut has_gaps, mut absence) = (false, false, None);
-        if parts.extract_if(.., |part| part.is_only_of(&Vrf::unnameable())).count() > 0 {
-            self.fail_for_unnameable_vrfs(table);
-            has_gaps = true;
+        let gap = Failure::new(
+            "its addresses were not read, so some VRFs may be missing",
+            "get_state table=addresses says why",
+        );
+        if self.failures.is_empty() {
+            self.report(table, gap.clone());
+        }
+        Some(Status::Partial((), vec![gap]))
+    }
+
+    /// Reads the interfaces once more at `time`, if any has counted errors.
+    async fn read_counters_again(&mut self, time: Instant) {
+        let has_errors = self.rows.interfaces.iter().any(|it| it.in_errors.max(it.out_errors) > Some(0));
+        if has_errors && !self.session.is_lost() {
+            tokio::time::sleep_until(time).await;
+            let first = std::mem::take(&mut self.rows.interfaces);
+            self.sources(&mut Progress::of(Table::Interfaces)).await;
+            self.tidy();
+            self.rows.details.interfaces_later = std::mem::replace(&mut self.rows.interfaces, first);
+        }
+    }
+
+    fn tidy(&mut self) {
+        self.rows.tidy(&self.profile.naming);
+    }
+
+    /// Reads each of the profile's sources for a table.
+    async fn sources(&mut self, progress: &mut Progress) {
+        let mut sources = self.profile.tables.sources(progress.table, &self.scopes());
+        if sources.extract_if(.., |source| source.is_only_of(&Vrf::unnameable())).count() > 0 {
+            self.fail_for_unnameable_vrfs(progress);
         }
         let (mut refused, mut has_read_neighbors) = (Vec::new(), false);
-        for part in &parts {
-            if part.is_of_igp_interfaces && !has_read_neighbors {
+        for source in &sources {
+            if source.is_of_igp_interfaces && !has_read_neighbors {
                 continue;
             }
-            let outcome = self.part(table, part).await;
-            if !part.is_of_igp_interfaces {
+            let outcome = self.ask(progress.table, source).await;
+            if !source.is_of_igp_interfaces {
                 has_read_neighbors = outcome.is_ok();
             }
             match outcome {
                 Ok(parsed) => {
-                    was_read = true;
-                    has_gaps |= !self.take_in(table, parsed);
+                    progress.was_read = true;
+                    self.take_in(progress, parsed);
                 }
                 Err(Miss::NotConfigured(words)) => {
                     self.note_stopped_daemon(&words);
-                    absence.get_or_insert(Status::NotConfigured(words));
+                    progress.absence.get_or_insert(Status::NotConfigured(Some(words)));
                 }
-                Err(Miss::NotSupported(words)) => {
-                    refused.push(part);
-                    if !was_read {
-                        absence.get_or_insert(Status::NotSupported(words));
+                Err(Miss::Unsupported(words)) => {
+                    refused.push(source);
+                    if !progress.was_read {
+                        progress.absence.get_or_insert(Status::Unsupported(Some(words)));
                     }
                 }
                 Err(Miss::Failed(failure)) => {
-                    self.fail(table, failure);
-                    has_gaps = true;
-                    if !was_read || self.session.is_lost() {
+                    self.fail(progress, failure);
+                    if !progress.was_read || self.session.is_lost() {
                         break;
                     }
                 }
             }
         }
         // A device that takes none of a table's commands lacks the feature. One that takes some has it.
-        for part in refused.into_iter().filter(|_| was_read) {
-            has_gaps |= !self.do_without(table, part);
-        }
-        self.state.tidy(platform);
-        let is_a_feature =
-            matches!(table, Table::Lags | Table::Vlans | Table::Bgp | Table::Ospf | Table::Isis);
-        let is_unused =
-            |status: &Status| *status == Status::Whole && is_a_feature && self.state.rows(table).is_empty();
-        let status = status(was_read, has_gaps).filter(|status| !is_unused(status));
-        status.or(absence).unwrap_or(Status::NotConfigured(String::new()))
-    }
-
-    async fn overlay(&mut self) {
-        for part in (self.tables.overlay)() {
-            if !self.read_if_present(Table::Bgp, &part).await {
-                self.state.status.insert(Table::Bgp, Status::Partial);
-            }
-        }
-        self.state.tidy(self.session.device().platform);
-    }
-
-    /// A device that lacks the command lacks the feature. Any other failure is a gap in `table`.
-    /// Says whether it left no gap.
-    async fn read_if_present(&mut self, table: Table, part: &Part) -> bool {
-        match self.part(table, part).await {
-            Ok(parsed) => self.take_in(table, parsed),
-            Err(Miss::NotConfigured(_) | Miss::NotSupported(_)) => true,
-            Err(Miss::Failed(failure)) => {
-                self.fail(table, failure);
-                false
-            }
+        if progress.was_read {
+            refused.into_iter().for_each(|source| self.do_without(progress, source));
         }
     }
 
-    /// Tells what a command that the device lacks would have shown. Says whether the table is whole without it.
-    fn do_without(&mut self, table: Table, part: &Part) -> bool {
-        let command = part.ways.last().map_or("", |way| way.read.wire());
-        if !part.is_optional {
+    /// A device that lacks the command lacks the feature. Any other failure is a gap.
+    async fn read_if_present(&mut self, progress: &mut Progress, source: &Source) {
+        match self.ask(progress.table, source).await {
+            Ok(parsed) => self.take_in(progress, parsed),
+            Err(Miss::NotConfigured(_) | Miss::Unsupported(_)) => {}
+            Err(Miss::Failed(failure)) => self.fail(progress, failure),
+        }
+    }
+
+    /// Tells what a command that the device lacks would have shown.
+    fn do_without(&mut self, progress: &mut Progress, source: &Source) {
+        let (command, table) = (source.commands.last().map_or("", |it| it.read.wire()), progress.table);
+        if !source.is_optional {
             let cause = format!("it has no `{command}`, so rows may be missing");
-            self.fail(table, Failure::new(cause, "look for them with run_show"));
-            return false;
+            return self.fail(progress, Failure::new(cause, "look for them with run_show"));
         }
-        if part.is_of_igp_interfaces {
-            self.state.lacks_igp_interfaces.insert(table);
+        if source.is_of_igp_interfaces {
+            self.rows.details.lacks_igp_interfaces.insert(table);
         }
         self.notes.push(format!("it has no `{command}`, so `{}` lacks what that would show", table.name()));
-        true
     }
 
-    fn note_stopped_daemon(&mut self, words: &str) {
-        if let Some(daemon) = stopped(words)
-            && self.stopped_daemons.iter().all(|known| known.name != daemon.name)
-        {
-            self.stopped_daemons.push(daemon);
-        }
-    }
-
-    /// Says whether it left no gap.
-    fn take_in(&mut self, table: Table, parsed: Parsed) -> bool {
+    fn take_in(&mut self, progress: &mut Progress, parsed: Parsed) {
         let left_out =
             parsed.left_out.clone().map(|cause| Failure::new(cause, "look for the rest with run_show"));
-        let gaps: Vec<Failure> = miss::of_skipped(&parsed).into_iter().chain(left_out).collect();
-        let is_whole = gaps.is_empty();
-        self.state.absorb(parsed.state);
-        gaps.into_iter().for_each(|failure| self.fail(table, failure));
-        is_whole
+        for gap in miss::of_skipped(&parsed).into_iter().chain(left_out) {
+            self.fail(progress, gap);
+        }
+        self.rows.absorb(parsed.rows);
     }
 
-    fn fail(&mut self, table: Table, failure: Failure) {
+    fn fail(&mut self, progress: &mut Progress, gap: Failure) {
+        progress.gaps.push(gap.clone());
+        self.report(progress.table, gap);
+    }
+
+    fn report(&mut self, table: Table, failure: Failure) {
         // A device that is out of reach is so for every table.
         let cause = if self.session.is_lost() {
             failure.cause
@@ -257,49 +239,39 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Tries each way until one is understood.
-    async fn part(&mut self, table: Table, part: &Part) -> Result<Parsed, Miss> {
-        let device = self.session.device();
-        let mut worst = Miss::NotSupported(String::new());
-        // Why the ways for newer releases gave nothing, unless the device lacks them.
+    /// Tries each of a source's commands until one is understood.
+    async fn ask(&mut self, table: Table, source: &Source) -> Result<Parsed, Miss> {
+        let quirks = &self.profile.tables.quirks;
+        let mut worst = Miss::Unsupported(String::new());
+        // Why the commands for newer releases gave nothing, unless the device lacks them.
         let mut newer_failure: Option<String> = None;
-        for way in &part.ways {
-            let miss = match self.session.read(&way.read).await {
-                Ok(text) => match block_if_large(text.as_str().len(), || way.parse(text.as_str())) {
+        for command in &source.commands {
+            let miss = match self.session.read(&command.read).await {
+                Ok(text) => match block_if_large(text.as_str().len(), || command.parse(text.as_str())) {
                     Ok(mut parsed) => {
-                        if let Some(cause) = newer_failure.filter(|_| way.is_for_older_releases) {
+                        if let Some(cause) = newer_failure.filter(|_| command.is_for_older_releases) {
                             parsed.left_out = Some(format!("{cause}; an older command shows less"));
                         }
                         return Ok(parsed);
                     }
                     Err(Unread::NotConfigured(words)) => Miss::NotConfigured(words),
-                    Err(Unread::NotUnderstood(words)) => Miss::not_understood(way.read.wire(), &words),
+                    Err(Unread::NotUnderstood(words)) => Miss::not_understood(command.read.wire(), &words),
                 },
                 Err(failure) if miss::is_a_refusal(&failure) => {
-                    Miss::of_refusal(table, part.is_optional, failure)
+                    Miss::of_refusal(table, source.is_optional, failure)
                 }
                 Err(failure) if failure.kind == FailureKind::NeedsShell => Miss::Failed(failure),
                 Err(failure) => return Err(Miss::Failed(failure)),
             };
-            if let (Miss::Failed(failure), false) = (&miss, way.is_for_older_releases) {
+            if let (Miss::Failed(failure), false) = (&miss, command.is_for_older_releases) {
                 newer_failure = Some(failure.cause.clone());
             }
             worst = match (worst, miss) {
-                (_, miss @ Miss::NotConfigured(_)) => return Err(miss.in_the_end(device.platform, table)),
-                (worst @ Miss::Failed(_), Miss::NotSupported(_)) => worst,
+                (_, miss @ Miss::NotConfigured(_)) => return Err(miss.in_the_end(quirks, table)),
+                (worst @ Miss::Failed(_), Miss::Unsupported(_)) => worst,
                 (_, miss) => miss,
             };
         }
-        Err(worst.in_the_end(device.platform, table))
-    }
-}
-
-/// None where the device has no such table.
-fn status(was_read: bool, has_gaps: bool) -> Option<Status> {
-    match (was_read, has_gaps) {
-        (true, false) => Some(Status::Whole),
-        (true, true) => Some(Status::Partial),
-        (false, true) => Some(Status::Unknown),
-        (false, false) => None,
+        Err(worst.in_the_end(quirks, table))
     }
 }

@@ -1,77 +1,66 @@
 //! LLDP and CDP.
 
-use netsextant_access::ReadSession;
-use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_model::state::{Status, Table};
 use netsextant_platforms::neighbors::{self, Neighbor, Source, Unreadable};
-use netsextant_platforms::profile;
 
-use super::{Miss, Reader, status};
+use super::{Miss, Progress, Reader, miss};
 
 impl Reader<'_> {
-    pub(super) async fn neighbors(&mut self) -> Status {
-        let (platform, table) = (self.session.device().platform, Table::Neighbors);
-        for part in (self.tables.parts)(table, &[]) {
-            if let Ok(parsed) = self.part(table, &part).await {
-                let is_whole = self.take_in(table, parsed);
-                self.state.tidy(platform);
-                return if is_whole { Status::Whole } else { Status::Partial };
+    pub(super) async fn neighbors(&mut self, progress: &mut Progress) {
+        for source in self.profile.tables.sources(Table::Neighbors, &[]) {
+            if let Ok(parsed) = self.ask(Table::Neighbors, &source).await {
+                progress.was_read = true;
+                return self.take_in(progress, parsed);
             }
         }
-        let (mut was_read, mut has_gaps, mut absence) = (false, false, Status::NotSupported(String::new()));
-        for source in profile(platform).neighbors() {
-            match self.heard(source).await {
+        for source in self.profile.neighbors() {
+            let protocol = source.protocol.clone();
+            let absence = match self.heard(source).await {
                 Ok(heard) => {
-                    was_read = true;
-                    self.state.neighbors.extend(heard.iter().map(|it| it.row(source.protocol)));
+                    progress.was_read = true;
+                    self.rows.neighbors.extend(heard.iter().map(|it| it.row(protocol.clone())));
+                    continue;
                 }
-                Err(Miss::NotConfigured(words)) => absence = Status::NotConfigured(words),
-                Err(Miss::NotSupported(words)) if matches!(absence, Status::NotSupported(_)) => {
-                    absence = Status::NotSupported(words);
-                }
-                Err(Miss::NotSupported(_)) => {}
+                Err(Miss::NotConfigured(words)) => Status::NotConfigured(Some(words)),
+                Err(Miss::Unsupported(words)) => Status::Unsupported(Some(words)),
                 Err(Miss::Failed(failure)) => {
-                    has_gaps = true;
-                    self.fail(table, failure);
+                    self.fail(progress, failure.clone());
+                    Status::Failed(failure)
                 }
+            };
+            // That one protocol is off tells more than that the other is lacking.
+            if matches!(absence, Status::NotConfigured(_))
+                || !matches!(progress.absence, Some(Status::NotConfigured(_)))
+            {
+                progress.absence = Some(absence.clone());
             }
+            self.rows.details.unheard_protocols.push((protocol, absence));
         }
-        self.state.tidy(platform);
-        status(was_read, has_gaps).unwrap_or(absence)
     }
 
+    /// The brief list, and the detail only where that has cut a name or lacks a port.
     async fn heard(&mut self, source: &Source) -> Result<Vec<Neighbor>, Miss> {
-        let (device, read) = (self.session.device(), (source.brief)());
-        ask(&mut self.session, source).await.map_err(Miss::Failed)?.map_err(|unreadable| match unreadable {
-            Unreadable::NotEnabled(words) => Miss::NotConfigured(words),
-            Unreadable::NotUnderstood(words) => Miss::not_understood(read.wire(), &words),
-            Unreadable::Refused(words) => {
-                let failure =
-                    Failure::new(words, "have the operator check that the account may see neighbours");
-                Miss::of_refusal(Table::Neighbors, false, failure)
-                    .in_the_end(device.platform, Table::Neighbors)
+        let brief = (source.brief)();
+        let text = match self.session.read(&brief).await {
+            Ok(text) => text,
+            Err(mut failure) if miss::is_a_refusal(&failure) => {
+                failure.next_step = "have the operator check that the account may see neighbours".into();
+                let miss = Miss::of_refusal(Table::Neighbors, false, failure);
+                return Err(miss.in_the_end(&self.profile.tables.quirks, Table::Neighbors));
             }
-        })
+            Err(failure) => return Err(Miss::Failed(failure)),
+        };
+        let mut found = neighbors::parse(source, text.as_str()).map_err(|unreadable| match unreadable {
+            Unreadable::NotEnabled(words) => Miss::NotConfigured(words),
+            Unreadable::NotUnderstood(words) => Miss::not_understood(brief.wire(), &words),
+        })?;
+        if let Some(read) = source.detail()
+            && found.iter().any(Neighbor::lacks_detail)
+            && let Ok(text) = self.session.read(&read).await
+        {
+            let detailed = neighbors::parse(source, text.as_str()).unwrap_or_default();
+            found.iter_mut().for_each(|neighbor| neighbor.complete_from(&detailed));
+        }
+        Ok(found)
     }
-}
-
-/// The brief list, and the detail only where that has cut a name or lacks a port.
-pub async fn ask(
-    session: &mut ReadSession<'_>,
-    source: &Source,
-) -> Result<Result<Vec<Neighbor>, Unreadable>, Failure> {
-    let platform = session.device().platform;
-    let mut found = match session.read(&(source.brief)()).await {
-        Ok(text) => neighbors::parse(platform, text.as_str()),
-        Err(failure) if failure.kind == FailureKind::CommandFailed => Err(Unreadable::Refused(failure.cause)),
-        Err(failure) => return Err(failure),
-    };
-    if let (Ok(found), Some(read)) = (&mut found, source.detail())
-        && found.iter().any(Neighbor::lacks_detail)
-        && let Ok(text) = session.read(&read).await
-    {
-        let detailed = neighbors::parse(platform, text.as_str()).unwrap_or_default();
-        found.iter_mut().for_each(|neighbor| neighbor.complete_from(&detailed));
-    }
-    Ok(found)
 }

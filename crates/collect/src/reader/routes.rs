@@ -2,10 +2,13 @@
 
 use ipnet::{IpNet, Ipv6Net};
 use netsextant_model::failure::Failure;
-use netsextant_model::state::{Address, INTERNET_SIZED, LinkState, Route, Scope, Status, Table, Vrf};
+use netsextant_model::state::{
+    Address, INTERNET_SIZED, LinkState, Route, RouteProtocol, Scope, Status, Table, Vrf,
+};
 use netsextant_platforms::state::Parsed;
 
-use super::{Miss, Reader, Wanted, miss, status};
+use super::{Miss, Progress, Reader, miss};
+use crate::Wanted;
 
 enum Listing {
     Read(Box<Parsed>),
@@ -13,59 +16,72 @@ enum Listing {
 }
 
 impl Reader<'_> {
-    pub(super) async fn routes(&mut self, wanted: &Wanted) -> Status {
+    pub(super) async fn routes(&mut self, progress: &mut Progress, wanted: &Wanted) {
         if let Some(prefix) = wanted.prefix {
-            return match self.look_up(&wanted.vrf.clone().unwrap_or_default(), prefix).await {
+            match self.look_up(&wanted.vrf.clone().unwrap_or_default(), prefix).await {
                 Ok(route) => {
-                    self.state.routes.extend(route);
-                    Status::Whole
+                    progress.was_read = true;
+                    self.rows.routes.extend(route);
                 }
-                Err(miss) => self.status_after(miss),
-            };
+                Err(miss) => self.note_miss(progress, miss),
+            }
+            return;
         }
-        let mut statuses = Vec::new();
-        let is_of_default_vrf = wanted.vrf.as_ref().is_some_and(Vrf::is_default);
         // A VRF with no address may still hold leaked or EVPN routes.
-        if let Some(list) = self.tables.vrfs
-            && !is_of_default_vrf
-            && !self.read_if_present(Table::Routes, &list()).await
+        if let Some(list) = self.profile.tables.vrfs
+            && !wanted.vrf.as_ref().is_some_and(Vrf::is_default)
         {
-            statuses.push(Status::Unknown);
+            self.read_if_present(progress, &list()).await;
         }
-        let mut scopes = self.scopes();
+        let (mut scopes, mut possible) = (self.scopes(), self.possible_ipv6_scopes());
         if let Some(vrf) = &wanted.vrf {
             scopes.retain(|scope| scope.vrf == *vrf && scope.is_v6);
             scopes.insert(0, Scope { vrf: vrf.clone(), is_v6: false });
+            possible.retain(|scope| scope.vrf == *vrf);
         }
         if scopes.extract_if(.., |scope| scope.vrf == Vrf::unnameable()).count() > 0 {
-            self.fail_for_unnameable_vrfs(Table::Routes);
-            statuses.push(Status::Unknown);
+            self.fail_for_unnameable_vrfs(progress);
+        }
+        for scope in possible {
+            if self.has_routes(progress, &scope).await {
+                scopes.push(scope);
+            }
         }
         for scope in scopes {
             if self.session.is_lost() {
-                statuses.push(Status::Unknown);
                 break;
             }
-            statuses.push(match self.list(&scope).await {
-                Ok(Listing::Read(parsed)) => match self.take_in(Table::Routes, *parsed) {
-                    true => Status::Whole,
-                    false => Status::Partial,
-                },
+            match self.list(&scope).await {
+                Ok(Listing::Read(parsed)) => {
+                    progress.was_read = true;
+                    self.take_in(progress, *parsed);
+                }
                 Ok(Listing::TooLarge(count)) => {
-                    self.state.large_tables.insert(scope.name(), count);
-                    Status::Whole
+                    progress.was_read = true;
+                    self.rows.details.large_tables.insert(scope.name(), count);
                 }
                 Err(Miss::NotConfigured(words)) if self.must_have_table(&scope) => {
                     let cause = format!("the VRF `{}` has addresses, and yet it said: {words}", scope.vrf);
-                    self.status_after(Miss::Failed(Failure::new(cause, "use run_show for it")))
+                    self.fail(progress, Failure::new(cause, "use run_show for it"));
                 }
-                Err(miss) => self.status_after(miss),
-            });
+                Err(miss) => self.note_miss(progress, miss),
+            }
         }
-        self.state.tidy(self.session.device().platform);
-        let any = |wanted: &[Status]| statuses.iter().any(|status| wanted.contains(status));
-        status(any(&[Status::Whole, Status::Partial]), any(&[Status::Partial, Status::Unknown]))
-            .unwrap_or_else(|| statuses.swap_remove(0))
+    }
+
+    /// For a table that may not exist, so that the device may rightly refuse the question.
+    async fn has_routes(&mut self, progress: &mut Progress, scope: &Scope) -> bool {
+        if self.session.is_lost() {
+            return false;
+        }
+        match self.ask(Table::Routes, &(self.profile.tables.route_count)(scope).optional()).await {
+            Ok(parsed) => parsed.route_count > 0,
+            Err(Miss::NotConfigured(_) | Miss::Unsupported(_)) => false,
+            Err(Miss::Failed(failure)) => {
+                self.fail(progress, failure);
+                false
+            }
+        }
     }
 
     /// IPv6 is left out, since an interface may have a link-local address while that family is not routed.
@@ -73,26 +89,27 @@ impl Reader<'_> {
         let is_in_it = |it: &Address| {
             it.vrf == scope.vrf.as_str() && it.address.addr().is_ipv4() && it.state == LinkState::Up
         };
-        !scope.is_v6 && !scope.vrf.is_default() && self.state.addresses.iter().any(is_in_it)
+        !scope.is_v6 && !scope.vrf.is_default() && self.rows.addresses.iter().any(is_in_it)
     }
 
-    fn status_after(&mut self, miss: Miss) -> Status {
+    fn note_miss(&mut self, progress: &mut Progress, miss: Miss) {
         match miss {
-            Miss::NotConfigured(words) => Status::NotConfigured(words),
-            Miss::NotSupported(words) => Status::NotSupported(words),
-            Miss::Failed(failure) => {
-                self.fail(Table::Routes, failure);
-                Status::Unknown
+            Miss::NotConfigured(words) => {
+                _ = progress.absence.get_or_insert(Status::NotConfigured(Some(words)))
             }
+            Miss::Unsupported(words) => _ = progress.absence.get_or_insert(Status::Unsupported(Some(words))),
+            Miss::Failed(failure) => self.fail(progress, failure),
         }
     }
 
     async fn list(&mut self, scope: &Scope) -> Result<Listing, Miss> {
-        let count = self.part(Table::Routes, &(self.tables.route_count)(scope)).await?.route_count;
+        let count = self.ask(Table::Routes, &(self.profile.tables.route_count)(scope)).await?.route_count;
         if count > INTERNET_SIZED {
             return Ok(Listing::TooLarge(count));
         }
-        Ok(Listing::Read(Box::new(self.part(Table::Routes, &(self.tables.routes)(scope, None)).await?)))
+        Ok(Listing::Read(Box::new(
+            self.ask(Table::Routes, &(self.profile.tables.routes)(scope, None)).await?,
+        )))
     }
 
     /// The kernel forwards, so where it can be asked and disagrees, its route is the answer.
@@ -100,21 +117,21 @@ impl Reader<'_> {
         let believed = self.ask_for(vrf, wanted).await?;
         // The kernel keeps a device's own addresses in another table.
         let is_own = |it: &Route| {
-            matches!(&*it.protocol, "connected" | "local")
+            matches!(it.protocol, RouteProtocol::Connected | RouteProtocol::Local)
                 && it.prefix.prefix_len() == it.prefix.max_prefix_len()
         };
         let Some(kernel_routes) =
-            self.tables.kernel_routes.filter(|_| !believed.as_ref().is_some_and(is_own))
+            self.profile.tables.kernel_routes.filter(|_| !believed.as_ref().is_some_and(is_own))
         else {
             return Ok(believed);
         };
-        let part = kernel_routes(&Scope { vrf: vrf.clone(), is_v6: wanted.addr().is_ipv6() }, Some(wanted));
-        let Some(mut kernel) = self.part(Table::Routes, &part).await.ok().filter(|it| it.skipped.is_empty())
+        let source = kernel_routes(&Scope { vrf: vrf.clone(), is_v6: wanted.addr().is_ipv6() }, Some(wanted));
+        let Some(mut kernel) = self.ask(Table::Routes, &source).await.ok().filter(|it| it.skipped.is_empty())
         else {
             return Ok(believed);
         };
-        kernel.state.tidy(self.session.device().platform);
-        let installed = kernel.state.best_route(vrf.as_str(), wanted).cloned();
+        kernel.rows.tidy(&self.profile.naming);
+        let installed = Route::best(&kernel.rows.routes, vrf.as_str(), wanted).cloned();
         // An unnumbered next hop may have another address in each.
         let gist = |it: &Route| {
             (
@@ -137,16 +154,16 @@ impl Reader<'_> {
     /// Asked for one address, some devices don't offer a supernet or their default route.
     async fn ask_for(&mut self, vrf: &Vrf, wanted: IpNet) -> Result<Option<Route>, Miss> {
         let scope = Scope { vrf: vrf.clone(), is_v6: wanted.addr().is_ipv6() };
-        let platform = self.session.device().platform;
+        let naming = &self.profile.naming;
         let best = |mut parsed: Parsed| match miss::of_skipped(&parsed) {
             Some(failure) => Err(Miss::Failed(failure)),
             None => {
-                parsed.state.tidy(platform);
-                Ok(parsed.state.best_route(vrf.as_str(), wanted).cloned())
+                parsed.rows.tidy(naming);
+                Ok(Route::best(&parsed.rows.routes, vrf.as_str(), wanted).cloned())
             }
         };
         let direct =
-            self.part(Table::Routes, &(self.tables.routes)(&scope, Some(wanted))).await.and_then(best);
+            self.ask(Table::Routes, &(self.profile.tables.routes)(&scope, Some(wanted))).await.and_then(best);
         if matches!(direct, Ok(Some(_)) | Err(Miss::NotConfigured(_))) || self.session.is_lost() {
             return direct;
         }
@@ -158,7 +175,7 @@ impl Reader<'_> {
                     "it offered no route for {wanted}, and its table is too large to search, so only its default route was looked for"
                 ));
                 let everything = scope.pick(IpNet::default(), Ipv6Net::default().into());
-                best(self.part(Table::Routes, &(self.tables.routes)(&scope, Some(everything))).await?)
+                best(self.ask(Table::Routes, &(self.profile.tables.routes)(&scope, Some(everything))).await?)
             }
         }
     }
@@ -167,7 +184,7 @@ impl Reader<'_> {
     pub async fn route_for(&mut self, vrf: &Vrf, wanted: IpNet) -> Result<Option<Route>, Failure> {
         self.look_up(vrf, wanted).await.map_err(|miss| match miss {
             Miss::Failed(failure) => failure,
-            Miss::NotConfigured(words) | Miss::NotSupported(words) => {
+            Miss::NotConfigured(words) | Miss::Unsupported(words) => {
                 Failure::new(format!("it said: {words}"), "")
             }
         })

@@ -18,6 +18,8 @@ use serde_json::json;
 use crate::{Call, Engine};
 
 pub struct EosQuestion {
+    /// Whose read guard checks the commands.
+    pub platform: Platform,
     pub commands: Vec<String>,
     /// Asked instead, of a device that refuses `commands`.
     pub fewer_commands: Option<usize>,
@@ -65,7 +67,7 @@ impl EosCall<'_> {
         for command in &question.commands {
             let read = self
                 .audited
-                .check(Platform::Eos, command)?
+                .check(question.platform, command)?
                 .map_err(|failure| Error::Argument(failure.cause))?;
             reads.push(section.iter().cloned().fold(read, Read::then));
         }
@@ -116,10 +118,14 @@ async fn ask(
         return session.read_batch(batch).await;
     }
     match at_the_prompt(session, reads, question.format != Format::Text).await {
-        Err(failure) if failure.cause.contains("unconverted command") => match question.format {
-            Format::Auto => at_the_prompt(session, reads, false).await,
-            _ => Err(Failure { kind: FailureKind::NoJsonForm, ..failure }),
-        },
+        Err(failure)
+            if failure.refusal.as_ref().is_some_and(|words| words.contains("unconverted command")) =>
+        {
+            match question.format {
+                Format::Auto => at_the_prompt(session, reads, false).await,
+                _ => Err(Failure { kind: FailureKind::NoJsonForm, ..failure }),
+            }
+        }
         outcome => outcome,
     }
 }

@@ -83,7 +83,7 @@ fn select(
         };
         Failure::new(cause.to_string(), step)
     })?;
-    let mut selection = log.select(profile, query.minimum, clock.zip(query.since));
+    let mut selection = log.select(profile.logs_may_be_utc(), query.minimum, clock.zip(query.since));
     if query.since.is_some() && clock.is_none() {
         selection.caveats.push("its clock could not be read, so `since` was not applied".into());
     }

@@ -4,8 +4,8 @@ use netsextant_analysis::{Conclusion, Fleet, counted};
 use netsextant_collect::Wanted;
 use netsextant_model::Error;
 use netsextant_model::mac::Mac;
-use netsextant_model::names::{did_you_mean, excerpt};
-use netsextant_model::state::{Purpose, Row, Status, Table, cell, rough_time};
+use netsextant_model::names::{did_you_mean, excerpt, listed};
+use netsextant_model::state::{Columns, Purpose, Status, Table, cell, rough_time};
 use regex::Regex;
 use serde_json::Value;
 
@@ -25,15 +25,18 @@ impl Job<'_> {
             question.vrf.as_deref().map(vrf_name).transpose()?,
             question.prefix.as_deref().map(prefix).transpose()?,
         );
-        if vrf.is_some() && !table.has_vrfs() {
+        if vrf.is_some() && !table.schema().has_vrfs {
             return Err(Error::Argument(format!(
                 "the table `{}` has no VRFs; leave `vrf` out",
                 table.name()
             )));
-        } else if prefix.is_some() && !matches!(table, Table::Routes | Table::Addresses | Table::Arp) {
-            return Err(Error::Argument(
-                "`prefix` is for routes, addresses and arp; for other tables use `match`".into(),
-            ));
+        } else if prefix.is_some() && table != Table::Routes && table.schema().address_column.is_none() {
+            let searchable = Table::ALL.into_iter().filter(|it| it.schema().address_column.is_some());
+            let names: Vec<&str> = searchable.map(Table::name).collect();
+            return Err(Error::Argument(format!(
+                "`prefix` is for routes, {}; for other tables use `match`",
+                listed(&names, "and")
+            )));
         }
         // A MAC is found in whichever spelling it is given.
         let as_a_mac = question.pattern.as_deref().and_then(Mac::parse).map(|mac| mac.to_string());
@@ -73,29 +76,29 @@ struct RowFilter {
 
 impl RowFilter {
     fn of(&self, fleet: &Fleet) -> Conclusion {
-        let (mut rows, mut without): (Vec<Row>, IndexMap<String, Vec<&str>>) = Default::default();
+        let (mut rows, mut without): (Vec<Columns>, IndexMap<String, Vec<&str>>) = Default::default();
         let mut conclusion = Conclusion::default();
         for device in fleet.all() {
             let mut has_crashed = false;
-            for daemon in &device.state.stopped_daemons {
+            for daemon in &device.state.details.stopped_daemons {
                 if let Purpose::InUse(sign) = &daemon.purpose {
                     conclusion.note(&device.name, format!("{} is not running, though {sign}", daemon.name));
                     has_crashed = true;
                 }
             }
             conclusion.has_findings |= has_crashed;
-            let named = |row: Row| {
-                Row::from_iter([("device".to_owned(), device.name.as_str().into())].into_iter().chain(row))
+            let named = |row: Columns| {
+                Columns::from_iter(
+                    [("device".to_owned(), device.name.as_str().into())].into_iter().chain(row),
+                )
             };
-            let all = device.state.rows(self.table);
+            let all = device.state.columns(self.table);
             let (count, known) = (all.len(), rows.len());
             rows.extend(all.into_iter().map(named).filter(|row| self.admits(row)));
             let lacks_the_vrf =
-                |vrf: &String| vrf != "default" && device.state.vrfs.values().all(|it| it != vrf);
-            let with = |what: &str, words: &str| {
-                if words.is_empty() { what.into() } else { format!("{what} ({words})") }
-            };
-            let in_doubt = device.state.stopped_daemons.iter().find(|it| it.purpose == Purpose::Unknown);
+                |vrf: &String| vrf != "default" && device.state.details.vrfs.values().all(|it| it != vrf);
+            let in_doubt =
+                device.state.details.stopped_daemons.iter().find(|it| it.purpose == Purpose::Unknown);
             if let Some(daemon) = in_doubt.filter(|_| count == 0) {
                 let doubt =
                     format!("{} is not running, and whether it should be could not be read", daemon.name);
@@ -103,20 +106,23 @@ impl RowFilter {
                 conclusion.has_findings = true;
                 continue;
             }
-            let why = match device.state.status.get(&self.table) {
-                _ if rows.len() > known || has_crashed || !device.state.large_tables.is_empty() => continue,
-                Some(Status::NotConfigured(words)) => with("not configured", words),
-                Some(Status::NotSupported(words)) if words.is_empty() => {
-                    format!("not supported on {}", device.platform)
+            let why = match device.state.status(self.table) {
+                _ if rows.len() > known || has_crashed || !device.state.details.large_tables.is_empty() => {
+                    continue;
                 }
-                Some(Status::NotSupported(words)) => with("not supported", words),
-                Some(Status::Whole) if self.table == Table::Routes && self.prefix.is_some() && count == 0 => {
+                Status::NotConfigured(None) => "not configured".into(),
+                Status::NotConfigured(Some(words)) => format!("not configured ({words})"),
+                Status::Unsupported(None) => format!("not supported on {}", device.profile.platform),
+                Status::Unsupported(Some(words)) => format!("not supported ({words})"),
+                Status::Complete(())
+                    if self.table == Table::Routes && self.prefix.is_some() && count == 0 =>
+                {
                     "no route".into()
                 }
-                Some(Status::Whole) if self.vrf.as_ref().is_some_and(lacks_the_vrf) => {
+                Status::Complete(()) if self.vrf.as_ref().is_some_and(lacks_the_vrf) => {
                     "no interface in that VRF".into()
                 }
-                Some(Status::Whole) => if count == 0 { "no rows" } else { "no row matches" }.into(),
+                Status::Complete(()) => if count == 0 { "no rows" } else { "no row matches" }.into(),
                 _ => continue,
             };
             without.entry(why).or_default().push(&device.name);
@@ -142,8 +148,15 @@ impl RowFilter {
         conclusion
     }
 
-    fn admits(&self, row: &Row) -> bool {
-        let address = || row.get("address")?.as_str()?.split('/').next()?.parse::<std::net::IpAddr>().ok();
+    fn admits(&self, row: &Columns) -> bool {
+        let address = || {
+            row.get(self.table.schema().address_column?)?
+                .as_str()?
+                .split('/')
+                .next()?
+                .parse::<std::net::IpAddr>()
+                .ok()
+        };
         self.vrf.as_ref().is_none_or(|vrf| row["vrf"] == *vrf)
             && (self.table == Table::Routes
                 || self.prefix.is_none_or(|net| address().is_some_and(|it| net.contains(&it))))
@@ -162,7 +175,7 @@ fn shown(column: &str, value: &Value) -> String {
     value.as_u64().filter(|_| column.ends_with("_seconds")).map_or_else(|| cell(value), rough_time)
 }
 
-fn line(row: &Row, columns: &[&str]) -> String {
+fn line(row: &Columns, columns: &[&str]) -> String {
     let cells: Vec<String> = columns.iter().map(|column| shown(column, &row[*column])).collect();
     let last = cells.iter().rposition(|it| !it.is_empty()).unwrap_or(0);
     cells[..=last].iter().map(|it| if it.is_empty() { "-" } else { it }).collect::<Vec<_>>().join(" | ")

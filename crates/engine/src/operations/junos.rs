@@ -5,10 +5,12 @@ use std::sync::Arc;
 use netsextant_access::AuditedCall;
 use netsextant_access::runtime::block_if_large;
 use netsextant_inventory::Host;
+use netsextant_model::Error;
+use netsextant_model::device::Transport;
 use netsextant_model::failure::Failure;
 use netsextant_model::names::excerpt;
-use netsextant_model::{Error, Platform};
-use netsextant_platforms::junos::{Part, Question};
+use netsextant_platforms::junos::{Layout, Part, Question};
+use netsextant_platforms::profile;
 use serde_json::json;
 
 use super::Job;
@@ -19,7 +21,7 @@ use crate::answer::Section;
 impl Job<'_> {
     pub(super) async fn junos(&self, device: &str, question: &Question) -> Result<Reply, Error> {
         let host = self.host(device)?;
-        if let Some(other) = host.platform.filter(|&platform| platform != Platform::Junos) {
+        if let Some(other) = host.platform.filter(|&platform| !profile(platform).speaks(Transport::Netconf)) {
             return Err(Error::Argument(format!(
                 "{} is for Junos, and {} is {other}",
                 question.tool(),
@@ -59,7 +61,7 @@ async fn ask(
         };
         // Masked first: a field's name tells a secret better than a table's cell does.
         let (text, caveats) =
-            block_if_large(xml.as_str().len(), || xml.rewritten(|xml| part.layout.render(xml)));
+            block_if_large(xml.as_str().len(), || xml.rendered(part.layout, Layout::render));
         let failure = |words: &String| {
             let step = if words.contains("syntax error") {
                 "this model or release may lack the feature, or a value is not one that it knows"

@@ -44,7 +44,7 @@ pub use self::changes::ChangeRequest;
 pub use self::doctor::Checkup;
 pub use self::eos::{EosCall, EosQuestion};
 pub use self::netbox::NetBoxRequest;
-pub use self::observe::Observed;
+
 pub use self::questions::{ProbeQuestion, Question, StateQuestion};
 pub use self::run_show::MOST_COMMANDS;
 pub use self::terminal::TerminalCall;

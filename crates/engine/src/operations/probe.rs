@@ -3,14 +3,12 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use netsextant_access::AuditedCall;
-use netsextant_collect::{Reader, Wanted};
+use netsextant_collect::{Collector, DeviceAnswer, Wanted};
 use netsextant_inventory::Host;
-use netsextant_model::Error;
 use netsextant_model::failure::Failure;
-use netsextant_model::interface::is_same;
 use netsextant_model::names::excerpt;
 use netsextant_model::state::{Table, is_link_local};
+use netsextant_model::{Error, Platform};
 use netsextant_platforms::profile;
 use netsextant_platforms::state::{Echoes, Hop, Probe, echoes, hops};
 use serde_json::{Value, json};
@@ -52,20 +50,22 @@ impl Job<'_> {
         };
         let interface =
             question.source.as_ref().filter(|_| source.is_none()).map(|name| name.trim().to_owned());
+        let collector = self.collector();
         let plan = Arc::new(Plan { probe, interface, is_traceroute: question.is_traceroute });
         Ok(self
-            .ask_each(vec![host], vec![Section::outputs(None, "")], move |audited, host| {
-                ask(audited, host, plan.clone())
+            .ask_each(vec![host], vec![Section::outputs(None, "")], move |_, host| {
+                ask(collector.clone(), host, plan.clone())
             })
             .await)
     }
 }
 
-async fn ask(audited: AuditedCall, host: Arc<Host>, plan: Arc<Plan>) -> Result<TextAnswer, Failure> {
+async fn ask(collector: Collector, host: Arc<Host>, plan: Arc<Plan>) -> Result<TextAnswer, Failure> {
     let mut probe = plan.probe.clone();
     if let Some(interface) = &plan.interface {
-        probe.source = Some(address_on(&audited, &host, interface, probe.destination).await?);
+        probe.source = Some(address_on(&collector, &host, interface, probe.destination).await?);
     }
+    let audited = &collector.audited;
     let mut session = audited.read_session(&host).await?;
     let tables = &profile(session.device().platform).tables;
     let text =
@@ -87,7 +87,7 @@ async fn ask(audited: AuditedCall, host: Arc<Host>, plan: Arc<Plan>) -> Result<T
         ));
     };
     rows.iter_mut().for_each(|row| row["device"] = host.name.as_str().into());
-    let (text, ()) = text.rewritten(|own| (format!("{summary}\n{}", own.trim().replace("\n\n", "\n")), ()));
+    let text = audited.mask(format!("{summary}\n{}", text.as_str().trim().replace("\n\n", "\n")), &[]);
     Ok(TextAnswer { rows, notes, has_findings: !has_arrived, ..TextAnswer::of(text) })
 }
 
@@ -140,16 +140,21 @@ fn tell_hops(text: &str, probe: &Probe, has_ended: bool) -> Option<Told> {
 
 /// The interface's name is only compared, and never sent.
 async fn address_on(
-    audited: &AuditedCall,
+    collector: &Collector,
     host: &Host,
     interface: &str,
     destination: IpAddr,
 ) -> Result<IpAddr, Failure> {
-    let mut reader = Reader::new(audited.read_session(host).await?);
-    reader.read(&Wanted::of(&[Table::Addresses])).await;
-    let (state, failures, _) = reader.finish();
-    let on_it =
-        state.addresses.iter().filter(|it| is_same(&it.interface, interface)).map(|it| it.address.addr());
+    let DeviceAnswer { content, failures, .. } =
+        collector.read(host, &Wanted::of(&[Table::Addresses])).await?;
+    let (state, names) =
+        (content.state, &profile(host.known_platform().unwrap_or(Platform::UNRECOGNISED)).naming.interfaces);
+    let on_it = state
+        .addresses
+        .seen()
+        .iter()
+        .filter(|it| names.is_same(&it.interface, interface))
+        .map(|it| it.address.addr());
     on_it.into_iter().find(|it| it.is_ipv6() == destination.is_ipv6() && !is_link_local(*it)).ok_or_else(
         || {
             let cause = format!(

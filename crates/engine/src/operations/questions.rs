@@ -103,7 +103,7 @@ impl Job<'_> {
     }
 
     async fn check_health(&self, target: &str) -> Result<Reply, Error> {
-        let mut query = StateQuery::of(self.select(target)?, &health::TABLES);
+        let mut query = StateQuery::of(self.select(target)?, &health::tables());
         query.wanted.watches_counters = true;
         query.wanted.checks_daemons = true;
         self.conclude_from(query, |Gathered { fleet, .. }| async move {

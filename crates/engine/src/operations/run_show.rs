@@ -7,7 +7,7 @@ use netsextant_inventory::Host;
 use netsextant_model::failure::Failure;
 use netsextant_model::names::excerpt;
 use netsextant_model::{Error, Platform};
-use netsextant_platforms::{Read, guard};
+use netsextant_platforms::{Read, all_platforms, guard};
 use netsextant_redact::filter::Filter;
 use regex::Regex;
 use serde_json::json;
@@ -47,7 +47,7 @@ impl Job<'_> {
             // What no platform takes is refused before any login.
             let takes_all =
                 |platform: &Platform| plan.commands.iter().all(|it| guard::check(*platform, it).is_ok());
-            platforms.insert(Platform::ALL.into_iter().find(takes_all).unwrap_or(Platform::Ios));
+            platforms.extend(all_platforms().find(takes_all).or_else(|| all_platforms().next()));
         }
         for platform in platforms {
             plan.reads.insert(platform, plan.check(&self.audited, platform)?);

@@ -4,6 +4,7 @@ use netsextant_model::Platform;
 use netsextant_model::device::{Allow, Transport};
 use netsextant_model::names::excerpt;
 use netsextant_model::secret::Password;
+use netsextant_platforms::profile;
 
 use super::AnsibleHost;
 use crate::spec::{self, EapiLogin, Field, SourcedHost, Spec};
@@ -37,9 +38,9 @@ pub fn host(host: &AnsibleHost, prefers_eapi: bool) -> SourcedHost {
         Ok(text.trim().rsplit('.').next().unwrap_or_default().to_owned())
     });
     let platform = variables.field(&["ansible_network_os", "mcp_platform"], spec::platform);
-    let is_eos = platform == Some(Ok(Platform::Eos));
-    let implies_eapi =
-        is_eos && (prefers_eapi || EAPI_VARIABLES.iter().any(|name| host.node(name).is_some()));
+
+    let implies_eapi = speaks(&platform, Transport::Eapi)
+        && (prefers_eapi || EAPI_VARIABLES.iter().any(|name| host.node(name).is_some()));
     let mut transport = match connection.clone() {
         Some(name) => name.and_then(|name| transport(&name, &platform)).transpose(),
         None => implies_eapi.then_some(Ok(Transport::Eapi)),
@@ -104,14 +105,18 @@ pub fn host(host: &AnsibleHost, prefers_eapi: bool) -> SourcedHost {
     SourcedHost { name: host.name.to_owned(), spec, assumed }
 }
 
+fn speaks(platform: &Field<Platform>, api: Transport) -> bool {
+    matches!(platform, Some(Ok(platform)) if profile(*platform).speaks(api))
+}
+
 fn transport(connection: &str, platform: &Field<Platform>) -> Result<Option<Transport>, String> {
     match connection {
         "network_cli" | "ssh" | "paramiko" | "paramiko_ssh" | "libssh" | "smart" => Ok(Some(Transport::Ssh)),
         "telnet" => Ok(Some(Transport::Telnet)),
         // Older playbooks run network modules locally, and those open their own connection.
         "local" if platform.is_some() => Ok(None),
-        "netconf" if *platform == Some(Ok(Platform::Junos)) => Ok(Some(Transport::Netconf)),
-        "httpapi" if *platform == Some(Ok(Platform::Eos)) => Ok(Some(Transport::Eapi)),
+        "netconf" if speaks(platform, Transport::Netconf) => Ok(Some(Transport::Netconf)),
+        "httpapi" if speaks(platform, Transport::Eapi) => Ok(Some(Transport::Eapi)),
         // We speak no other platform's API, and those devices have SSH too.
         "netconf" | "httpapi" => Ok(Some(Transport::Ssh)),
         other => {

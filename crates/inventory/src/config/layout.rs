@@ -4,9 +4,9 @@
 use std::ops::RangeInclusive;
 
 use Shape::{Choice, Flag, List, Mapping, Named, Seconds, Text, Whole};
-use netsextant_model::Platform;
 use netsextant_model::device::{Allow, HostKeyPolicy, Transport};
 use netsextant_model::settings::{Approval, Authentication, ChangeSettings, Toolset};
+use netsextant_platforms::{Profile, profiles};
 
 use super::keys::Keys;
 
@@ -37,7 +37,7 @@ fn names<T>(choices: &[(&'static str, T)]) -> Vec<&'static str> {
     choices.iter().map(|(name, _)| *name).collect()
 }
 
-const PLATFORM: Shape = Choice(|| Platform::ALL.into_iter().flat_map(Platform::names).collect());
+const PLATFORM: Shape = Choice(|| profiles().flat_map(Profile::names).collect());
 
 pub static TOP_LEVEL: Keys = Keys(&[
     key("sources", List(&Mapping(&SOURCES)), "Where devices come from. Paths are relative to this file"),

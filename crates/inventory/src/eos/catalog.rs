@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use netsextant_model::Platform;
+use netsextant_platforms::known;
 
 use super::{Issue, Schema, variables};
 use crate::Inventory;
@@ -39,11 +39,11 @@ impl Catalog {
     pub fn of(inventory: &Inventory) -> Self {
         let mut catalog = Self::default();
         for host in inventory.hosts() {
-            let (is_eos, device) = (host.platform == Some(Platform::Eos), host.device.as_ref().ok());
+            let (is_eos, device) = (host.platform == Some(known::EOS), host.device.as_ref().ok());
             let entry = CatalogHost {
                 endpoint: device.map_or(&*host.name, |device| device.endpoint.address.as_str()).to_owned(),
                 ineligibility: match host.platform {
-                    Some(Platform::Eos) => None,
+                    Some(known::EOS) => None,
                     Some(_) => Some("its platform is not eos".into()),
                     None => Some("the inventory does not give its platform as eos".into()),
                 },

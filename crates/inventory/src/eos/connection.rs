@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use netsextant_model::Secret;
 use netsextant_model::device::{Allow, Transport};
 use netsextant_model::secret::Password;
-use netsextant_model::{Platform, Secret};
+use netsextant_platforms::known;
 
 use super::{EosConfig, Issue, variables};
 use crate::ansible::AnsibleHost;
@@ -19,7 +20,7 @@ pub fn resolve(host: &AnsibleHost, config: &EosConfig) -> (Spec, Option<Issue>) 
     let boolean = |name| host.node(name).and_then(Node::as_boolean);
     let verify_tls = boolean("mcp_validate_certs").or(boolean("ansible_httpapi_validate_certs"));
     let mut spec = Spec {
-        platform: Some(Ok(Platform::Eos)),
+        platform: Some(Ok(known::EOS)),
         transport: Some(Ok(Transport::Eapi)),
         address: host.variable("ansible_host").map(|text| spec::address(&text?)),
         port: host.variable("ansible_httpapi_port").map(|text| spec::port(&text?)).or(config.port.map(Ok)),

@@ -1,12 +1,13 @@
 //! From access-info to devices.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use netsextant_model::device::{Allow, JumpHost, Transport};
 use netsextant_model::secret::Password;
 use netsextant_model::trust::Trust;
 use netsextant_model::{Device, Endpoint, Platform, Secret};
+use netsextant_platforms::known;
 
 use super::{Kind, Root, Tree};
 use crate::error::ConfigError;
@@ -18,14 +19,14 @@ pub struct DeviceType(usize);
 impl DeviceType {
     /// In the order in which discovery reports them.
     const ALL: [(&str, Platform); 8] = [
-        ("iosxr", Platform::IosXr),
-        ("iosxe", Platform::IosXe),
-        ("ios", Platform::Ios),
-        ("nxos", Platform::Nxos),
-        ("eos", Platform::Eos),
-        ("junos", Platform::Junos),
-        ("frr", Platform::Frr),
-        ("host", Platform::Linux),
+        ("iosxr", known::IOS_XR),
+        ("iosxe", known::IOS_XE),
+        ("ios", known::IOS),
+        ("nxos", known::NXOS),
+        ("eos", known::EOS),
+        ("junos", known::JUNOS),
+        ("frr", known::FRR),
+        ("host", known::LINUX),
     ];
 
     pub fn all() -> impl Iterator<Item = Self> {
@@ -50,6 +51,21 @@ impl DeviceType {
 
     pub fn word(self) -> &'static str {
         Self::ALL[self.0].0
+    }
+
+    /// Classic IOS has LLDP only where someone turned it on, so its lack is no news.
+    pub fn may_lack_lldp(self) -> bool {
+        self.platform() == known::IOS
+    }
+
+    /// Whether discovery fails for a device that has LLDP turned off, as Network Lab MCP's does.
+    pub fn must_run_lldp(self) -> bool {
+        self.platform() == known::IOS_XR
+    }
+
+    /// The same, for one that refuses to show its LLDP neighbours.
+    pub fn must_answer_lldp(self) -> bool {
+        [known::IOS_XR, known::IOS_XE, known::LINUX].contains(&self.platform())
     }
 
     pub fn platform(self) -> Platform {
@@ -90,13 +106,14 @@ impl AccessInfo {
             jump.map(|(name, spec)| Ok::<_, String>(Arc::new(JumpHost { endpoint: endpoint(spec)?, name })));
         Ok(Device {
             name: name.to_owned(),
-            platform: spec.platform.clone().and_then(Result::ok).unwrap_or(Platform::Ios),
+            platform: spec.platform.clone().and_then(Result::ok).unwrap_or(known::IOS),
             transport: spec.transport.clone().transpose()?.unwrap_or(Transport::Ssh),
             enable_password: spec.enable_password.clone().transpose()?,
             endpoint: Endpoint { jump_host: jump_host.transpose()?, ..endpoint(spec)? },
             trust: Trust::SystemRoots,
             timeout: Some(timeout),
             allow: Allow { terminal: true, ..Allow::READ },
+            recognised: OnceLock::new(),
         })
     }
 

@@ -1,10 +1,10 @@
 //! Laying what was found over a topology. All else in it is kept, and no link is ever removed.
 
+use netsextant_analysis::cabling::CableEnd;
 use netsextant_inventory::lab::{Tree, rules};
 use netsextant_model::interface::is_same;
-use netsextant_platforms::addresses::InterfaceAddress;
 
-use super::links::End;
+use super::addresses::InterfaceAddress;
 use super::{Discovery, Reached};
 
 impl Reached {
@@ -21,10 +21,10 @@ impl Discovery {
     pub fn merged_into(&self, topology: &Tree) -> Option<Tree> {
         let mut topology = topology.clone();
         for device in &self.reached {
-            let path = ["devices", &device.name, "interfaces"];
+            let path = ["devices", &device.device.name, "interfaces"];
             topology.map_at(&path[..2])?.insert("type".into(), device.device_type.word().into());
             for it in device.addresses.iter().flatten() {
-                let interfaces = topology.get("devices").get(&device.name).get("interfaces");
+                let interfaces = topology.get("devices").get(&device.device.name).get("interfaces");
                 let known = interfaces
                     .entries()
                     .map(|(name, _)| name)
@@ -50,7 +50,7 @@ impl Discovery {
             *links = Tree::List(Vec::new());
         }
         let Tree::List(links) = links else { return None };
-        for link in self.cabling.links.iter().map(link) {
+        for link in self.links.iter().map(link) {
             if !links.iter().any(|known| rules::link_identity(known) == rules::link_identity(&link)) {
                 links.push(link);
             }
@@ -61,7 +61,7 @@ impl Discovery {
     /// A line for each stored link one of whose ports was found cabled elsewhere.
     pub fn contradicted(&self, topology: &Tree) -> Vec<String> {
         let Tree::List(stored) = topology.get("links") else { return Vec::new() };
-        let found: Vec<_> = self.cabling.links.iter().map(|ends| rules::link_identity(&link(ends))).collect();
+        let found: Vec<_> = self.links.iter().map(|ends| rules::link_identity(&link(ends))).collect();
         let is_contradicted = |link: &&Tree| {
             let ends = rules::link_identity(link);
             let shares_a_port = |other: &[_; 2]| ends.iter().any(|end| end.1.is_ok() && other.contains(end));
@@ -78,7 +78,7 @@ impl Discovery {
     }
 }
 
-fn link([a, b]: &[End; 2]) -> Tree {
+fn link([a, b]: &[CableEnd; 2]) -> Tree {
     let keys = [
         ("a", Some(&a.device)),
         ("a_interface", a.port.as_ref()),

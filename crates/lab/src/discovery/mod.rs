@@ -1,6 +1,6 @@
 //! Finding the lab's cabling and addresses by asking its devices.
 
-mod links;
+mod addresses;
 mod merge;
 mod summary;
 
@@ -9,16 +9,19 @@ use std::net::{IpAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use netsextant_access::Transcripts;
-use netsextant_engine::{Call, Engine, Observed};
+use netsextant_analysis::cabling::{CableEnd, Cabling, Conflict};
+use netsextant_analysis::{DeviceState, Fleet, InventoryNames};
+use netsextant_engine::{Call, Engine};
 use netsextant_inventory::lab::{AccessInfo, DeviceType, Root, Tree, rules};
 use netsextant_inventory::{Inventory, Network};
-use netsextant_model::Platform;
-use netsextant_platforms::addresses::InterfaceAddress;
-use netsextant_platforms::neighbors::{Neighbor, Protocol, Unreadable};
+use netsextant_model::coverage::Coverage;
+use netsextant_model::state::{DiscoveryProtocol, Neighbor, Reading, Status};
+use netsextant_platforms::profile;
 use netsextant_transport::Tap;
 
-use self::links::Cabling;
+use self::addresses::InterfaceAddress;
 use crate::logs::Logs;
 use crate::terminals::session::{Record, Session};
 
@@ -33,17 +36,19 @@ pub struct Discovery {
     targets: Vec<DeviceType>,
     /// By type, then as in the file.
     reached: Vec<Reached>,
-    cabling: Cabling,
+    /// The end that heard the other comes first.
+    links: Vec<[CableEnd; 2]>,
+    conflicts: Vec<Conflict>,
+    /// The neighbours that are no device of the lab, by the name that they advertise, each with the device that hears it.
+    unresolved: IndexMap<String, Vec<(String, Neighbor)>>,
     pub warnings: Vec<String>,
     is_partial: bool,
 }
 
 struct Reached {
-    name: String,
+    device: DeviceState,
     device_type: DeviceType,
-    hostname: String,
     management_addresses: Vec<IpAddr>,
-    neighbors: Vec<(Protocol, Neighbor)>,
     addresses: Result<Vec<InterfaceAddress>, String>,
 }
 
@@ -74,19 +79,14 @@ pub async fn run(
     let inventory = Inventory::of(targets.iter().map(|(_, name, _)| ((*name).to_owned(), device(name))));
     let network = Network { inventory, secrets: access.secrets(), ..Network::default() };
     let engine = make_engine(network, transcripts(Logs::under(&root.logs())))?;
-    let mut outcomes = engine.observe(AT_ONCE, call).await.map_err(crate::message)?;
+    let fleet = engine.observe(AT_ONCE, call).await.map_err(crate::message)?;
 
     let (mut reached, mut warnings, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     for &(device_type, name, entry) in &targets {
-        let outcome =
-            outcomes.iter().position(|(device, _)| device == name).map(|place| outcomes.swap_remove(place).1);
-        let outcome = outcome.map_or(Err("it could not be asked".into()), |it| {
-            it.map_err(|failure| format!("{}; next: {}", failure.cause, failure.next_step))
-        });
-        match outcome.and_then(|observed| judge(name, device_type, entry, observed, &mut warnings)) {
+        match judge(&fleet, name, device_type, entry, &mut warnings) {
             Ok(device) => reached.push(device),
             // A host is often no part of the cabling at all.
-            Err(cause) if is_partial || device_type.platform() == Platform::Linux => {
+            Err(cause) if is_partial || !profile(device_type.platform()).is_router => {
                 warnings.push(format!("{name}: left out: {cause}"))
             }
             Err(cause) => failures.push(format!("{name}: {cause}")),
@@ -104,35 +104,68 @@ pub async fn run(
             lines.join("\n")
         ));
     }
-    let (cabling, targets) =
-        (Cabling::of(&reached), targets.iter().map(|(device_type, ..)| *device_type).collect());
-    Ok(Discovery { access_info: access.name.clone(), targets, reached, cabling, warnings, is_partial })
+    // A neighbour is matched by its host name alone, so the names of the access-info are left out.
+    let devices = reached.iter().map(|it| it.device.clone()).collect();
+    let fleet = Fleet::new(devices, InventoryNames::default(), Coverage::default());
+    let cabling = Cabling::of(&fleet, reached.iter().filter_map(|it| fleet.get(&it.device.name)));
+    let mut unresolved = IndexMap::<_, Vec<_>>::new();
+    for (device, row) in cabling.unresolved {
+        unresolved.entry(row.neighbor.clone()).or_default().push((device.to_owned(), row.clone()));
+    }
+    Ok(Discovery {
+        access_info: access.name.clone(),
+        targets: targets.iter().map(|(device_type, ..)| *device_type).collect(),
+        reached,
+        links: cabling.cables.into_iter().map(|cable| cable.ends).collect(),
+        conflicts: cabling.conflicts,
+        unresolved,
+        warnings,
+        is_partial,
+    })
 }
 
 fn judge(
+    fleet: &Fleet,
     name: &str,
     device_type: DeviceType,
     entry: &Tree,
-    observed: Observed,
     warnings: &mut Vec<String>,
 ) -> Result<Reached, String> {
-    let mut neighbors = Vec::new();
-    for (protocol, outcome) in observed.neighbors {
-        let platform = device_type.platform();
-        let is_failure = match (&outcome, protocol) {
-            (Ok(_), _) | (_, Protocol::Cdp) => false,
-            (Err(Unreadable::NotUnderstood(_)), _) => true,
-            (Err(Unreadable::NotEnabled(_)), _) => platform == Platform::IosXr,
-            (Err(Unreadable::Refused(_)), _) => {
-                matches!(platform, Platform::IosXr | Platform::IosXe | Platform::Linux)
-            }
-        };
-        match outcome {
-            Ok(found) => neighbors.extend(found.into_iter().map(|neighbor| (protocol, neighbor))),
-            Err(cause) if is_failure => return Err(format!("{}: {cause}", protocol.name())),
-            Err(cause) => warnings.push(format!("{name}: {} is unavailable: {cause}", protocol.name())),
-        }
+    let Some(device) =
+        fleet.get(name).filter(|it| it.state.facts().is_some_and(|facts| facts.hostname.is_some()))
+    else {
+        let gap =
+            fleet.coverage.failed.iter().find(|gap| gap.device == name).ok_or("it could not be asked")?;
+        return Err(format!("{}; next: {}", gap.cause, gap.next_step.as_deref().unwrap_or("try again")));
+    };
+    if let Reading::Failed(failure) = &device.state.neighbors
+        && device.state.details.unheard_protocols.is_empty()
+    {
+        return Err(failure.to_string());
     }
+    for (protocol, status) in &device.state.details.unheard_protocols {
+        if *protocol == DiscoveryProtocol::Lldp && device_type.may_lack_lldp() {
+            continue;
+        }
+        let protocol_name = protocol.name().to_uppercase();
+        let (cause, is_needed) = match status {
+            Status::Failed(failure) if failure.refusal.is_none() => (failure.cause.clone(), true),
+            Status::Failed(failure) => (failure.cause.clone(), device_type.must_answer_lldp()),
+            Status::Unsupported(words) => (words.clone().unwrap_or_default(), device_type.must_answer_lldp()),
+            Status::NotConfigured(words) => (words.clone().unwrap_or_default(), device_type.must_run_lldp()),
+            _ => continue,
+        };
+        if is_needed && *protocol == DiscoveryProtocol::Lldp {
+            return Err(format!("{protocol_name}: {cause}"));
+        }
+        warnings.push(format!("{name}: {protocol_name} is unavailable: {cause}"));
+    }
+    let addresses = match &device.state.addresses {
+        Reading::Complete(_) => Ok(InterfaceAddress::all_of(device)),
+        Reading::Failed(gap) => Err(gap.cause.clone()),
+        Reading::Partial(_, gaps) if !gaps.is_empty() => Err(gaps[0].cause.clone()),
+        _ => Err("its addresses could not be read".into()),
+    };
     // A name that only a jump host or the ssh configuration knows has no address here.
     let address = (entry.text("address").unwrap_or_default(), 0);
     let resolved = tokio::task::block_in_place(|| address.to_socket_addrs());
@@ -142,14 +175,7 @@ fn judge(
             "{name}: its address does not resolve here, so its management interface may be listed"
         ));
     }
-    Ok(Reached {
-        name: name.to_owned(),
-        device_type,
-        hostname: observed.hostname,
-        management_addresses,
-        neighbors,
-        addresses: observed.addresses,
-    })
+    Ok(Reached { device: device.clone(), device_type, management_addresses, addresses })
 }
 
 /// Each session gets a log, which a monitor can follow for as long as the session lasts.

@@ -1,6 +1,6 @@
 use netsextant_inventory::lab::DeviceType;
 use netsextant_model::names::excerpt;
-use netsextant_platforms::neighbors::Protocol;
+use netsextant_model::state::{DiscoveryProtocol, Neighbor};
 
 use super::Discovery;
 
@@ -10,7 +10,11 @@ const TYPE_LABELS: [&str; 8] = ["IOS XR", "IOS XE", "IOS", "NX-OS", "EOS", "Juno
 impl Discovery {
     pub fn summary(&self) -> Vec<String> {
         let heard = |protocol| {
-            self.reached.iter().flat_map(|it| &it.neighbors).filter(|(own, _)| *own == protocol).count()
+            self.reached
+                .iter()
+                .flat_map(|it| it.device.state.neighbors.seen())
+                .filter(|row| row.protocol == protocol)
+                .count()
         };
         let enriched =
             || self.reached.iter().filter_map(|device| Some((device, device.addresses.as_ref().ok()?)));
@@ -24,10 +28,10 @@ impl Discovery {
         }
         let counts = [
             ("Connected", self.reached.len().to_string()),
-            ("LLDP observations", heard(Protocol::Lldp).to_string()),
-            ("CDP observations", heard(Protocol::Cdp).to_string()),
-            ("Managed links", self.cabling.links.len().to_string()),
-            ("Unresolved neighbors", self.cabling.unresolved.len().to_string()),
+            ("LLDP observations", heard(DiscoveryProtocol::Lldp).to_string()),
+            ("CDP observations", heard(DiscoveryProtocol::Cdp).to_string()),
+            ("Managed links", self.links.len().to_string()),
+            ("Unresolved neighbors", self.unresolved.len().to_string()),
             (
                 "L3 enrichment",
                 format!("{}/{} devices, {interfaces} interfaces", enriched().count(), self.reached.len()),
@@ -41,14 +45,18 @@ impl Discovery {
         let l3_warnings = self
             .reached
             .iter()
-            .filter_map(|it| Some(format!("{}: {}", it.name, it.addresses.as_ref().err()?)));
-        let unresolved = self.cabling.unresolved.iter().flat_map(|(name, seen)| {
-            [name.clone()].into_iter().chain(seen.iter().map(|line| format!("  {line}")))
+            .filter_map(|it| Some(format!("{}: {}", it.device.name, it.addresses.as_ref().err()?)));
+        let unresolved = self.unresolved.iter().flat_map(|(name, seen)| {
+            let line = |(device, row): &(String, Neighbor)| {
+                let far_port = row.neighbor_interface.as_deref().unwrap_or("?");
+                format!("  {device} {} -> {far_port} ({})", row.interface, row.capabilities)
+            };
+            [if name.is_empty() { "?".into() } else { name.clone() }].into_iter().chain(seen.iter().map(line))
         });
         for (title, items) in [
             ("Warnings", self.warnings.clone()),
             ("L3 warnings", l3_warnings.collect()),
-            ("Conflicts (no link was added)", self.cabling.conflicts.clone()),
+            ("Conflicts (no link was added)", self.conflicts.iter().map(ToString::to_string).collect()),
             ("Unresolved neighbors", unresolved.collect()),
         ] {
             lines.extend((!items.is_empty()).then(|| format!("\n{title}:")));

@@ -4,6 +4,7 @@ use netsextant_access::Format;
 use netsextant_engine::EosQuestion;
 use netsextant_inventory::eos::EosConfig;
 use netsextant_model::names::excerpt;
+use netsextant_platforms::known;
 use serde_json::{Value, json};
 
 use super::{Coded, DeviceTool};
@@ -28,6 +29,7 @@ pub struct Plan {
 
 pub fn plan(tool: &DeviceTool, config: &EosConfig) -> Result<Plan, Coded> {
     let asking = |commands: &[&str], format| EosQuestion {
+        platform: known::EOS,
         commands: commands.iter().map(|command| (*command).to_owned()).collect(),
         fewer_commands: None,
         format,
@@ -41,6 +43,7 @@ pub fn plan(tool: &DeviceTool, config: &EosConfig) -> Result<Plan, Coded> {
         DeviceTool::Probe { .. } => (asking(&["show version"], Format::Json), Vec::new()),
         DeviceTool::Facts { .. } => (
             EosQuestion {
+                platform: known::EOS,
                 fewer_commands: Some(1),
                 ..asking(&["show version", "show hostname"], Format::Json)
             },

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::DEFAULT_VRF;
-
+pub const DEFAULT_VRF: &str = "default";
+/// A larger routing table is counted, not listed. One row in a hundred of it comes and goes by itself.
+pub const INTERNET_SIZED: u64 = 20_000;
 /// Devices take it to mean every VRF.
 const ALL: &str = "all";
 

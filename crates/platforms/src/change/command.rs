@@ -29,8 +29,32 @@ pub struct ConfigCommand {
     pub read_back: Option<Box<ReadBack>>,
 }
 
-/// Orders that only an approved change may give.
-pub struct Guarded(pub Vec<ConfigCommand>);
+/// Commands that make nothing live.
+pub struct Harmless(pub(crate) Vec<ConfigCommand>);
+
+/// Commands that make a change live, confirm it or save it. A session takes them only with a permit.
+pub struct Guarded(pub(crate) Vec<ConfigCommand>);
+
+/// Commands that take a change back. They need no permit, since recovery has none.
+pub struct Undo(pub(crate) Vec<ConfigCommand>);
+
+impl Harmless {
+    pub fn commands(&self) -> &[ConfigCommand] {
+        &self.0
+    }
+}
+
+impl Guarded {
+    pub fn commands(&self) -> &[ConfigCommand] {
+        &self.0
+    }
+}
+
+impl Undo {
+    pub fn commands(&self) -> &[ConfigCommand] {
+        &self.0
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Channel {

@@ -1,12 +1,10 @@
 //! The lines of a change, checked.
 
-use netsextant_model::Platform;
 use netsextant_redact::MASK_START;
 use serde::{Deserialize, Serialize};
 
-use super::{procedure, words};
-use crate::guard::abbreviates;
-use crate::junos;
+use super::{Method, words};
+use crate::keywords::abbreviates;
 
 const MOST_LINES: usize = 2000;
 const MOST_BYTES: usize = 256 << 10;
@@ -17,40 +15,40 @@ pub struct Lines(Vec<String>);
 
 impl Lines {
     /// An item may hold several lines. Blank lines and comments are dropped.
-    pub fn check(platform: Platform, commands: &[String]) -> Result<Self, String> {
+    pub fn check(method: Method, commands: &[String]) -> Result<Self, String> {
         if commands.iter().map(String::len).sum::<usize>() > MOST_BYTES {
             return Err(format!("`commands` is larger than {} KiB", MOST_BYTES >> 10));
         }
-        let procedure = procedure(platform);
+        let is_for_a_cli = matches!(method, Method::Cli(_));
         let (mut lines, mut deepest) = (Vec::new(), 0_usize);
         for (line, number) in commands.iter().flat_map(|item| item.split('\n')).zip(1..) {
             let line = line.trim_start_matches('\u{feff}').trim_end();
             let bare = line.trim_start();
-            if bare.is_empty() || bare.starts_with('#') || (procedure.is_some() && bare.starts_with('!')) {
+            if bare.is_empty() || bare.starts_with('#') || (is_for_a_cli && bare.starts_with('!')) {
                 continue;
             }
-            let is_exit = procedure.is_some() && bare.len() > 2 && abbreviates(bare, "exit");
-            let objection = match procedure {
+            let is_exit = is_for_a_cli && bare.len() > 2 && abbreviates(bare, "exit");
+            let objection = match method {
                 _ if bare.contains(MASK_START) => {
                     Some("holds a mask, which would replace the real secret; leave that statement out".into())
                 }
                 _ if bare.chars().any(|c| (c.is_control() && c != '\t') || is_invisible(c)) => {
                     Some("holds a control character or an invisible one".into())
                 }
-                None => junos::lines::objection(bare),
-                Some(_) if is_exit => (deepest == 0).then(|| "would leave configuration mode".into()),
-                Some(procedure) => words::objection(platform, procedure.forbidden, bare),
+                Method::Netconf { objection } => objection(bare),
+                Method::Cli(_) if is_exit => (deepest == 0).then(|| "would leave configuration mode".into()),
+                Method::Cli(procedure) => words::objection(procedure, bare),
             };
             if let Some(objection) = objection {
                 return Err(format!("line {number} {objection}"));
             }
             deepest = if is_exit { deepest - 1 } else { deepest + 1 };
             let indent = " ".repeat(line.chars().count() - bare.chars().count());
-            lines.push(match procedure {
-                None => bare.to_owned(),
-                Some(_) if is_exit => indent + "exit",
+            lines.push(match method {
+                Method::Netconf { .. } => bare.to_owned(),
+                Method::Cli(_) if is_exit => indent + "exit",
                 // A tab would complete a word.
-                Some(_) => indent + &bare.replace('\t', " "),
+                Method::Cli(_) => indent + &bare.replace('\t', " "),
             });
         }
         match lines.len() {
@@ -82,21 +80,20 @@ fn is_invisible(character: char) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use netsextant_model::Platform;
     use netsextant_redact::{Origin, Redactor};
 
-    use super::*;
-
     const WITH_A_CLI: [Platform; 5] =
-        [Platform::Ios, Platform::IosXe, Platform::IosXr, Platform::Eos, Platform::Frr];
+        [crate::known::IOS, crate::known::IOS_XE, crate::known::IOS_XR, crate::known::EOS, crate::known::FRR];
 
     fn refusal(platform: Platform, line: &str) -> Option<String> {
-        Lines::check(platform, &["interface eth1".into(), line.into()]).err()
+        crate::testing::lines(platform, &["interface eth1".into(), line.into()]).err()
     }
 
     #[test]
     fn a_pasted_block_is_its_lines() {
         let block = "\u{feff}! ticket 7\r\ninterface eth1\r\n\tdescription\ta | b\r\n EXI\r\n!\r\n\r\n";
-        let lines = Lines::check(Platform::Ios, &[block.into()]).unwrap();
+        let lines = crate::testing::lines(crate::known::IOS, &[block.into()]).unwrap();
         assert_eq!(lines.text(), "interface eth1\n description a | b\n exit");
     }
 
@@ -116,26 +113,26 @@ mod tests {
             "alias exec x y",
         ];
         let on_one = [
-            (Platform::Ios, "archive"),
-            (Platform::Ios, "event manager"),
-            (Platform::Ios, "kron occurrence"),
-            (Platform::Ios, "do-exec reload"),
-            (Platform::Ios, "privilege exec"),
-            (Platform::Ios, "crypto key zeroize"),
-            (Platform::Ios, "switch 1 renumber 2"),
-            (Platform::Ios, "vtp mode server"),
-            (Platform::Eos, "redundancy force-switchover"),
-            (Platform::Eos, "enable 15"),
-            (Platform::Eos, "platform trident diag x"),
-            (Platform::IosXr, "event manager"),
-            (Platform::IosXr, "abort"),
-            (Platform::IosXr, "load disk0:x"),
-            (Platform::Eos, "schedule x"),
-            (Platform::Eos, "event-handler x"),
-            (Platform::Eos, "bash id"),
-            (Platform::Eos, "agent Bgp terminate"),
-            (Platform::Eos, "clear ip bgp"),
-            (Platform::Frr, "output file x"),
+            (crate::known::IOS, "archive"),
+            (crate::known::IOS, "event manager"),
+            (crate::known::IOS, "kron occurrence"),
+            (crate::known::IOS, "do-exec reload"),
+            (crate::known::IOS, "privilege exec"),
+            (crate::known::IOS, "crypto key zeroize"),
+            (crate::known::IOS, "switch 1 renumber 2"),
+            (crate::known::IOS, "vtp mode server"),
+            (crate::known::EOS, "redundancy force-switchover"),
+            (crate::known::EOS, "enable 15"),
+            (crate::known::EOS, "platform trident diag x"),
+            (crate::known::IOS_XR, "event manager"),
+            (crate::known::IOS_XR, "abort"),
+            (crate::known::IOS_XR, "load disk0:x"),
+            (crate::known::EOS, "schedule x"),
+            (crate::known::EOS, "event-handler x"),
+            (crate::known::EOS, "bash id"),
+            (crate::known::EOS, "agent Bgp terminate"),
+            (crate::known::EOS, "clear ip bgp"),
+            (crate::known::FRR, "output file x"),
         ];
         let all = WITH_A_CLI.iter().flat_map(|platform| everywhere.map(|line| (*platform, line)));
         for (platform, line) in all.chain(on_one) {
@@ -149,12 +146,12 @@ mod tests {
             }
         }
         for platform in WITH_A_CLI {
-            assert!(Lines::check(platform, &["exit".into(), "hostname x".into()]).is_err());
+            assert!(crate::testing::lines(platform, &["exit".into(), "hostname x".into()]).is_err());
             for line in ["exit\nexit", "ex", "exit now", "description x\u{1a}", "description why?", "d x"] {
                 assert!(refusal(platform, line).is_some(), "{platform}: {line}");
             }
         }
-        assert!(refusal(Platform::Eos, "description x ; reload").is_some());
+        assert!(refusal(crate::known::EOS, "description x ; reload").is_some());
     }
 
     #[test]
@@ -195,7 +192,7 @@ mod tests {
 
     #[test]
     fn a_line_is_cut_where_an_abbreviation_hides_a_secret() {
-        let redactor = Redactor::new([0; 32], Vec::new(), []);
+        let redactor = Redactor::new([0; 32], crate::secret_rules(), Vec::new(), []);
         let mask = |text| redactor.mask(text, Origin::default()).to_string();
         for (line, shown) in [
             ("snmp-s comm hunter2 ro", "snmp-s comm [secret]"),
@@ -211,7 +208,7 @@ mod tests {
             ("no route-map A permit 10", "no route-map A permit 10"),
             ("key chain OSPF", "key chain OSPF"),
         ] {
-            let lines = Lines::check(Platform::Ios, &[line.into()]).unwrap();
+            let lines = crate::testing::lines(crate::known::IOS, &[line.into()]).unwrap();
             assert_eq!(mask(lines.fit_for_masking(mask).remove(0)), shown);
         }
     }

@@ -1,5 +1,4 @@
-//! Changing a device through its CLI. Each OS that can do so behind a timer has a [`Procedure`].
-//! Junos, which is changed over NETCONF, has `junos::steps` instead.
+//! Changing a device behind a rollback timer. An OS that is changed through its CLI has a [`Procedure`].
 
 mod command;
 mod lines;
@@ -7,15 +6,38 @@ pub(crate) mod read_back;
 pub(crate) mod settings;
 mod words;
 
-use netsextant_model::Platform;
+use netsextant_model::device::Transport;
+use netsextant_redact::settings::Setting;
 
-pub use self::command::{Channel, ConfigCommand, Guarded, Lands, Objection, When};
+pub use self::command::{Channel, ConfigCommand, Guarded, Harmless, Lands, Objection, Undo, When};
 pub(crate) use self::command::{accepts_unless_marked, says};
 pub use self::lines::Lines;
 pub use self::read_back::ReadBack;
-pub use self::settings::Setting;
 pub(crate) use self::words::{Forbidden, is_negation};
-use crate::{eos, frr, ios, iosxr};
+
+/// How an OS is changed.
+pub struct ChangeSupport {
+    pub method: Method,
+    /// It has run against a real device. Otherwise a change needs the operator's opt-in.
+    pub is_verified: bool,
+    pub needs: Option<TransportNeed>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Method {
+    Cli(&'static Procedure),
+    /// With the requests of `junos::steps`. `objection` says why a line can't be sent, if it can't.
+    Netconf {
+        objection: fn(&str) -> Option<String>,
+    },
+}
+
+/// A change that only some transports can carry.
+pub struct TransportNeed {
+    pub is_met: fn(Transport) -> bool,
+    pub cause: &'static str,
+    pub next_step: &'static str,
+}
 
 /// Which change is meant.
 pub struct Ticket<'a> {
@@ -47,11 +69,11 @@ type Commands = fn(&Ticket) -> Vec<ConfigCommand>;
 /// Each list of orders starts and ends outside configuration mode, unless it says otherwise.
 pub struct Procedure {
     /// They fail, saying how to mend it, where the device lacks what a rollback needs.
-    pub prerequisites: fn(&Lines) -> Vec<ConfigCommand>,
-    pub timer: fn() -> ConfigCommand,
+    pub(crate) prerequisites: fn(&Lines) -> Vec<ConfigCommand>,
+    pub(crate) timer: fn() -> ConfigCommand,
     /// None for a reply that is not understood.
     pub read_timer: fn(&str, &Ticket) -> Option<Timer>,
-    pub configuration: fn() -> ConfigCommand,
+    pub(crate) configuration: fn() -> ConfigCommand,
     /// Of the configuration: a text that is equal for two that mean the same.
     pub gist: fn(&str) -> String,
     /// Of a running or start-up configuration, without the lines in which those two always differ.
@@ -59,9 +81,9 @@ pub struct Procedure {
     /// None where each line is live as it is typed.
     pub candidate: Option<Candidate>,
     /// Starts the timer, and makes the lines live. It is also given the running configuration.
-    pub arm: fn(&Ticket, &Lines, &str) -> Guarded,
-    pub confirm: fn(&Ticket) -> Guarded,
-    pub revert: Commands,
+    pub(crate) arm: fn(&Ticket, &Lines, &str) -> Guarded,
+    pub(crate) confirm: fn(&Ticket) -> Guarded,
+    pub(crate) revert: Commands,
     /// None where a rollback puts the whole configuration back, whoever has edited it.
     pub archive: Option<Archive>,
     /// None where what is committed is what boots.
@@ -70,22 +92,60 @@ pub struct Procedure {
     pub is_bound_to_session: bool,
     /// Starts the CLI in place of a login shell, so that no line can reach one.
     pub program: Option<&'static str>,
+    /// A character that its CLI takes as the start of another command.
+    pub(crate) command_separator: Option<char>,
+    /// Whether a line may hold characters outside ASCII.
+    pub(crate) takes_unicode: bool,
     pub(crate) forbidden: &'static [Forbidden],
 }
 
 impl Procedure {
     /// Leaves configuration mode, if the session is in it.
-    pub fn leave() -> [ConfigCommand; 1] {
-        [ConfigCommand::end()]
+    pub fn leave() -> Harmless {
+        Harmless(vec![ConfigCommand::end()])
+    }
+
+    pub fn prerequisites(&self, lines: &Lines) -> Harmless {
+        Harmless((self.prerequisites)(lines))
+    }
+
+    pub fn timer(&self) -> Harmless {
+        Harmless(vec![(self.timer)()])
+    }
+
+    pub fn configuration(&self) -> Harmless {
+        Harmless(vec![(self.configuration)()])
+    }
+
+    pub fn arm(&self, ticket: &Ticket, lines: &Lines, running: &str) -> Guarded {
+        (self.arm)(ticket, lines, running)
+    }
+
+    pub fn confirm(&self, ticket: &Ticket) -> Guarded {
+        (self.confirm)(ticket)
+    }
+
+    pub fn revert(&self, ticket: &Ticket) -> Undo {
+        Undo((self.revert)(ticket))
     }
 }
 
 /// The copies of the configuration that a timer keeps on the device, to take back only our own lines.
 pub struct Archive {
-    pub list: fn(&Ticket) -> ConfigCommand,
+    pub(crate) list: fn(&Ticket) -> ConfigCommand,
     pub read: fn(&str) -> Copies,
     /// Deletes them, once the change has been rolled back.
-    pub forget: Commands,
+    pub(crate) forget: Commands,
+}
+
+impl Archive {
+    pub fn list(&self, ticket: &Ticket) -> Harmless {
+        Harmless(vec![(self.list)(ticket)])
+    }
+
+    pub fn forget(&self, ticket: &Ticket) -> Harmless {
+        Harmless((self.forget)(ticket))
+    }
 }
 
 /// None is masked.
@@ -98,37 +158,54 @@ pub struct Copies {
 }
 
 pub struct Startup {
-    pub show: fn() -> ConfigCommand,
+    pub(crate) show: fn() -> ConfigCommand,
     /// The configuration in the reply to that, if it is whole.
     pub text: fn(&str) -> Option<&str>,
     /// Copies the running configuration there.
-    pub write: fn() -> ConfigCommand,
+    pub(crate) write: fn() -> ConfigCommand,
+}
+
+impl Startup {
+    pub fn show(&self) -> Harmless {
+        Harmless(vec![(self.show)()])
+    }
+
+    /// Saves a confirmed change.
+    pub fn save(&self) -> Guarded {
+        Guarded(vec![(self.write)()])
+    }
+
+    /// Takes a change that was rolled back out of start-up, where someone saved it while it was live.
+    pub fn repair(&self) -> Undo {
+        Undo(vec![(self.write)()])
+    }
 }
 
 pub struct Candidate {
     /// Given the running configuration: the place of the first line that the device might run as a command.
     pub first_unknown: fn(&Lines, &str) -> Option<usize>,
     /// The last reply holds the diff. They may end in configuration mode.
-    pub load: fn(&Ticket, &Lines) -> Vec<ConfigCommand>,
+    pub(crate) load: fn(&Ticket, &Lines) -> Vec<ConfigCommand>,
     pub difference: fn(&str) -> String,
     /// Asks why a commit failed.
-    pub explain: Option<fn() -> ConfigCommand>,
+    pub(crate) explain: Option<fn() -> ConfigCommand>,
     /// It may start in configuration mode.
-    pub discard: Commands,
+    pub(crate) discard: Commands,
+    /// Words of its refusal to discard a candidate that is not there.
+    pub says_it_is_gone: Option<&'static str>,
 }
 
-/// Whether a rollback timer can be armed there: by a [`procedure`], or on Junos over NETCONF.
-pub fn is_changeable(platform: Platform) -> bool {
-    platform == Platform::Junos || procedure(platform).is_some()
-}
+impl Candidate {
+    pub fn load(&self, ticket: &Ticket, lines: &Lines) -> Harmless {
+        Harmless((self.load)(ticket, lines))
+    }
 
-pub fn procedure(platform: Platform) -> Option<&'static Procedure> {
-    match platform {
-        Platform::Eos => Some(&eos::change::PROCEDURE),
-        Platform::Ios | Platform::IosXe => Some(&ios::change::PROCEDURE),
-        Platform::IosXr => Some(&iosxr::change::PROCEDURE),
-        Platform::Frr => Some(&frr::change::PROCEDURE),
-        Platform::Junos | Platform::Nxos | Platform::Linux => None,
+    pub fn explain(&self) -> Option<Harmless> {
+        self.explain.map(|explain| Harmless(vec![explain()]))
+    }
+
+    pub fn discard(&self, ticket: &Ticket) -> Harmless {
+        Harmless((self.discard)(ticket))
     }
 }
 

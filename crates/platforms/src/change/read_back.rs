@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use netsextant_model::interface::is_same;
+use netsextant_redact::settings::Setting;
 
-use super::settings::{self, Setting};
-use super::{ConfigCommand, Lines};
-use crate::guard::abbreviates;
+use super::{ConfigCommand, Lines, settings};
+use crate::keywords::abbreviates;
 
 /// Refusals that leave no doubt.
 const CERTAIN: [&str; 7] = [
@@ -163,7 +163,6 @@ fn vlans_in(line: &str) -> Option<BTreeSet<u16>> {
 
 #[cfg(test)]
 mod tests {
-    use netsextant_model::Platform;
 
     use super::*;
 
@@ -173,7 +172,7 @@ mod tests {
 
     /// Whether the last of `typed` is found, where `from` in the configuration has become `to`.
     fn is_found(typed: &str, from: &str, to: &str) -> bool {
-        let lines = Arc::new(Lines::check(Platform::Ios, &[typed.into()]).unwrap());
+        let lines = Arc::new(crate::testing::lines(crate::known::IOS, &[typed.into()]).unwrap());
         let place = lines.iter().count() - 1;
         ReadBack { command: ConfigCommand::end(), lines, place, before: BEFORE.into() }
             .finds_it_in(&BEFORE.replace(from, to))

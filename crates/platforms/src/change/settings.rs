@@ -1,9 +1,7 @@
 //! A configuration as a list of settings, for telling one person's edits from another's.
 
 use netsextant_model::outline;
-
-/// A line of configuration, after the lines that it stands under.
-pub type Setting = Vec<String>;
+use netsextant_redact::settings::Setting;
 
 /// One for each line.
 pub(crate) fn of_lines(lines: &[&str]) -> Vec<Setting> {

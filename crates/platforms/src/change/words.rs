@@ -1,10 +1,10 @@
 //! What a line typed at a CLI may not say, however it is abbreviated.
 
-use netsextant_model::Platform;
 use netsextant_model::outline::indent;
 use netsextant_redact::MASK_START;
 
-use crate::guard::{abbreviates, spellings};
+use crate::change::Procedure;
+use crate::keywords::{abbreviates, spellings};
 
 /// Under the width that sessions set, so that no line scrolls.
 const MOST_LINE_BYTES: usize = 500;
@@ -55,14 +55,15 @@ pub(crate) fn is_negation(word: &str) -> bool {
     abbreviates(word, "no") || abbreviates(word, "default")
 }
 
-pub(super) fn objection(platform: Platform, forbidden: &[Forbidden], line: &str) -> Option<String> {
+pub(super) fn objection(procedure: &Procedure, line: &str) -> Option<String> {
+    let forbidden = procedure.forbidden;
     if line.len() > MOST_LINE_BYTES {
         return Some(format!("is longer than {MOST_LINE_BYTES} bytes"));
     } else if line.contains('?') {
         return Some("holds `?`, which a CLI takes as a call for help; make that change by hand".into());
-    } else if platform == Platform::Eos && line.contains(';') {
-        return Some("holds `;`, which EOS may take as the start of another command".into());
-    } else if !line.is_ascii() && (platform != Platform::Frr || line.contains('\u{a0}')) {
+    } else if let Some(separator) = procedure.command_separator.filter(|it| line.contains(*it)) {
+        return Some(format!("holds `{separator}`, which its CLI may take as the start of another command"));
+    } else if !line.is_ascii() && (!procedure.takes_unicode || line.contains('\u{a0}')) {
         return Some(
             "holds a character outside ASCII, such as the no-break space or curly quote of pasted text"
                 .into(),

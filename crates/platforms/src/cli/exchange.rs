@@ -3,8 +3,7 @@
 use super::noise::{is_log_message, without_timestamp};
 use super::prompt::{self, Prompt};
 use super::screen::text;
-use super::{Dialogue, Screen, Silence, Step, Stop};
-use crate::Dialect;
+use super::{Dialect, Dialogue, Screen, Silence, Step, Stop};
 
 /// More text than this between two prompts is taken for output, however the Enters add up.
 const MOST_MESSAGE_LINES: usize = 6;

@@ -1,8 +1,7 @@
 //! From a new connection's first byte to a login prompt or a confirmed CLI prompt.
 
 use super::prompt::{self, Prompt};
-use super::{Dialogue, Screen, Silence, Step, Stop};
-use crate::Dialect;
+use super::{Dialect, Dialogue, Screen, Silence, Step, Stop};
 
 const MOST_ENTERS: usize = 200;
 const REJECTIONS: [&str; 5] = ["incorrect", "failed", "invalid", "denied", "bad password"];

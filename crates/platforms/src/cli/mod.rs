@@ -5,6 +5,7 @@
 //! once the device has answered Enter with the same prompt again, and output counts only after the
 //! echo of the command that asked for it.
 
+mod dialect;
 mod exchange;
 mod greeting;
 mod noise;
@@ -13,6 +14,7 @@ mod screen;
 #[cfg(test)]
 mod tests;
 
+pub use self::dialect::Dialect;
 pub use self::exchange::{Echo, Exchange, Reply};
 pub use self::greeting::{Greeting, LoginPrompts};
 pub use self::prompt::{Mode, Prompt, asks_for_username};

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Dialect;
 use super::prompt::LOG_MESSAGE;
-use crate::{Dialect, regex};
+use crate::regex;
 
 /// The ways in which a message with no `%FACILITY` starts, on a line of its own or behind a prompt.
 static MESSAGE_START: LazyLock<Regex> = LazyLock::new(|| {

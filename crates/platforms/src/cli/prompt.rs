@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Screen;
 use super::noise::{before_log_message, is_log_message};
-use crate::{Dialect, regex};
+use super::{Dialect, Screen};
+use crate::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {

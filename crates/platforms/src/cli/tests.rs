@@ -1,8 +1,8 @@
 use Turn::{Awaits, FallsSilent, Says};
 use netsextant_model::Platform;
 
-use super::*;
-use crate::{Dialect, profile};
+use super::{Dialect, *};
+use crate::{known, profile};
 
 fn dialect(platform: Platform) -> &'static Dialect {
     profile(platform).dialect.as_ref().unwrap()
@@ -58,7 +58,7 @@ fn assert_reply(platform: Platform, prompt: &str, echo: Echo, turns: &[Turn], ex
 #[test]
 fn a_prompt_that_was_still_on_its_way_ends_nothing() {
     let turns = [Says(b"\r\nr1#\r\nr1#"), Says(b"show x\r\n  up\r\nr1#"), Awaits("\n"), Says(b"\r\nr1#")];
-    assert_reply(Platform::Ios, "r1#", Echo::Yes, &turns, "  up");
+    assert_reply(known::IOS, "r1#", Echo::Yes, &turns, "  up");
 }
 
 #[test]
@@ -73,15 +73,15 @@ fn the_devices_own_prompt_within_output_ends_nothing() {
         FallsSilent(Silence::Brief),
         Says(b"\r\nr1#"),
     ];
-    assert_reply(Platform::Ios, "r1#", Echo::Yes, &turns, "banner ^C\nr1#\n^C\nend");
+    assert_reply(known::IOS, "r1#", Echo::Yes, &turns, "banner ^C\nr1#\n^C\nend");
 }
 
 #[test]
 fn maintenance_mode_is_still_the_prompt_and_not_configuration_mode() {
     let turns =
         [Says(b"show x\r\r\nok\r\r\n\rsw7(maint-mode)# "), Awaits("\n"), Says(b"\r\r\n\rsw7(maint-mode)# ")];
-    assert_reply(Platform::Nxos, "sw7#", Echo::Yes, &turns, "ok");
-    assert_eq!(Prompt::parse("sw7(config-if)#", dialect(Platform::Nxos)).unwrap().mode, Mode::Configuration);
+    assert_reply(known::NXOS, "sw7#", Echo::Yes, &turns, "ok");
+    assert_eq!(Prompt::parse("sw7(config-if)#", dialect(known::NXOS)).unwrap().mode, Mode::Configuration);
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn pagers_are_advanced_and_leave_no_trace() {
         Awaits("\n"),
         Says(b"\r\nr1#"),
     ];
-    assert_reply(Platform::Ios, "r1#", Echo::Yes, &ios, "one\n two");
+    assert_reply(known::IOS, "r1#", Echo::Yes, &ios, "one\n two");
     let junos = [
         Says(b"show x \r\none\r\n---(more 40%)---"),
         Awaits(" "),
@@ -101,7 +101,7 @@ fn pagers_are_advanced_and_leave_no_trace() {
         Awaits("\n"),
         Says(b"\r\n\r\n{master:0}\r\nops@fw1> "),
     ];
-    assert_reply(Platform::Junos, "ops@fw1>", Echo::Yes, &junos, "one\n two");
+    assert_reply(known::JUNOS, "ops@fw1>", Echo::Yes, &junos, "one\n two");
 }
 
 #[test]
@@ -111,15 +111,15 @@ fn escapes_nul_and_bytes_that_are_not_utf8_are_survived() {
         Awaits("\n"),
         Says(b"\r\nmy sw(s1)#"),
     ];
-    assert_reply(Platform::Eos, "my sw#", Echo::Yes, &turns, "Zürich caf\u{fffd}");
+    assert_reply(known::EOS, "my sw#", Echo::Yes, &turns, "Zürich caf\u{fffd}");
 }
 
 #[test]
 fn a_wrapped_or_missing_echo_is_no_part_of_the_output() {
     let wrapped = [Says(b"sh \row x\r\nok\r\nr1# "), Awaits("\n"), Says(b"\r\nr1# ")];
-    assert_reply(Platform::Frr, "r1#", Echo::Yes, &wrapped, "ok");
+    assert_reply(known::FRR, "r1#", Echo::Yes, &wrapped, "ok");
     let missing = [Says(b"shown\r\nr1#"), Awaits("\n"), Says(b"r1#")];
-    assert_reply(Platform::Ios, "r1#", Echo::No, &missing, "shown");
+    assert_reply(known::IOS, "r1#", Echo::No, &missing, "shown");
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn a_log_message_that_buries_the_prompt_is_not_output() {
         Awaits("\n"),
         Says(b"\r\nr1#"),
     ];
-    assert_reply(Platform::Ios, "r1#", Echo::Yes, &turns, "ok");
+    assert_reply(known::IOS, "r1#", Echo::Yes, &turns, "ok");
 }
 
 #[test]
@@ -144,10 +144,10 @@ fn a_log_message_with_no_facility_is_not_output_either() {
     ];
     for message in messages {
         let turns = [Says(b"show x\r\nok\r\nr1#"), Awaits("\n"), Says(message), Says(b"\r\nr1#")];
-        assert_reply(Platform::Ios, "r1#", Echo::Yes, &turns, "ok");
+        assert_reply(known::IOS, "r1#", Echo::Yes, &turns, "ok");
     }
     let logged = [Says(b"show x\r\n*Mar  1 00:01:02: OSPF: hello\r\nr1#"), Awaits("\n"), Says(b"\r\nr1#")];
-    assert_reply(Platform::Ios, "r1#", Echo::Yes, &logged, "*Mar  1 00:01:02: OSPF: hello");
+    assert_reply(known::IOS, "r1#", Echo::Yes, &logged, "*Mar  1 00:01:02: OSPF: hello");
 }
 
 #[test]
@@ -160,33 +160,29 @@ fn a_message_of_any_form_is_not_output_once_every_enter_is_answered() {
         Says(b"\r\nr1#"),
         FallsSilent(Silence::Long),
     ];
-    assert_reply(Platform::Ios, "r1#", Echo::Yes, &turns, "ok");
+    assert_reply(known::IOS, "r1#", Echo::Yes, &turns, "ok");
 }
 
 #[test]
 fn a_timestamp_ahead_of_the_reply_is_not_output() {
     let load = "Load for five secs: 1%/0%; one minute: 2%; five minutes: 2%";
     let cases = [
+        (known::IOS, format!("{load}\nTime source is NTP, 11:58:48.301 EST Fri Oct 14 2016\n\n  ok"), "  ok"),
+        (known::IOS, format!("{load}\nNo time source, *22:40:38.097 UTC Wed Oct 12 2016"), ""),
         (
-            Platform::Ios,
-            format!("{load}\nTime source is NTP, 11:58:48.301 EST Fri Oct 14 2016\n\n  ok"),
-            "  ok",
-        ),
-        (Platform::Ios, format!("{load}\nNo time source, *22:40:38.097 UTC Wed Oct 12 2016"), ""),
-        (
-            Platform::Ios,
+            known::IOS,
             "*00:16:00.857 UTC Mon Sep 1 2025\nTime source is NTP".into(),
             "*00:16:00.857 UTC Mon Sep 1 2025\nTime source is NTP",
         ),
-        (Platform::IosXr, "Thu Jul  4 09:21:07.512 GMT+4\n{}".into(), "{}"),
-        (Platform::Junos, "Mar 28 23:05:38\n<rpc-reply/>".into(), "<rpc-reply/>"),
+        (known::IOS_XR, "Thu Jul  4 09:21:07.512 GMT+4\n{}".into(), "{}"),
+        (known::JUNOS, "Mar 28 23:05:38\n<rpc-reply/>".into(), "<rpc-reply/>"),
         (
-            Platform::Junos,
+            known::JUNOS,
             "Mar 28 23:05:38 fw1 mgd[1]: UI_COMMIT".into(),
             "Mar 28 23:05:38 fw1 mgd[1]: UI_COMMIT",
         ),
         (
-            Platform::Eos,
+            known::EOS,
             "Thu Jul  4 09:21:07 2024\nTimezone: UTC".into(),
             "Thu Jul  4 09:21:07 2024\nTimezone: UTC",
         ),
@@ -203,8 +199,8 @@ fn a_timestamp_ahead_of_the_reply_is_not_output() {
 
 #[test]
 fn another_prompt_means_the_session_is_lost() {
-    let prompt = Prompt::parse("r1#", dialect(Platform::Frr)).unwrap();
-    let mut exchange = Exchange::command(dialect(Platform::Frr), "show x", Echo::Yes, &prompt);
+    let prompt = Prompt::parse("r1#", dialect(known::FRR)).unwrap();
+    let mut exchange = Exchange::command(dialect(known::FRR), "show x", Echo::Yes, &prompt);
     let turns = [
         Says(b"show x\r\nAborted\r\nroot@r1:~# "),
         FallsSilent(Silence::Long),
@@ -220,9 +216,8 @@ fn a_banner_is_neither_a_prompt_nor_a_login() {
     let over_ssh =
         [banner, FallsSilent(Silence::Long), Says(b" is yours\r\nr1>"), Awaits("\n"), Says(b"\r\nr1>")];
     for chunk in [1, 4096] {
-        let (stop, _) =
-            play(&mut Greeting::new(dialect(Platform::Ios), LoginPrompts::None), &over_ssh, chunk);
-        assert_eq!(stop, Stop::Prompt(Prompt::parse("r1>", dialect(Platform::Ios)).unwrap()));
+        let (stop, _) = play(&mut Greeting::new(dialect(known::IOS), LoginPrompts::None), &over_ssh, chunk);
+        assert_eq!(stop, Stop::Prompt(Prompt::parse("r1>", dialect(known::IOS)).unwrap()));
     }
     let over_telnet = [
         Says(b"warning#\r\nPassword:"),
@@ -230,22 +225,22 @@ fn a_banner_is_neither_a_prompt_nor_a_login() {
         Says(b"\r\nUsername: "),
         FallsSilent(Silence::Brief),
     ];
-    let mut greeting = Greeting::new(dialect(Platform::Ios), LoginPrompts::Either { have_username: true });
+    let mut greeting = Greeting::new(dialect(known::IOS), LoginPrompts::Either { have_username: true });
     assert_eq!(play(&mut greeting, &over_telnet, 1).0, Stop::AskedForUsername);
 }
 
 #[test]
 fn each_platforms_prompts_have_their_mode() {
     let cases = [
-        (Platform::IosXr, "RP/0/0/CPU0:r1#", Mode::Privileged),
-        (Platform::IosXr, "RP/0/0/CPU0:r1(config)#", Mode::Configuration),
-        (Platform::Eos, "sw1.12:30:01>", Mode::Unprivileged),
-        (Platform::Junos, "ops@fw1#", Mode::Configuration),
-        (Platform::Junos, "root@fw1:~ #", Mode::Shell),
-        (Platform::Junos, "root@:RE:0%", Mode::Shell),
-        (Platform::Frr, "ops@r1:~$", Mode::Shell),
-        (Platform::Frr, "[root@r1 ~]#", Mode::Shell),
-        (Platform::Frr, "r1>", Mode::Unprivileged),
+        (known::IOS_XR, "RP/0/0/CPU0:r1#", Mode::Privileged),
+        (known::IOS_XR, "RP/0/0/CPU0:r1(config)#", Mode::Configuration),
+        (known::EOS, "sw1.12:30:01>", Mode::Unprivileged),
+        (known::JUNOS, "ops@fw1#", Mode::Configuration),
+        (known::JUNOS, "root@fw1:~ #", Mode::Shell),
+        (known::JUNOS, "root@:RE:0%", Mode::Shell),
+        (known::FRR, "ops@r1:~$", Mode::Shell),
+        (known::FRR, "[root@r1 ~]#", Mode::Shell),
+        (known::FRR, "r1>", Mode::Unprivileged),
     ];
     for (platform, line, mode) in cases {
         assert_eq!(Prompt::parse(line, dialect(platform)).map(|prompt| prompt.mode), Some(mode), "{line}");
@@ -254,12 +249,12 @@ fn each_platforms_prompts_have_their_mode() {
 
 #[test]
 fn an_error_counts_only_at_the_start_of_a_line_near_the_top() {
-    let ios = dialect(Platform::Ios);
+    let ios = dialect(known::IOS);
     assert_eq!(
         ios.error("      ^\n% Invalid input detected at '^' marker."),
         Some("% Invalid input detected at '^' marker.")
     );
     assert_eq!(ios.error("Gi0/1 is up\n  Description: % Invalid input"), None);
     assert_eq!(ios.error("a\nb\nc\nd\n% Invalid input"), None);
-    assert!(dialect(Platform::Junos).error("   ^\n's' is ambiguous.\nPossible completions:").is_some());
+    assert!(dialect(known::JUNOS).error("   ^\n's' is ambiguous.\nPossible completions:").is_some());
 }

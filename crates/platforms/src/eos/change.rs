@@ -9,7 +9,7 @@ use crate::change::{
     Candidate, ConfigCommand, Forbidden, Guarded, Lands, Lines, Procedure, Startup, Ticket, Timer, if_whole,
     says, settings, statements,
 };
-use crate::guard::abbreviates;
+use crate::keywords::abbreviates;
 
 const IN_SESSION: &str = "(config-s-";
 
@@ -29,6 +29,7 @@ pub static PROCEDURE: Procedure = Procedure {
             reply.trim().lines().skip_while(is_heading).collect::<Vec<_>>().join("\n")
         },
         explain: None,
+        says_it_is_gone: Some("not present"),
         discard: |ticket| vec![ConfigCommand::end(), of_session(ticket, "abort")],
     }),
     arm: |ticket, _, _| {
@@ -49,6 +50,8 @@ pub static PROCEDURE: Procedure = Procedure {
     }),
     is_bound_to_session: false,
     program: None,
+    command_separator: Some(';'),
+    takes_unicode: false,
     // Every exec command works in configuration mode too.
     forbidden: &[
         Forbidden::running(

@@ -71,12 +71,11 @@ fn is_configuration(line: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use netsextant_model::Platform;
 
     use super::*;
 
     fn unknown(text: &str, running: &str) -> Option<usize> {
-        first_unknown(&Lines::check(Platform::Eos, &[text.into()]).unwrap(), running)
+        first_unknown(&crate::testing::lines(crate::known::EOS, &[text.into()]).unwrap(), running)
     }
 
     #[test]

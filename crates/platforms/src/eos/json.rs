@@ -2,15 +2,17 @@
 
 use ipnet::IpNet;
 use netsextant_model::state::{
-    Action, Address, ArpEntry, BgpPeer, DEFAULT_VRF, Facts, IsisNeighbor, Lag, LinkState, MacEntry, MacKind,
-    NextHop, OspfNeighbor, Port, Vlan, Vni,
+    Action, Address, ArpEntry, BgpPeer, BgpState, DEFAULT_VRF, DiscoveryProtocol, Facts, IsisNeighbor, Lag,
+    LinkState, MacEntry, MacKind, MemberState, NextHop, OspfNeighbor, Port, Vlan, Vni,
 };
 use serde_json::Value;
 
-use crate::neighbors::{Neighbor, Protocol};
+use crate::neighbors::Neighbor;
 use crate::state::Parsed;
 use crate::state::json::{self, Loose};
-use crate::state::words::{bgp_state, duplex, isis_level, net, next_hop, ospf_state, route, some};
+use crate::state::words::{
+    bgp_state, duplex, isis_level, isis_state, net, next_hop, ospf_state, route, some,
+};
 
 fn under(output: &str, key: &str) -> Option<Value> {
     json::parse(output)?.get_mut(key).map(Value::take)
@@ -25,7 +27,7 @@ fn link_state(interface: &Value) -> Option<LinkState> {
 
 pub fn facts(output: &str, parsed: &mut Parsed) -> Option<()> {
     let root = json::parse(output)?;
-    parsed.state.facts = Facts {
+    *parsed.facts() = Facts {
         hostname: None,
         model: root["modelName"].text(),
         version: some(root["version"].text()?.split(' ').next()?),
@@ -36,7 +38,7 @@ pub fn facts(output: &str, parsed: &mut Parsed) -> Option<()> {
 }
 
 pub fn hostname(output: &str, parsed: &mut Parsed) -> Option<()> {
-    parsed.state.facts.hostname = under(output, "hostname")?.text();
+    parsed.facts().hostname = under(output, "hostname")?.text();
     Some(())
 }
 
@@ -49,7 +51,7 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             kinds.into_iter().flatten().reduce(u64::saturating_add)
         };
         let is_live = state == LinkState::Up && it.get("duplex").is_some();
-        parsed.state.interfaces.push(Port {
+        parsed.rows.interfaces.push(Port {
             interface: name.clone(),
             state,
             mtu: it["mtu"].number().filter(|mtu| *mtu > 0),
@@ -65,12 +67,17 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             out_errors: counters["totalOutErrors"].number(),
             reason: it["interfaceStatus"].text().filter(|_| state == LinkState::Down),
             description: it["description"].text(),
+            is_empty_bridge: false,
         });
         for (vlan, mapping) in it["vlanToVniMap"].entries() {
             let vteps = &it["vlanToVtepList"][vlan];
             let remote_vteps =
                 (vteps["remoteVtepAddr"].items().len() + vteps["remoteVtepAddr6"].items().len()) as u64;
-            parsed.state.vnis.extend(mapping["vni"].number().map(|number| Vni { number, remote_vteps }));
+            parsed
+                .rows
+                .details
+                .vnis
+                .extend(mapping["vni"].number().map(|number| Vni { number, remote_vteps }));
         }
     }
     Some(())
@@ -91,7 +98,7 @@ pub fn addresses(output: &str, parsed: &mut Parsed) -> Option<()> {
             let length =
                 entry["maskLen"].number().or_else(|| Some(net(entry["subnet"].as_str()?)?.prefix_len()))?;
             if !host.is_unspecified() {
-                parsed.state.addresses.push(Address {
+                parsed.rows.addresses.push(Address {
                     vrf: vrf.into(),
                     interface: name.clone(),
                     address: IpNet::new(host, length).ok()?,
@@ -115,7 +122,7 @@ pub fn neighbors(output: &str, parsed: &mut Parsed) -> Option<()> {
         };
         // Only the detail says which port a MAC or an index stands for.
         heard.remote_port()?;
-        parsed.state.neighbors.push(heard.row(Protocol::Lldp));
+        parsed.rows.neighbors.push(heard.row(DiscoveryProtocol::Lldp));
     }
     Some(())
 }
@@ -126,21 +133,21 @@ pub fn lags(output: &str, parsed: &mut Parsed) -> Option<()> {
         let lag = Lag { lag: name.clone(), lag_state, ..Lag::default() };
         for (member, it) in channel.get("ports")?.entries() {
             let state = match it["lagMember"].as_bool()? {
-                true => Lag::BUNDLED,
-                false if it["linkDown"].is_true() => "down",
-                false if it["suspended"].is_true() => "suspended",
-                false => "not-bundled",
+                true => MemberState::Bundled,
+                false if it["linkDown"].is_true() => MemberState::Down,
+                false if it["suspended"].is_true() => MemberState::Suspended,
+                false => MemberState::NotBundled,
             };
-            parsed.state.lags.push(Lag { member: some(member), member_state: some(state), ..lag.clone() });
+            parsed.rows.lags.push(Lag { member: some(member), member_state: Some(state), ..lag.clone() });
         }
-        parsed.state.lags.extend(channel["ports"].entries().next().is_none().then_some(lag));
+        parsed.rows.lags.extend(channel["ports"].entries().next().is_none().then_some(lag));
     }
     Some(())
 }
 
 pub fn vlans(output: &str, parsed: &mut Parsed) -> Option<()> {
     for (number, it) in under(output, "vlans")?.entries() {
-        parsed.state.vlans.push(Vlan {
+        parsed.rows.vlans.push(Vlan {
             vlan: number.parse().ok()?,
             name: it["name"].text(),
             state: it["status"].text(),
@@ -160,12 +167,12 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
             let reason = it["peerStateIdleReason"].text().unwrap_or_default();
             let (state, reason) = bgp_state(&format!("{}({reason})", it["peerState"].text()?));
             let prefixes = it["prefixAccepted"].number().or_else(|| it["prefixReceived"].number());
-            parsed.state.bgp.push(BgpPeer {
+            parsed.rows.bgp.push(BgpPeer {
                 vrf: vrf.clone(),
                 peer: peer.split_once('%').map_or(peer.as_str(), |(_, interface)| interface).into(),
                 remote_as: it["asn"].asn(),
                 local_as: table["asn"].asn(),
-                prefixes: prefixes.filter(|_| state == BgpPeer::ESTABLISHED),
+                prefixes: prefixes.filter(|_| state == BgpState::Established),
                 for_seconds: None,
                 state,
                 reason,
@@ -191,12 +198,12 @@ pub fn bgp_sessions(output: &str, parsed: &mut Parsed) -> Option<()> {
             }
             let reason = it["idleReason"].text();
             let is_shut = reason.as_ref().is_some_and(|reason| reason.starts_with("Admin"));
-            parsed.state.bgp.push(BgpPeer {
+            parsed.rows.bgp.push(BgpPeer {
                 vrf: vrf.clone(),
                 peer,
                 remote_as: it["asn"].asn(),
                 local_as: it["localAsn"].asn(),
-                state: if is_shut { BgpPeer::SHUT.into() } else { bgp_state(&it["state"].text()?).0 },
+                state: if is_shut { BgpState::Shut } else { bgp_state(&it["state"].text()?).0 },
                 reason: reason.filter(|_| !is_shut),
                 ..BgpPeer::default()
             });
@@ -209,7 +216,7 @@ pub fn vrfs(output: &str, parsed: &mut Parsed) -> Option<()> {
     for (name, vrf) in under(output, "vrfs")?.entries() {
         for (family, is_v6) in [("ipv4", false), ("ipv6", true)] {
             if vrf.get("protocols")?[family]["routingState"] == "up" {
-                parsed.state.routing_tables.push((name.clone(), is_v6));
+                parsed.rows.details.routing_tables.push((name.clone(), is_v6));
             }
         }
     }
@@ -223,7 +230,7 @@ pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
             let v2 = process.get("ospfNeighborEntries").map(|rows| (2, rows));
             let (version, rows) = v2.or(process.get("ospf3NeighborEntries").map(|rows| (3, rows)))?;
             for it in rows.items() {
-                parsed.state.ospf.push(OspfNeighbor {
+                parsed.rows.ospf.push(OspfNeighbor {
                     vrf: vrf.clone(),
                     version,
                     interface: it["interfaceName"].text()?,
@@ -242,12 +249,12 @@ pub fn isis(output: &str, parsed: &mut Parsed) -> Option<()> {
         for (_, process) in table.get("isisInstances")?.entries() {
             for (system, neighbor) in process.get("neighbors")?.entries() {
                 for it in neighbor.get("adjacencies")?.items() {
-                    parsed.state.isis.push(IsisNeighbor {
+                    parsed.rows.isis.push(IsisNeighbor {
                         vrf: vrf.clone(),
                         interface: it["interfaceName"].text()?,
                         neighbor: it["hostname"].text().or_else(|| some(system)),
                         level: it["level"].as_str().and_then(isis_level),
-                        state: it["state"].text()?.to_ascii_lowercase(),
+                        state: isis_state(&it["state"].text()?),
                     });
                 }
             }
@@ -260,7 +267,7 @@ pub fn isis(output: &str, parsed: &mut Parsed) -> Option<()> {
 pub fn arp(output: &str, parsed: &mut Parsed) -> Option<()> {
     for (vrf, table) in under(output, "vrfs")?.entries() {
         for it in table.get("ipV4Neighbors").or(table.get("ipV6Neighbors"))?.items() {
-            parsed.state.arp.push(ArpEntry {
+            parsed.rows.arp.push(ArpEntry {
                 vrf: vrf.clone(),
                 address: it["address"].ip()?,
                 mac: it["hwAddress"].mac(),
@@ -279,7 +286,7 @@ pub fn mac(output: &str, parsed: &mut Parsed) -> Option<()> {
             true => MacKind::Dynamic,
             false => MacKind::Static,
         };
-        parsed.state.mac.push(MacEntry {
+        parsed.rows.mac.push(MacEntry {
             vlan: it["vlanId"].text(),
             mac: it["macAddress"].mac()?,
             interface,
@@ -313,7 +320,7 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
             true => vec![NextHop::of(Action::Discard)],
             false => it["vias"].items().iter().map(hop).filter(|hop| *hop != NextHop::default()).collect(),
         };
-        parsed.state.routes.push(route);
+        parsed.rows.routes.push(route);
     }
     Some(())
 }

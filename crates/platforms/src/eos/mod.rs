@@ -1,6 +1,6 @@
 //! Arista EOS.
 
-pub(crate) mod change;
+mod change;
 mod configuration_words;
 mod dialect;
 mod json;
@@ -8,7 +8,43 @@ mod reads;
 mod state;
 mod text;
 
-use crate::Profile;
+use netsextant_model::Platform;
+use netsextant_model::device::Transport;
+use netsextant_model::interface::{InterfaceKind, InterfaceKinds, InterfaceNames};
+use netsextant_model::state::Naming;
+use netsextant_redact::Secrets;
 
-pub static PROFILE: Profile =
-    Profile { dialect: Some(dialect::DIALECT), reads: reads::READS, tables: state::TABLES };
+use crate::change::{ChangeSupport, Method};
+use crate::profile::{Files, Profile, Recognition};
+
+const INTERFACE_KINDS: InterfaceKinds = &[
+    (InterfaceKind::Management, &["ma"]),
+    (InterfaceKind::Loopback, &["lo"]),
+    (InterfaceKind::Vlan, &["vl"]),
+    (InterfaceKind::Tunnel, &["tu"]),
+    (InterfaceKind::Vxlan, &["vx"]),
+];
+
+pub(crate) const PROFILE: Profile = Profile {
+    platform: Platform::new("eos"),
+    aliases: &["arista.eos.eos", "arista_eos", "arista_ceos", "ceos", "arista_veos", "vr-veos"],
+    recognition: Recognition {
+        version: Some("^Software image version: "),
+        files: Files::Hidden(&["/usr/bin/FastCli"]),
+        slug_words: &["eos", "ceos", "veos"],
+        is_generic: false,
+        image_word: None,
+        containerlab_login: |_| Some(("admin", "admin")),
+    },
+    is_router: true,
+    apis: &[Transport::Eapi],
+    naming: Naming {
+        interfaces: InterfaceNames::abbreviated(&[("Port-channel", "Port-Channel")], INTERFACE_KINDS),
+        internal_vrfs: &[],
+    },
+    secrets: Secrets { keywords: &["unsupported-transceiver"], lines: &[] },
+    dialect: Some(dialect::DIALECT),
+    reads: reads::READS,
+    tables: state::TABLES,
+    change: Some(ChangeSupport { method: Method::Cli(&change::PROCEDURE), is_verified: false, needs: None }),
+};

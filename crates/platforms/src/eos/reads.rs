@@ -2,14 +2,16 @@ use crate::profile::{Hazard, Pipes, Reads};
 use crate::{Read, neighbors};
 
 pub const READS: Reads = Reads {
+    verbs: &["show"],
     pipes: Pipes::Cisco,
     formats: &[("json", "| json")],
     refused: &[("aaa accounting logs", Hazard::History), ("logging follow", Hazard::NotARead)],
     running_config: Some("show running-config"),
     startup_config: Some(|| Read::cli("show startup-config")),
+    hidden_config_mark: None,
+    config_caveats: |_| Vec::new(),
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDP],
-    address_summary: None,
 };

@@ -3,20 +3,57 @@ use netsextant_model::state::{FamilyCount, Scope, Table};
 use super::json;
 use super::text::{bgp_sessions, vrfs};
 use crate::Read;
-use crate::state::{Parsed, Parser, Part, Probe, Tables, Topic, sought, text};
+use crate::state::{Parsed, Parser, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
 
 const JSON: &str = "| json";
 
+const SOURCES: &[(Table, Sources)] = &[
+    (Table::Facts, |_| {
+        vec![
+            Source::twice("show version", JSON, json::facts, text::facts),
+            Source::cli("show hostname | json", json::hostname).optional(),
+        ]
+    }),
+    (Table::Interfaces, |_| vec![Source::twice("show interfaces", JSON, json::interfaces, text::interfaces)]),
+    (Table::Addresses, |_| {
+        vec![
+            Source::twice("show ip interface", JSON, json::addresses, text::addresses),
+            Source::twice("show ipv6 interface", JSON, json::addresses, text::addresses).optional(),
+        ]
+    }),
+    (Table::Neighbors, |_| vec![Source::cli("show lldp neighbors | json", json::neighbors)]),
+    (Table::Lags, |_| {
+        vec![
+            Source::twice("show port-channel dense", JSON, json::lags, text::lags)
+                .or("show port-channel summary", text::lags),
+        ]
+    }),
+    (Table::Vlans, |_| vec![Source::twice("show vlan", JSON, json::vlans, text::vlans)]),
+    (Table::Bgp, bgp),
+    (Table::Ospf, ospf),
+    (Table::Isis, |_| {
+        vec![
+            Source::twice("show isis neighbors vrf all", JSON, json::isis, text::isis),
+            Source::cli("show isis interface vrf all", text::isis_interfaces).of_igp_interfaces(),
+        ]
+    }),
+    (Table::Arp, arp),
+    (Table::Mac, |_| vec![Source::twice("show mac address-table", JSON, json::mac, text::mac)]),
+];
+
 pub const TABLES: Tables = Tables {
-    parts,
+    sources: SOURCES,
+    quirks: Quirks::NONE,
+    daemons: None,
+    every_vrf_routes: true,
     overlay: || {
-        let vpnv4 = Part::twice(
+        let vpnv4 = Source::twice(
             "show bgp vpn-ipv4 summary",
             JSON,
             |reply, parsed| of_family("VPNv4", json::bgp, reply, parsed),
             |reply, parsed| of_family("VPNv4", text::bgp_summary, reply, parsed),
         );
-        let vpnv6 = Part::twice(
+        let vpnv6 = Source::twice(
             "show bgp vpn-ipv6 summary",
             JSON,
             |reply, parsed| of_family("VPNv6", json::bgp, reply, parsed),
@@ -24,10 +61,10 @@ pub const TABLES: Tables = Tables {
         );
         vec![vpnv4, vpnv6]
     },
-    vrfs: Some(|| Part::twice("show vrf", JSON, json::vrfs, vrfs).optional()),
-    route_count: |scope| Part::cli(show_route(scope) + " summary", text::route_count),
+    vrfs: Some(|| Source::twice("show vrf", JSON, json::vrfs, vrfs).optional()),
+    route_count: |scope| Source::cli(show_route(scope) + " summary", text::route_count),
     routes: |scope, wanted| {
-        Part::twice(&(show_route(scope) + &sought(wanted)), JSON, json::routes, text::routes).within(scope)
+        Source::twice(&(show_route(scope) + &sought(wanted)), JSON, json::routes, text::routes).within(scope)
     },
     kernel_routes: None,
     ping: |probe| {
@@ -59,87 +96,56 @@ fn show_route(scope: &Scope) -> String {
 /// A summary of one family does not name it.
 fn of_family(family: &str, summary: Parser, reply: &str, parsed: &mut Parsed) -> Option<()> {
     summary(reply, parsed)?;
-    for peer in parsed.state.bgp.clone() {
+    for peer in parsed.rows.bgp.clone() {
         parsed.count_family(&peer, family, peer.prefixes);
     }
     Some(())
 }
 
-fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
-    let has_v6 = scopes.iter().any(|scope| scope.is_v6);
-    let summary = |command| Part::twice(command, JSON, json::bgp, text::bgp_summary);
-    let sessions = |command| Part::twice(command, JSON, json::bgp_sessions, bgp_sessions);
-    let (mut parts, for_v6) = match table {
-        Table::Facts => (
-            vec![
-                Part::twice("show version", JSON, json::facts, text::facts),
-                Part::cli("show hostname | json", json::hostname).optional(),
-            ],
-            vec![],
-        ),
-        Table::Interfaces => {
-            (vec![Part::twice("show interfaces", JSON, json::interfaces, text::interfaces)], vec![])
-        }
-        Table::Addresses => (
-            vec![
-                Part::twice("show ip interface", JSON, json::addresses, text::addresses),
-                Part::twice("show ipv6 interface", JSON, json::addresses, text::addresses).optional(),
-            ],
-            vec![],
-        ),
-        Table::Neighbors => (vec![Part::cli("show lldp neighbors | json", json::neighbors)], vec![]),
-        Table::Lags => (
-            vec![
-                Part::twice("show port-channel dense", JSON, json::lags, text::lags)
-                    .or("show port-channel summary", text::lags),
-            ],
-            vec![],
-        ),
-        Table::Vlans => (vec![Part::twice("show vlan", JSON, json::vlans, text::vlans)], vec![]),
-        Table::Bgp => (
-            vec![
-                summary("show ip bgp summary vrf all"),
-                Part::twice(
-                    "show bgp evpn summary",
-                    JSON,
-                    |reply, parsed| of_family(FamilyCount::EVPN, json::bgp, reply, parsed),
-                    |reply, parsed| of_family(FamilyCount::EVPN, text::bgp_summary, reply, parsed),
-                )
-                .optional(),
-                // The older command leaves out peers with IPv6 addresses.
-                sessions("show bgp neighbors vrf all")
-                    .or_on_older(sessions("show ip bgp neighbors vrf all"))
-                    .optional(),
-            ],
-            vec![summary("show ipv6 bgp summary vrf all")],
-        ),
-        Table::Ospf => (
-            vec![
-                Part::twice("show ip ospf neighbor vrf all", JSON, json::ospf, text::ospf),
-                Part::cli("show ip ospf interface vrf all", text::ospf_interfaces).of_igp_interfaces(),
-            ],
-            // One pair for `ipv6 router ospf`, and one for `router ospfv3`.
-            vec![
-                Part::cli("show ipv6 ospf neighbor vrf all | json", json::ospf).optional(),
-                Part::cli("show ipv6 ospf interface vrf all", text::ospf3_interfaces).of_igp_interfaces(),
-                Part::cli("show ospfv3 neighbor vrf all | json", json::ospf).optional(),
-                Part::cli("show ospfv3 interface vrf all", text::ospf3_interfaces).of_igp_interfaces(),
-            ],
-        ),
-        Table::Isis => (
-            vec![
-                Part::twice("show isis neighbors vrf all", JSON, json::isis, text::isis),
-                Part::cli("show isis interface vrf all", text::isis_interfaces).of_igp_interfaces(),
-            ],
-            vec![],
-        ),
-        Table::Arp => (
-            vec![Part::twice("show arp vrf all", JSON, json::arp, text::arp)],
-            vec![Part::twice("show ipv6 neighbors vrf all", JSON, json::arp, text::arp)],
-        ),
-        Table::Mac => (vec![Part::twice("show mac address-table", JSON, json::mac, text::mac)], vec![]),
-        Table::Routes => (Vec::new(), vec![]),
-    };
-    parts.extend(for_v6.into_iter().filter(|_| has_v6));
-    parts
+fn bgp(scopes: &[Scope]) -> Vec<Source> {
+    let summary = |command| Source::twice(command, JSON, json::bgp, text::bgp_summary);
+    let sessions = |command| Source::twice(command, JSON, json::bgp_sessions, bgp_sessions);
+    let mut sources = vec![
+        summary("show ip bgp summary vrf all"),
+        Source::twice(
+            "show bgp evpn summary",
+            JSON,
+            |reply, parsed| of_family(FamilyCount::EVPN, json::bgp, reply, parsed),
+            |reply, parsed| of_family(FamilyCount::EVPN, text::bgp_summary, reply, parsed),
+        )
+        .optional(),
+        // The older command leaves out peers with IPv6 addresses.
+        sessions("show bgp neighbors vrf all")
+            .or_on_older(sessions("show ip bgp neighbors vrf all"))
+            .optional(),
+    ];
+    if has_v6(scopes) {
+        sources.push(summary("show ipv6 bgp summary vrf all"));
+    }
+    sources
+}
+
+fn ospf(scopes: &[Scope]) -> Vec<Source> {
+    let mut sources = vec![
+        Source::twice("show ip ospf neighbor vrf all", JSON, json::ospf, text::ospf),
+        Source::cli("show ip ospf interface vrf all", text::ospf_interfaces).of_igp_interfaces(),
+    ];
+    if has_v6(scopes) {
+        // One pair for `ipv6 router ospf`, and one for `router ospfv3`.
+        sources.extend([
+            Source::cli("show ipv6 ospf neighbor vrf all | json", json::ospf).optional(),
+            Source::cli("show ipv6 ospf interface vrf all", text::ospf3_interfaces).of_igp_interfaces(),
+            Source::cli("show ospfv3 neighbor vrf all | json", json::ospf).optional(),
+            Source::cli("show ospfv3 interface vrf all", text::ospf3_interfaces).of_igp_interfaces(),
+        ]);
+    }
+    sources
+}
+
+fn arp(scopes: &[Scope]) -> Vec<Source> {
+    let mut sources = vec![Source::twice("show arp vrf all", JSON, json::arp, text::arp)];
+    if has_v6(scopes) {
+        sources.push(Source::twice("show ipv6 neighbors vrf all", JSON, json::arp, text::arp));
+    }
+    sources
 }

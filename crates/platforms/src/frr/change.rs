@@ -1,8 +1,10 @@
 //! vtysh has no timer, so `rollback.sh` keeps one on the router. Each line is live as it is typed.
 
+use netsextant_redact::settings::Setting;
+
 use crate::change::{
-    Archive, Channel, ConfigCommand, Copies, Forbidden, Guarded, Lands, Lines, Objection, Procedure, Setting,
-    Startup, Ticket, Timer, if_whole, read_back, says, settings,
+    Archive, Channel, ConfigCommand, Copies, Forbidden, Guarded, Lands, Lines, Objection, Procedure, Startup,
+    Ticket, Timer, if_whole, read_back, says, settings,
 };
 
 const SCRIPT: &str = concat!(include_str!("merge.sh"), include_str!("rollback.sh"));
@@ -35,6 +37,8 @@ pub static PROCEDURE: Procedure = Procedure {
     is_bound_to_session: false,
     // With a home, vtysh would keep each line in a history file.
     program: Some("exec env HOME=/dev/null VTYSH_HISTFILE=/dev/null VTYSH_PAGER=cat TERM=dumb vtysh"),
+    command_separator: None,
+    takes_unicode: true,
     forbidden: &[
         Forbidden::running(
             "output file, start-shell, ping, traceroute, mtrace, ssh, telnet, terminal, find, list, enable$",

@@ -4,6 +4,7 @@ use crate::cli::{Mode, prompt};
 pub const DIALECT: Dialect = Dialect {
     prompt,
     from_shell: Some("vtysh"),
+    has_enable: true,
     binds_to_daemons: true,
     set_up: &["terminal length 0"],
     timestamp: None,

@@ -1,7 +1,8 @@
 //! vtysh's JSON.
 
 use netsextant_model::state::{
-    Action, Address, BgpPeer, DEFAULT_VRF, LinkState, NextHop, OspfNeighbor, Port, Vni,
+    Action, Address, BgpPeer, BgpState, DEFAULT_VRF, LinkState, NextHop, OspfNeighbor, Port, RouteProtocol,
+    Vni,
 };
 use serde_json::Value;
 
@@ -25,7 +26,7 @@ fn links(root: &Value) -> impl Iterator<Item = (&String, &Value)> {
 pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
     for (name, link) in links(&object(output)?) {
         let state = link_state(link)?;
-        parsed.state.interfaces.push(Port {
+        parsed.rows.interfaces.push(Port {
             interface: name.clone(),
             state,
             mtu: link["mtu"].number(),
@@ -37,7 +38,7 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             ..Port::default()
         });
     }
-    (!parsed.state.interfaces.is_empty()).then_some(())
+    (!parsed.rows.interfaces.is_empty()).then_some(())
 }
 
 pub fn addresses(output: &str, parsed: &mut Parsed) -> Option<()> {
@@ -45,7 +46,7 @@ pub fn addresses(output: &str, parsed: &mut Parsed) -> Option<()> {
         let (vrf, state) = (link["vrfName"].as_str().unwrap_or(DEFAULT_VRF), link_state(link)?);
         parsed.place_in_vrf(name, vrf);
         for it in link["ipAddresses"].items() {
-            parsed.state.addresses.push(Address {
+            parsed.rows.addresses.push(Address {
                 vrf: vrf.into(),
                 interface: name.clone(),
                 address: net(it["address"].as_str()?)?,
@@ -62,11 +63,11 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
     for (vrf, peers) in object(output)?.entries() {
         for (peer, it) in peers.entries().filter(|(_, it)| it.is_object()) {
             let state = if it["adminShutDown"].is_true() {
-                BgpPeer::SHUT.into()
+                BgpState::Shut
             } else {
                 bgp_state(it["bgpState"].as_str()?).0
             };
-            let is_up = state == BgpPeer::ESTABLISHED;
+            let is_up = state == BgpState::Established;
             let counts = it["addressFamilyInfo"]
                 .entries()
                 .filter_map(|(_, family)| family["acceptedPrefixCounter"].number());
@@ -87,7 +88,7 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
             for (family, counters) in it["addressFamilyInfo"].entries() {
                 parsed.count_family(&row, family, counters["acceptedPrefixCounter"].number());
             }
-            parsed.state.bgp.push(row);
+            parsed.rows.bgp.push(row);
         }
     }
     Some(())
@@ -100,7 +101,7 @@ pub fn vnis(output: &str, parsed: &mut Parsed) -> Option<()> {
     }
     for (_, it) in object(output)?.entries() {
         let remote_vteps = it["numRemoteVteps"].number().unwrap_or(0);
-        parsed.state.vnis.push(Vni { number: it["vni"].number()?, remote_vteps });
+        parsed.rows.details.vnis.push(Vni { number: it["vni"].number()?, remote_vteps });
     }
     Some(())
 }
@@ -110,7 +111,7 @@ pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
     for (vrf, table) in object(output)?.entries() {
         for (router_id, adjacencies) in table.get("neighbors")?.entries() {
             for it in adjacencies.items() {
-                parsed.state.ospf.push(OspfNeighbor {
+                parsed.rows.ospf.push(OspfNeighbor {
                     vrf: vrf.clone(),
                     version: 2,
                     interface: found(pattern!(r"^(.+?)(?::[\d.]+)?$"), it["ifaceName"].as_str()?)?.into(),
@@ -147,7 +148,7 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
         for hop in hops.iter().filter(is_used) {
             route.next_hops.push(match hop["unreachable"].is_true() {
                 true => NextHop::of(Action::Discard),
-                false if route.protocol == "local" => NextHop::of(Action::Receive),
+                false if route.protocol == RouteProtocol::Local => NextHop::of(Action::Receive),
                 false => NextHop {
                     action: if is_labelled(hop) { Action::Tunnel } else { Action::Forward },
                     vrf: hop["vrf"].text().filter(|vrf| *vrf != route.vrf),
@@ -155,7 +156,7 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
                 },
             });
         }
-        parsed.state.routes.push(route);
+        parsed.rows.routes.push(route);
     }
     Some(())
 }

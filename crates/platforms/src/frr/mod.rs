@@ -1,12 +1,45 @@
 //! FRRouting, through vtysh or a daemon's own vty.
 
-pub(crate) mod change;
+mod change;
+mod daemons;
 mod dialect;
 mod json;
 mod reads;
 mod state;
 
-use crate::Profile;
+use netsextant_model::Platform;
+use netsextant_model::device::Transport;
+use netsextant_redact::Secrets;
 
-pub static PROFILE: Profile =
-    Profile { dialect: Some(dialect::DIALECT), reads: reads::READS, tables: state::TABLES };
+use crate::change::{ChangeSupport, Method, TransportNeed};
+use crate::linux;
+use crate::profile::{Files, Profile, Recognition};
+
+pub(crate) const PROFILE: Profile = Profile {
+    platform: Platform::new("frr"),
+    aliases: &["frr.frr.frr", "frrouting"],
+    recognition: Recognition {
+        version: Some("^FRRouting "),
+        files: Files::OnLinux(&["/usr/bin/vtysh", "/usr/local/bin/vtysh"]),
+        slug_words: &["frr", "frrouting"],
+        is_generic: false,
+        image_word: Some("frr"),
+        containerlab_login: |_| None,
+    },
+    is_router: true,
+    apis: &[],
+    naming: linux::PROFILE.naming,
+    secrets: Secrets { keywords: &[], lines: &[] },
+    dialect: Some(dialect::DIALECT),
+    reads: reads::READS,
+    tables: state::TABLES,
+    change: Some(ChangeSupport {
+        method: Method::Cli(&change::PROCEDURE),
+        is_verified: true,
+        needs: Some(TransportNeed {
+            is_met: |transport| transport == Transport::Ssh,
+            cause: "the rollback timer needs a shell on the router",
+            next_step: "have the operator set `transport: ssh`, with an account that has a shell",
+        }),
+    }),
+};

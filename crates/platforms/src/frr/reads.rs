@@ -1,8 +1,11 @@
+use netsextant_model::device::Transport;
+
 use crate::logs::TAIL_LINES;
-use crate::profile::{Hazard, Pipes, Reads};
+use crate::profile::{ConfigRead, ConfigSource, Hazard, Pipes, Reads};
 use crate::{Read, linux, neighbors};
 
 pub const READS: Reads = Reads {
+    verbs: &["show"],
     pipes: Pipes::Cisco,
     // FRR takes `json` as a last word, not as a pipe.
     formats: &[("json", "json")],
@@ -11,6 +14,8 @@ pub const READS: Reads = Reads {
     // vtysh shows neither the time nor the log, and its `show startup-config` prints nothing, so
     // these need an account with a shell.
     startup_config: Some(|| Read::shell("cat /etc/frr/frr.conf".into())),
+    hidden_config_mark: None,
+    config_caveats,
     clock: linux::clock,
     logs: |minimum| {
         Read::shell(format!(
@@ -20,5 +25,18 @@ pub const READS: Reads = Reads {
     },
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDPD],
-    address_summary: None,
 };
+
+const DAEMON_PORTS: std::ops::RangeInclusive<u16> = 2601..=2623;
+
+fn config_caveats(read: &ConfigRead) -> Vec<&'static str> {
+    let mut caveats = Vec::new();
+    let is_on_a_daemons_port = read.device.endpoint.port.is_some_and(|port| DAEMON_PORTS.contains(&port));
+    if read.device.transport == Transport::Telnet && is_on_a_daemons_port {
+        caveats.push("this is one FRR daemon's vty, which shows only that daemon's configuration");
+    }
+    if read.source == ConfigSource::Running && read.is_empty {
+        caveats.push("FRR leaves out a stopped daemon's configuration; `show daemons` names those that run");
+    }
+    caveats
+}

@@ -4,7 +4,7 @@
 //! Only the device knows what an abbreviation stands for, so the shortest ones are refused only where
 //! such commands are found: after a word for counters, and among the commands for the hardware.
 
-use super::abbreviates;
+use crate::keywords::abbreviates;
 
 /// Each with the length from which its abbreviation is refused in any command. The shorter ones also
 /// start common keywords: `cl` for `cluster`, `res` for `resources`, `del` for `delta`.

@@ -1,5 +1,4 @@
-//! The read guard. A [`Read`] can be made only here, from a command that passed, or from a
-//! platform's own fixed commands; and a session sends nothing else.
+//! The read guard: whether a command that a caller wrote only reads, and what of it we filter ourselves.
 
 mod actions;
 mod deny;
@@ -10,97 +9,12 @@ mod words;
 
 use netsextant_model::Platform;
 use netsextant_model::pattern::PatternError;
-use netsextant_model::xml::Tag;
-use netsextant_redact::filter::Filter;
 
 pub use self::deny::DenyList;
-pub(crate) use self::deny::spellings;
-use crate::profile;
 pub use crate::profile::Hazard;
+use crate::{Read, profile};
 
 pub const MOST_COMMAND_BYTES: usize = 500;
-const JSON_PIPE: &str = " | json";
-
-#[derive(Clone, Debug)]
-pub struct Read {
-    wire: String,
-    through_shell: bool,
-    is_probe: bool,
-    rpc: Option<Tag>,
-    filters: Vec<Filter>,
-}
-
-impl Read {
-    pub(crate) fn cli(command: &'static str) -> Self {
-        Self::composed(command.to_owned())
-    }
-
-    /// `command` must hold nothing from outside the program but numbers, addresses and checked names.
-    pub(crate) fn composed(command: String) -> Self {
-        Self { wire: command, through_shell: false, is_probe: false, rpc: None, filters: Vec::new() }
-    }
-
-    /// The same, for a ping or a traceroute.
-    pub(crate) fn probe(command: String) -> Self {
-        Self { is_probe: true, ..Self::composed(command) }
-    }
-
-    /// The same, for a shell.
-    pub(crate) fn shell(script: String) -> Self {
-        Self { through_shell: true, ..Self::composed(script) }
-    }
-
-    /// A NETCONF request, and the command that would ask the same.
-    pub(crate) fn of_rpc(request: Tag, command: String) -> Self {
-        Self { rpc: Some(request), ..Self::composed(command) }
-    }
-
-    /// Whether the start of its reply is of use without the end.
-    pub fn is_probe(&self) -> bool {
-        self.is_probe
-    }
-
-    /// Sent in place of [`Self::wire`].
-    pub fn rpc(&self) -> Option<&Tag> {
-        self.rpc.as_ref()
-    }
-
-    /// What is sent to the device.
-    pub fn wire(&self) -> &str {
-        &self.wire
-    }
-
-    pub fn is_through_shell(&self) -> bool {
-        self.through_shell
-    }
-
-    /// For an API that takes the format apart from the command.
-    pub fn without_json(&self) -> &str {
-        self.wire.strip_suffix(JSON_PIPE).unwrap_or(&self.wire)
-    }
-
-    pub fn with_json(self) -> Self {
-        Self { wire: format!("{}{JSON_PIPE}", self.without_json()), ..self }
-    }
-
-    pub fn asks_for_json(&self) -> bool {
-        self.wire.ends_with(JSON_PIPE)
-    }
-
-    pub fn is_of_running_config(&self) -> bool {
-        self.wire.split(' ').nth(1).is_some_and(|word| word.len() > 1 && abbreviates(word, "running-config"))
-    }
-
-    /// What we apply to the masked reply.
-    pub fn filters(&self) -> &[Filter] {
-        &self.filters
-    }
-
-    pub fn then(mut self, filter: Filter) -> Self {
-        self.filters.push(filter);
-        self
-    }
-}
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -112,8 +26,8 @@ pub enum Refusal {
     Character(char),
     #[error("a quote is not closed")]
     OpenQuote,
-    #[error("only `show` commands are reads")]
-    NotShow,
+    #[error("only `{}` commands are reads", .0.join("` and `"))]
+    NotARead(&'static [&'static str]),
     #[error("{0}")]
     Hazard(Hazard),
     #[error(
@@ -136,14 +50,14 @@ pub enum Refusal {
     Denied,
     #[error("{0} has no `| {1}`")]
     NoSuchFormat(Platform, String),
-    #[error("linux hosts take no free-form command")]
-    NoCli,
+    #[error("{0} hosts take no free-form command")]
+    NoCli(Platform),
 }
 
 impl Refusal {
     /// Whether the command is harmless, and only does not suit this platform.
     pub fn is_mismatch(&self) -> bool {
-        matches!(self, Self::NoSuchFormat(..) | Self::NoCli)
+        matches!(self, Self::NoSuchFormat(..) | Self::NoCli(_))
     }
 }
 
@@ -151,7 +65,7 @@ pub fn check(platform: Platform, command: &str) -> Result<Read, Refusal> {
     let profile = profile(platform);
     let command = command.trim_matches(' ');
     if profile.dialect.is_none() {
-        return Err(Refusal::NoCli);
+        return Err(Refusal::NoCli(platform));
     } else if command.len() > MOST_COMMAND_BYTES {
         return Err(Refusal::TooLong);
     } else if command.chars().any(char::is_control) {
@@ -167,10 +81,5 @@ pub fn check(platform: Platform, command: &str) -> Result<Read, Refusal> {
             wire = format!("{wire} {format}");
         }
     }
-    Ok(Read { filters, ..Read::composed(wire) })
-}
-
-/// Whether `typed` is `keyword`, or a start of it.
-pub(crate) fn abbreviates(typed: &str, keyword: &str) -> bool {
-    !typed.is_empty() && keyword.get(..typed.len()).is_some_and(|start| start.eq_ignore_ascii_case(typed))
+    Ok(filters.into_iter().fold(Read::composed(wire), Read::then))
 }

@@ -3,11 +3,12 @@
 use netsextant_model::Platform;
 use netsextant_model::names::excerpt;
 use netsextant_model::pattern::Case;
-use netsextant_redact::filter::{self, Filter};
+use netsextant_redact::filter::Filter;
 
-use super::{Refusal, abbreviates};
-use crate::profile;
+use super::Refusal;
+use crate::keywords::abbreviates;
 use crate::profile::Pipes;
+use crate::{all_platforms, profile};
 
 const FILTERS: [&str; 11] =
     ["include", "exclude", "except", "begin", "section", "match", "count", "last", "grep", "egrep", "find"];
@@ -73,7 +74,7 @@ pub fn interpret(
             filters.push(filter(known, argument, pipes)?);
         } else if let Some(format) = format(&stage, platform) {
             formats.push(format);
-        } else if Platform::ALL.into_iter().any(|other| format(&stage, other).is_some()) {
+        } else if all_platforms().any(|other| format(&stage, other).is_some()) {
             mismatch = Some(Refusal::NoSuchFormat(platform, stage));
         } else if !(name.len() >= 2 && abbreviates(name, "no-more") && argument.is_empty()) {
             return Err(Refusal::Pipe(excerpt(name, 40)));

@@ -1,13 +1,14 @@
-use netsextant_model::Platform::{self, Eos, Frr, Ios, IosXr, Junos, Linux, Nxos};
+use crate::known::{EOS, FRR, IOS, IOS_XR, JUNOS, LINUX, NXOS};
 use netsextant_model::pattern::{Case, pattern};
 use netsextant_redact::{Origin, Redactor};
 
 use super::*;
 
-const WITH_CLI: [Platform; 6] = [Ios, IosXr, Nxos, Eos, Junos, Frr];
+const WITH_CLI: [Platform; 6] = [IOS, IOS_XR, NXOS, EOS, JUNOS, FRR];
 
 fn filtered(platform: Platform, command: &str, output: &str) -> String {
-    let masked = Redactor::new([0; 32], Vec::new(), []).mask(output.into(), Origin::default());
+    let masked =
+        Redactor::new([0; 32], crate::secret_rules(), Vec::new(), []).mask(output.into(), Origin::default());
     check(platform, command)
         .unwrap()
         .filters()
@@ -19,28 +20,28 @@ fn filtered(platform: Platform, command: &str, output: &str) -> String {
 #[test]
 fn reads_pass_and_only_formats_reach_the_device() {
     let cases = [
-        (Ios, "sh ip int br", "show ip int br"),
-        (Ios, "  SHOW  run | i ^ntp|^aaa | count", "show run"),
-        (Ios, "show ip bgp regexp ^64500$", "show ip bgp regexp ^64500$"),
-        (Ios, "show ipv6 route 2001:db8::/32", "show ipv6 route 2001:db8::/32"),
-        (Ios, "show processes cpu history", "show processes cpu history"),
-        (Ios, "show running-config key chain", "show running-config key chain"),
-        (Nxos, "show version | no", "show version"),
-        (Ios, "show key chain K", "show key chain K"),
-        (Ios, "show ip bgp community 64500:20", "show ip bgp community 64500:20"),
-        (IosXr, "show logging string BGP", "show logging"),
-        (Nxos, "show logging logfile | last 5", "show logging logfile"),
-        (Eos, "sh ver|j|inc model", "show ver | json"),
-        (Eos, "show running-config all sec password 7 0A", "show running-config all"),
-        (Junos, "show conf | match ntp | d s | no-more", "show conf | display set"),
-        (Junos, "show conf sec zones", "show conf sec zones"),
-        (Junos, "show configuration snmp", "show configuration snmp"),
-        (Junos, "show firewall filter x", "show firewall filter x"),
-        (Junos, "show log messages | last 5", "show log messages"),
-        (Frr, "show bgp summary | json", "show bgp summary json"),
+        (IOS, "sh ip int br", "show ip int br"),
+        (IOS, "  SHOW  run | i ^ntp|^aaa | count", "show run"),
+        (IOS, "show ip bgp regexp ^64500$", "show ip bgp regexp ^64500$"),
+        (IOS, "show ipv6 route 2001:db8::/32", "show ipv6 route 2001:db8::/32"),
+        (IOS, "show processes cpu history", "show processes cpu history"),
+        (IOS, "show running-config key chain", "show running-config key chain"),
+        (NXOS, "show version | no", "show version"),
+        (IOS, "show key chain K", "show key chain K"),
+        (IOS, "show ip bgp community 64500:20", "show ip bgp community 64500:20"),
+        (IOS_XR, "show logging string BGP", "show logging"),
+        (NXOS, "show logging logfile | last 5", "show logging logfile"),
+        (EOS, "sh ver|j|inc model", "show ver | json"),
+        (EOS, "show running-config all sec password 7 0A", "show running-config all"),
+        (JUNOS, "show conf | match ntp | d s | no-more", "show conf | display set"),
+        (JUNOS, "show conf sec zones", "show conf sec zones"),
+        (JUNOS, "show configuration snmp", "show configuration snmp"),
+        (JUNOS, "show firewall filter x", "show firewall filter x"),
+        (JUNOS, "show log messages | last 5", "show log messages"),
+        (FRR, "show bgp summary | json", "show bgp summary json"),
     ];
     for (platform, typed, wire) in cases {
-        assert_eq!(check(platform, typed).map(|read| read.wire), Ok(wire.to_owned()), "{typed}");
+        assert_eq!(check(platform, typed).map(|read| read.wire().to_owned()), Ok(wire.to_owned()), "{typed}");
     }
 }
 
@@ -124,18 +125,18 @@ fn what_is_not_a_plain_read_is_refused_on_every_platform() {
 #[test]
 fn each_platform_has_its_own_ways_to_files_and_history() {
     let cases = [
-        (Junos, "show log ../../etc/master.passwd"),
-        (Junos, "sh lo interactive-commands"),
-        (Junos, "show configuration | s x"),
-        (Ios, "show arch l conf all"),
-        (Nxos, "show acc log"),
-        (Eos, "show aaa acc logs"),
+        (JUNOS, "show log ../../etc/master.passwd"),
+        (JUNOS, "sh lo interactive-commands"),
+        (JUNOS, "show configuration | s x"),
+        (IOS, "show arch l conf all"),
+        (NXOS, "show acc log"),
+        (EOS, "show aaa acc logs"),
     ];
     for (platform, command) in cases {
         assert!(check(platform, command).is_err_and(|refusal| !refusal.is_mismatch()), "{command}");
     }
-    assert_eq!(check(Linux, "show version").unwrap_err(), Refusal::NoCli);
-    assert_eq!(check(Ios, "show version | json").unwrap_err().to_string(), "ios has no `| json`");
+    assert_eq!(check(LINUX, "show version").unwrap_err(), Refusal::NoCli(LINUX));
+    assert_eq!(check(IOS, "show version | json").unwrap_err().to_string(), "ios has no `| json`");
 }
 
 #[test]
@@ -174,7 +175,7 @@ fn a_show_that_acts_is_refused_however_it_is_abbreviated() {
         "show platform software trace start",
         "show security flow session dele",
     ] {
-        assert!(matches!(check(Ios, command), Err(Refusal::Action { .. })), "{command}");
+        assert!(matches!(check(IOS, command), Err(Refusal::Action { .. })), "{command}");
     }
 }
 
@@ -202,24 +203,24 @@ fn a_read_that_only_resembles_an_action_passes() {
         "show bgp neighbors graceful-restart",
         "show wireless stats client delete reasons",
     ] {
-        assert_eq!(check(Ios, command).err(), None, "{command}");
+        assert_eq!(check(IOS, command).err(), None, "{command}");
     }
 }
 
 #[test]
 fn filters_read_as_on_the_device() {
     let table = "Gi0/1 up 100\nGi0/2 down 1000\nGi0/3 admin down 100";
-    assert_eq!(filtered(Ios, "sh int | i up|admin down", table), "Gi0/1 up 100\nGi0/3 admin down 100");
-    assert_eq!(filtered(Ios, "sh int | i _100_ | e admin", table), "Gi0/1 up 100");
-    assert_eq!(filtered(Eos, "sh int | i DOWN", table), "");
-    assert_eq!(filtered(Junos, "sh int | m \"DOWN|none\" | count", table), "Count: 2 lines");
-    assert_eq!(filtered(Junos, "sh int | find admin", table), "Gi0/3 admin down 100");
-    assert_eq!(filtered(Nxos, "sh int | i down|ex admin|count", table), "Count: 1 lines");
-    assert_eq!(filtered(Nxos, "sh int | i ignore-case 'UP|none'", table), "Gi0/1 up 100");
-    assert_eq!(filtered(Eos, "sh int | grep -i -v DOWN", table), "Gi0/1 up 100");
+    assert_eq!(filtered(IOS, "sh int | i up|admin down", table), "Gi0/1 up 100\nGi0/3 admin down 100");
+    assert_eq!(filtered(IOS, "sh int | i _100_ | e admin", table), "Gi0/1 up 100");
+    assert_eq!(filtered(EOS, "sh int | i DOWN", table), "");
+    assert_eq!(filtered(JUNOS, "sh int | m \"DOWN|none\" | count", table), "Count: 2 lines");
+    assert_eq!(filtered(JUNOS, "sh int | find admin", table), "Gi0/3 admin down 100");
+    assert_eq!(filtered(NXOS, "sh int | i down|ex admin|count", table), "Count: 1 lines");
+    assert_eq!(filtered(NXOS, "sh int | i ignore-case 'UP|none'", table), "Gi0/1 up 100");
+    assert_eq!(filtered(EOS, "sh int | grep -i -v DOWN", table), "Gi0/1 up 100");
     let config = "router bgp 1\n neighbor a\nntp server b";
-    assert_eq!(filtered(Ios, "sh run | sec inc bgp", config), "router bgp 1\n neighbor a");
-    assert_eq!(filtered(Ios, "sh run | section exclude bgp", config), "ntp server b");
+    assert_eq!(filtered(IOS, "sh run | sec inc bgp", config), "router bgp 1\n neighbor a");
+    assert_eq!(filtered(IOS, "sh run | section exclude bgp", config), "ntp server b");
 }
 
 #[test]
@@ -228,7 +229,7 @@ fn a_filter_cannot_spell_a_secret() {
         ["show run | include password 7 0A", "show run section password 7 0A", "show run | count 0A"]
     {
         let answers = ["0A1B", "0B1B"]
-            .map(|secret| filtered(Eos, command, &format!("username amy password 7 {secret}")));
+            .map(|secret| filtered(EOS, command, &format!("username amy password 7 {secret}")));
         assert_eq!(answers[0], answers[1], "{command}");
     }
 }
@@ -236,7 +237,7 @@ fn a_filter_cannot_spell_a_secret() {
 #[test]
 fn the_operators_list_sees_through_abbreviations() {
     let list = DenyList::new(vec![pattern(r"^show\s+(running-config|ip route)\b", Case::Ignored).unwrap()]);
-    let passes = |command| list.check(&check(Ios, command).unwrap()).is_ok();
+    let passes = |command| list.check(&check(IOS, command).unwrap()).is_ok();
     assert!(!passes("sh run") && !passes("SHOW  ip ro 10.0.0.0") && !passes("show running-config | i x"));
     assert!(passes("show ip interface brief"));
 }

@@ -1,6 +1,7 @@
 //! The part of a command before its first pipe.
 
-use super::{Refusal, abbreviates, actions};
+use super::{Refusal, actions};
+use crate::keywords::abbreviates;
 use crate::profile::{Hazard, Reads};
 
 /// On every platform, and however abbreviated. `*` is any further word.
@@ -35,9 +36,9 @@ const SECRET_WORDS: [&str; 9] = [
 /// The command to send, and a pipe that stands for a filter which the device would have run itself.
 pub fn check(head: &str, reads: &Reads) -> Result<(String, Option<String>), Refusal> {
     let mut words = head.split(' ').filter(|word| !word.is_empty());
-    if !words.next().is_some_and(|verb| verb.len() >= 2 && abbreviates(verb, "show")) {
-        return Err(Refusal::NotShow);
-    }
+    let typed = words.next().filter(|typed| typed.len() >= 2).unwrap_or_default();
+    let verb =
+        reads.verbs.iter().find(|verb| abbreviates(typed, verb)).ok_or(Refusal::NotARead(reads.verbs))?;
     let mut words: Vec<&str> = words.collect();
     // Some CLIs expand variables, and bytes past ASCII are editing keys to others.
     let expands =
@@ -60,7 +61,7 @@ pub fn check(head: &str, reads: &Reads) -> Result<(String, Option<String>), Refu
         return Err(Refusal::SecretProbe);
     }
     // The verb goes in full: a device may have an alias called `sh`.
-    Ok((["show"].into_iter().chain(words).collect::<Vec<_>>().join(" "), own_filter))
+    Ok(([*verb].into_iter().chain(words).collect::<Vec<_>>().join(" "), own_filter))
 }
 
 fn reads_configuration(first: &str) -> bool {

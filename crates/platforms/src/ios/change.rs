@@ -4,7 +4,7 @@ use crate::change::{
     ConfigCommand, Forbidden, Guarded, Lands, Lines, Objection, Procedure, Startup, Ticket, Timer, if_whole,
     is_negation, read_back, says, settings, statements,
 };
-use crate::guard::abbreviates;
+use crate::keywords::abbreviates;
 
 const TIMER: &str = "show archive config rollback timer";
 /// Start-up has a heading of its own, and names the files that hold certificates in place of their bytes.
@@ -35,6 +35,8 @@ pub static PROCEDURE: Procedure = Procedure {
     }),
     is_bound_to_session: false,
     program: None,
+    command_separator: None,
+    takes_unicode: false,
     forbidden: &[
         Forbidden::defeating(
             "archive, event manager, kron, privilege exec, privilege configure, prompt, parser, configuration mode, file prompt, autocommand, \

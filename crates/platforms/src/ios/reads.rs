@@ -1,7 +1,8 @@
 use crate::profile::{Hazard, Pipes, Reads};
-use crate::{Read, addresses, neighbors};
+use crate::{Read, neighbors};
 
 pub const READS: Reads = Reads {
+    verbs: &["show"],
     pipes: Pipes::CiscoWithUnderscore,
     formats: &[],
     refused: &[
@@ -13,12 +14,10 @@ pub const READS: Reads = Reads {
     ],
     running_config: Some("show running-config"),
     startup_config: Some(|| Read::cli("show startup-config")),
+    hidden_config_mark: None,
+    config_caveats: |_| Vec::new(),
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: true,
     neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
-    address_summary: Some(addresses::Summary {
-        reads: || vec![Read::cli("show vrf"), Read::cli("show ip interface brief")],
-        parse: addresses::ios,
-    }),
 };

@@ -16,10 +16,10 @@ pub fn vrfs(output: &str, parsed: &mut Parsed) -> Option<()> {
     layout.read(output, parsed, |line, _, parsed| {
         let row = pattern!(r"^ {0,3}(\S+) +(?:<not set>|[\d.]+:\d+)(.*)").captures(line)?;
         if !names_families || row[2].contains("ipv4") {
-            parsed.state.routing_tables.push((row[1].into(), false));
+            parsed.rows.details.routing_tables.push((row[1].into(), false));
         }
         if row[2].contains("ipv6") {
-            parsed.state.routing_tables.push((row[1].into(), true));
+            parsed.rows.details.routing_tables.push((row[1].into(), true));
         }
         Some(())
     })

@@ -21,6 +21,7 @@ pub static PROCEDURE: Procedure = Procedure {
         first_unknown: |_, _| None,
         load,
         difference,
+        says_it_is_gone: None,
         explain: Some(|| ConfigCommand::show("show configuration failed")),
         discard: |_| {
             vec![ConfigCommand { when: When::Configuring, ..ConfigCommand::new("abort", Lands::Outside) }]
@@ -51,6 +52,8 @@ pub static PROCEDURE: Procedure = Procedure {
     startup: None,
     is_bound_to_session: true,
     program: None,
+    command_separator: None,
+    takes_unicode: false,
     forbidden: &[
         Forbidden::running("load, admin, validate, replace"),
         Forbidden::defeating("event manager, configuration, cli, script"),

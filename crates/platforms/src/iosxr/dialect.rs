@@ -12,6 +12,7 @@ static TIMESTAMP: LazyLock<Regex> =
 pub const DIALECT: Dialect = Dialect {
     prompt: prompt::cisco_like,
     from_shell: None,
+    has_enable: false,
     binds_to_daemons: false,
     set_up: &["terminal length 0", "terminal width 511", "terminal exec prompt no-timestamp"],
     timestamp: Some(&TIMESTAMP),

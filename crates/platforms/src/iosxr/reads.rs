@@ -1,18 +1,17 @@
 use crate::profile::{Hazard, Pipes, Reads};
-use crate::{Read, addresses, neighbors};
+use crate::{Read, neighbors};
 
 pub const READS: Reads = Reads {
+    verbs: &["show"],
     pipes: Pipes::Cisco,
     formats: &[("json", "| json"), ("xml", "| xml")],
     refused: &[("logging file", Hazard::Files), ("logging local", Hazard::Files)],
     running_config: Some("show running-config"),
     startup_config: None,
+    hidden_config_mark: None,
+    config_caveats: |_| Vec::new(),
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging"),
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
-    address_summary: Some(addresses::Summary {
-        reads: || vec![Read::cli("show ipv4 interface brief")],
-        parse: addresses::iosxr,
-    }),
 };

@@ -2,14 +2,43 @@ use netsextant_model::state::{Scope, Table};
 
 use super::text::{bgp_instances, bundles, vrfs};
 use crate::Read;
-use crate::state::{Part, Probe, Tables, Topic, sought, text};
+use crate::state::{Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
+
+const SOURCES: &[(Table, Sources)] = &[
+    (Table::Facts, |_| {
+        vec![
+            Source::cli("show version", text::facts),
+            Source::cli("show inventory", text::inventory).optional(),
+        ]
+    }),
+    (Table::Interfaces, |_| vec![Source::cli("show interfaces", text::interfaces_with_headers)]),
+    (Table::Addresses, |_| {
+        vec![
+            Source::cli("show ipv4 vrf all interface", text::addresses),
+            Source::cli("show ipv6 vrf all interface", text::addresses).optional(),
+        ]
+    }),
+    (Table::Lags, |_| vec![Source::cli("show bundle", bundles)]),
+    (Table::Bgp, bgp),
+    (Table::Ospf, ospf),
+    (Table::Isis, |_| {
+        vec![
+            Source::cli("show isis neighbors", text::isis),
+            Source::cli("show isis interface", text::isis_interfaces).of_igp_interfaces(),
+        ]
+    }),
+    (Table::Arp, arp),
+];
 
 pub const TABLES: Tables = Tables {
-    parts,
+    sources: SOURCES,
+    quirks: Quirks::NONE,
+    daemons: None,
+    every_vrf_routes: false,
     overlay: Vec::new,
-    vrfs: Some(|| Part::cli("show vrf all detail", vrfs).optional()),
-    route_count: |scope| Part::cli(format!("{} summary", show_route(scope)), text::route_count),
-    routes: |scope, wanted| Part::cli(show_route(scope) + &sought(wanted), text::routes).within(scope),
+    vrfs: Some(|| Source::cli("show vrf all detail", vrfs).optional()),
+    route_count: |scope| Source::cli(format!("{} summary", show_route(scope)), text::route_count),
+    routes: |scope, wanted| Source::cli(show_route(scope) + &sought(wanted), text::routes).within(scope),
     kernel_routes: None,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
@@ -40,59 +69,53 @@ fn show_route(scope: &Scope) -> String {
 }
 
 /// A release that lacks `instance all` has only one instance.
-fn bgp_summary(families: &str) -> Part {
-    Part::cli(format!("show bgp instance all {families} summary"), bgp_instances)
-        .or_on_older(Part::cli(format!("show bgp {families} summary"), text::bgp_summary))
+fn bgp_summary(families: &str) -> Source {
+    Source::cli(format!("show bgp instance all {families} summary"), bgp_instances)
+        .or_on_older(Source::cli(format!("show bgp {families} summary"), text::bgp_summary))
 }
 
-/// `vrf all` leaves the default VRF out of most commands.
-fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
-    let has_v6 = scopes.iter().any(|scope| scope.is_v6);
-    let has_vrfs = |is_v6| scopes.iter().any(|scope| !scope.vrf.is_default() && scope.is_v6 == is_v6);
-    let wanted = match table {
-        Table::Facts => vec![
-            (true, Part::cli("show version", text::facts)),
-            (true, Part::cli("show inventory", text::inventory).optional()),
-        ],
-        Table::Interfaces => vec![(true, Part::cli("show interfaces", text::interfaces_with_headers))],
-        Table::Addresses => vec![
-            (true, Part::cli("show ipv4 vrf all interface", text::addresses)),
-            (true, Part::cli("show ipv6 vrf all interface", text::addresses).optional()),
-        ],
-        Table::Lags => vec![(true, Part::cli("show bundle", bundles))],
-        Table::Bgp => vec![
-            (true, bgp_summary("all all").or("show bgp summary", text::bgp_ipv4_summary)),
-            (has_vrfs(false), bgp_summary("vrf all ipv4 unicast")),
-            (has_vrfs(true), bgp_summary("vrf all ipv6 unicast")),
-        ],
-        Table::Ospf => vec![
-            (true, Part::cli("show ospf neighbor", text::ospf)),
-            (true, Part::cli("show ospf interface", text::ospf_interfaces).of_igp_interfaces()),
-            (has_vrfs(false), Part::cli("show ospf vrf all neighbor", text::ospf)),
-            (
-                has_vrfs(false),
-                Part::cli("show ospf vrf all interface", text::ospf_interfaces).of_igp_interfaces(),
-            ),
-            (has_v6, Part::cli("show ospfv3 neighbor", text::ospf3).optional()),
-            (has_v6, Part::cli("show ospfv3 interface", text::ospf3_interfaces).of_igp_interfaces()),
-            (has_vrfs(true), Part::cli("show ospfv3 vrf all neighbor", text::ospf3).optional()),
-            (
-                has_vrfs(true),
-                Part::cli("show ospfv3 vrf all interface", text::ospf3_interfaces).of_igp_interfaces(),
-            ),
-        ],
-        Table::Isis => vec![
-            (true, Part::cli("show isis neighbors", text::isis)),
-            (true, Part::cli("show isis interface", text::isis_interfaces).of_igp_interfaces()),
-        ],
-        Table::Arp => {
-            let part = |scope: &Scope| {
-                let command = scope.pick("show arp", "show ipv6 neighbors");
-                (true, Part::cli(command.to_owned() + &scope.vrf.clause("vrf"), text::arp).within(scope))
-            };
-            scopes.iter().map(part).collect()
-        }
-        Table::Vlans | Table::Mac | Table::Neighbors | Table::Routes => Vec::new(),
+/// `vrf all` leaves the default VRF out of most commands, so the others need commands of their own.
+fn has_vrfs(scopes: &[Scope], is_v6: bool) -> bool {
+    scopes.iter().any(|scope| !scope.vrf.is_default() && scope.is_v6 == is_v6)
+}
+
+fn bgp(scopes: &[Scope]) -> Vec<Source> {
+    let mut sources = vec![bgp_summary("all all").or("show bgp summary", text::bgp_ipv4_summary)];
+    sources.extend(has_vrfs(scopes, false).then(|| bgp_summary("vrf all ipv4 unicast")));
+    sources.extend(has_vrfs(scopes, true).then(|| bgp_summary("vrf all ipv6 unicast")));
+    sources
+}
+
+fn ospf(scopes: &[Scope]) -> Vec<Source> {
+    let v2 = |show: &str| {
+        [
+            Source::cli(format!("{show} neighbor"), text::ospf),
+            Source::cli(format!("{show} interface"), text::ospf_interfaces).of_igp_interfaces(),
+        ]
     };
-    wanted.into_iter().filter_map(|(applies, part)| applies.then_some(part)).collect()
+    let v3 = |show: &str| {
+        [
+            Source::cli(format!("{show} neighbor"), text::ospf3).optional(),
+            Source::cli(format!("{show} interface"), text::ospf3_interfaces).of_igp_interfaces(),
+        ]
+    };
+    let mut sources = Vec::from(v2("show ospf"));
+    if has_vrfs(scopes, false) {
+        sources.extend(v2("show ospf vrf all"));
+    }
+    if has_v6(scopes) {
+        sources.extend(v3("show ospfv3"));
+    }
+    if has_vrfs(scopes, true) {
+        sources.extend(v3("show ospfv3 vrf all"));
+    }
+    sources
+}
+
+fn arp(scopes: &[Scope]) -> Vec<Source> {
+    let source = |scope: &Scope| {
+        let command = scope.pick("show arp", "show ipv6 neighbors");
+        Source::cli(command.to_owned() + &scope.vrf.clause("vrf"), text::arp).within(scope)
+    };
+    scopes.iter().map(source).collect()
 }

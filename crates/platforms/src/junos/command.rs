@@ -1,6 +1,7 @@
 //! A CLI read, carried over NETCONF.
 
 use netsextant_model::xml::{Element, Tag};
+use netsextant_redact::Masked;
 
 use super::reads::RUNNING_CONFIG;
 use super::{Reply, layout};
@@ -86,9 +87,9 @@ impl Request {
     }
 }
 
-/// Masked XML as indented text.
-pub fn outline(xml: &str) -> String {
-    layout::OUTLINE.render(xml).0
+/// XML as indented text.
+pub fn outline(xml: &Masked) -> Masked {
+    xml.rendered(&layout::OUTLINE, layout::Layout::render).0
 }
 
 fn text_of(reply: &Reply) -> Option<String> {

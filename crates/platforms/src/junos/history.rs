@@ -42,7 +42,19 @@ pub(super) fn log(action: &str, id: &str) -> String {
     format!("{OURS} {action} {id}")
 }
 
+/// Shows that the history was read, and had no commit that waits to be confirmed.
+pub struct NothingPending(());
+
 impl History {
+    /// The error is what [`Self::pending`] says.
+    pub fn nothing_pending(
+        &self,
+        now: i64,
+        has_ended: impl Fn(&str) -> bool,
+    ) -> Result<NothingPending, String> {
+        self.pending(now, has_ended).map_or(Ok(NothingPending(())), Err)
+    }
+
     pub fn of(reply: &Reply) -> Option<Self> {
         let commit = |entry: &Element| {
             let value = |name| entry.value(name).to_owned();

@@ -78,7 +78,7 @@ pub(crate) fn objection(line: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use netsextant_model::Platform::Junos;
+    use crate::known::JUNOS;
 
     use super::*;
 
@@ -86,7 +86,7 @@ mod tests {
     fn a_pasted_block_is_its_lines() {
         let block = "\u{feff}# ticket 7\r\n set a description \"x; \\\"y\\\" | é\"\r\n\r\ndelete b\r\n";
         assert_eq!(
-            Lines::check(Junos, &[block.into()]).unwrap().text(),
+            crate::testing::lines(JUNOS, &[block.into()]).unwrap().text(),
             "set a description \"x; \\\"y\\\" | é\"\ndelete b"
         );
     }
@@ -96,7 +96,10 @@ mod tests {
         let lines = "set snmp comm x\nset snmp \"community\" x\nset sn community x\nset system tacplus-server 10.1.1.1 sec x\n\
             set sec zones z\nset snmp community x\nset a authentication b";
         assert_eq!(
-            fit_for_masking(&Lines::check(Junos, &[lines.into()]).unwrap(), "[edit a authentication]"),
+            fit_for_masking(
+                &crate::testing::lines(JUNOS, &[lines.into()]).unwrap(),
+                "[edit a authentication]"
+            ),
             "set snmp comm [secret]\nset snmp \"community\" [secret]\nset sn [secret]\nset system tacplus-server 10.1.1.1 sec [secret]\n\
             set sec zones z\nset snmp community x\nset a authentication b"
         );
@@ -117,12 +120,12 @@ mod tests {
             ("set snmp community [secret:0a1b2c3d]", "holds a mask"),
             ("delete", "whole configuration"),
         ] {
-            let error = Lines::check(Junos, &["set a b".into(), line.into()]).err().unwrap();
+            let error = crate::testing::lines(JUNOS, &["set a b".into(), line.into()]).err().unwrap();
             assert!(
                 error.starts_with("line 2 ") && error.contains(cause) && !error.contains("hunter2"),
                 "{error}"
             );
         }
-        assert!(Lines::check(Junos, &[]).is_err());
+        assert!(crate::testing::lines(JUNOS, &[]).is_err());
     }
 }

@@ -5,7 +5,7 @@ pub mod command;
 mod dialect;
 mod history;
 mod layout;
-pub(crate) mod lines;
+mod lines;
 mod questions;
 mod reads;
 mod reply;
@@ -14,15 +14,94 @@ pub mod steps;
 mod text;
 mod xml;
 
-pub use self::history::{History, HistoryStatus};
+use netsextant_model::Platform;
+use netsextant_model::device::Transport;
+use netsextant_model::interface::{InterfaceKind, InterfaceKinds, InterfaceNames};
+use netsextant_model::state::Naming;
+use netsextant_redact::Secrets;
+
+pub use self::history::{History, HistoryStatus, NothingPending};
 pub use self::layout::{Caveats, Layout};
 pub use self::lines::fit_for_masking;
 pub use self::questions::{Flows, Part, Question, SaIndex};
 pub use self::reply::Reply;
-use crate::Profile;
+use crate::change::{ChangeSupport, Method, TransportNeed};
+use crate::profile::{Files, Profile, Recognition};
 
-pub(crate) static PROFILE: Profile =
-    Profile { dialect: Some(dialect::DIALECT), reads: reads::READS, tables: state::TABLES };
+const INTERFACE_KINDS: InterfaceKinds = &[
+    (InterfaceKind::Management, &["fxp", "em", "me0", "vme", "re0:mgmt", "re1:mgmt"]),
+    (InterfaceKind::Loopback, &["lo"]),
+    (InterfaceKind::Vlan, &["irb", "vlan"]),
+    (InterfaceKind::Bridge, &["reth"]),
+    (InterfaceKind::Tunnel, &["st0", "gr-", "gre", "ip-"]),
+    (InterfaceKind::Vxlan, &["vtep"]),
+    (InterfaceKind::FabricPeer, &["esi."]),
+];
+
+pub(crate) const PROFILE: Profile = Profile {
+    platform: Platform::new("junos"),
+    aliases: &[
+        "junipernetworks.junos.junos",
+        "juniper.device.junos",
+        "juniper_junos",
+        "juniper",
+        "crpd",
+        "juniper_crpd",
+        "juniper_csrx",
+        "juniper_vsrx",
+        "juniper_vmx",
+        "juniper_vqfx",
+        "juniper_vjunosrouter",
+        "juniper_vjunosswitch",
+        "juniper_vjunosevolved",
+        "juniper_cjunosevolved",
+        "vr-vsrx",
+        "vr-vmx",
+        "vr-vqfx",
+    ],
+    recognition: Recognition {
+        version: Some("^(Junos: |JUNOS )"),
+        files: Files::Own(&["/usr/sbin/cli", "/usr/sbin/mgd"]),
+        slug_words: &["junos"],
+        is_generic: false,
+        image_word: None,
+        containerlab_login: |kind| {
+            let is_a_container = kind.ends_with("crpd") || kind.ends_with("csrx");
+            Some(if is_a_container { ("root", "clab123") } else { ("admin", "admin@123") })
+        },
+    },
+    is_router: true,
+    apis: &[Transport::Netconf],
+    naming: Naming {
+        interfaces: InterfaceNames::exact(INTERFACE_KINDS).with_own_unit(".0"),
+        internal_vrfs: &["__", ":"],
+    },
+    secrets: Secrets {
+        keywords: &["hello-authentication-key", "privacy-key", "ascii-text", "hexadecimal"],
+        lines: &[
+            ("communit", r"unauthorized SNMP community .*\((.+)\)"),
+            ("communit", r"not allowed for community ([^ \t]+)"),
+            (
+                "snmp",
+                r#"(?:set|delete|other): \[(?:groups [^ ]+ )?snmp (?:community|trap-group) "?([^ \]"]+)"#,
+            ),
+            ("communit", r#"command '(?:set|delete) community "?([^ "]+)"? (?:authorization|clients|view)"#),
+            ("communit", r"trap to community ([^ \t]*[^ \t,\r])"),
+        ],
+    },
+    dialect: Some(dialect::DIALECT),
+    reads: reads::READS,
+    tables: state::TABLES,
+    change: Some(ChangeSupport {
+        method: Method::Netconf { objection: lines::objection },
+        is_verified: false,
+        needs: Some(TransportNeed {
+            is_met: Transport::is_over_ssh,
+            cause: "a change needs NETCONF, which runs over SSH",
+            next_step: "have the operator set `transport: netconf`",
+        }),
+    }),
+};
 
 /// Starts NETCONF on a device that has no such subsystem.
 pub const NETCONF_COMMAND: &str = "xml-mode netconf need-trailer";

@@ -4,6 +4,7 @@ use crate::{Read, neighbors};
 pub const RUNNING_CONFIG: &str = "show configuration | display set";
 
 pub const READS: Reads = Reads {
+    verbs: &["show"],
     pipes: Pipes::Junos,
     formats: &[
         ("display set", "| display set"),
@@ -23,9 +24,10 @@ pub const READS: Reads = Reads {
     ],
     running_config: Some(RUNNING_CONFIG),
     startup_config: None,
+    hidden_config_mark: Some("ACCESS-DENIED"),
+    config_caveats: |_| Vec::new(),
     clock: || Read::cli("show system uptime"),
     logs: |_| Read::cli("show log messages"),
     logs_may_be_utc: false,
-    neighbors: &[neighbors::Source { detail: None, ..neighbors::Source::LLDP }],
-    address_summary: None,
+    neighbors: &[neighbors::Source { detail: None, is_silent_when_empty: true, ..neighbors::Source::LLDP }],
 };

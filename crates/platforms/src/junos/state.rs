@@ -4,16 +4,47 @@ use netsextant_model::state::{Scope, Table, Vrf};
 
 use super::{text as own_text, xml};
 use crate::Read;
-use crate::state::{Parser, Part, Probe, Tables, Topic, sought, text};
+use crate::state::{Parser, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
 
 const XML: &str = "| display xml";
 
+const SOURCES: &[(Table, Sources)] = &[
+    (Table::Facts, |_| {
+        vec![
+            Source::twice("show version", XML, xml::software, text::facts),
+            in_xml("show system uptime", xml::uptime).optional(),
+            in_xml("show chassis hardware", xml::chassis).optional(),
+        ]
+    }),
+    (Table::Interfaces, |_| {
+        vec![Source::twice("show interfaces statistics", XML, xml::interfaces, own_text::interfaces)]
+    }),
+    (Table::Addresses, |_| {
+        vec![in_xml("show interfaces", xml::addresses), in_xml("show route instance detail", xml::instances)]
+    }),
+    (Table::Neighbors, |_| vec![in_xml("show lldp neighbors", xml::neighbors)]),
+    (Table::Lags, |_| {
+        vec![in_xml("show interfaces terse", xml::lags), in_xml("show lacp interfaces", xml::lacp).optional()]
+    }),
+    (Table::Vlans, |_| vec![in_xml("show vlans", xml::vlans)]),
+    (Table::Bgp, |_| {
+        vec![in_xml("show bgp neighbor", xml::bgp).or("show bgp summary", own_text::bgp_summary)]
+    }),
+    (Table::Ospf, ospf),
+    (Table::Isis, isis),
+    (Table::Arp, arp),
+    (Table::Mac, |_| vec![Source::twice("show ethernet-switching table", XML, xml::mac, text::mac)]),
+];
+
 pub const TABLES: Tables = Tables {
-    parts,
+    sources: SOURCES,
+    quirks: Quirks { vital_process: Some("routing subsystem"), ..Quirks::NONE },
+    daemons: None,
+    every_vrf_routes: false,
     overlay: Vec::new,
-    vrfs: Some(|| Part::cli(format!("show route summary {XML}"), xml::vrfs).optional()),
+    vrfs: Some(|| Source::cli(format!("show route summary {XML}"), xml::vrfs).optional()),
     route_count: |scope| {
-        Part::twice(
+        Source::twice(
             &format!("show route summary table {}", table_name(scope)),
             XML,
             xml::route_count,
@@ -29,7 +60,7 @@ pub const TABLES: Tables = Tables {
             sought(wanted),
             table_name(scope)
         );
-        Part::cli(command, xml::routes).within(scope)
+        Source::cli(command, xml::routes).within(scope)
     },
     kernel_routes: None,
     ping: |probe| {
@@ -60,49 +91,24 @@ pub(super) fn table_name(scope: &Scope) -> String {
     instance(&scope.vrf) + scope.pick("inet.0", "inet6.0")
 }
 
-fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
-    let has_v6 = scopes.iter().any(|scope| scope.is_v6);
-    let only = |command: &str, parser| Part::cli(format!("{command} {XML}"), parser);
-    let (mut parts, for_v6) = match table {
-        Table::Facts => (
-            vec![
-                Part::twice("show version", XML, xml::software, text::facts),
-                only("show system uptime", xml::uptime).optional(),
-                only("show chassis hardware", xml::chassis).optional(),
-            ],
-            vec![],
-        ),
-        Table::Interfaces => (
-            vec![Part::twice("show interfaces statistics", XML, xml::interfaces, own_text::interfaces)],
-            vec![],
-        ),
-        Table::Addresses => (
-            vec![only("show interfaces", xml::addresses), only("show route instance detail", xml::instances)],
-            vec![],
-        ),
-        Table::Neighbors => (vec![only("show lldp neighbors", xml::neighbors)], vec![]),
-        Table::Lags => (
-            vec![
-                only("show interfaces terse", xml::lags),
-                only("show lacp interfaces", xml::lacp).optional(),
-            ],
-            vec![],
-        ),
-        Table::Vlans => (vec![only("show vlans", xml::vlans)], vec![]),
-        Table::Bgp => {
-            (vec![only("show bgp neighbor", xml::bgp).or("show bgp summary", own_text::bgp_summary)], vec![])
-        }
-        Table::Ospf => (ospf("ospf", text::ospf, scopes), ospf("ospf3", text::ospf3, scopes)),
-        Table::Isis => (isis(scopes), vec![]),
-        Table::Arp => (
-            vec![Part::twice("show arp no-resolve", XML, xml::arp, text::arp)],
-            vec![Part::twice("show ipv6 neighbors", XML, xml::arp, text::arp)],
-        ),
-        Table::Mac => (vec![Part::twice("show ethernet-switching table", XML, xml::mac, text::mac)], vec![]),
-        Table::Routes => (vec![], vec![]),
-    };
-    parts.extend(for_v6.into_iter().filter(|_| has_v6));
-    parts
+fn in_xml(command: &str, parser: Parser) -> Source {
+    Source::cli(format!("{command} {XML}"), parser)
+}
+
+fn ospf(scopes: &[Scope]) -> Vec<Source> {
+    let mut sources = ospf_version("ospf", text::ospf, scopes);
+    if has_v6(scopes) {
+        sources.extend(ospf_version("ospf3", text::ospf3, scopes));
+    }
+    sources
+}
+
+fn arp(scopes: &[Scope]) -> Vec<Source> {
+    let mut sources = vec![Source::twice("show arp no-resolve", XML, xml::arp, text::arp)];
+    if has_v6(scopes) {
+        sources.push(Source::twice("show ipv6 neighbors", XML, xml::arp, text::arp));
+    }
+    sources
 }
 
 /// Unless an instance is named, most commands of a routing protocol show the default one alone.
@@ -111,28 +117,28 @@ fn instances(scopes: &[Scope]) -> BTreeSet<Scope> {
     scopes.iter().map(of_ipv4).chain([Scope::default()]).collect()
 }
 
-fn in_instance(command: &str, scope: &Scope, parser: Parser) -> Part {
-    Part::cli(format!("{command}{} {XML}", scope.vrf.clause("instance")), parser).within(scope)
+fn in_instance(command: &str, scope: &Scope, parser: Parser) -> Source {
+    Source::cli(format!("{command}{} {XML}", scope.vrf.clause("instance")), parser).within(scope)
 }
 
-fn ospf(protocol: &str, text: Parser, scopes: &[Scope]) -> Vec<Part> {
-    let neighbors = Part::twice(&format!("show {protocol} neighbor instance all"), XML, xml::ospf, text);
-    let mut parts = vec![if protocol == "ospf" { neighbors } else { neighbors.optional() }];
+fn ospf_version(protocol: &str, text: Parser, scopes: &[Scope]) -> Vec<Source> {
+    let neighbors = Source::twice(&format!("show {protocol} neighbor instance all"), XML, xml::ospf, text);
+    let mut sources = vec![if protocol == "ospf" { neighbors } else { neighbors.optional() }];
     for scope in instances(scopes) {
         let command = format!("show {protocol} interface detail");
-        parts.push(in_instance(&command, &scope, xml::ospf_interfaces).of_igp_interfaces());
+        sources.push(in_instance(&command, &scope, xml::ospf_interfaces).of_igp_interfaces());
     }
-    parts
+    sources
 }
 
-fn isis(scopes: &[Scope]) -> Vec<Part> {
-    let mut parts = vec![
-        Part::twice("show isis adjacency", XML, xml::isis, text::isis),
+fn isis(scopes: &[Scope]) -> Vec<Source> {
+    let mut sources = vec![
+        Source::twice("show isis adjacency", XML, xml::isis, text::isis),
         in_instance("show isis interface", &Scope::default(), xml::isis_interfaces).of_igp_interfaces(),
     ];
     for scope in instances(scopes).iter().filter(|scope| !scope.vrf.is_default()) {
-        parts.push(in_instance("show isis adjacency", scope, xml::isis).optional());
-        parts.push(in_instance("show isis interface", scope, xml::isis_interfaces).of_igp_interfaces());
+        sources.push(in_instance("show isis adjacency", scope, xml::isis).optional());
+        sources.push(in_instance("show isis interface", scope, xml::isis_interfaces).of_igp_interfaces());
     }
-    parts
+    sources
 }

@@ -5,23 +5,61 @@ use netsextant_model::xml::{Element, Tag};
 use super::history::log;
 use super::{History, Reply, SaIndex};
 use crate::change::Lines;
+use crate::junos::NothingPending;
 
-type Judge<T> = Box<dyn Fn(&Reply) -> Option<T> + Send>;
+type Judge<T> = Box<dyn Fn(&Reply) -> Option<T> + Send + Sync>;
 
 pub struct Step<T> {
     /// The CLI's words for it, for the audit log.
-    pub name: String,
-    pub request: Tag,
+    name: String,
+    request: Tag,
     /// It may take minutes.
-    pub is_slow: bool,
+    is_slow: bool,
     /// It may change what the device does.
-    pub commits: bool,
-    /// For a reply with no error in it. None if that lacks what success would hold.
-    pub outcome: Judge<T>,
+    commits: bool,
+    outcome: Judge<T>,
 }
 
-/// A step that only an approved change may take.
-pub struct Guarded(pub Step<()>);
+impl<T> Step<T> {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn request(&self) -> &Tag {
+        &self.request
+    }
+
+    pub fn is_slow(&self) -> bool {
+        self.is_slow
+    }
+
+    pub fn commits(&self) -> bool {
+        self.commits
+    }
+
+    /// For a reply with no error in it. None if that lacks what success would hold.
+    pub fn outcome(&self, reply: &Reply) -> Option<T> {
+        (self.outcome)(reply)
+    }
+}
+
+/// A step that makes a change live or confirms it. A session takes it only with a permit.
+pub struct Guarded(Step<()>);
+
+/// A step that takes a change back. It needs no permit, since recovery has none.
+pub struct Undo(Step<()>);
+
+impl Guarded {
+    pub fn step(&self) -> &Step<()> {
+        &self.0
+    }
+}
+
+impl Undo {
+    pub fn step(&self) -> &Step<()> {
+        &self.0
+    }
+}
 
 /// One direction of an IPsec tunnel.
 #[derive(PartialEq, Eq)]
@@ -30,7 +68,11 @@ pub struct Sa {
     pub spi: String,
 }
 
-fn step<T>(name: &str, request: Tag, outcome: impl Fn(&Reply) -> Option<T> + Send + 'static) -> Step<T> {
+fn step<T>(
+    name: &str,
+    request: Tag,
+    outcome: impl Fn(&Reply) -> Option<T> + Send + Sync + 'static,
+) -> Step<T> {
     Step { name: name.into(), request, is_slow: false, commits: false, outcome: Box::new(outcome) }
 }
 
@@ -94,8 +136,12 @@ pub fn difference() -> Step<String> {
     Step { is_slow: true, ..read }
 }
 
-/// It also confirms whatever commit is pending.
-pub fn check() -> Step<()> {
+/// A check also confirms whatever commit is pending, so it takes the proof that none is.
+pub fn check(_: NothingPending) -> Step<()> {
+    commit_check()
+}
+
+fn commit_check() -> Step<()> {
     committing("commit check", Tag::new("commit-configuration").flag("check"))
 }
 
@@ -109,11 +155,11 @@ pub fn arm(id: &str, minutes: u8) -> Guarded {
 /// A check confirms without adding to the history. Where that has no mark for a pending commit,
 /// only a commit of its own can be read back.
 pub fn confirm(id: &str, is_marked: bool) -> Guarded {
-    Guarded(if is_marked { check() } else { logged_commit("confirm", id) })
+    Guarded(if is_marked { commit_check() } else { logged_commit("confirm", id) })
 }
 
-pub fn commit_previous(id: &str) -> Step<()> {
-    logged_commit("revert", id)
+pub fn commit_previous(id: &str) -> Undo {
+    Undo(logged_commit("revert", id))
 }
 
 fn logged_commit(action: &str, id: &str) -> Step<()> {
@@ -158,7 +204,7 @@ mod tests {
     fn a_commit_needs_a_sign_of_success() {
         let judge = |text| {
             let reply = Reply::parse(text).unwrap();
-            (reply.errors.len(), reply.warnings.len(), (check().outcome)(&reply).is_some())
+            (reply.errors.len(), reply.warnings.len(), commit_check().outcome(&reply).is_some())
         };
         let cluster = "<rpc-reply><routing-engine><name>node0</name><commit-check-success/>\
             <routing-engine><name>node1</name><commit-success/>stray<ok/></rpc-reply>";

@@ -1,6 +1,6 @@
 //! The text of the two commands whose form is Junos's own, for where their XML fails.
 
-use netsextant_model::state::{BgpPeer, DEFAULT_VRF, LinkState, Port};
+use netsextant_model::state::{BgpPeer, BgpState, DEFAULT_VRF, LinkState, Port};
 
 use super::xml::instance_of;
 use crate::state::Parsed;
@@ -15,7 +15,7 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
         let when_up = |pattern| found(pattern, own).filter(|_| state == LinkState::Up);
         let address = found(pattern!(r"Current address: ([^\s,]+)"), own).and_then(mac);
         let header = if address.is_some() { 14 } else { 0 };
-        parsed.state.interfaces.push(Port {
+        parsed.rows.interfaces.push(Port {
             interface: name.into(),
             state,
             mtu: value::<u32>(pattern!(r"MTU: (\d+)"), own).map(|mtu| mtu.saturating_sub(header)),
@@ -28,7 +28,7 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             ..Port::default()
         });
     }
-    (!parsed.state.interfaces.is_empty()).then_some(())
+    (!parsed.rows.interfaces.is_empty()).then_some(())
 }
 
 pub fn bgp_summary(output: &str, parsed: &mut Parsed) -> Option<()> {
@@ -40,7 +40,7 @@ pub fn bgp_summary(output: &str, parsed: &mut Parsed) -> Option<()> {
     layout.read(output, parsed, |line, words, parsed| {
         let accepted = value::<u64>(pattern!(r"\b\d+/\d+/(\d+)/\d+"), line);
         if let Some(table) = found(pattern!(r"^ +(\S+): "), line) {
-            let peer = parsed.state.bgp.last_mut()?;
+            let peer = parsed.rows.bgp.last_mut()?;
             if peer.prefixes.is_none() {
                 peer.vrf = instance_of(table).into();
             }
@@ -52,11 +52,11 @@ pub fn bgp_summary(output: &str, parsed: &mut Parsed) -> Option<()> {
         let [peer, remote_as, _, _, _, _, rest @ ..] = words else { return None };
         let (age, outcome) = rest
             .split_at(rest.iter().position(|it| it.starts_with(char::is_alphabetic) || it.contains('/'))?);
-        parsed.state.bgp.push(BgpPeer {
+        parsed.rows.bgp.push(BgpPeer {
             vrf: DEFAULT_VRF.into(),
             peer: ip(peer)?.to_string(),
             remote_as: asn(remote_as),
-            state: if accepted.is_some() { BgpPeer::ESTABLISHED.into() } else { bgp_state(outcome[0]).0 },
+            state: if accepted.is_some() { BgpState::Established } else { bgp_state(outcome[0]).0 },
             prefixes: accepted,
             for_seconds: seconds(&age.join(" ")),
             ..BgpPeer::default()

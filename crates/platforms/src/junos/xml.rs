@@ -3,17 +3,18 @@
 use ipnet::IpNet;
 use netsextant_model::mac::Mac;
 use netsextant_model::state::{
-    Action, Address, ArpEntry, BgpPeer, DEFAULT_VRF, Igp, IgpInterface, IsisNeighbor, Lag, LinkState,
-    MacEntry, MacKind, NextHop, OspfNeighbor, Port, Vlan,
+    Action, Address, ArpEntry, BgpPeer, BgpState, DEFAULT_VRF, DiscoveryProtocol, Igp, IgpInterface,
+    IsisNeighbor, Lag, LinkState, MacEntry, MacKind, MemberState, NextHop, OspfNeighbor, Port, Vlan,
 };
 use netsextant_model::xml::Element;
 
 use super::Reply;
 use super::state::table_name;
-use crate::neighbors::{Neighbor, Protocol};
+use crate::neighbors::Neighbor;
 use crate::state::Parsed;
 use crate::state::words::{
-    asn, bgp_state, duplex, found, ip, isis_level, mbps, net, next_hop, ospf_state, pattern, route, some,
+    asn, bgp_state, duplex, found, ip, isis_level, isis_state, mbps, net, next_hop, ospf_state, pattern,
+    route, some,
 };
 
 /// Calls `row` for each element with one of the `names`. The reply must be empty or have a root that
@@ -55,7 +56,7 @@ fn vrf_name(instance: &str) -> &str {
 
 pub fn software(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "software-information", &["software-information"], |it, parsed| {
-        let facts = &mut parsed.state.facts;
+        let facts = parsed.facts();
         let old = || {
             it.all("comment").find_map(|comment| found(pattern!(r"\[(\d+\.\d[A-Z][^\]]*)\]"), comment.text()))
         };
@@ -71,7 +72,7 @@ pub fn software(output: &str, parsed: &mut Parsed) -> Option<()> {
 pub fn uptime(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "system-uptime", &["system-booted-time"], |it, parsed| {
         let seconds: u64 = it.child("time-length")?.attribute("seconds")?.parse().ok()?;
-        let uptime = &mut parsed.state.facts.uptime_seconds;
+        let uptime = &mut parsed.facts().uptime_seconds;
         *uptime = Some(seconds.min(uptime.unwrap_or(seconds)));
         Some(())
     })
@@ -83,8 +84,7 @@ pub fn chassis(output: &str, parsed: &mut Parsed) -> Option<()> {
         let is_stack = it.value("description") == "Virtual Chassis";
         let members = it.children.iter().filter(|module| is_stack && module.value("name").starts_with("FPC"));
         parsed
-            .state
-            .facts
+            .facts()
             .serials
             .extend([it].into_iter().chain(members).filter_map(|it| some(it.value("serial-number"))));
         Some(())
@@ -120,7 +120,7 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             |names: &[&str]| it.descendants().find(|it| names.contains(&it.name))?.text().parse().ok();
         let header = if mac.is_some() { 14 } else { 0 };
         let first_unit = units(it).find(|unit| unit.value("name").ends_with(".0"));
-        parsed.state.interfaces.push(Port {
+        parsed.rows.interfaces.push(Port {
             interface: some(it.value("name"))?,
             state,
             mtu: it.value("mtu").parse::<u32>().ok().map(|mtu| mtu.saturating_sub(header)),
@@ -133,10 +133,11 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             out_errors: count(&["output-error-count", "output-errors"]),
             reason: None,
             description: some(it.value("description")).or_else(|| some(first_unit?.value("description"))),
+            is_empty_bridge: false,
         });
         for unit in units(it).filter(|unit| !unit.value("name").ends_with(".0")) {
             let (interface, description) = (some(unit.value("name"))?, some(unit.value("description")));
-            parsed.state.interfaces.push(Port {
+            parsed.rows.interfaces.push(Port {
                 interface,
                 state: unit_state(state, unit),
                 mac,
@@ -146,7 +147,7 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
         }
         Some(())
     })?;
-    (!parsed.state.interfaces.is_empty()).then_some(())
+    (!parsed.rows.interfaces.is_empty()).then_some(())
 }
 
 pub fn addresses(output: &str, parsed: &mut Parsed) -> Option<()> {
@@ -163,7 +164,7 @@ pub fn addresses(output: &str, parsed: &mut Parsed) -> Option<()> {
                         .and_then(|(_, length)| length.parse().ok());
                     let length =
                         length.filter(|_| !it.value("ifa-local").contains('/')).unwrap_or(local.prefix_len());
-                    parsed.state.addresses.push(Address {
+                    parsed.rows.addresses.push(Address {
                         vrf: String::new(),
                         interface: some(unit.value("name"))?,
                         address: IpNet::new(local.addr(), length).ok()?,
@@ -196,7 +197,7 @@ pub fn neighbors(output: &str, parsed: &mut Parsed) -> Option<()> {
             chassis_id: it.value("lldp-remote-chassis-id").into(),
             capabilities: String::new(),
         };
-        parsed.state.neighbors.push(heard.row(Protocol::Lldp));
+        parsed.rows.neighbors.push(heard.row(DiscoveryProtocol::Lldp));
         Some(())
     })
 }
@@ -206,14 +207,15 @@ pub fn lags(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "interface-information", &["physical-interface"], |port, parsed| {
         let (name, state) = (some(port.value("name"))?, link_state(port)?);
         if let Some(bundle) = port.all("ae-bundle-name").next() {
-            let member_state = some(if state == LinkState::Up { Lag::BUNDLED } else { "down" });
+            let member_state =
+                Some(if state == LinkState::Up { MemberState::Bundled } else { MemberState::Down });
             let lag = bundle.text().split('.').next()?.into();
-            parsed.state.lags.push(Lag { lag, lag_state: None, member: Some(name.clone()), member_state });
+            parsed.rows.lags.push(Lag { lag, lag_state: None, member: Some(name.clone()), member_state });
         }
         states.push((name, state));
         Some(())
     })?;
-    for row in &mut parsed.state.lags {
+    for row in &mut parsed.rows.lags {
         row.lag_state = states.iter().find(|(name, _)| *name == row.lag).map(|(_, state)| *state);
     }
     Some(())
@@ -225,13 +227,13 @@ pub fn lacp(output: &str, parsed: &mut Parsed) -> Option<()> {
         let lag = it.all("aggregate-name").next()?.text();
         for member in it.all("lag-lacp-protocol") {
             let state = match member.value("lacp-mux-state") {
-                "Collecting distributing" => Lag::BUNDLED,
-                _ if member.value("lacp-receive-state") == "Port disabled" => "down",
-                "Waiting" => Lag::STANDBY,
-                _ => "not-bundled",
+                "Collecting distributing" => MemberState::Bundled,
+                _ if member.value("lacp-receive-state") == "Port disabled" => MemberState::Down,
+                "Waiting" => MemberState::Standby,
+                _ => MemberState::NotBundled,
             };
-            let (member, member_state) = (some(member.value("name")), some(state));
-            parsed.state.lags.push(Lag { lag: lag.into(), lag_state: None, member, member_state });
+            let (member, member_state) = (some(member.value("name")), Some(state));
+            parsed.rows.lags.push(Lag { lag: lag.into(), lag_state: None, member, member_state });
         }
         Some(())
     })
@@ -242,7 +244,7 @@ pub fn vlans(output: &str, parsed: &mut Parsed) -> Option<()> {
     let root = if output.contains("<l2ng-") { "l2ng-" } else { "vlan-information" };
     each(output, parsed, root, &["l2ng-l2ald-vlan-instance-group", "vlan"], |it, parsed| {
         let members = it.descendants().filter(|it| it.name.ends_with("vlan-member-interface"));
-        parsed.state.vlans.push(Vlan {
+        parsed.rows.vlans.push(Vlan {
             vlan: either(it, &["l2ng-l2rtb-vlan-tag", "vlan-tag"]).parse().unwrap_or(0),
             name: Some(some(either(it, &["l2ng-l2rtb-vlan-name", "vlan-name"]))?),
             state: None,
@@ -261,10 +263,10 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
             it.descendants().filter(|it| it.name.starts_with("bgp-options") || it.name == "peer-flags");
         let is_shut =
             options.flat_map(|it| it.text().split(' ')).any(|word| matches!(word, "Shutdown" | "AdminDown"));
-        let state = if is_shut { BgpPeer::SHUT.into() } else { bgp_state(it.child("peer-state")?.text()).0 };
+        let state = if is_shut { BgpState::Shut } else { bgp_state(it.child("peer-state")?.text()).0 };
         let by_table = it.child("bgp-rib").map_or(DEFAULT_VRF, |table| instance_of(table.value("name")));
         let counts = it.all("accepted-prefix-count").filter_map(|count| count.text().parse().ok());
-        let is_up = state == BgpPeer::ESTABLISHED;
+        let is_up = state == BgpState::Established;
         let row = BgpPeer {
             vrf: it.child("peer-cfg-rti").map_or(by_table, |name| vrf_name(name.text())).into(),
             peer: ip(it.value("peer-address").split('+').next()?)?.to_string(),
@@ -278,7 +280,7 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
         for table in it.all("bgp-rib") {
             parsed.count_family(&row, table.value("name"), table.value("accepted-prefix-count").parse().ok());
         }
-        parsed.state.bgp.push(row);
+        parsed.rows.bgp.push(row);
         Some(())
     })
 }
@@ -286,7 +288,7 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
 /// Of either version.
 pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "ospf", &["ospf-neighbor", "ospf3-neighbor"], |it, parsed| {
-        parsed.state.ospf.push(OspfNeighbor {
+        parsed.rows.ospf.push(OspfNeighbor {
             vrf: String::new(),
             version: if it.name == "ospf-neighbor" { 2 } else { 3 },
             interface: some(it.value("interface-name"))?,
@@ -304,7 +306,7 @@ pub fn ospf_interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
         let is_quiet = it.child("passive").is_some()
             || it.value("ospf-interface-state") == "Down"
             || interface.starts_with("lo0");
-        parsed.state.igp_interfaces.extend((!is_quiet).then(|| IgpInterface {
+        parsed.rows.details.igp_interfaces.extend((!is_quiet).then(|| IgpInterface {
             igp: if it.name == "ospf-interface" { Igp::Ospf } else { Igp::Ospf3 },
             interface,
             is_point_to_point: it.value("interface-type") == "P2P",
@@ -318,12 +320,12 @@ pub fn ospf_interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
 
 pub fn isis(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "isis-adjacency", &["isis-adjacency"], |it, parsed| {
-        parsed.state.isis.push(IsisNeighbor {
+        parsed.rows.isis.push(IsisNeighbor {
             vrf: String::new(),
             interface: some(it.value("interface-name"))?,
             neighbor: some(it.value("system-name")),
             level: isis_level(it.value("level")),
-            state: some(it.value("adjacency-state"))?.to_ascii_lowercase().replace("initializing", "init"),
+            state: isis_state(&some(it.value("adjacency-state"))?),
         });
         Some(())
     })
@@ -343,7 +345,7 @@ pub fn isis_interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             hello: None,
             dead: None,
         };
-        parsed.state.igp_interfaces.extend((is_point_to_point || has_router).then_some(igp_interface));
+        parsed.rows.details.igp_interfaces.extend((is_point_to_point || has_router).then_some(igp_interface));
         Some(())
     })
 }
@@ -352,7 +354,7 @@ pub fn isis_interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
 pub fn arp(output: &str, parsed: &mut Parsed) -> Option<()> {
     let root = if output.contains("<ipv6-nd") { "ipv6-nd" } else { "arp-table" };
     each(output, parsed, root, &["arp-table-entry", "ipv6-nd-entry"], |it, parsed| {
-        parsed.state.arp.push(ArpEntry {
+        parsed.rows.arp.push(ArpEntry {
             vrf: String::new(),
             address: ip(either(it, &["ip-address", "ipv6-nd-neighbor-address"]))?,
             mac: Mac::parse(either(it, &["mac-address", "ipv6-nd-neighbor-l2-address"])),
@@ -367,7 +369,7 @@ pub fn mac(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "l2ng-l2ald-rtb-macdb", &["l2ng-l2ald-mac-entry-vlan"], |vlan, parsed| {
         let entries = [vlan].into_iter().chain(vlan.descendants());
         for it in entries.filter(|it| it.child("l2ng-l2-mac-address").is_some()) {
-            parsed.state.mac.push(MacEntry {
+            parsed.rows.mac.push(MacEntry {
                 vlan: some(vlan.value("l2ng-l2-vlan-id")).or_else(|| some(it.value("l2ng-l2-mac-vlan-name"))),
                 mac: Mac::parse(it.value("l2ng-l2-mac-address"))?,
                 interface: some(it.value("l2ng-l2-mac-logical-interface"))?,
@@ -386,7 +388,7 @@ pub fn mac(output: &str, parsed: &mut Parsed) -> Option<()> {
 pub fn vrfs(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "route-summary", &["route-table"], |table, parsed| {
         if let Some(name) = pattern!(r"^(.+)\.inet(6)?\.0$").captures(table.value("table-name")) {
-            parsed.state.routing_tables.push((name[1].into(), name.get(2).is_some()));
+            parsed.rows.details.routing_tables.push((name[1].into(), name.get(2).is_some()));
         }
         Some(())
     })
@@ -415,7 +417,7 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
             (route.distance, route.metric) =
                 (entry.value("preference").parse().ok(), entry.value("metric").parse().ok());
             route.next_hops = next_hops(entry);
-            parsed.state.routes.push(route);
+            parsed.rows.routes.push(route);
         }
         Some(())
     })

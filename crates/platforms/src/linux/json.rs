@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use ipnet::IpNet;
 use netsextant_model::state::{
-    Action, Address, ArpEntry, DEFAULT_VRF, Lag, LinkState, MacEntry, MacKind, NextHop, Port, Vlan,
+    Action, Address, ArpEntry, DEFAULT_VRF, Lag, LinkState, MacEntry, MacKind, MemberState, NextHop, Port,
+    Vlan,
 };
 use serde_json::Value;
 
 use crate::state::Parsed;
 use crate::state::json::Loose;
-use crate::state::words::{net, next_hop, route, some};
+use crate::state::words::{net, next_hop, route};
 
 /// Some releases print nothing for an empty list, and others put empty objects in it.
 fn list(output: &str) -> Option<Vec<Value>> {
@@ -34,7 +35,7 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
         let (state, counters) = (link_state(link), &link["stats64"]);
         let is_bare_bridge = link["linkinfo"]["info_kind"] == "bridge"
             && links.iter().all(|other| other["master"] != link["ifname"]);
-        parsed.state.interfaces.push(Port {
+        parsed.rows.interfaces.push(Port {
             interface: link["ifname"].text()?,
             state,
             mtu: link["mtu"].number(),
@@ -43,7 +44,8 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             out_packets: counters["tx"]["packets"].number(),
             in_errors: counters["rx"]["errors"].number(),
             out_errors: counters["tx"]["errors"].number(),
-            reason: (is_bare_bridge && state == LinkState::Down).then(|| Port::NO_MEMBERS.into()),
+            reason: (is_bare_bridge && state == LinkState::Down).then(|| "no members".into()),
+            is_empty_bridge: is_bare_bridge,
             description: link["ifalias"].text(),
             ..Port::default()
         });
@@ -62,7 +64,7 @@ pub fn addresses(output: &str, parsed: &mut Parsed) -> Option<()> {
         parsed.place_in_vrf(&interface, vrf);
         for it in link["addr_info"].items().iter().filter(|it| it.get("local").is_some()) {
             let address = IpNet::new(it["local"].ip()?, it["prefixlen"].number()?).ok()?;
-            parsed.state.addresses.extend((!address.addr().is_loopback()).then(|| Address {
+            parsed.rows.addresses.extend((!address.addr().is_loopback()).then(|| Address {
                 vrf: vrf.into(),
                 interface: interface.clone(),
                 address,
@@ -85,18 +87,18 @@ pub fn lags(output: &str, parsed: &mut Parsed) -> Option<()> {
             let own = &member["linkinfo"]["info_slave_data"];
             let lacp = own.get("ad_actor_oper_port_state_str");
             let state = match own["state"] == "ACTIVE" {
-                _ if own["mii_status"] != "UP" => "down",
-                _ if lacp.is_some_and(|flags| !holds(flags, "distributing")) => "not-bundled",
-                true => Lag::BUNDLED,
-                false => Lag::STANDBY,
+                _ if own["mii_status"] != "UP" => MemberState::Down,
+                _ if lacp.is_some_and(|flags| !holds(flags, "distributing")) => MemberState::NotBundled,
+                true => MemberState::Bundled,
+                false => MemberState::Standby,
             };
-            parsed.state.lags.push(Lag {
+            parsed.rows.lags.push(Lag {
                 member: member["ifname"].text(),
-                member_state: some(state),
+                member_state: Some(state),
                 ..lag.clone()
             });
         }
-        parsed.state.lags.extend(members.is_empty().then_some(lag));
+        parsed.rows.lags.extend(members.is_empty().then_some(lag));
     }
     Some(())
 }
@@ -111,7 +113,7 @@ pub fn vlans(output: &str, parsed: &mut Parsed) -> Option<()> {
             }
         }
     }
-    parsed.state.vlans =
+    parsed.rows.vlans =
         ports.into_iter().map(|(vlan, interfaces)| Vlan { vlan, interfaces, ..Vlan::default() }).collect();
     Some(())
 }
@@ -119,7 +121,7 @@ pub fn vlans(output: &str, parsed: &mut Parsed) -> Option<()> {
 pub fn arp(output: &str, parsed: &mut Parsed) -> Option<()> {
     for it in list(output)? {
         let (address, interface) = (it["dst"].ip()?, it["dev"].text());
-        parsed.state.arp.push(ArpEntry { vrf: String::new(), address, mac: it["lladdr"].mac(), interface });
+        parsed.rows.arp.push(ArpEntry { vrf: String::new(), address, mac: it["lladdr"].mac(), interface });
     }
     Some(())
 }
@@ -133,7 +135,7 @@ pub fn mac(output: &str, parsed: &mut Parsed) -> Option<()> {
             _ => MacKind::Dynamic,
         };
         let (vlan, interface) = (it["vlan"].text().or_else(|| it["master"].text()), it["ifname"].text()?);
-        parsed.state.mac.extend(it["mac"].mac().map(|mac| MacEntry { vlan, mac, interface, kind }));
+        parsed.rows.mac.extend(it["mac"].mac().map(|mac| MacEntry { vlan, mac, interface, kind }));
     }
     Some(())
 }
@@ -165,7 +167,7 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
             Some("local") => vec![NextHop::of(Action::Receive)],
             _ => hops.map(hop).filter(|hop| *hop != NextHop::default()).collect(),
         };
-        parsed.state.routes.push(route);
+        parsed.rows.routes.push(route);
     }
     Some(())
 }

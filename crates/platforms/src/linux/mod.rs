@@ -5,7 +5,41 @@ mod reads;
 pub mod state;
 mod text;
 
-pub use self::reads::{clock, journal};
-use crate::Profile;
+use netsextant_model::Platform;
+use netsextant_model::interface::{InterfaceKind, InterfaceKinds, InterfaceNames};
+use netsextant_model::state::Naming;
+use netsextant_redact::Secrets;
 
-pub static PROFILE: Profile = Profile { dialect: None, reads: reads::READS, tables: state::TABLES };
+pub use self::reads::{clock, journal};
+use crate::profile::{Files, Profile, Recognition};
+
+const INTERFACE_KINDS: InterfaceKinds = &[
+    (InterfaceKind::Management, &["mgmt", "management"]),
+    (InterfaceKind::Loopback, &["lo", "dummy"]),
+    (InterfaceKind::Vlan, &["vlan"]),
+    (InterfaceKind::HostBridge, &["docker", "virbr", "cni", "lxcbr", "br-"]),
+    (InterfaceKind::Bridge, &["br"]),
+    (InterfaceKind::Tunnel, &["tun", "gre", "wg", "vti"]),
+    (InterfaceKind::Vxlan, &["vxlan", "vni", "vtep"]),
+];
+
+pub(crate) const PROFILE: Profile = Profile {
+    platform: Platform::new("linux"),
+    aliases: &[],
+    recognition: Recognition {
+        version: None,
+        files: Files::OnLinux(&[]),
+        slug_words: &["ubuntu", "debian", "rhel"],
+        is_generic: true,
+        image_word: None,
+        containerlab_login: |_| None,
+    },
+    is_router: false,
+    apis: &[],
+    naming: Naming { interfaces: InterfaceNames::exact(INTERFACE_KINDS), internal_vrfs: &[] },
+    secrets: Secrets { keywords: &[], lines: &[] },
+    dialect: None,
+    reads: reads::READS,
+    tables: state::TABLES,
+    change: None,
+};

@@ -3,11 +3,14 @@ use crate::profile::{Pipes, Reads};
 use crate::{Read, neighbors};
 
 pub const READS: Reads = Reads {
+    verbs: &[],
     pipes: Pipes::Cisco,
     formats: &[],
     refused: &[],
     running_config: None,
     startup_config: None,
+    hidden_config_mark: None,
+    config_caveats: |_| Vec::new(),
     clock,
     logs: |minimum| {
         let files = format!(
@@ -17,7 +20,6 @@ pub const READS: Reads = Reads {
     },
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDPD],
-    address_summary: None,
 };
 
 pub fn clock() -> Read {

@@ -8,7 +8,7 @@ use crate::state::words::{found, pattern, some};
 /// Lines of `FILE:TEXT`. Only root may read the serial.
 pub fn facts(output: &str, parsed: &mut Parsed) -> Option<()> {
     let field = |pattern| found(pattern, output).and_then(some);
-    let facts = &mut parsed.state.facts;
+    let facts = parsed.facts();
     facts.hostname = Some(field(pattern!("/hostname:(.*)"))?);
     facts.version = field(pattern!("/osrelease:(.*)"));
     facts.model = field(pattern!("/product_name:(.*)"));
@@ -20,7 +20,7 @@ pub fn facts(output: &str, parsed: &mut Parsed) -> Option<()> {
 pub fn speeds(output: &str, parsed: &mut Parsed) -> Option<()> {
     for line in pattern!(r"/net/([^/]+)/speed:(\d+)").captures_iter(output) {
         let (interface, speed_mbps) = (line[1].into(), line[2].parse().ok());
-        parsed.state.interfaces.push(Port { interface, speed_mbps, ..Default::default() });
+        parsed.rows.interfaces.push(Port { interface, speed_mbps, ..Default::default() });
     }
     Some(())
 }

@@ -16,7 +16,7 @@ use regex::Regex;
 pub use self::severity::Severity;
 pub use self::time::Clock;
 use self::time::Stamp;
-use crate::{Profile, regex};
+use crate::regex;
 
 /// How much of a log file or journal is read.
 pub(crate) const TAIL_LINES: usize = 5000;
@@ -101,7 +101,7 @@ impl<'a> Log<'a> {
     /// `window` is the device's own clock and how far back to go from it.
     pub fn select(
         &self,
-        profile: &Profile,
+        may_be_utc: bool,
         minimum: Severity,
         window: Option<(&Clock, SignedDuration)>,
     ) -> Selection<'a, '_> {
@@ -109,7 +109,7 @@ impl<'a> Log<'a> {
         let mut entries: Vec<&Entry> =
             self.entries.iter().filter(|entry| entry.severity.is_none_or(|own| own <= minimum)).collect();
         if let Some((clock, span)) = window {
-            let is_doubtful = |stamp: &Stamp| clock.may_differ_from(stamp, profile.reads.logs_may_be_utc);
+            let is_doubtful = |stamp: &Stamp| clock.may_differ_from(stamp, may_be_utc);
             let is_recent = |stamp: &Stamp| {
                 let slack = if is_doubtful(stamp) { WIDEST_ZONE } else { SignedDuration::ZERO };
                 clock.age_of(stamp).is_none_or(|age| age <= span.saturating_add(slack))

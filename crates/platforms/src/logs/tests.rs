@@ -1,11 +1,15 @@
 use netsextant_model::Platform;
 
 use super::*;
-use crate::profile;
+use crate::{known, profile};
 
 fn select(platform: Platform, clock: &str, log: &str, minimum: Severity) -> (Vec<String>, String) {
     let (log, clock) = (Log::parse(log).unwrap(), Clock::parse(clock).unwrap());
-    let selection = log.select(profile(platform), minimum, Some((&clock, SignedDuration::from_mins(15))));
+    let selection = log.select(
+        profile(platform).logs_may_be_utc(),
+        minimum,
+        Some((&clock, SignedDuration::from_mins(15))),
+    );
     let last_words = selection.entries.iter().map(|entry| entry.text.rsplit(' ').next().unwrap().to_owned());
     (last_words.collect(), selection.caveats.join("; "))
 }
@@ -13,28 +17,24 @@ fn select(platform: Platform, clock: &str, log: &str, minimum: Severity) -> (Vec
 #[test]
 fn each_platforms_entries_are_chosen_by_its_own_clock_across_new_year() {
     let cases = [
-        (Platform::Ios, "*00:05:00.123 UTC Fri Jan 1 2027", "000048: *Dec 31 TIME.207: %LINK-N-UPDOWN: WORD"),
+        (known::IOS, "*00:05:00.123 UTC Fri Jan 1 2027", "000048: *Dec 31 TIME.207: %LINK-N-UPDOWN: WORD"),
         (
-            Platform::IosXr,
+            known::IOS_XR,
             "00:05:00.123 CET Fri Jan 1 2027",
             "RP/0/RP0/CPU0:Dec 31 TIME.941 CET: bgp[1]: %ROUTING-BGP-N-X : WORD",
         ),
         (
-            Platform::Nxos,
+            known::NXOS,
             "Time source is NTP\n00:05:00.123 UTC Fri Jan 01 2027",
             "2026 Dec 31 TIME sw1 %ETHPORT-N-IF_DOWN: WORD",
         ),
         (
-            Platform::Eos,
+            known::EOS,
             "Fri Jan  1 00:05:00 2027\nTimezone: UTC",
             "Dec 31 TIME leaf1 Ebra: %LINEPROTO-N-UPDOWN: WORD",
         ),
-        (Platform::Eos, "Fri Jan  1 00:05:00 2027", "2026-12-31TTIME.123456+01:00 leaf1 Bgp: %BGP-N-X: WORD"),
-        (
-            Platform::Junos,
-            "Current time: 2027-01-01 00:05:00 UTC",
-            "Dec 31 TIME  fw1 rpd[9]: %DAEMON-N: WORD",
-        ),
+        (known::EOS, "Fri Jan  1 00:05:00 2027", "2026-12-31TTIME.123456+01:00 leaf1 Bgp: %BGP-N-X: WORD"),
+        (known::JUNOS, "Current time: 2027-01-01 00:05:00 UTC", "Dec 31 TIME  fw1 rpd[9]: %DAEMON-N: WORD"),
     ];
     for (platform, clock, form) in cases {
         let line = |time, level, word| form.replace("TIME", time).replace("-N", level).replace("WORD", word);
@@ -52,19 +52,19 @@ fn each_platforms_entries_are_chosen_by_its_own_clock_across_new_year() {
 fn what_cannot_be_judged_is_kept_and_said() {
     let log = "Dec 25 09:00:00 fw1 a: old\nDec 25 09:59:00 fw1 rpd[9]: RPD_OSPF_NBRDOWN: first\n  second";
     let (words, caveats) =
-        select(Platform::Junos, "Current time: 2026-12-25 10:00:00 UTC", log, Severity::Error);
+        select(known::JUNOS, "Current time: 2026-12-25 10:00:00 UTC", log, Severity::Error);
     assert_eq!(
         (words, &*caveats),
         (vec!["second".into()], "entries without a severity are shown whatever theirs is")
     );
 
     let log = "Log Buffer (8192 bytes):\n1w2d: %LINK-3-UPDOWN: undated\nDec 25 08:59:00: %LINK-3-UPDOWN: utc";
-    let (words, caveats) = select(Platform::Ios, "10:00:00.000 CET Fri Dec 25 2026", log, Severity::Debug);
+    let (words, caveats) = select(known::IOS, "10:00:00.000 CET Fri Dec 25 2026", log, Severity::Debug);
     assert_eq!(words, ["undated", "utc"]);
     assert!(caveats.contains("different time zones") && caveats.contains("without a date"), "{caveats}");
 
     let (_, caveats) =
-        select(Platform::Frr, "2026-12-25 10:00:00", "2026/12/25 09:58:00 errors: BGP: x", Severity::Error);
+        select(known::FRR, "2026-12-25 10:00:00", "2026/12/25 09:58:00 errors: BGP: x", Severity::Error);
     assert_eq!(caveats, "its log starts at 2026/12/25 09:58:00, which is less far back than asked");
 }
 
@@ -86,7 +86,7 @@ fn odd_stamps_lose_no_entry_and_a_choosy_buffer_is_named() {
         2026-12-25T02:01:00.1-08:00 %LINK-3-UPDOWN: behind\n\
         Dec 25 10:00:00: %SYS-5-CONFIG_I: mild\n Dec 25 10:01:00: %LINK-3-UPDOWN: indented\n\
         5w2d: %SYS-3-CLOCK: from Mar 1 00:00:10 undated";
-    let (words, caveats) = select(Platform::Ios, "10:05:00.000 UTC Fri Dec 25 2026", log, Severity::Warning);
+    let (words, caveats) = select(known::IOS, "10:05:00.000 UTC Fri Dec 25 2026", log, Severity::Warning);
     assert_eq!(words, ["behind", "indented", "undated"]);
     assert!(caveats.contains("keeps nothing less severe than error"), "{caveats}");
 }

@@ -7,10 +7,9 @@ mod tests;
 
 use netsextant_model::interface::{self, Interface};
 use netsextant_model::names::excerpt;
-use netsextant_model::{Platform, state};
+use netsextant_model::state::{self, DiscoveryProtocol};
 
 use crate::Read;
-use crate::linux::state::shell;
 
 /// Where a table cuts a name.
 pub const CUT_NAME_CHARS: usize = 20;
@@ -28,38 +27,34 @@ pub fn short(name: &str) -> String {
 /// Ends lldpd's list, which is otherwise empty when there is no neighbour.
 const LLDPD_END: &str = "lldp.end=";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Protocol {
-    Lldp,
-    Cdp,
-}
-
-impl Protocol {
-    pub fn name(self) -> &'static str {
-        if self == Self::Lldp { "LLDP" } else { "CDP" }
-    }
-}
-
 /// How a platform is asked about one protocol.
 pub struct Source {
-    pub protocol: Protocol,
+    pub protocol: DiscoveryProtocol,
     pub brief: fn() -> Read,
     pub(crate) detail: Option<&'static str>,
+    /// With no neighbour, it prints nothing at all.
+    pub(crate) is_silent_when_empty: bool,
 }
 
 impl Source {
     pub(crate) const LLDP: Self = Self {
-        protocol: Protocol::Lldp,
+        protocol: DiscoveryProtocol::Lldp,
         brief: || Read::cli("show lldp neighbors"),
         detail: Some("show lldp neighbors detail"),
+        is_silent_when_empty: false,
     };
-    pub(crate) const CDP: Self =
-        Self { protocol: Protocol::Cdp, brief: || Read::cli("show cdp neighbors"), detail: None };
+    pub(crate) const CDP: Self = Self {
+        protocol: DiscoveryProtocol::Cdp,
+        brief: || Read::cli("show cdp neighbors"),
+        detail: None,
+        is_silent_when_empty: false,
+    };
 
     pub(crate) const LLDPD: Self = Self {
-        protocol: Protocol::Lldp,
-        brief: || shell(&format!("lldpcli -f keyvalue show neighbors && echo {LLDPD_END}")),
+        protocol: DiscoveryProtocol::Lldp,
+        brief: || Read::sbin(&format!("lldpcli -f keyvalue show neighbors && echo {LLDPD_END}")),
         detail: None,
+        is_silent_when_empty: false,
     };
 
     pub fn detail(&self) -> Option<Read> {
@@ -88,13 +83,14 @@ impl Neighbor {
         }
     }
 
-    pub fn row(&self, protocol: Protocol) -> state::Neighbor {
+    pub fn row(&self, protocol: DiscoveryProtocol) -> state::Neighbor {
         let port = self.remote_port().map(|port| interface::expand(&port.replace(' ', "")));
         state::Neighbor {
             interface: self.local_port.replace(' ', ""),
             neighbor: if self.name.is_empty() { &self.chassis_id } else { &self.name }.clone(),
             neighbor_interface: port.or_else(|| Some(self.port_id.clone()).filter(|id| !id.is_empty())),
-            protocol: protocol.name().to_ascii_lowercase(),
+            protocol,
+            capabilities: self.capabilities.clone(),
         }
     }
 
@@ -119,15 +115,13 @@ impl Neighbor {
 pub enum Unreadable {
     #[error("{0}")]
     NotEnabled(String),
-    /// The device lacks the command, or would not run it.
-    #[error("{0}")]
-    Refused(String),
+
     #[error("its reply was not understood: {0}")]
     NotUnderstood(String),
 }
 
 /// A protocol that is off is never "no neighbours".
-pub fn parse(platform: Platform, text: &str) -> Result<Vec<Neighbor>, Unreadable> {
+pub fn parse(source: &Source, text: &str) -> Result<Vec<Neighbor>, Unreadable> {
     let lines: Vec<&str> = text.lines().collect();
     let mut strays = Vec::new();
     let neighbors = if text.trim_end().ends_with(LLDPD_END) {
@@ -153,7 +147,7 @@ pub fn parse(platform: Platform, text: &str) -> Result<Vec<Neighbor>, Unreadable
             "entries displayed: 0",
             "entries displayed : 0",
         ]);
-        if !(says_none || (platform == Platform::Junos && text.trim().is_empty())) {
+        if !(says_none || (source.is_silent_when_empty && text.trim().is_empty())) {
             return Err(Unreadable::NotUnderstood(words));
         }
         Vec::new()

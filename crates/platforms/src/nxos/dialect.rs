@@ -4,6 +4,7 @@ use crate::cli::prompt;
 pub const DIALECT: Dialect = Dialect {
     prompt: prompt::cisco_like,
     from_shell: None,
+    has_enable: true,
     binds_to_daemons: false,
     set_up: &["terminal length 0", "terminal width 511"],
     timestamp: None,

@@ -3,8 +3,8 @@
 use std::net::IpAddr;
 
 use netsextant_model::state::{
-    Action, ArpEntry, BgpPeer, Facts, Lag, LinkState, MacEntry, MacKind, NextHop, OspfNeighbor, Port, Route,
-    Vlan,
+    Action, ArpEntry, BgpPeer, BgpState, Facts, Lag, LinkState, MacEntry, MacKind, NextHop, OspfNeighbor,
+    Port, Route, Vlan,
 };
 use serde_json::{Value, json};
 
@@ -33,7 +33,7 @@ pub fn facts(output: &str, parsed: &mut Parsed) -> Option<()> {
         Some(u64::from(root[format!("kern_uptm_{name}")].number::<u32>()?) * unit)
     };
     let chassis = root["chassis_id"].text();
-    parsed.state.facts = Facts {
+    *parsed.facts() = Facts {
         hostname: root["host_name"].text(),
         model: chassis.and_then(|name| some(pattern!("(?i) chassis").split(&name).next()?)),
         version: Some(
@@ -53,7 +53,7 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             || reason.as_deref() == Some("Administratively down");
         let state = LinkState::of(!is_shut, first(&["state", "svi_line_proto"]).text()? == "up");
         let when_up = |key| row[key].text().filter(|_| state == LinkState::Up);
-        parsed.state.interfaces.push(Port {
+        parsed.rows.interfaces.push(Port {
             interface: row["interface"].text()?,
             state,
             mtu: first(&["eth_mtu", "svi_mtu"]).number(),
@@ -66,9 +66,10 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             out_errors: row["eth_outerr"].number(),
             reason: reason.filter(|_| state == LinkState::Down),
             description: first(&["desc", "svi_desc"]).text(),
+            is_empty_bridge: false,
         });
     }
-    (!parsed.state.interfaces.is_empty()).then_some(())
+    (!parsed.rows.interfaces.is_empty()).then_some(())
 }
 
 pub fn lags(output: &str, parsed: &mut Parsed) -> Option<()> {
@@ -77,10 +78,10 @@ pub fn lags(output: &str, parsed: &mut Parsed) -> Option<()> {
         let lag = Lag { lag: channel["port-channel"].text()?, lag_state, ..Lag::default() };
         let members = rows(channel, &["member"]);
         for member in &members {
-            let member_state = some(text::member_state(&member["port-status"].text()?));
-            parsed.state.lags.push(Lag { member: Some(member["port"].text()?), member_state, ..lag.clone() });
+            let member_state = Some(text::member_state(&member["port-status"].text()?));
+            parsed.rows.lags.push(Lag { member: Some(member["port"].text()?), member_state, ..lag.clone() });
         }
-        parsed.state.lags.extend(members.is_empty().then_some(lag));
+        parsed.rows.lags.extend(members.is_empty().then_some(lag));
     }
     Some(())
 }
@@ -88,7 +89,7 @@ pub fn lags(output: &str, parsed: &mut Parsed) -> Option<()> {
 pub fn vlans(output: &str, parsed: &mut Parsed) -> Option<()> {
     for row in rows(&root(output, "vlanbriefxbrief")?, &["vlanbriefxbrief"]) {
         let lists: Vec<String> = row["vlanshowplist-ifidx"].items().iter().filter_map(Loose::text).collect();
-        parsed.state.vlans.push(Vlan {
+        parsed.rows.vlans.push(Vlan {
             // Old releases give the plain id with its bytes swapped.
             vlan: row["vlanshowbr-vlanid-utf"].number().or_else(|| row["vlanshowbr-vlanid"].number())?,
             name: row["vlanshowbr-vlanname"].text(),
@@ -124,7 +125,7 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
                     .or_else(|| peer["neighborid"].text())?,
                 remote_as: peer["neighboras"].asn(),
                 local_as: vrf["vrf-local-as"].asn(),
-                prefixes: peer["prefixreceived"].number().filter(|_| state == BgpPeer::ESTABLISHED),
+                prefixes: peer["prefixreceived"].number().filter(|_| state == BgpState::Established),
                 for_seconds: peer["time"].text().as_deref().and_then(seconds),
                 state,
                 reason,
@@ -132,7 +133,7 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
             if let Some(family) = family["af-name"].as_str() {
                 parsed.count_family(&row, family, row.prefixes);
             }
-            parsed.state.bgp.push(row);
+            parsed.rows.bgp.push(row);
         }
     }
     Some(())
@@ -141,7 +142,7 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
 pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
     for process in rows(&root(output, "ctx")?, &["ctx"]) {
         for row in rows(process, &["nbr"]) {
-            parsed.state.ospf.push(OspfNeighbor {
+            parsed.rows.ospf.push(OspfNeighbor {
                 vrf: process["cname"].text()?,
                 version: 2,
                 interface: row["intf"].text()?,
@@ -157,7 +158,7 @@ pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
 pub fn arp(output: &str, parsed: &mut Parsed) -> Option<()> {
     for row in rows(&root(output, "vrf")?, &["vrf", "adj"]) {
         let (address, interface) = (row["ip-addr-out"].ip()?, row["intf-out"].text());
-        parsed.state.arp.push(ArpEntry { vrf: String::new(), address, mac: row["mac"].mac(), interface });
+        parsed.rows.arp.push(ArpEntry { vrf: String::new(), address, mac: row["mac"].mac(), interface });
     }
     Some(())
 }
@@ -172,7 +173,7 @@ pub fn mac(output: &str, parsed: &mut Parsed) -> Option<()> {
         };
         let (vlan, interface) =
             (row["disp_vlan"].text().filter(|it| it != "-"), some(port.split('(').next()?)?);
-        parsed.state.mac.push(MacEntry { vlan, mac: row["disp_mac_addr"].mac()?, interface, kind });
+        parsed.rows.mac.push(MacEntry { vlan, mac: row["disp_mac_addr"].mac()?, interface, kind });
     }
     Some(())
 }
@@ -198,7 +199,7 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
                 hop.action = Action::Tunnel;
             }
         }
-        parsed.state.routes.push(route);
+        parsed.rows.routes.push(route);
     }
     Some(())
 }
@@ -213,7 +214,7 @@ pub fn add_hop<'a>(
 ) -> &'a mut NextHop {
     let is_own = |source: &str| ["local", "hsrp", "vrrp"].iter().any(|it| source.starts_with(it));
     let is_host = route.prefix.prefix_len() == route.prefix.max_prefix_len();
-    if !is_own(&route.protocol) {
+    if !is_own(route.protocol.name()) {
         route.protocol = protocol(source);
     }
     let hop = match source {

@@ -6,7 +6,45 @@ mod reads;
 mod state;
 mod text;
 
-use crate::Profile;
+use netsextant_model::Platform;
+use netsextant_model::interface::{InterfaceKind, InterfaceKinds, InterfaceNames};
+use netsextant_model::state::Naming;
+use netsextant_redact::Secrets;
 
-pub static PROFILE: Profile =
-    Profile { dialect: Some(dialect::DIALECT), reads: reads::READS, tables: state::TABLES };
+use crate::profile::{Files, Profile, Recognition};
+
+const INTERFACE_KINDS: InterfaceKinds = &[
+    (InterfaceKind::Management, &["mgmt"]),
+    (InterfaceKind::Loopback, &["lo"]),
+    (InterfaceKind::Vlan, &["vlan", "bdi"]),
+    (InterfaceKind::Tunnel, &["tunnel"]),
+    (InterfaceKind::Vxlan, &["nve"]),
+    (InterfaceKind::FabricPeer, &["peer-link", "vpc peer-link"]),
+];
+
+pub(crate) const PROFILE: Profile = Profile {
+    platform: Platform::new("nxos"),
+    aliases: &["nx-os", "cisco.nxos.nxos", "cisco_nxos", "cisco_n9kv", "vr-n9kv"],
+    recognition: Recognition {
+        version: Some("^Cisco Nexus Operating System|^ +(NXOS|kickstart): +version "),
+        files: Files::Hidden(&["/isan"]),
+        slug_words: &["nxos", "nx", "nexus"],
+        is_generic: false,
+        image_word: None,
+        containerlab_login: |_| Some(("admin", "admin")),
+    },
+    is_router: true,
+    apis: &[],
+    naming: Naming {
+        interfaces: InterfaceNames::abbreviated(
+            &[("Port-channel", "port-channel"), ("Loopback", "loopback")],
+            INTERFACE_KINDS,
+        ),
+        internal_vrfs: &["egress-loadbalance-resolution-"],
+    },
+    secrets: Secrets { keywords: &["key-octet-string"], lines: &[] },
+    dialect: Some(dialect::DIALECT),
+    reads: reads::READS,
+    tables: state::TABLES,
+    change: None,
+};

@@ -2,6 +2,7 @@ use crate::profile::{Hazard, Pipes, Reads};
 use crate::{Read, neighbors};
 
 pub const READS: Reads = Reads {
+    verbs: &["show"],
     pipes: Pipes::Cisco,
     formats: &[
         ("json", "| json"),
@@ -18,9 +19,10 @@ pub const READS: Reads = Reads {
     ],
     running_config: Some("show running-config"),
     startup_config: Some(|| Read::cli("show startup-config")),
+    hidden_config_mark: None,
+    config_caveats: |_| Vec::new(),
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging logfile"),
     logs_may_be_utc: false,
     neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
-    address_summary: None,
 };

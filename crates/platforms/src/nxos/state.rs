@@ -3,17 +3,52 @@ use netsextant_model::state::{Scope, Table};
 use super::json;
 use super::text::{routes, vrfs};
 use crate::Read;
-use crate::state::{Part, Probe, Tables, Topic, sought, text};
+use crate::state::{Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
 
 const JSON: &str = "| json";
 
+const SOURCES: &[(Table, Sources)] = &[
+    (Table::Facts, |_| {
+        vec![
+            Source::twice("show version", JSON, json::facts, text::facts),
+            Source::cli("show inventory", text::inventory).optional(),
+        ]
+    }),
+    (Table::Interfaces, |_| vec![Source::twice("show interface", JSON, json::interfaces, text::interfaces)]),
+    // In JSON, several releases pair these interfaces with their VRFs only by position.
+    (Table::Addresses, |_| {
+        vec![
+            Source::cli("show ip interface vrf all", text::addresses),
+            Source::cli("show ipv6 interface vrf all", text::addresses).optional(),
+        ]
+    }),
+    (Table::Lags, |_| vec![Source::twice("show port-channel summary", JSON, json::lags, text::lags)]),
+    (Table::Vlans, |_| vec![Source::twice("show vlan brief", JSON, json::vlans, text::vlans)]),
+    (Table::Bgp, |_| vec![Source::twice("show bgp all summary vrf all", JSON, json::bgp, text::bgp_summary)]),
+    (Table::Ospf, ospf),
+    (Table::Isis, |_| {
+        vec![
+            Source::cli("show isis adjacency vrf all", text::isis),
+            Source::cli("show isis interface vrf all", text::isis_interfaces).of_igp_interfaces(),
+        ]
+    }),
+    (Table::Arp, arp),
+    (Table::Mac, |_| vec![Source::twice("show mac address-table", JSON, json::mac, text::mac)]),
+];
+
 pub const TABLES: Tables = Tables {
-    parts,
+    sources: SOURCES,
+    quirks: Quirks {
+        feature_gated: &[Table::Neighbors, Table::Bgp, Table::Ospf, Table::Isis],
+        ..Quirks::NONE
+    },
+    daemons: None,
+    every_vrf_routes: true,
     overlay: Vec::new,
-    vrfs: Some(|| Part::cli("show vrf", vrfs).optional()),
-    route_count: |scope| Part::cli(show_route(scope, " summary"), text::route_count),
+    vrfs: Some(|| Source::cli("show vrf", vrfs).optional()),
+    route_count: |scope| Source::cli(show_route(scope, " summary"), text::route_count),
     routes: |scope, wanted| {
-        Part::twice(&show_route(scope, &sought(wanted)), JSON, json::routes, routes).within(scope)
+        Source::twice(&show_route(scope, &sought(wanted)), JSON, json::routes, routes).within(scope)
     },
     kernel_routes: None,
     ping: |probe| {
@@ -45,56 +80,23 @@ fn show_route(scope: &Scope, rest: &str) -> String {
     format!("show {} route{rest} vrf {}", scope.pick("ip", "ipv6"), scope.vrf)
 }
 
-fn parts(table: Table, scopes: &[Scope]) -> Vec<Part> {
-    let has_v6 = scopes.iter().any(|scope| scope.is_v6);
-    let (mut parts, for_v6) = match table {
-        Table::Facts => (
-            vec![
-                Part::twice("show version", JSON, json::facts, text::facts),
-                Part::cli("show inventory", text::inventory).optional(),
-            ],
-            None,
-        ),
-        Table::Interfaces => {
-            (vec![Part::twice("show interface", JSON, json::interfaces, text::interfaces)], None)
-        }
-        // In JSON, several releases pair these interfaces with their VRFs only by position.
-        Table::Addresses => (
-            vec![
-                Part::cli("show ip interface vrf all", text::addresses),
-                Part::cli("show ipv6 interface vrf all", text::addresses).optional(),
-            ],
-            None,
-        ),
-        Table::Lags => (vec![Part::twice("show port-channel summary", JSON, json::lags, text::lags)], None),
-        Table::Vlans => (vec![Part::twice("show vlan brief", JSON, json::vlans, text::vlans)], None),
-        Table::Bgp => {
-            (vec![Part::twice("show bgp all summary vrf all", JSON, json::bgp, text::bgp_summary)], None)
-        }
-        Table::Ospf => (
-            vec![
-                Part::twice("show ip ospf neighbors vrf all", JSON, json::ospf, text::ospf),
-                Part::cli("show ip ospf interface vrf all", text::ospf_interfaces).of_igp_interfaces(),
-            ],
-            Some(Part::cli("show ospfv3 neighbors vrf all", text::ospf3).optional()),
-        ),
-        Table::Isis => (
-            vec![
-                Part::cli("show isis adjacency vrf all", text::isis),
-                Part::cli("show isis interface vrf all", text::isis_interfaces).of_igp_interfaces(),
-            ],
-            None,
-        ),
-        Table::Arp => (
-            vec![Part::twice("show ip arp vrf all", JSON, json::arp, text::arp)],
-            Some(Part::cli("show ipv6 neighbor vrf all", text::arp)),
-        ),
-        Table::Mac => (vec![Part::twice("show mac address-table", JSON, json::mac, text::mac)], None),
-        Table::Neighbors | Table::Routes => (Vec::new(), None),
-    };
-    parts.extend(for_v6.filter(|_| has_v6));
-    if table == Table::Ospf && has_v6 {
-        parts.push(Part::cli("show ospfv3 interface vrf all", text::ospf3_interfaces).of_igp_interfaces());
+fn ospf(scopes: &[Scope]) -> Vec<Source> {
+    let mut sources = vec![
+        Source::twice("show ip ospf neighbors vrf all", JSON, json::ospf, text::ospf),
+        Source::cli("show ip ospf interface vrf all", text::ospf_interfaces).of_igp_interfaces(),
+    ];
+    if has_v6(scopes) {
+        sources.push(Source::cli("show ospfv3 neighbors vrf all", text::ospf3).optional());
+        sources
+            .push(Source::cli("show ospfv3 interface vrf all", text::ospf3_interfaces).of_igp_interfaces());
     }
-    parts
+    sources
+}
+
+fn arp(scopes: &[Scope]) -> Vec<Source> {
+    let mut sources = vec![Source::twice("show ip arp vrf all", JSON, json::arp, text::arp)];
+    if has_v6(scopes) {
+        sources.push(Source::cli("show ipv6 neighbor vrf all", text::arp));
+    }
+    sources
 }

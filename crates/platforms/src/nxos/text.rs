@@ -15,11 +15,11 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
     };
     layout.read(output, parsed, |line, words, parsed| {
         if let Some(prefix) = found(pattern!(r"^(\S+), ubest/mbest"), line) {
-            parsed.state.routes.push(route(parsed.vrf(), net(prefix)?, ""));
+            parsed.rows.routes.push(route(parsed.vrf(), net(prefix)?, ""));
             return Some(());
         }
         let ["*via", target, next, ..] = words else { return None };
-        let route = parsed.state.routes.last_mut()?;
+        let route = parsed.rows.routes.last_mut()?;
         let source = found(pattern!(r"\[\d+/\d+\], [^,]+, ([^,\s]+)"), line)?;
         route.distance = value(pattern!(r"\[(\d+)/\d+\]"), line);
         route.metric = value(pattern!(r"\[\d+/(\d+)\]"), line);
@@ -39,7 +39,8 @@ pub fn vrfs(output: &str, parsed: &mut Parsed) -> Option<()> {
         Layout { header: pattern!(r"^VRF-Name"), noise: pattern!(r"^\S+ +\d+ Down"), least_words: 0 };
     layout.read(output, parsed, |_, words, parsed| {
         let [name, _, "Up", ..] = words else { return None };
-        parsed.state.routing_tables.push(((*name).into(), false));
+        parsed.rows.details.routing_tables.push(((*name).into(), false));
+        parsed.rows.details.may_route_ipv6.push((*name).into());
         Some(())
     })
 }

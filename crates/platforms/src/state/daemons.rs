@@ -1,77 +1,24 @@
-//! FRR's routing daemons. One that has crashed and one that was never wanted both say `is not running`.
+//! A routing suite's daemons. One that has crashed and one that was never wanted both say that they are not running.
 
 use netsextant_model::state::{Purpose, Table};
 
-use super::words::{found, pattern};
 use crate::Read;
-use crate::linux::state::shell;
+
+pub struct Daemons {
+    /// The daemon of which the device says, in these words, that it is not running.
+    pub stopped: fn(&str) -> Option<&'static Daemon>,
+    /// Where to look for whether a daemon is meant to run, best first.
+    pub signs: &'static [Sign],
+}
 
 pub struct Daemon {
     pub name: &'static str,
     pub table: Table,
-    /// The word after `router` in its configuration.
-    protocol: &'static str,
+    /// The word that opens its part of the configuration, after `router`.
+    pub(crate) protocol: &'static str,
 }
 
-const DAEMONS: [Daemon; 4] = [
-    Daemon { name: "bgpd", table: Table::Bgp, protocol: "bgp" },
-    Daemon { name: "ospfd", table: Table::Ospf, protocol: "ospf" },
-    Daemon { name: "ospf6d", table: Table::Ospf, protocol: "ospf6" },
-    Daemon { name: "isisd", table: Table::Isis, protocol: "isis" },
-];
-
-/// The daemon of which vtysh says, in these words, that it is not running.
-pub fn stopped(words: &str) -> Option<&'static Daemon> {
-    let name = found(pattern!(r"(\w+) is not running"), words)?;
-    DAEMONS.iter().find(|daemon| daemon.name == name)
-}
-
-/// The running configuration is of no use here, since it leaves out a stopped daemon's part.
-pub fn read_files() -> Read {
-    let files = "/etc/frr/*.conf /etc/frr/daemons /run/frr/*.pid";
-    shell(&format!("LC_ALL=C grep -H -E '^(router |[a-z0-9]+d=|[0-9]+$)' {files} 2>&1; true"))
-}
-
-/// For an account that has no shell, or may not read the files.
-pub fn read_watchfrr() -> Read {
-    Read::cli("show watchfrr")
-}
-
-impl Daemon {
-    /// From the reply to [`read_files`], whose lines are `FILE:TEXT`.
-    pub fn purpose_in_files(&self, reply: &str) -> Purpose {
-        let Self { name, protocol, .. } = self;
-        let lines_of = |file: &str| {
-            let start = format!("{file}:");
-            reply.lines().filter_map(move |line| line.strip_prefix(&start))
-        };
-        let is_its_section = |line: &str| line.split_whitespace().take(2).eq(["router", *protocol]);
-        let enables_it = |line: &str| found(pattern!(r#"^(\w+)=["']?(?:yes|[1-9])"#), line) == Some(name);
-        // Where there is no integrated file, each daemon has its own.
-        let is_integrated = lines_of("/etc/frr/frr.conf").next().is_some();
-        let saved = if is_integrated { "/etc/frr/frr.conf".into() } else { format!("/etc/frr/{name}.conf") };
-        if lines_of(&saved).any(is_its_section) {
-            Purpose::InUse(format!("the saved configuration has `router {protocol}`"))
-        } else if lines_of("/etc/frr/daemons").any(enables_it) {
-            Purpose::InUse("/etc/frr/daemons enables it".into())
-        } else if lines_of(&format!("/run/frr/{name}.pid")).next().is_some() {
-            // FRR's own scripts remove this file when they stop a daemon.
-            Purpose::InUse(format!("it has run, and left /run/frr/{name}.pid behind"))
-        } else if reply.contains("Permission denied") || !reply.lines().any(|line| line.starts_with('/')) {
-            Purpose::Unknown
-        } else {
-            Purpose::Unused
-        }
-    }
-
-    /// From the reply to [`read_watchfrr`], which lists each daemon that is meant to run.
-    pub fn purpose_in_watchfrr(&self, reply: &str) -> Purpose {
-        if !reply.contains("watchfrr global phase") {
-            Purpose::Unknown
-        } else if reply.lines().any(|line| line.split_whitespace().next() == Some(self.name)) {
-            Purpose::InUse("watchfrr is to keep it running".into())
-        } else {
-            Purpose::Unused
-        }
-    }
+pub struct Sign {
+    pub read: fn() -> Read,
+    pub purpose: fn(&Daemon, &str) -> Purpose,
 }

@@ -1,7 +1,8 @@
 //! Which commands yield each state table, and how their replies are read. Each OS lists its commands
 //! in its own folder; the text forms that several of them share are read by `text`.
 
-pub mod daemons;
+mod absence;
+mod daemons;
 pub(crate) mod json;
 mod probe;
 pub(crate) mod text;
@@ -11,25 +12,35 @@ use std::sync::LazyLock;
 
 use ipnet::IpNet;
 use netsextant_model::names::excerpt;
-use netsextant_model::state::{BgpPeer, FamilyCount, Scope, State, Table, Vrf};
+use netsextant_model::state::{BgpPeer, BgpState, Facts, FamilyCount, Rows, Scope, Table, Vrf};
 use regex::Regex;
 
+use self::absence::says_it_is_off;
+pub use self::absence::{Absence, Quirks};
+pub use self::daemons::{Daemon, Daemons, Sign};
 pub use self::probe::{Echoes, Hop, Probe, echoes, hops};
 use crate::{Read, regex};
 
 /// None if the text is not of the form that it reads.
 pub(crate) type Parser = fn(&str, &mut Parsed) -> Option<()>;
-type Routes = fn(&Scope, Option<IpNet>) -> Part;
+/// The commands for one table, given the routing tables that the device has.
+pub(crate) type Sources = fn(&[Scope]) -> Vec<Source>;
+type Routes = fn(&Scope, Option<IpNet>) -> Source;
 
 pub struct Tables {
-    /// Empty where the OS lacks the feature. Routes have the two fields below, and neighbours are
-    /// here only where there is a better form than text.
-    pub parts: fn(Table, &[Scope]) -> Vec<Part>,
+    /// A table that is not listed is unsupported. Routes have their own fields below, and neighbours are here
+    /// only where there is a better form than text.
+    pub(crate) sources: &'static [(Table, Sources)],
+    pub quirks: Quirks,
+    /// Where each protocol is a process that may be stopped.
+    pub daemons: Option<Daemons>,
+    /// Whether each VRF that has an interface has an IPv4 routing table, whatever the list of VRFs says.
+    pub every_vrf_routes: bool,
     /// What the check of a change needs beside the tables, to count VPN routes and VTEPs.
-    pub overlay: fn() -> Vec<Part>,
+    pub overlay: fn() -> Vec<Source>,
     /// Lists the VRFs, since one with no address may still hold routes. None where each VRF is an interface.
-    pub vrfs: Option<fn() -> Part>,
-    pub route_count: fn(&Scope) -> Part,
+    pub vrfs: Option<fn() -> Source>,
+    pub route_count: fn(&Scope) -> Source,
     /// The whole routing table, or the route for one address or prefix.
     pub routes: Routes,
     /// The same from the kernel, where a routing suite only believes that its routes are installed.
@@ -38,6 +49,46 @@ pub struct Tables {
     pub traceroute: fn(&Probe) -> Read,
     /// The command that tells more about something.
     pub more_about: fn(Topic) -> Option<String>,
+}
+
+impl Tables {
+    pub fn lists(&self, table: Table) -> bool {
+        self.sources.iter().any(|(listed, _)| *listed == table)
+    }
+
+    /// Empty for a table that is unsupported.
+    pub fn sources(&self, table: Table, scopes: &[Scope]) -> Vec<Source> {
+        self.sources
+            .iter()
+            .filter(|(listed, _)| *listed == table)
+            .flat_map(|(_, sources)| sources(scopes))
+            .collect()
+    }
+
+    /// Every command that may be sent for a table to a device with these routing tables, but for those that look one route up.
+    pub fn commands(&self, scopes: &[Scope]) -> Vec<(Table, SourceCommand)> {
+        let mut sources = Vec::new();
+        for table in Table::ALL {
+            sources.extend(self.sources(table, scopes).into_iter().map(|source| (table, source)));
+        }
+        sources.extend((self.overlay)().into_iter().map(|source| (Table::Bgp, source)));
+        sources.extend(self.vrfs.map(|list| (Table::Routes, list())));
+        for scope in scopes {
+            sources.extend(
+                [(self.routes)(scope, None), (self.route_count)(scope)].map(|source| (Table::Routes, source)),
+            );
+            sources.extend(self.kernel_routes.map(|routes| (Table::Routes, routes(scope, None))));
+        }
+        sources
+            .into_iter()
+            .flat_map(|(table, source)| source.commands.into_iter().map(move |command| (table, command)))
+            .collect()
+    }
+}
+
+/// Whether the device has IPv6 anywhere.
+pub(crate) fn has_v6(scopes: &[Scope]) -> bool {
+    scopes.iter().any(|scope| scope.is_v6)
 }
 
 #[derive(Clone, Copy)]
@@ -50,18 +101,18 @@ pub enum Topic<'a> {
     Isis(&'a str),
 }
 
-/// Some of a table's rows, and the ways to get them, best first.
-pub struct Part {
-    pub ways: Vec<Way>,
+/// Some of a table's rows, and the commands that give them, best first.
+pub struct Source {
+    pub commands: Vec<SourceCommand>,
     /// A device may lack the command and still have the table, as with IPv6.
     pub is_optional: bool,
-    /// It shows the interfaces of the protocol whose neighbours an earlier part has just shown.
+    /// It shows the interfaces of the protocol whose neighbours an earlier source has just shown.
     pub is_of_igp_interfaces: bool,
 }
 
-pub struct Way {
+pub struct SourceCommand {
     pub read: Read,
-    /// It shows every row only on a release that lacks the ways before it.
+    /// It shows every row only on a release that lacks the commands before it.
     pub is_for_older_releases: bool,
     parser: Parser,
     scope: Scope,
@@ -69,7 +120,7 @@ pub struct Way {
 
 #[derive(Default)]
 pub struct Parsed {
-    pub state: State,
+    pub rows: Rows,
     pub route_count: u64,
     /// The lines or entries that were not understood.
     pub skipped: Vec<String>,
@@ -84,9 +135,9 @@ pub enum Unread {
     NotUnderstood(String),
 }
 
-impl Part {
+impl Source {
     pub(crate) fn of(read: Read, parser: Parser) -> Self {
-        Self { ways: Vec::new(), is_optional: false, is_of_igp_interfaces: false }.or_read(read, parser)
+        Self { commands: Vec::new(), is_optional: false, is_of_igp_interfaces: false }.or_read(read, parser)
     }
 
     /// `command` must hold nothing from outside the program but addresses and checked names.
@@ -104,16 +155,26 @@ impl Part {
     }
 
     pub(crate) fn or_on_older(mut self, older: Self) -> Self {
-        self.ways.extend(older.ways.into_iter().map(|way| Way { is_for_older_releases: true, ..way }));
+        self.commands.extend(
+            older
+                .commands
+                .into_iter()
+                .map(|command| SourceCommand { is_for_older_releases: true, ..command }),
+        );
         self
     }
 
     pub(crate) fn or_read(mut self, read: Read, parser: Parser) -> Self {
-        self.ways.push(Way { read, is_for_older_releases: false, parser, scope: Scope::default() });
+        self.commands.push(SourceCommand {
+            read,
+            is_for_older_releases: false,
+            parser,
+            scope: Scope::default(),
+        });
         self
     }
 
-    pub(crate) fn optional(self) -> Self {
+    pub fn optional(self) -> Self {
         Self { is_optional: true, ..self }
     }
 
@@ -123,16 +184,16 @@ impl Part {
 
     /// Whether its commands name this VRF, and show no other.
     pub fn is_only_of(&self, vrf: &Vrf) -> bool {
-        self.ways.iter().any(|way| way.scope.vrf == *vrf)
+        self.commands.iter().any(|command| command.scope.vrf == *vrf)
     }
 
     pub(crate) fn within(mut self, scope: &Scope) -> Self {
-        self.ways.iter_mut().for_each(|way| way.scope = scope.clone());
+        self.commands.iter_mut().for_each(|command| command.scope = scope.clone());
         self
     }
 }
 
-impl Way {
+impl SourceCommand {
     pub fn parse(&self, text: &str) -> Result<Parsed, Unread> {
         // IOS XR's time, and Junos's routing engine.
         static FRAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -158,34 +219,19 @@ impl Way {
     }
 }
 
-/// The device's words, if all that it says is that a feature is off or a VRF does not exist.
-pub fn says_it_is_off(text: &str) -> Option<String> {
-    static OFF: LazyLock<Regex> = LazyLock::new(|| {
-        regex(concat!(
-            r#"(?i)[^\n<>"]*(not (active|running|enabled|configured|currently running)|\binactive|"#,
-            r"(vrf|instance|table|context|process)\b[^\n<>]* (not found|not exist)|no such (vrf|instance)|",
-            r"none of the requested address families are configured|",
-            r"(bad|unknown|invalid) (vrf|context)|no (bgp|ospf|is-is|isis)\S* (process|instance))[^\n<>]*"
-        ))
-    });
-    let is_short = match text.trim_start().chars().next()? {
-        '<' => text.len() < 700 && !text.contains("-information"),
-        '{' | '[' => text.len() < 300 && text.contains("\"errors\""),
-        _ => {
-            text.len() < 300
-                && text.lines().filter(|line| !line.trim().is_empty()).count() <= 2
-                && !text.contains(" is up")
-        }
-    };
-    Some(excerpt(OFF.find(text).filter(|_| is_short)?.as_str().trim_matches(['%', ' ']), 100))
-}
-
 impl Parsed {
     /// Notes what a peer sends in one family, unless those routes are in the routing tables.
     pub(crate) fn count_family(&mut self, peer: &BgpPeer, family: &str, prefixes: Option<u64>) {
-        if let Some(prefixes) = prefixes.filter(|_| peer.state == BgpPeer::ESTABLISHED) {
-            self.state.families.extend(FamilyCount::new(&peer.vrf, &peer.peer, family, prefixes));
+        if let Some(prefixes) = prefixes.filter(|_| peer.state == BgpState::Established) {
+            self.rows.details.families.extend(FamilyCount::new(&peer.vrf, &peer.peer, family, prefixes));
         }
+    }
+
+    pub(crate) fn facts(&mut self) -> &mut Facts {
+        if self.rows.facts.is_empty() {
+            self.rows.facts.push(Facts::default());
+        }
+        &mut self.rows.facts[0]
     }
 
     pub(crate) fn skip(&mut self, what: &str) {
@@ -193,7 +239,7 @@ impl Parsed {
     }
 
     fn skip_routes_to_nowhere(&mut self) {
-        let unclear: Vec<_> = self.state.routes.extract_if(.., |route| route.next_hops.is_empty()).collect();
+        let unclear: Vec<_> = self.rows.routes.extract_if(.., |route| route.next_hops.is_empty()).collect();
         unclear.iter().for_each(|route| self.skip(&format!("the next hops of {}", route.prefix)));
     }
 
@@ -203,7 +249,7 @@ impl Parsed {
 
     pub(crate) fn place_in_vrf(&mut self, interface: &str, vrf: &str) {
         if !matches!(vrf, "" | netsextant_model::state::DEFAULT_VRF) {
-            self.state.vrfs.insert(interface.into(), vrf.into());
+            self.rows.details.vrfs.insert(interface.into(), vrf.into());
         }
     }
 }

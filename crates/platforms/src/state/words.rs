@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use ipnet::IpNet;
 use netsextant_model::mac::Mac;
-use netsextant_model::state::{BgpPeer, NextHop, Route};
+use netsextant_model::state::{BgpState, IsisState, NextHop, OspfState, Route, RouteProtocol};
 use regex::Regex;
 
 use crate::regex;
@@ -106,9 +106,9 @@ pub fn seconds(text: &str) -> Option<u64> {
 
 /// `10 Gb/s`, `1000mbps`, `2.5Gbps`.
 pub fn mbps(text: &str) -> Option<u64> {
-    let parts = pattern!(r"(?i)\b(\d+(?:\.\d+)?) ?([mg])b(?:/s|ps)").captures(text)?;
-    let factor = if parts[2].eq_ignore_ascii_case("g") { 1000.0 } else { 1.0 };
-    Some((parts[1].parse::<f64>().ok()? * factor) as u64).filter(|speed| *speed > 0)
+    let sources = pattern!(r"(?i)\b(\d+(?:\.\d+)?) ?([mg])b(?:/s|ps)").captures(text)?;
+    let factor = if sources[2].eq_ignore_ascii_case("g") { 1000.0 } else { 1.0 };
+    Some((sources[1].parse::<f64>().ok()? * factor) as u64).filter(|speed| *speed > 0)
 }
 
 pub fn duplex(text: &str) -> Option<String> {
@@ -117,27 +117,35 @@ pub fn duplex(text: &str) -> Option<String> {
 }
 
 /// A session's state, and any reason that came with it: `Idle (PfxCt)`.
-pub fn bgp_state(text: &str) -> (String, Option<String>) {
+pub fn bgp_state(text: &str) -> (BgpState, Option<String>) {
     let text = text.trim_end_matches('!');
     let (state, reason) = text.split_once('(').unwrap_or((text, ""));
     let (state, reason) = (state.trim().to_ascii_lowercase(), reason.trim_end_matches([')', ' ']));
     match state.as_str() {
-        _ if reason.eq_ignore_ascii_case("admin") => (BgpPeer::SHUT.into(), None),
-        "estab" | "establ" => (BgpPeer::ESTABLISHED.into(), some(reason)),
-        "shut" => ("idle".into(), some(reason)),
-        _ => (state, some(reason)),
+        _ if reason.eq_ignore_ascii_case("admin") => (BgpState::Shut, None),
+        "estab" | "establ" => (BgpState::Established, some(reason)),
+        "shut" => (BgpState::Idle, some(reason)),
+        _ => (state.into(), some(reason)),
     }
 }
 
 /// None if it is no OSPF state. The role after the `/` is dropped.
-pub fn ospf_state(word: &str) -> Option<String> {
-    let state = word.split('/').next()?.to_ascii_lowercase();
-    match state.as_str() {
-        "2way" | "2-way" | "2ways" | "ways" | "twoway" => Some("2-way".into()),
-        "exstart" | "exch_start" | "exchstart" => Some("exstart".into()),
-        "full" | "init" | "exchange" | "loading" | "down" | "attempt" => Some(state),
-        _ => None,
-    }
+pub fn ospf_state(word: &str) -> Option<OspfState> {
+    Some(match word.split('/').next()?.to_ascii_lowercase().as_str() {
+        "down" => OspfState::Down,
+        "attempt" => OspfState::Attempt,
+        "init" => OspfState::Init,
+        "2way" | "2-way" | "2ways" | "ways" | "twoway" => OspfState::TwoWay,
+        "exstart" | "exch_start" | "exchstart" => OspfState::ExStart,
+        "exchange" => OspfState::Exchange,
+        "loading" => OspfState::Loading,
+        "full" => OspfState::Full,
+        _ => return None,
+    })
+}
+
+pub fn isis_state(word: &str) -> IsisState {
+    word.to_ascii_lowercase().replace("initializing", "init").into()
 }
 
 pub fn isis_level(word: &str) -> Option<String> {
@@ -150,15 +158,15 @@ pub fn isis_level(word: &str) -> Option<String> {
 }
 
 /// `ospf-10`, `eBGP` and `Direct` by their common names.
-pub fn protocol(name: &str) -> String {
+pub fn protocol(name: &str) -> RouteProtocol {
     let name = name.trim().to_ascii_lowercase();
     let common = ["bgp", "ospf", "eigrp", "static", "connected", "local", "rip", "isis"];
     match name.as_str() {
-        "direct" => "connected".into(),
+        "direct" => RouteProtocol::Connected,
         _ => {
             let kind = name.replace("is-is", "isis");
             let kind = kind.split(['-', ' ']).next().unwrap_or_default();
-            common.into_iter().find(|it| kind.contains(it)).unwrap_or(kind).into()
+            common.into_iter().find(|it| kind.contains(it)).unwrap_or(kind).to_owned().into()
         }
     }
 }

@@ -5,7 +5,7 @@ mod files;
 use netsextant_model::Error;
 use netsextant_model::caller::Caller;
 use netsextant_model::names::excerpt;
-use netsextant_redact::{Masked, Origin, Redactor};
+use netsextant_redact::Masked;
 use serde::{Deserialize, Serialize};
 
 pub use self::files::AuditLog;
@@ -26,9 +26,9 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub device: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub command: Option<Masked>,
+    pub command: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<Masked>,
+    pub detail: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,6 +86,16 @@ impl AuditTrail {
         command: Option<Masked>,
         detail: Option<Masked>,
     ) -> Result<(), Error> {
+        self.append(event, device, command.map(|it| it.to_string()), detail.map(|it| it.to_string()))
+    }
+
+    fn append(
+        &self,
+        event: Event,
+        device: Option<&str>,
+        command: Option<String>,
+        detail: Option<String>,
+    ) -> Result<(), Error> {
         let record = Record {
             time: format!("{:.3}", jiff::Timestamp::now()),
             call: self.call.clone(),
@@ -108,7 +118,7 @@ impl AuditTrail {
 
     /// For our own words and masked text, in which there is nothing to mask.
     pub fn tell(&self, event: Event, device: Option<&str>, detail: String) -> Result<(), Error> {
-        self.write(event, device, None, Some(Redactor::disabled().mask(detail, Origin::default())))
+        self.append(event, device, None, Some(detail))
     }
 
     /// Waits until what was written would outlast a power cut.

@@ -13,7 +13,8 @@ use netsextant_model::caller::Caller;
 use netsextant_model::coverage::{Coverage, Gap};
 use netsextant_model::failure::Failure;
 use netsextant_model::settings::Approval;
-use netsextant_platforms::change::{Lines, is_changeable};
+use netsextant_platforms::change::Lines;
+use netsextant_platforms::profile;
 use netsextant_store::audit::Event;
 
 use super::super::Job;
@@ -38,11 +39,11 @@ impl Job<'_> {
         expect_loss: &[String],
     ) -> Result<Proposal, Error> {
         let refuse = |cause: String| Error::Argument(format!("{cause}. No device was contacted."));
-        let Some(platform) = host.platform.filter(|it| is_changeable(*it)) else {
+        let Some(support) = host.platform.and_then(|platform| profile(platform).change.as_ref()) else {
             let failure = self.audited.changeable(host, None).err().map(|failure| failure.to_string());
             return Err(refuse(format!("{}: {}", host.name, failure.unwrap_or_default())));
         };
-        let intent = ChangeIntent::Configure(Lines::check(platform, commands).map_err(refuse)?);
+        let intent = ChangeIntent::Configure(Lines::check(support.method, commands).map_err(refuse)?);
         let earlier = add_to.map(|id| self.ledger().get(id)).transpose()?;
         let mut expected = Vec::new();
         if let Some(earlier) = &earlier {

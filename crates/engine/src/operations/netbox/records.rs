@@ -79,7 +79,10 @@ impl Records {
     }
 
     async fn read_documents(&self, fleet: &Fleet) -> Result<Documents, String> {
-        let names = fleet.all().flat_map(|it| [Some(&it.name), it.state.facts.hostname.as_ref()]).flatten();
+        let names = fleet
+            .all()
+            .flat_map(|it| [Some(&it.name), it.state.facts().and_then(|facts| facts.hostname.as_ref())])
+            .flatten();
         let names: BTreeSet<String> = names
             .flat_map(|name| [name, name.split('.').next().unwrap_or(name)])
             .map(str::to_lowercase)
@@ -106,7 +109,7 @@ impl Records {
             }
         }
         let ids: Vec<String> = name_of.keys().map(u64::to_string).collect();
-        let own = fleet.all().flat_map(|it| &it.state.addresses).map(|it| it.address.trunc());
+        let own = fleet.all().flat_map(|it| it.state.addresses.seen()).map(|it| it.address.trunc());
         let live = live_addresses(fleet);
         let subnets = IpNet::aggregate(&own.chain(live.iter().map(|it| IpNet::from(*it))).collect());
         let subnets = subnets

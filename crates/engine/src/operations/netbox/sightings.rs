@@ -34,7 +34,7 @@ impl Job<'_> {
         let touches = |other: IpNet| net.contains(&other) || other.contains(&net);
         let is_attached = |name: &str| {
             let device = everyone.as_ref().and_then(|fleet| fleet.get(name));
-            device.is_some_and(|it| it.state.addresses.iter().any(|own| touches(own.address.trunc())))
+            device.is_some_and(|it| it.state.addresses.seen().iter().any(|own| touches(own.address.trunc())))
         };
         hosts.retain(|host| is_attached(&host.name));
         let attached = self
@@ -43,22 +43,22 @@ impl Job<'_> {
             .fleet();
         let (mut sightings, mut read) = (Sightings::default(), Vec::new());
         for device in attached.iter().flat_map(|fleet| fleet.all()) {
-            for it in device.state.arp.iter().filter(|it| net.contains(&it.address)) {
+            for it in device.state.arp.seen().iter().filter(|it| net.contains(&it.address)) {
                 sightings.addresses.extend(it.mac.map(|mac| {
                     (it.address, format!("{} has {mac} for it in ARP, in vrf {}", device.name, it.vrf))
                 }));
             }
-            read.extend(device.state.knows_all_of(Table::Arp).then_some(device.name.as_str()));
+            read.extend(device.state.arp.is_complete().then_some(device.name.as_str()));
         }
         for device in everyone.iter().flat_map(|fleet| fleet.all()) {
-            let own = device.state.addresses.iter().filter(|it| net.contains(&it.address.addr()));
+            let own = device.state.addresses.seen().iter().filter(|it| net.contains(&it.address.addr()));
             sightings.addresses.extend(
                 own.map(|it| (it.address.addr(), format!("{} has it on {}", device.name, it.interface))),
             );
         }
         let devices = everyone.iter().flat_map(|fleet| fleet.all());
-        let unread = total - devices.filter(|it| !it.state.is_unread(Table::Addresses)).count() + hosts.len()
-            - read.len();
+        let unread =
+            total - devices.filter(|it| !it.state.addresses.has_gaps()).count() + hosts.len() - read.len();
         let doubt = if unread == 0 {
             String::new()
         } else {

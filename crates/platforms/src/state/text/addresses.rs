@@ -25,7 +25,7 @@ pub fn addresses(text: &str, parsed: &mut Parsed) -> Option<()> {
                     parsed.skip(line);
                     continue;
                 };
-                parsed.state.addresses.push(Address {
+                parsed.rows.addresses.push(Address {
                     vrf: vrf.into(),
                     interface: name.into(),
                     address,

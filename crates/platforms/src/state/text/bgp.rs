@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use netsextant_model::state::{BgpPeer, DEFAULT_VRF};
+use netsextant_model::state::{BgpPeer, BgpState, DEFAULT_VRF};
 
 use super::{Layout, blocks, skip_complaints};
 use crate::state::Parsed;
@@ -34,7 +34,7 @@ pub fn bgp_summary(text: &str, parsed: &mut Parsed) -> Option<()> {
         };
         let count = |word: &&str| word.trim_end_matches('!').parse::<u64>().ok();
         let (state, reason) = match count(outcome.first()?) {
-            Some(_) => (BgpPeer::ESTABLISHED.into(), None),
+            Some(_) => (BgpState::Established, None),
             None => bgp_state(
                 &outcome.iter().take_while(|word| !is_number(word)).copied().collect::<Vec<_>>().join(" "),
             ),
@@ -46,7 +46,7 @@ pub fn bgp_summary(text: &str, parsed: &mut Parsed) -> Option<()> {
             peer: row[0].split_once('%').map_or(ip(row[0])?.to_string(), |(_, interface)| interface.into()),
             remote_as: asn(row[2]).filter(|asn| *asn > 0),
             local_as,
-            prefixes: prefixes.filter(|_| state == BgpPeer::ESTABLISHED),
+            prefixes: prefixes.filter(|_| state == BgpState::Established),
             for_seconds: seconds(age),
             state,
             reason,
@@ -54,7 +54,7 @@ pub fn bgp_summary(text: &str, parsed: &mut Parsed) -> Option<()> {
         if let Some(family) = &family {
             parsed.count_family(&peer, family, peer.prefixes);
         }
-        parsed.state.bgp.push(peer);
+        parsed.rows.bgp.push(peer);
         Some(())
     })
 }
@@ -75,7 +75,7 @@ pub fn bgp_neighbors(text: &str, parsed: &mut Parsed) -> Option<()> {
             continue;
         };
         let is_shut = pattern!(r"(?m)^ +Administratively shut down").is_match(block);
-        let state = if is_shut { BgpPeer::SHUT.into() } else { bgp_state(state).0 };
+        let state = if is_shut { BgpState::Shut } else { bgp_state(state).0 };
         let remote_as = found(pattern!(r"remote AS ([\d.]+)"), heading).and_then(asn);
         let row = BgpPeer {
             vrf: found(pattern!(r" vrf ([^\s,]+)"), heading).unwrap_or(DEFAULT_VRF).into(),
@@ -88,10 +88,10 @@ pub fn bgp_neighbors(text: &str, parsed: &mut Parsed) -> Option<()> {
             for_seconds: found(pattern!(r"BGP state = \w+, (?:up|down) for (\S+)"), block).and_then(seconds),
             reason: found(pattern!(r"Last reset \S+ due to (.*)"), block)
                 .and_then(some)
-                .filter(|_| state != BgpPeer::ESTABLISHED),
+                .filter(|_| state != BgpState::Established),
             state,
         };
-        let peers = &mut parsed.state.bgp;
+        let peers = &mut parsed.rows.bgp;
         let place =
             peers.iter().position(|it| (&it.vrf, &it.peer) == (&row.vrf, &row.peer)).unwrap_or_else(|| {
                 peers.push(row);
@@ -104,15 +104,15 @@ pub fn bgp_neighbors(text: &str, parsed: &mut Parsed) -> Option<()> {
         }
     }
     // A peer within a VRF is listed under VPNv4 too, but its routes are in that VRF's table.
-    for (peer, counts) in parsed.state.bgp.clone().iter().zip(&counts).filter(|(it, _)| it.vrf == DEFAULT_VRF)
+    for (peer, counts) in parsed.rows.bgp.clone().iter().zip(&counts).filter(|(it, _)| it.vrf == DEFAULT_VRF)
     {
         counts.iter().for_each(|(family, count)| parsed.count_family(peer, family, Some(*count)));
     }
-    for (peer, counts) in parsed.state.bgp.iter_mut().zip(counts) {
+    for (peer, counts) in parsed.rows.bgp.iter_mut().zip(counts) {
         peer.prefixes =
-            counts.into_values().reduce(u64::saturating_add).filter(|_| peer.state == BgpPeer::ESTABLISHED);
+            counts.into_values().reduce(u64::saturating_add).filter(|_| peer.state == BgpState::Established);
     }
     skip_complaints(text, parsed);
     let is_bare = text.lines().all(|line| line.trim().is_empty() || line.starts_with("For address family"));
-    (is_bare || !parsed.state.bgp.is_empty()).then_some(())
+    (is_bare || !parsed.rows.bgp.is_empty()).then_some(())
 }

@@ -15,7 +15,7 @@ pub fn facts(text: &str, parsed: &mut Parsed) -> Option<()> {
     ));
     let serials =
         pattern!(r"(?mi)^ *(?:Processor board ID|System serial number *:|Serial number:) *([^\s,]+)");
-    parsed.state.facts = Facts {
+    *parsed.facts() = Facts {
         hostname: field(pattern!(r"(?m)^ *Device name: (\S+)|^Hostname: (\S+)|^(\S+) uptime is"))
             .filter(|name| !matches!(name.as_str(), "System" | "Kernel")),
         version: version
@@ -24,7 +24,7 @@ pub fn facts(text: &str, parsed: &mut Parsed) -> Option<()> {
         serials: serials.captures_iter(text).map(|it| it[1].to_owned()).collect(),
         uptime_seconds: found(pattern!(r"(?m)^\S+ uptime is (.*)|^Uptime: (.*)"), text).and_then(seconds),
     };
-    let facts = &parsed.state.facts;
+    let facts = parsed.facts();
     (facts.version.is_some() || facts.model.is_some()).then_some(())
 }
 
@@ -33,6 +33,6 @@ pub fn inventory(text: &str, parsed: &mut Parsed) -> Option<()> {
     let items = blocks(text, pattern!(r#"NAME: "([^"]*)""#));
     let chassis = items.iter().filter(|(name, _)| pattern!(r"(?i)^(chassis|rack \d+$)").is_match(name));
     let serials = chassis.filter_map(|(_, item)| found(pattern!(r"SN: *(\w\S*)"), item));
-    parsed.state.facts.serials = serials.filter(|it| *it != "N/A").map(String::from).collect();
+    parsed.facts().serials = serials.filter(|it| *it != "N/A").map(String::from).collect();
     (!items.is_empty()).then_some(())
 }

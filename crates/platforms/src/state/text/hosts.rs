@@ -23,7 +23,7 @@ pub fn arp(text: &str, parsed: &mut Parsed) -> Option<()> {
         let rest = words[place + 1..].iter().map(|word| word.trim_end_matches(','));
         let interface = rest.filter(|word| *word != "icmpv6").find(|word| is_port(word)).map(String::from);
         let vrf = if parsed.scope.vrf.is_default() { String::new() } else { parsed.vrf() };
-        parsed.state.arp.push(ArpEntry { vrf, address, mac: mac.filter(|it| !it.is_zero()), interface });
+        parsed.rows.arp.push(ArpEntry { vrf, address, mac: mac.filter(|it| !it.is_zero()), interface });
         Some(())
     })
 }
@@ -42,7 +42,7 @@ pub fn mac(text: &str, parsed: &mut Parsed) -> Option<()> {
                 words.iter().flat_map(|word| word.split(',')).filter_map(|word| word.split('(').next());
             names.filter(|name| is_port(name)).map(String::from).collect()
         };
-        let table = &mut parsed.state.mac;
+        let table = &mut parsed.rows.mac;
         let Some((place, mac)) =
             words.iter().enumerate().find_map(|(at, word)| Some((at, words::mac(word)?)))
         else {

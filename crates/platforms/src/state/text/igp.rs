@@ -6,7 +6,7 @@ use netsextant_model::state::{Igp, IgpInterface, IsisNeighbor, OspfNeighbor};
 
 use super::{Layout, blocks, first_line};
 use crate::state::Parsed;
-use crate::state::words::{found, ip, is_port, isis_level, ospf_state, pattern, some, value};
+use crate::state::words::{found, ip, is_port, isis_level, isis_state, ospf_state, pattern, some, value};
 
 pub fn ospf(text: &str, parsed: &mut Parsed) -> Option<()> {
     ospf_neighbors(text, parsed, 2)
@@ -41,7 +41,7 @@ fn ospf_neighbors(text: &str, parsed: &mut Parsed, version: u8) -> Option<()> {
             }
         };
         let (vrf, router_id, interface) = (String::new(), Some(router_id), interface.into());
-        parsed.state.ospf.push(OspfNeighbor { vrf, version, interface, router_id, address, state });
+        parsed.rows.ospf.push(OspfNeighbor { vrf, version, interface, router_id, address, state });
         Some(())
     })
 }
@@ -69,8 +69,8 @@ pub fn isis(text: &str, parsed: &mut Parsed) -> Option<()> {
         let is_state = |word: &&&str| {
             pattern!(r"(?i)^(up|down|init\w*|new|one-way|rejected|failed|lost)!?$").is_match(word)
         };
-        parsed.state.isis.push(IsisNeighbor {
-            state: words.iter().skip(2).find(is_state)?.to_ascii_lowercase().replace("initializing", "init"),
+        parsed.rows.isis.push(IsisNeighbor {
+            state: isis_state(words.iter().skip(2).find(is_state)?),
             vrf: String::new(),
             interface: interface?.into(),
             neighbor: some(neighbor?),
@@ -105,7 +105,7 @@ fn igp_interfaces(text: &str, parsed: &mut Parsed, igp: Igp) -> Option<()> {
         }
         let is_ospf = igp != Igp::Isis;
         let area = found(pattern!(r"(?i)\barea(?: ID)? ([\d.]+)"), block).filter(|_| is_ospf);
-        parsed.state.igp_interfaces.push(IgpInterface {
+        parsed.rows.details.igp_interfaces.push(IgpInterface {
             igp,
             interface: (*name).into(),
             is_point_to_point: pattern!(r"(?i)type:? +(point.?t?o.?point|p2p)|P2P interface").is_match(block),

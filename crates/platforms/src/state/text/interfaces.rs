@@ -31,7 +31,7 @@ fn read(text: &str, parsed: &mut Parsed, counts_headers: bool) -> Option<()> {
         };
         let medium = found(pattern!(r"(?mi)^ +((?:full|half)[- ]duplex, [^,\n]*)"), block);
         let medium = medium.filter(|_| state == LinkState::Up);
-        parsed.state.interfaces.push(Port {
+        parsed.rows.interfaces.push(Port {
             interface: name.into(),
             state,
             mtu: value::<u32>(pattern!(r"(?m)^ +(?:IP |Ethernet )?MTU (\d+)"), block)
@@ -48,10 +48,11 @@ fn read(text: &str, parsed: &mut Parsed, counts_headers: bool) -> Option<()> {
                 .filter(|_| state == LinkState::Down),
             description: found(pattern!(r"(?m)^ +(?:Description:|Port description is) (.*)"), block)
                 .and_then(some),
+            is_empty_bridge: false,
         });
     }
     skip_complaints(text, parsed);
-    (!parsed.state.interfaces.is_empty()).then_some(())
+    (!parsed.rows.interfaces.is_empty()).then_some(())
 }
 
 /// From the line that opens an interface's block, in any of the commands that have such blocks.

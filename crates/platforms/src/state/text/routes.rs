@@ -1,7 +1,7 @@
 //! Routes as IOS, IOS XR and EOS print them: a table with a code before each, or one route in full.
 
 use ipnet::IpNet;
-use netsextant_model::state::{Action, NextHop, Route};
+use netsextant_model::state::{Action, NextHop, Route, RouteProtocol};
 
 use super::{Layout, blocks};
 use crate::state::Parsed;
@@ -14,7 +14,7 @@ pub fn routes(text: &str, parsed: &mut Parsed) -> Option<()> {
     }
     for (prefix, block) in entries {
         match entry(parsed.vrf(), prefix, block) {
-            Some(route) => parsed.state.routes.push(route),
+            Some(route) => parsed.rows.routes.push(route),
             None => parsed.skip(prefix),
         }
     }
@@ -51,7 +51,7 @@ fn table(text: &str, parsed: &mut Parsed) -> Option<()> {
                 } else {
                     IpNet::new(prefix.addr(), length_of_subnets?).ok()?
                 };
-                parsed.state.routes.push(route(parsed.vrf(), prefix, protocol(&words[..codes].concat())));
+                parsed.rows.routes.push(route(parsed.vrf(), prefix, protocol(&words[..codes].concat())));
                 words[codes + 1..].join(" ")
             }
             None if pattern!(r"^\s+(\[\d+/\d+\]|via |(is )?directly connected)").is_match(line) => {
@@ -59,7 +59,7 @@ fn table(text: &str, parsed: &mut Parsed) -> Option<()> {
             }
             None => return None,
         };
-        let route = parsed.state.routes.last_mut()?;
+        let route = parsed.rows.routes.last_mut()?;
         // A backup, kept ready for fast rerouting.
         if rest.contains("(!)") || rest.contains("backup via") {
             return Some(());
@@ -95,7 +95,7 @@ fn hop(text: &str, route: &Route) -> Option<NextHop> {
     let address = pattern!(r"(?:^|via |VTEP )([0-9A-Fa-f.:]+)").captures_iter(text).find_map(|it| ip(&it[1]));
     let interface = words().filter_map(|word| word.split('%').next()).find(|word| is_port(word));
     let mut hop = next_hop(address, interface);
-    if route.protocol == "local" || words().any(|word| word == "receive") {
+    if route.protocol == RouteProtocol::Local || words().any(|word| word == "receive") {
         return Some(NextHop::of(Action::Receive));
     } else if pattern!(r"VTEP|tunnel index|\blabel \d|Nexthop Group").is_match(text) {
         return Some(NextHop { address, ..NextHop::of(Action::Tunnel) });

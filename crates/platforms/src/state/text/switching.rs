@@ -1,6 +1,6 @@
 //! Port-channels and VLANs.
 
-use netsextant_model::state::{Lag, LinkState, Vlan};
+use netsextant_model::state::{Lag, LinkState, MemberState, Vlan};
 
 use super::Layout;
 use crate::state::Parsed;
@@ -14,7 +14,7 @@ pub fn lags(text: &str, parsed: &mut Parsed) -> Option<()> {
         least_words: 0,
     };
     layout.read(text, parsed, |line, _, parsed| {
-        let lags = &mut parsed.state.lags;
+        let lags = &mut parsed.rows.lags;
         let mut names = pattern!(r"([A-Za-z][A-Za-z-]*\d[\d/.:]*)\(([^)]*)\)").captures_iter(line).peekable();
         names.peek()?;
         for name in names {
@@ -23,23 +23,23 @@ pub fn lags(text: &str, parsed: &mut Parsed) -> Option<()> {
                 lags.push(Lag { lag: name[1].into(), lag_state, ..Lag::default() });
             } else {
                 let lag = lags.pop_if(|lag| lag.member.is_none()).or_else(|| lags.last().cloned())?;
-                lags.push(Lag { member: some(&name[1]), member_state: some(member_state(&name[2])), ..lag });
+                lags.push(Lag { member: some(&name[1]), member_state: Some(member_state(&name[2])), ..lag });
             }
         }
         Some(())
     })
 }
 
-pub fn member_state(flags: &str) -> &'static str {
+pub fn member_state(flags: &str) -> MemberState {
     match flags {
-        "bndl" | "act" | "p" => Lag::BUNDLED,
-        "susp" => "suspended",
-        "H" | "hot-sby" | "stby" => Lag::STANDBY,
-        _ if flags.contains('P') => Lag::BUNDLED,
-        _ if flags.contains('D') => "down",
-        _ if flags.contains('s') => "suspended",
-        _ if flags.contains('I') => "individual",
-        _ => "not-bundled",
+        "bndl" | "act" | "p" => MemberState::Bundled,
+        "susp" => MemberState::Suspended,
+        "H" | "hot-sby" | "stby" => MemberState::Standby,
+        _ if flags.contains('P') => MemberState::Bundled,
+        _ if flags.contains('D') => MemberState::Down,
+        _ if flags.contains('s') => MemberState::Suspended,
+        _ if flags.contains('I') => MemberState::Individual,
+        _ => MemberState::NotBundled,
     }
 }
 
@@ -58,13 +58,13 @@ pub fn vlans(text: &str, parsed: &mut Parsed) -> Option<()> {
             names.map(|name| is_port(name).then(|| name.to_owned())).collect()
         };
         match pattern!(r"^(\d+)\*? +(.*?) +(active|suspended|(?:act|sus)/\w+)\b(.*)$").captures(line) {
-            Some(row) => parsed.state.vlans.push(Vlan {
+            Some(row) => parsed.rows.vlans.push(Vlan {
                 vlan: row[1].parse().ok()?,
                 name: some(&row[2]),
                 state: some(&row[3]),
                 interfaces: ports(&row[4])?,
             }),
-            None => parsed.state.vlans.last_mut()?.interfaces.extend(ports(line)?),
+            None => parsed.rows.vlans.last_mut()?.interfaces.extend(ports(line)?),
         }
         Some(())
     })

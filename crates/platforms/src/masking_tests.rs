@@ -1,7 +1,13 @@
-use super::*;
+//! The masking rules together with every platform's own secrets.
+
+use netsextant_model::Secret;
+use netsextant_redact::{MASK_START, Origin, Redactor};
+use regex::Regex;
+
+use crate::secret_rules;
 
 fn redactor() -> Redactor {
-    Redactor::new([7; 32], Vec::new(), [])
+    Redactor::new([7; 32], secret_rules(), Vec::new(), [])
 }
 
 fn mask(command: &str, text: &str) -> String {
@@ -291,13 +297,17 @@ fn a_fingerprint_follows_the_value_and_the_installation_but_not_the_format() {
     assert_eq!(plain, fingerprint(&redactor(), "<a><secret>a&amp;b/c</secret></a>"));
     assert_eq!(plain, fingerprint(&redactor(), r#"{"secret": "a\u0026b\/c"}"#));
     assert_ne!(plain, fingerprint(&redactor(), "tacacs-server key a&b/d"));
-    assert_ne!(plain, fingerprint(&Redactor::new([8; 32], Vec::new(), []), "tacacs-server key a&b/c"));
+    assert_ne!(
+        plain,
+        fingerprint(&Redactor::new([8; 32], secret_rules(), Vec::new(), []), "tacacs-server key a&b/c")
+    );
 }
 
 #[test]
 fn own_credentials_and_the_operators_patterns_are_masked_anywhere() {
     let credentials = [Secret::new("c0rrect\"horse"), Secret::new("admin")];
-    let redactor = Redactor::new([7; 32], vec![Regex::new(r"pin (\d+)").unwrap()], &credentials);
+    let redactor =
+        Redactor::new([7; 32], secret_rules(), vec![Regex::new(r"pin (\d+)").unwrap()], &credentials);
     let mask = |text: &str| redactor.mask(text.into(), Origin::default()).to_string();
     assert_eq!(mask("was c0rrect\"horse, pin 4711"), "was [secret], pin [secret]");
     assert_eq!(mask(r#"{"note": "c0rrect\"horse"}"#), r#"{"note": "[secret]"}"#);

@@ -1,0 +1,3 @@
+//! Checks of addresses.
+
+pub mod duplicate_address;

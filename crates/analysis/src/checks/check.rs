@@ -1,0 +1,164 @@
+//! What a check is, and what it reports.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use netsextant_model::state::{LinkState, State, Table};
+use netsextant_platforms::state::Topic;
+
+use crate::{DeviceState, End, Fleet, Wiring};
+
+/// One kind of fault. A check reports only what it has seen, and the verdict names the devices on which the tables
+/// that it needs could not be read.
+pub trait Check {
+    /// Stable, for programs. It is also the name of the folder with the check's cases.
+    const ID: &str;
+    /// What a finding is called.
+    const TITLE: &str;
+    /// What it looks for, and why that matters. The reference of checks is made from this.
+    const ABOUT: &str;
+    /// What the verdict calls the things that it looks at: `No finding in links or BGP`. Checks may share one.
+    const SUBJECT: Option<&str>;
+    /// The tables that must be whole for its silence to mean that all is well. They are read for it, and so are
+    /// those that tell how the network is wired.
+    const NEEDS: &[Table];
+
+    /// What it saw, as data. The sentence is made when the answer is written.
+    type Evidence: fmt::Display + 'static;
+
+    fn run(network: &Network) -> Vec<Symptom<Self::Evidence>>;
+
+    /// Why it can't judge a device although its tables are whole, if it can't.
+    fn blind_spot(_: &State) -> Option<BlindSpot> {
+        None
+    }
+}
+
+/// The devices that were read, and how they are connected.
+pub struct Network<'a> {
+    pub fleet: &'a Fleet,
+    pub wiring: Wiring<'a>,
+}
+
+/// All symptoms at one place make one finding.
+pub struct Symptom<Evidence> {
+    pub place: Place,
+    pub severity: Severity,
+    pub evidence: Evidence,
+    pub next: NextStep,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Notice,
+    Warning,
+    Critical,
+}
+
+/// A device, a link, or whatever else several symptoms may have in common.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub name: String,
+    pub devices: Vec<String>,
+}
+
+/// The call that tells more.
+#[derive(Clone)]
+pub enum NextStep {
+    Show { device: String, command: String },
+    Logs { device: String, since: Option<&'static str> },
+    Locate(IpAddr),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum BlindSpot {
+    /// The device's reply lacks a column that the check needs.
+    NotInReply,
+    NoIgpInterfaces,
+}
+
+impl<'a> Network<'a> {
+    /// The device that has a peer's `address`, or for a peer with none, the one that `facing` is on.
+    pub fn peer_device(
+        &self,
+        near: &DeviceState,
+        address: Option<IpAddr>,
+        facing: Option<&End>,
+    ) -> Option<&'a DeviceState> {
+        let Some(address) = address else { return self.fleet.get(&facing?.device) };
+        let holders: Vec<&DeviceState> =
+            self.fleet.holders(address).map(|(it, _)| it).filter(|it| it.name != near.name).collect();
+        let across = holders.iter().find(|it| facing.is_some_and(|end| end.device == it.name));
+        across.or(holders.first().filter(|_| holders.len() == 1)).copied()
+    }
+
+    /// The place of a session that leaves `device` by `local`. That is the link, if the peer is across it or it is
+    /// down. Otherwise it is the two devices, with `peer` standing for a far one that was not read.
+    pub fn place_of_session(
+        &self,
+        device: &DeviceState,
+        local: Option<End>,
+        far: Option<&DeviceState>,
+        peer: &str,
+    ) -> Place {
+        if let Some(local) = local {
+            let facing = self.wiring.far_end(&local);
+            let is_across = facing.is_some_and(|end| far.is_none_or(|far| far.name == end.device));
+            if is_across || device.port(&local.interface).is_some_and(|it| it.state != LinkState::Up) {
+                return self.place_of(&local);
+            }
+        }
+        let mut devices: Vec<String> = [device].into_iter().chain(far).map(|it| it.name.clone()).collect();
+        devices.sort();
+        let outside = if far.is_none() { format!(" - {peer}") } else { String::new() };
+        Place { name: devices.join(" - ") + &outside, devices }
+    }
+
+    /// The link that `end` is on, where its far end is known, and otherwise the interface alone.
+    pub fn place_of(&self, end: &End) -> Place {
+        let ends = self.wiring.link_at(end).map_or(std::slice::from_ref(end), |link| &link.ends);
+        let name = ends.iter().map(End::to_string).collect::<Vec<_>>().join(" - ");
+        Place { name, devices: ends.iter().map(|end| end.device.clone()).collect() }
+    }
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Notice => "notice",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+        }
+    }
+}
+
+impl Place {
+    pub fn of_device(device: &DeviceState) -> Self {
+        Self { name: device.name.clone(), devices: vec![device.name.clone()] }
+    }
+}
+
+impl NextStep {
+    /// The device's own command about `topic`, or its log where it has none.
+    pub fn about(device: &DeviceState, topic: Topic) -> Self {
+        match (device.profile.tables.more_about)(topic) {
+            Some(command) => Self::Show { device: device.name.clone(), command },
+            None => Self::logs(device),
+        }
+    }
+
+    pub fn logs(device: &DeviceState) -> Self {
+        Self::Logs { device: device.name.clone(), since: None }
+    }
+}
+
+impl fmt::Display for NextStep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Show { device, command } => write!(f, "run_show target={device} `{command}`"),
+            Self::Logs { device, since: None } => write!(f, "get_logs target={device}"),
+            Self::Logs { device, since: Some(since) } => write!(f, "get_logs target={device} since={since}"),
+            Self::Locate(address) => write!(f, "locate address={address}"),
+        }
+    }
+}

@@ -1,0 +1,34 @@
+use netsextant_model::state::Table;
+
+use super::both_ends::{Mismatch, links_up};
+use crate::checks::{Check, Network, Severity, Symptom};
+
+pub struct MtuMismatch;
+
+impl Check for MtuMismatch {
+    const ID: &str = "mtu-mismatch";
+    const TITLE: &str = "MTU mismatch";
+    const ABOUT: &str = "The two ends of a link have different MTUs. Large packets are lost, and OSPF stays \
+        at exstart.";
+    const SUBJECT: Option<&str> = Some("links");
+    const NEEDS: &[Table] = &[Table::Interfaces];
+
+    type Evidence = Mismatch<u32>;
+
+    fn run(network: &Network) -> Vec<Symptom<Mismatch<u32>>> {
+        let mut symptoms = Vec::new();
+        for ends in links_up(network) {
+            let addresses = ends.addresses();
+            // A switch port's MTU is only a ceiling, and each vendor has its own.
+            let are_routed = addresses.iter().all(|all| !all.is_empty());
+            let are_alike = addresses.iter().all(Vec::is_empty)
+                && ends.devices[0].profile.platform == ends.devices[1].profile.platform;
+            if are_routed || are_alike {
+                let mtus = [0, 1]
+                    .map(|side| addresses[side].first().and_then(|it| it.ip_mtu).or(ends.ports[side].mtu));
+                symptoms.extend(ends.mismatch(network, Severity::Warning, "MTU", mtus));
+            }
+        }
+        symptoms
+    }
+}

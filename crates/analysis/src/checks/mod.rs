@@ -1,0 +1,64 @@
+//! The registry of checks. Each is one file in its area's folder, with a `mod` line there and a line in [`CHECKS`].
+
+mod addressing;
+mod check;
+mod links;
+mod routing;
+mod system;
+
+use std::fmt::Display;
+
+use netsextant_model::state::{State, Table};
+
+pub use self::check::{BlindSpot, Check, Network, NextStep, Place, Severity, Symptom};
+
+/// Each may cause those after it, so the first at a place names the finding.
+pub const CHECKS: &[Registered] = &[
+    register::<routing::daemon_down::DaemonDown>(),
+    register::<links::link_down::LinkDown>(),
+    register::<addressing::duplicate_address::DuplicateAddress>(),
+    register::<links::subnet_mismatch::SubnetMismatch>(),
+    register::<links::mtu_mismatch::MtuMismatch>(),
+    register::<links::speed_mismatch::SpeedMismatch>(),
+    register::<links::duplex_mismatch::DuplexMismatch>(),
+    register::<links::lag_member::LagMember>(),
+    register::<routing::ospf_network_type::OspfNetworkType>(),
+    register::<routing::ospf_down::OspfDown>(),
+    register::<routing::isis_down::IsisDown>(),
+    register::<routing::bgp_down::BgpDown>(),
+    register::<links::interface_errors::InterfaceErrors>(),
+    register::<system::recent_restart::RecentRestart>(),
+    register::<links::idle_ports::IdlePorts>(),
+];
+
+pub type AnySymptom = Symptom<Box<dyn Display>>;
+
+/// A [`Check`], for code that runs them all.
+pub struct Registered {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub about: &'static str,
+    pub subject: Option<&'static str>,
+    pub needs: &'static [Table],
+    pub run: fn(&Network) -> Vec<AnySymptom>,
+    pub blind_spot: fn(&State) -> Option<BlindSpot>,
+}
+
+const fn register<C: Check>() -> Registered {
+    Registered {
+        id: C::ID,
+        title: C::TITLE,
+        about: C::ABOUT,
+        subject: C::SUBJECT,
+        needs: C::NEEDS,
+        run: run::<C>,
+        blind_spot: C::blind_spot,
+    }
+}
+
+fn run<C: Check>(network: &Network) -> Vec<AnySymptom> {
+    let boxed = |Symptom { place, severity, evidence, next }| -> AnySymptom {
+        Symptom { place, severity, evidence: Box::new(evidence), next }
+    };
+    C::run(network).into_iter().map(boxed).collect()
+}

@@ -1,0 +1,155 @@
+use std::fmt;
+use std::net::IpAddr;
+
+use netsextant_model::state::{BgpPeer, BgpState, LinkState, Reading, Table, rough_time};
+use netsextant_platforms::state::Topic;
+
+use crate::checks::{Check, Network, NextStep, Severity, Symptom};
+use crate::{DeviceState, End, in_vrf};
+
+pub struct BgpDown;
+
+impl Check for BgpDown {
+    const ID: &str = "bgp-down";
+    const TITLE: &str = "BGP session not up";
+    const ABOUT: &str = "A BGP session that is not established, unless either end has shut it. Where the far \
+        end was read, it says whether the AS numbers disagree, or that end has no such peer.";
+    const SUBJECT: Option<&str> = Some("BGP");
+    const NEEDS: &[Table] = &[Table::Bgp];
+
+    type Evidence = Evidence;
+
+    fn run(network: &Network) -> Vec<Symptom<Evidence>> {
+        let mut symptoms = Vec::new();
+        for device in network.fleet.all() {
+            for peer in device.state.bgp.seen() {
+                if !matches!(peer.state, BgpState::Established | BgpState::Shut) {
+                    symptoms.extend(examine(network, device, peer));
+                }
+            }
+        }
+        symptoms
+    }
+}
+
+fn examine(network: &Network, device: &DeviceState, peer: &BgpPeer) -> Option<Symptom<Evidence>> {
+    let address = peer.peer.parse::<IpAddr>().ok();
+    let local = match address {
+        Some(address) => device.address_towards(&peer.vrf, address).map(|it| End::of(device, &it.interface)),
+        // An unnumbered peer is named by its interface.
+        None => Some(End::of(device, &peer.peer)),
+    };
+    let facing = local.as_ref().and_then(|end| network.wiring.far_end(end));
+    let far = network.peer_device(device, address, facing);
+    let far_peer = far.and_then(|far| counterpart(device, peer, far, facing));
+    if far_peer.is_some_and(|it| it.state == BgpState::Shut) {
+        return None;
+    }
+    let port = local.as_ref().and_then(|end| device.port(&end.interface));
+    let shut_port =
+        port.filter(|it| it.state == LinkState::Shut).map(|it| Cause::PortShut(it.interface.clone()));
+    Some(Symptom {
+        place: network.place_of_session(device, local, far, &format!("{}{}", peer.peer, in_vrf(&peer.vrf))),
+        severity: Severity::Critical,
+        evidence: Evidence {
+            device: device.name.clone(),
+            peer: peer.clone(),
+            far: far.map(|it| it.name.clone()),
+            cause: far.and_then(|far| cause_at(far, peer, far_peer)).or(shut_port),
+        },
+        next: NextStep::about(device, Topic::Peer { vrf: &peer.vrf, peer: &peer.peer }),
+    })
+}
+
+/// What the far device shows of the cause. `far_peer` is its row for the same session.
+fn cause_at(far: &DeviceState, peer: &BgpPeer, far_peer: Option<&BgpPeer>) -> Option<Cause> {
+    if let Some((real, expected)) = far_peer.and_then(|it| it.local_as).zip(peer.remote_as)
+        && real != expected
+    {
+        return Some(Cause::WrongAs { expected, real });
+    }
+    if let Reading::NotConfigured(Some(words)) = &far.state.bgp {
+        return Some(Cause::Off(words.clone()));
+    }
+    let lists_all = far.state.bgp.is_complete() && !far.state.addresses.seen().is_empty();
+    (far_peer.is_none() && lists_all).then_some(Cause::NoSuchPeer)
+}
+
+/// The far device's row for the same session.
+fn counterpart<'a>(
+    near: &DeviceState,
+    peer: &BgpPeer,
+    far: &'a DeviceState,
+    facing: Option<&End>,
+) -> Option<&'a BgpPeer> {
+    let Ok(address) = peer.peer.parse::<IpAddr>() else {
+        return far
+            .state
+            .bgp
+            .seen()
+            .iter()
+            .find(|it| facing.is_some_and(|end| far.is_same(&it.peer, &end.interface)));
+    };
+    let fit = |row: &BgpPeer| {
+        let theirs = row.peer.parse::<IpAddr>().ok().filter(|it| it.is_ipv6() == address.is_ipv6())?;
+        let own = near
+            .state
+            .addresses
+            .seen()
+            .iter()
+            .find(|it| it.vrf == peer.vrf && it.address.addr() == theirs)?;
+        let is_direct = near.state.addresses.seen().iter().any(|it| it.address.contains(&address));
+        // Two routers may have a session on each of several links.
+        (own.address.contains(&address) == is_direct).then_some(row.state != BgpState::Established)
+    };
+    far.state
+        .bgp
+        .seen()
+        .iter()
+        .filter_map(|row| Some((fit(row)?, row)))
+        .max_by_key(|(is_down, _)| *is_down)
+        .map(|(_, row)| row)
+}
+
+pub struct Evidence {
+    device: String,
+    peer: BgpPeer,
+    /// The device that has the peer's address.
+    far: Option<String>,
+    cause: Option<Cause>,
+}
+
+enum Cause {
+    WrongAs {
+        expected: u32,
+        real: u32,
+    },
+    /// BGP does not run on the far device, which says so in these words.
+    Off(String),
+    NoSuchPeer,
+    PortShut(String),
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { device, peer, cause, .. } = self;
+        let far = self.far.as_deref().unwrap_or_default();
+        let name = self.far.as_ref().map(|far| format!(" ({far})")).unwrap_or_default();
+        write!(f, "{device}: BGP peer {}{name}{} is {}", peer.peer, in_vrf(&peer.vrf), peer.state)?;
+        if let Some(seconds) = peer.for_seconds.filter(|it| *it > 0) {
+            write!(f, " for {}", rough_time(seconds))?;
+        }
+        if let Some(reason) = &peer.reason {
+            write!(f, ", last reason `{reason}`")?;
+        }
+        match cause {
+            Some(Cause::WrongAs { expected, real }) => {
+                write!(f, "; {device} expects AS {expected}, but {far} is AS {real}")
+            }
+            Some(Cause::Off(words)) => write!(f, "; on {far}, {words}"),
+            Some(Cause::NoSuchPeer) => write!(f, "; {far} lists no peer with an address of {device}"),
+            Some(Cause::PortShut(port)) => write!(f, "; {port} is shut down"),
+            None => Ok(()),
+        }
+    }
+}

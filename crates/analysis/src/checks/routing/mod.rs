@@ -1,0 +1,8 @@
+//! Checks of routing protocols.
+
+mod adjacency;
+pub mod bgp_down;
+pub mod daemon_down;
+pub mod isis_down;
+pub mod ospf_down;
+pub mod ospf_network_type;

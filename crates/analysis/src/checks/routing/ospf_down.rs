@@ -1,0 +1,50 @@
+use netsextant_model::state::{Igp, OspfNeighbor, OspfState, State, Table};
+
+use super::adjacency::{Evidence, alone, stuck};
+use crate::checks::{BlindSpot, Check, Network, Symptom};
+
+pub struct OspfDown;
+
+impl Check for OspfDown {
+    const ID: &str = "ospf-down";
+    const TITLE: &str = "OSPF neighbor not up";
+    const ABOUT: &str = "An OSPF neighbour that is not full, or an interface that sends hellos and hears \
+        none. Where the far end was read, it says which of the area, the timers and the network type \
+        differ. A LAN with only hosts on it is left out.";
+    const SUBJECT: Option<&str> = Some("OSPF");
+    const NEEDS: &[Table] = &[Table::Ospf];
+
+    type Evidence = Evidence;
+
+    fn run(network: &Network) -> Vec<Symptom<Evidence>> {
+        let mut symptoms = Vec::new();
+        for device in network.fleet.all() {
+            let rows = device.state.ospf.seen();
+            for row in rows {
+                let igp = if row.version == 2 { Igp::Ospf } else { Igp::Ospf3 };
+                let is_full_beside_it = |it: &OspfNeighbor| {
+                    it.state == OspfState::Full && it.interface == row.interface && it.version == row.version
+                };
+                match (&row.state, device.igp_interface(igp, &row.interface)) {
+                    (OspfState::Full, _) => {}
+                    // Two routers that are neither DR nor BDR rightly stay at 2-way, while there is a DR.
+                    (OspfState::TwoWay, _) if rows.iter().any(is_full_beside_it) => {}
+                    (OspfState::NoNeighbor, Some(own)) => symptoms.extend(alone(network, device, own)),
+                    (state, _) => symptoms.push(stuck(
+                        network,
+                        device,
+                        igp,
+                        &row.interface,
+                        row.router_id.as_deref(),
+                        state.name(),
+                    )),
+                }
+            }
+        }
+        symptoms
+    }
+
+    fn blind_spot(state: &State) -> Option<BlindSpot> {
+        state.details.lacks_igp_interfaces.contains(&Table::Ospf).then_some(BlindSpot::NoIgpInterfaces)
+    }
+}

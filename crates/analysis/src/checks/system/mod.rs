@@ -1,0 +1,3 @@
+//! Checks of whole devices.
+
+pub mod recent_restart;

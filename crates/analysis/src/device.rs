@@ -1,0 +1,94 @@
+//! One device that was read, and how to find things in its tables.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use netsextant_model::Platform;
+use netsextant_model::interface::InterfaceKind;
+use netsextant_model::state::{Address, Igp, IgpInterface, Port, State, is_link_local};
+use netsextant_platforms::{Profile, profile};
+
+#[derive(Clone)]
+pub struct DeviceState {
+    pub name: String,
+    pub profile: &'static Profile,
+    pub state: Arc<State>,
+    ports: HashMap<String, usize>,
+}
+
+impl DeviceState {
+    pub fn new(name: String, platform: Platform, state: Arc<State>) -> Self {
+        let profile = profile(platform);
+        let identities =
+            state.interfaces.seen().iter().map(|it| profile.naming.interfaces.identity(&it.interface));
+        Self { name, profile, ports: identities.zip(0..).collect(), state }
+    }
+
+    /// Equal for the names of one of its interfaces.
+    pub fn identity(&self, interface: &str) -> String {
+        self.profile.naming.interfaces.identity(interface)
+    }
+
+    /// Whether two names are of one of its interfaces.
+    pub fn is_same(&self, one: &str, other: &str) -> bool {
+        self.profile.naming.interfaces.is_same(one, other)
+    }
+
+    pub fn kind_of(&self, interface: &str) -> InterfaceKind {
+        self.profile.naming.interfaces.kind(interface)
+    }
+
+    pub fn port(&self, name: &str) -> Option<&Port> {
+        self.ports.get(&self.identity(name)).map(|&place| &self.state.interfaces.seen()[place])
+    }
+
+    /// Without the link-local ones, which every interface may have.
+    pub fn addresses_on<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Address> {
+        let number = name.trim_end_matches(".0").chars().next_back();
+        let may_be = move |it: &&Address| it.interface.trim_end_matches(".0").chars().next_back() == number;
+        self.state
+            .addresses
+            .seen()
+            .iter()
+            .filter(may_be)
+            .filter(move |it| self.is_same(&it.interface, name) && !is_link_local(it.address.addr()))
+    }
+
+    /// The port that a subinterface runs over.
+    pub fn parent_of(&self, name: &str) -> Option<&Port> {
+        self.port(name.rsplit_once('.')?.0)
+    }
+
+    /// Its own address in the subnet of `peer`.
+    pub fn address_towards(&self, vrf: &str, peer: IpAddr) -> Option<&Address> {
+        self.state.addresses.seen().iter().find(|it| it.vrf == vrf && it.address.contains(&peer))
+    }
+
+    /// None unless the interface sends this protocol's hellos.
+    pub fn igp_interface(&self, igp: Igp, name: &str) -> Option<&IgpInterface> {
+        self.state.details.igp_interfaces.iter().find(|it| it.igp == igp && self.is_same(&it.interface, name))
+    }
+
+    pub fn lag_of(&self, member: &str) -> Option<&str> {
+        let is_it = |name: &String| self.is_same(name, member);
+        self.state
+            .lags
+            .seen()
+            .iter()
+            .find(|it| it.member.as_ref().is_some_and(is_it))
+            .map(|it| it.lag.as_str())
+    }
+
+    /// A port-channel's members, or a port itself.
+    pub fn members_of<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let members = self
+            .state
+            .lags
+            .seen()
+            .iter()
+            .filter(|it| self.is_same(&it.lag, name))
+            .filter_map(|it| it.member.as_deref());
+        Some(members.collect::<Vec<_>>()).filter(|all| !all.is_empty()).unwrap_or_else(|| vec![name])
+    }
+}

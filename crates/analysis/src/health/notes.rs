@@ -1,0 +1,51 @@
+//! What is worth knowing of a device, and is no fault.
+
+use netsextant_model::state::{BgpPeer, BgpState, Purpose, Status, Table};
+
+use crate::{Conclusion, DeviceState, Fleet};
+
+const RECENT_SESSION_SECONDS: u64 = 600;
+
+pub(super) fn hears_an_unread_device(fleet: &Fleet, device: &DeviceState) -> bool {
+    let is_unread =
+        |name: &str| fleet.resolve(name).map_or(fleet.inventory.is_scoped, |name| fleet.get(name).is_none());
+    device.state.neighbors.seen().iter().any(|it| is_unread(&it.neighbor))
+}
+
+pub(super) fn add(fleet: &Fleet, device: &DeviceState, conclusion: &mut Conclusion) {
+    for table in Table::ALL {
+        if matches!(device.state.status(table), Status::Unsupported(Some(_))) {
+            conclusion
+                .note(&device.name, format!("not checked, as it has no command for it: {}", table.name()));
+        }
+    }
+    for daemon in device.state.details.stopped_daemons.iter().filter(|it| it.purpose == Purpose::Unknown) {
+        conclusion.note(&device.name, format!("{} is not running", daemon.name));
+    }
+    let any_peer = |state: BgpState, passes: fn(&BgpPeer) -> bool| {
+        device.state.bgp.seen().iter().any(|it| it.state == state && passes(it))
+    };
+    let remarks = [
+        (any_peer(BgpState::Shut, |_| true), "a BGP peer is shut by its configuration"),
+        (
+            any_peer(BgpState::Established, |it| it.prefixes == Some(0)),
+            "a BGP peer is up and gives it no prefix",
+        ),
+        (
+            any_peer(BgpState::Established, |it| {
+                it.for_seconds.is_some_and(|age| age < RECENT_SESSION_SECONDS)
+            }),
+            "a BGP session came up in the last 10 minutes",
+        ),
+    ];
+    remarks
+        .iter()
+        .filter(|(applies, _)| *applies)
+        .for_each(|(_, remark)| conclusion.note(&device.name, remark));
+    if hears_an_unread_device(fleet, device) {
+        conclusion.note(
+            &device.name,
+            "some neighbours were not read, so the two ends of those links were not compared",
+        );
+    }
+}

@@ -1,0 +1,29 @@
+//! The interfaces on which OSPF and IS-IS look for neighbours.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Igp {
+    Ospf,
+    Ospf3,
+    Isis,
+}
+
+impl fmt::Display for Igp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["OSPF", "OSPFv3", "IS-IS"][*self as usize])
+    }
+}
+
+/// An interface that is up and sends hellos. A neighbour whose settings differ is in no table at all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IgpInterface {
+    pub igp: Igp,
+    pub interface: String,
+    pub is_point_to_point: bool,
+    pub area: Option<String>,
+    pub hello: Option<u32>,
+    pub dead: Option<u32>,
+}

@@ -1,0 +1,117 @@
+//! How a table came back from a device.
+
+use serde::{Deserialize, Serialize};
+
+use crate::failure::Failure;
+
+/// A table's rows, together with what is missing from them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Reading<Rows> {
+    #[default]
+    NotAsked,
+    Complete(Rows),
+    /// Rows may be missing, for these reasons.
+    Partial(Rows, Vec<Failure>),
+    /// The feature is not in use. It holds the device's words, where it gave any.
+    NotConfigured(Option<String>),
+    /// It holds the device's refusal, or nothing where its platform has no command for the table.
+    Unsupported(Option<String>),
+    Failed(Failure),
+}
+
+/// A reading without its rows.
+pub type Status = Reading<()>;
+
+impl<Rows> Reading<Rows> {
+    /// Whether the lack of a row means that there is no such thing.
+    pub fn is_complete(&self) -> bool {
+        matches!(self, Self::Complete(_) | Self::NotConfigured(_))
+    }
+
+    /// Whether the device may have rows that did not come.
+    pub fn has_gaps(&self) -> bool {
+        matches!(self, Self::NotAsked | Self::Partial(..) | Self::Failed(_))
+    }
+
+    /// Whether there is anything but failure to tell.
+    pub fn was_answered(&self) -> bool {
+        !matches!(self, Self::NotAsked | Self::Failed(_))
+    }
+
+    pub fn status(&self) -> Status {
+        match self {
+            Self::NotAsked => Status::NotAsked,
+            Self::Complete(_) => Status::Complete(()),
+            Self::Partial(_, gaps) => Status::Partial((), gaps.clone()),
+            Self::NotConfigured(words) => Status::NotConfigured(words.clone()),
+            Self::Unsupported(words) => Status::Unsupported(words.clone()),
+            Self::Failed(gap) => Status::Failed(gap.clone()),
+        }
+    }
+}
+
+impl<R> Reading<Vec<R>> {
+    /// Every row that the device has. Only from these may one conclude that something is absent.
+    pub fn complete(&self) -> Option<&[R]> {
+        self.is_complete().then(|| self.seen())
+    }
+
+    /// The rows that came. Each is true, but there may be more.
+    pub fn seen(&self) -> &[R] {
+        match self {
+            Self::Complete(rows) | Self::Partial(rows, _) => rows,
+            _ => &[],
+        }
+    }
+
+    /// One table's command may show rows of another, which then has more than its own status says.
+    pub(super) fn new(status: Status, rows: Vec<R>) -> Self {
+        match (status, rows.is_empty()) {
+            (Status::NotAsked, _) => Self::NotAsked,
+            (Status::NotConfigured(words), true) => Self::NotConfigured(words),
+            (Status::Unsupported(words), true) => Self::Unsupported(words),
+            (Status::Failed(gap), true) => Self::Failed(gap),
+            (Status::Complete(()) | Status::NotConfigured(_), _) => Self::Complete(rows),
+            (Status::Partial((), gaps), _) => Self::Partial(rows, gaps),
+            (Status::Failed(gap), false) => Self::Partial(rows, vec![gap]),
+            (Status::Unsupported(_), false) => Self::Partial(rows, Vec::new()),
+        }
+    }
+}
+
+/// A status as a snapshot stores it. The reasons for its gaps are in the snapshot's coverage.
+#[derive(Serialize, Deserialize)]
+pub(super) enum StoredStatus {
+    Whole,
+    Partial,
+    NotConfigured(String),
+    NotSupported(String),
+    Unknown,
+}
+
+impl StoredStatus {
+    pub fn of(status: Status) -> Option<Self> {
+        Some(match status {
+            Status::NotAsked => return None,
+            Status::Complete(()) => Self::Whole,
+            Status::Partial(..) => Self::Partial,
+            Status::NotConfigured(words) => Self::NotConfigured(words.unwrap_or_default()),
+            Status::Unsupported(words) => Self::NotSupported(words.unwrap_or_default()),
+            Status::Failed(_) => Self::Unknown,
+        })
+    }
+}
+
+impl From<StoredStatus> for Status {
+    fn from(stored: StoredStatus) -> Self {
+        let said = |words: String| Some(words).filter(|words| !words.is_empty());
+        let gap = || Failure::new("it was not read whole when the snapshot was taken", "");
+        match stored {
+            StoredStatus::Whole => Self::Complete(()),
+            StoredStatus::Partial => Self::Partial((), vec![gap()]),
+            StoredStatus::NotConfigured(words) => Self::NotConfigured(said(words)),
+            StoredStatus::NotSupported(words) => Self::Unsupported(said(words)),
+            StoredStatus::Unknown => Self::Failed(gap()),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! What is read along with the tables, and is no table of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{DiscoveryProtocol, Port, Table};
+use crate::state::{FamilyCount, IgpInterface, Status, Vni};
+
+/// A snapshot stores the first three.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    #[serde(rename = "speakers")]
+    pub igp_interfaces: Vec<IgpInterface>,
+    /// By interface, for those outside the default VRF.
+    pub vrfs: BTreeMap<String, String>,
+    /// The sizes of the routing tables that were too large to read, by `VRF FAMILY`.
+    pub large_tables: BTreeMap<String, u64>,
+    /// The interfaces as they were read again a little later, to see counters move.
+    #[serde(skip_serializing)]
+    pub interfaces_later: Vec<Port>,
+    /// Protocols whose neighbours were read, but whose interfaces the device had no command to show.
+    #[serde(skip_serializing)]
+    pub lacks_igp_interfaces: BTreeSet<Table>,
+    #[serde(skip_serializing)]
+    pub stopped_daemons: Vec<StoppedDaemon>,
+    /// The protocols that gave no neighbours, each with why.
+    #[serde(skip)]
+    pub unheard_protocols: Vec<(DiscoveryProtocol, Status)>,
+    /// From the device's list of VRFs: each name, once for each family that it routes, with whether that is IPv6.
+    #[serde(skip)]
+    pub routing_tables: Vec<(String, bool)>,
+    /// The VRFs of that list for which it does not say whether they route IPv6.
+    #[serde(skip)]
+    pub may_route_ipv6: Vec<String>,
+    /// For the check of a change.
+    #[serde(skip)]
+    pub families: Vec<FamilyCount>,
+    /// For the check of a change.
+    #[serde(skip)]
+    pub vnis: Vec<Vni>,
+}
+
+impl Details {
+    /// Adds what another command said.
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.igp_interfaces.extend(other.igp_interfaces);
+        self.vrfs.extend(other.vrfs);
+        self.routing_tables.extend(other.routing_tables);
+        self.may_route_ipv6.extend(other.may_route_ipv6);
+        self.families.extend(other.families);
+        self.vnis.extend(other.vnis);
+    }
+}
+
+/// A routing daemon that is not running.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct StoppedDaemon {
+    pub name: String,
+    pub table: Table,
+    pub purpose: Purpose,
+}
+
+/// Whether a daemon is meant to run.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub enum Purpose {
+    /// With what shows that it is.
+    InUse(String),
+    Unused,
+    Unknown,
+}

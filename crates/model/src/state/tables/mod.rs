@@ -1,0 +1,74 @@
+//! The registry of tables. Each table is one file here, with a `mod` line and a line in `tables!`.
+
+mod addresses;
+mod arp;
+mod bgp;
+mod facts;
+mod interfaces;
+mod isis;
+mod lags;
+mod mac;
+mod neighbors;
+mod ospf;
+mod routes;
+mod vlans;
+
+mod details;
+mod whole_state;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::details::{Details, Purpose, StoppedDaemon};
+use self::whole_state::StoredState;
+use super::columns::{Columns, columns_of};
+use super::compare::{Difference, compare};
+use super::reading::{Reading, Status, StoredStatus};
+use super::registry::tables;
+use super::row::{Registered, Schema};
+use super::tidy::{Naming, tidy};
+
+// They are read in this order. Addresses tell which VRFs there are, so they come before the tables that have VRFs.
+tables! {
+    #[serde(deserialize_with = "facts::one_or_many")]
+    Facts => facts: Facts,
+    Interfaces => interfaces: Port,
+    Addresses => addresses: Address,
+    Neighbors => neighbors: Neighbor,
+    Lags => lags: Lag,
+    Vlans => vlans: Vlan,
+    Bgp => bgp: BgpPeer,
+    Ospf => ospf: OspfNeighbor,
+    Isis => isis: IsisNeighbor,
+    Arp => arp: ArpEntry,
+    Mac => mac: MacEntry,
+    Routes => routes: Route,
+}
+
+impl Table {
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|table| table.name().eq_ignore_ascii_case(name.trim()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_file_here_is_a_registered_table_that_is_stored_under_its_name() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/state/tables")).unwrap();
+        for path in folder.map(|entry| entry.unwrap().path()) {
+            let name = path.file_stem().unwrap().to_str().unwrap();
+            if !["mod", "details", "whole_state"].contains(&name) {
+                let table = Table::named(name).unwrap_or_else(|| panic!("`{name}` is not in `tables!`"));
+                assert_eq!(serde_json::to_value(table).unwrap(), name);
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! A question that can't change a device. A [`Read`] is made only in this crate, from a command that passed the
+//! guard or from a platform's own fixed commands, and a session sends nothing else.
+
+use netsextant_model::xml::Tag;
+use netsextant_redact::filter::Filter;
+
+use crate::keywords::abbreviates;
+
+const JSON_PIPE: &str = " | json";
+
+/// How a read reaches the device.
+#[derive(Clone, Debug)]
+pub enum Query {
+    /// Typed at the CLI, or given to an API that takes CLI commands.
+    Cli,
+    /// Run by the account's shell.
+    Shell,
+    /// This request is sent in place of the command.
+    Netconf(Tag),
+}
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    wire: String,
+    query: Query,
+    is_probe: bool,
+    filters: Vec<Filter>,
+}
+
+impl Read {
+    pub(crate) fn cli(command: &'static str) -> Self {
+        Self::composed(command.to_owned())
+    }
+
+    /// `command` must hold nothing from outside the program but numbers, addresses and checked names.
+    pub(crate) fn composed(command: String) -> Self {
+        Self { wire: command, query: Query::Cli, is_probe: false, filters: Vec::new() }
+    }
+
+    /// The same, for a ping or a traceroute.
+    pub(crate) fn probe(command: String) -> Self {
+        Self { is_probe: true, ..Self::composed(command) }
+    }
+
+    /// The same, for a shell.
+    pub(crate) fn shell(script: String) -> Self {
+        Self { query: Query::Shell, ..Self::composed(script) }
+    }
+
+    /// The same, for a system tool. `ip` and `lldpcli` are in sbin, which a user's PATH may lack.
+    pub(crate) fn sbin(script: &str) -> Self {
+        Self::shell(format!("PATH=$PATH:/usr/sbin:/sbin; {script}"))
+    }
+
+    /// A NETCONF request, and the command that would ask the same.
+    pub(crate) fn of_rpc(request: Tag, command: String) -> Self {
+        Self { query: Query::Netconf(request), ..Self::composed(command) }
+    }
+
+    /// Whether the start of its reply is of use without the end.
+    pub fn is_probe(&self) -> bool {
+        self.is_probe
+    }
+
+    pub fn query(&self) -> &Query {
+        &self.query
+    }
+
+    /// What is sent to the device.
+    pub fn wire(&self) -> &str {
+        &self.wire
+    }
+
+    pub fn is_through_shell(&self) -> bool {
+        matches!(self.query, Query::Shell)
+    }
+
+    /// For an API that takes the format apart from the command.
+    pub fn without_json(&self) -> &str {
+        self.wire.strip_suffix(JSON_PIPE).unwrap_or(&self.wire)
+    }
+
+    pub fn with_json(self) -> Self {
+        Self { wire: format!("{}{JSON_PIPE}", self.without_json()), ..self }
+    }
+
+    pub fn asks_for_json(&self) -> bool {
+        self.wire.ends_with(JSON_PIPE)
+    }
+
+    pub fn is_of_running_config(&self) -> bool {
+        self.wire.split(' ').nth(1).is_some_and(|word| word.len() > 1 && abbreviates(word, "running-config"))
+    }
+
+    /// What we apply to the masked reply.
+    pub fn filters(&self) -> &[Filter] {
+        &self.filters
+    }
+
+    pub fn then(mut self, filter: Filter) -> Self {
+        self.filters.push(filter);
+        self
+    }
+}

@@ -1,0 +1,99 @@
+//! The registry of platforms. Each is one folder, with a `mod` line in `lib.rs` and a line here.
+
+use std::sync::LazyLock;
+
+use netsextant_model::Platform;
+use netsextant_redact::OsRules;
+
+use crate::profile::Profile;
+use crate::{eos, frr, ios, iosxr, junos, linux, nxos};
+
+static PROFILES: &[Profile] = &[
+    ios::PROFILE,
+    ios::XE_PROFILE,
+    iosxr::PROFILE,
+    nxos::PROFILE,
+    eos::PROFILE,
+    junos::PROFILE,
+    frr::PROFILE,
+    linux::PROFILE,
+];
+
+/// A device that has not been recognised yet is treated as a plain host: it has no CLI, and can't be changed.
+pub fn profile(platform: Platform) -> &'static Profile {
+    static UNRECOGNISED: Profile = Profile { platform: Platform::UNRECOGNISED, ..linux::PROFILE };
+    profiles().find(|profile| profile.platform == platform).unwrap_or(&UNRECOGNISED)
+}
+
+pub fn profiles() -> impl Iterator<Item = &'static Profile> + Clone {
+    PROFILES.iter()
+}
+
+pub fn all_platforms() -> impl Iterator<Item = Platform> + Clone {
+    profiles().map(|profile| profile.platform)
+}
+
+/// By its own name, or by what another tool calls it.
+pub fn platform_named(name: &str) -> Option<Platform> {
+    let has_the_name =
+        |profile: &&Profile| profile.names().any(|known| known.eq_ignore_ascii_case(name.trim()));
+    profiles().find(has_the_name).map(|profile| profile.platform)
+}
+
+/// The secrets of every platform, for a redactor.
+pub fn secret_rules() -> &'static OsRules {
+    static RULES: LazyLock<OsRules> =
+        LazyLock::new(|| OsRules::new(profiles().map(|it| &it.secrets).collect()));
+    &RULES
+}
+
+/// The platforms that a replaced server's files and tools name. Other code asks a device's profile instead.
+pub mod known {
+    use super::*;
+
+    pub const IOS: Platform = ios::PROFILE.platform;
+    pub const IOS_XE: Platform = ios::XE_PROFILE.platform;
+    pub const IOS_XR: Platform = iosxr::PROFILE.platform;
+    pub const NXOS: Platform = nxos::PROFILE.platform;
+    pub const EOS: Platform = eos::PROFILE.platform;
+    pub const JUNOS: Platform = junos::PROFILE.platform;
+    pub const FRR: Platform = frr::PROFILE.platform;
+    pub const LINUX: Platform = linux::PROFILE.platform;
+}
+
+#[cfg(test)]
+mod tests {
+    use netsextant_model::state::Table;
+
+    use super::*;
+
+    #[test]
+    fn aliases_name_their_platform() {
+        assert_eq!(platform_named("cisco.iosxr.iosxr"), Some(known::IOS_XR));
+        assert_eq!(platform_named("Arista_cEOS"), Some(known::EOS));
+        assert_eq!(platform_named("cisco_c8000v"), Some(known::IOS_XE));
+        assert_eq!(platform_named("cisco_c8000"), Some(known::IOS_XR));
+        assert_eq!([platform_named("nokia_srlinux"), platform_named("")], [None; 2]);
+        for profile in profiles() {
+            assert!(profile.names().all(|name| platform_named(name) == Some(profile.platform)));
+        }
+    }
+
+    #[test]
+    fn each_folder_with_a_profile_is_registered() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap();
+        for path in folder.map(|entry| entry.unwrap().path()) {
+            if std::fs::read_to_string(path.join("mod.rs")).is_ok_and(|it| it.contains("PROFILE: Profile")) {
+                let name = path.file_name().unwrap().to_str().unwrap();
+                assert!(platform_named(name).is_some(), "`{name}` is not in PROFILES");
+            }
+        }
+    }
+
+    #[test]
+    fn each_table_has_a_source_on_some_platform() {
+        for table in Table::ALL.into_iter().filter(|table| *table != Table::Routes) {
+            assert!(profiles().any(|profile| profile.tables.lists(table)), "no platform lists {table:?}");
+        }
+    }
+}
