@@ -15,6 +15,7 @@ mod profile;
 mod read;
 pub mod recognition;
 mod registry;
+pub mod reply_file;
 pub mod state;
 #[cfg(test)]
 mod testing;
