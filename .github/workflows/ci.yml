@@ -18,8 +18,8 @@ jobs:
       options: --privileged --init
     timeout-minutes: 90
     steps:
-      - name: Require the recordings
-        if: vars.RECORDINGS_REPOSITORY == ''
+      - name: Require the recordings for a release
+        if: vars.RECORDINGS_REPOSITORY == '' && github.ref_type == 'tag'
         run: |
           echo "::error::Set the variable RECORDINGS_REPOSITORY; see CONTRIBUTING.md"
           exit 1
@@ -28,6 +28,7 @@ jobs:
           path: netsextant
           persist-credentials: false
       - uses: actions/checkout@v4
+        if: vars.RECORDINGS_REPOSITORY != ''
         with:
           repository: ${{ vars.RECORDINGS_REPOSITORY }}
           token: ${{ secrets.RECORDINGS_TOKEN || github.token }}
@@ -45,4 +46,12 @@ jobs:
         with:
           path: ~/.cache/netsextant-tests
           key: peers-${{ hashFiles('netsextant/scripts/tools.sh', 'netsextant/tests/peers/*netbox*.py') }}
-      - run: netsextant/.ci/run
+      - name: Test
+        if: vars.RECORDINGS_REPOSITORY != ''
+        run: netsextant/.ci/run
+      - name: Test without the recordings
+        if: vars.RECORDINGS_REPOSITORY == ''
+        run: |
+          echo "::warning::The recorded cases are skipped; the run's summary lists them"
+          echo "### Recorded cases that were skipped" >> "$GITHUB_STEP_SUMMARY"
+          NETSEXTANT_SKIPPED_RECORDINGS="$GITHUB_STEP_SUMMARY" netsextant/scripts/test --full
