@@ -8,6 +8,7 @@ use netsextant_mcp::{Kind, Parameter, Tool, subcommands};
 use serde_json::{Map, Value};
 
 use crate::drop_ins::{eos, lab};
+use crate::logging::Verbosity;
 use crate::worker;
 
 #[derive(Args, Default)]
@@ -18,6 +19,9 @@ pub struct NetworkChoice {
     /// Use the simulated network
     #[arg(long, global = true, conflicts_with = "config", display_order = 100)]
     pub demo: bool,
+    /// Answer from a folder that `record` made, and contact no device
+    #[arg(long, global = true, value_name = "DIR", conflicts_with_all = ["config", "demo"], display_order = 100)]
+    pub replay: Option<PathBuf>,
     /// For a worker: the file describes the simulated network.
     #[arg(skip)]
     pub is_of_demo: bool,
@@ -48,6 +52,8 @@ pub enum Command {
         /// The devices to check [default: all]
         target: Option<String>,
     },
+    /// Save devices' masked replies as plain files, for a bug report or to ask them later with --replay
+    Record(crate::record::Arguments),
     /// Install, list or print the playbooks, which teach an assistant everyday network work
     #[command(subcommand)]
     Skills(crate::skills::Command),
@@ -110,6 +116,15 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether a recording can stand in for the network.
+    pub fn can_replay(&self) -> bool {
+        match self {
+            Self::Token(command) => command.reads_the_configuration(),
+            Self::Serve { .. } | Self::DeleteSnapshot { .. } => true,
+            _ => false,
+        }
+    }
+
     /// The audit log, changes and tokens belong to the state folder, whichever file made them.
     pub fn reads_the_configuration(&self) -> bool {
         match self {
@@ -145,13 +160,17 @@ pub enum Action {
 }
 
 fn program() -> clap::Command {
-    Command::augment_subcommands(NetworkChoice::augment_args(clap::Command::new("netsextant")))
-        .version(env!("CARGO_PKG_VERSION"))
-        .about(env!("CARGO_PKG_DESCRIPTION"))
-        .after_help("Exit status: 0 done, 1 a device failed or a check found something, 2 wrong usage or configuration.")
-        .subcommands(subcommands().map(subcommand))
-        .subcommand_required(true)
-        .arg_required_else_help(true)
+    Command::augment_subcommands(Verbosity::augment_args(NetworkChoice::augment_args(clap::Command::new(
+        "netsextant",
+    ))))
+    .version(env!("CARGO_PKG_VERSION"))
+    .about(env!("CARGO_PKG_DESCRIPTION"))
+    .after_help(
+        "Exit status: 0 done, 1 a device failed or a check found something, 2 wrong usage or configuration.",
+    )
+    .subcommands(subcommands().map(subcommand))
+    .subcommand_required(true)
+    .arg_required_else_help(true)
 }
 
 /// As completions and man pages show it: with the flags of `eos`, and with the choices that each tool checks itself.
@@ -168,22 +187,31 @@ pub fn documented() -> clap::Command {
     })
 }
 
-pub fn parse() -> (NetworkChoice, Action) {
+pub fn parse() -> (NetworkChoice, Verbosity, Action) {
     if std::env::args_os().nth(1).is_some_and(|first| first == "eos") {
-        return (NetworkChoice::default(), Action::Eos(eos::Arguments::from_the_command_line()));
+        return (
+            NetworkChoice::default(),
+            Verbosity::default(),
+            Action::Eos(eos::Arguments::from_the_command_line()),
+        );
     }
     // Not in `program`, since completions offer even what is hidden.
     let worker = worker::Arguments::augment_args(clap::Command::new(worker::COMMAND)).hide(true);
     let matches = program().subcommand(worker).get_matches();
     let choice = NetworkChoice::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let verbosity = Verbosity::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     if let Some(matches) = matches.subcommand_matches(worker::COMMAND) {
         let arguments = worker::Arguments::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
-        return (NetworkChoice { is_of_demo: arguments.is_of_demo, ..choice }, Action::Worker(arguments));
+        return (
+            NetworkChoice { is_of_demo: arguments.is_of_demo, ..choice },
+            verbosity,
+            Action::Worker(arguments),
+        );
     }
     let invocation = subcommands()
         .find_map(|tool| Some(invocation(tool, matches.subcommand_matches(&hyphenated(tool.name))?)));
     let other = || Action::Other(Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()));
-    (choice, invocation.map_or_else(other, Action::Tool))
+    (choice, verbosity, invocation.map_or_else(other, Action::Tool))
 }
 
 fn hyphenated(name: &str) -> String {

@@ -112,6 +112,7 @@ pub async fn run() -> Result<Outcome, Stopped> {
     let program = std::env::current_exe()?;
     let mut server = Command::new(&program)
         .args(["serve", "--demo"])
+        .args(netsextant_changes::verbosity_flag())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()?;

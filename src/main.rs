@@ -10,7 +10,9 @@ mod exit;
 mod generate;
 mod host_keys;
 mod http_service;
+mod logging;
 mod places;
+mod record;
 mod serve;
 mod skills;
 mod startup;
@@ -32,7 +34,10 @@ use crate::exit::{Outcome, Stopped};
 static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
 fn main() -> ExitCode {
-    let (choice, action) = arguments::parse();
+    let (choice, verbosity, action) = arguments::parse();
+    if let Err(cause) = logging::start(verbosity) {
+        return exit::code(Err(cause));
+    }
     let outcome = tokio::runtime::Runtime::new().map_err(Stopped::from).and_then(|runtime| {
         let outcome = runtime.block_on(until_signal(&choice, action));
         // A read of standard input can't be cancelled, so it is not waited for.
@@ -90,6 +95,9 @@ async fn run(
     match action {
         Action::Tool(invocation) => tools::run(choice, invocation).await,
         Action::Eos(arguments) => drop_ins::eos::run(arguments).await.map_err(Stopped::in_a_drop_in),
+        Action::Other(command) if choice.replay.is_some() && !command.can_replay() => Err(Stopped::Usage(
+            "this command takes no --replay, which is for the read tools and `serve`".into(),
+        )),
         Action::Other(Command::Eos) => Err(Stopped::Usage("`eos` comes first, before any flag".into())),
         Action::Other(Command::Netbox { .. } | Command::Junos { .. } | Command::Lab(_))
             if choice.config.is_some() =>
@@ -127,6 +135,7 @@ async fn run(
         Action::Other(Command::Generate(command)) => generate::run(command),
         Action::Other(Command::Skills(command)) => skills::run(command),
         Action::Other(Command::Doctor { target }) => doctor::run(choice, target.as_deref()).await,
+        Action::Other(Command::Record(arguments)) => record::run(choice, arguments).await,
         Action::Other(Command::Watch { view }) => audit::watch(choice, &view).await,
         Action::Other(Command::Audit { view, last }) => audit::show(choice, &view, last),
         Action::Other(Command::DeleteSnapshot { name }) => tools::delete_snapshot(choice, &name).await,

@@ -83,7 +83,8 @@ async fn offer(running: &Running, patience: Duration) -> Offer {
     warn_if_unmasked(&running.settings);
     let engine = running.engine.clone();
     _ = tokio::time::timeout(patience, tokio::spawn(async move { engine.read_sources().await })).await;
-    if let Some(missing) = running.engine.inventory().missing() {
+    let inventory = running.engine.inventory();
+    if let Some(missing) = inventory.missing().filter(|_| !running.origin.is_recording) {
         terminal::remark(format_args!("netsextant: {missing} They are added when it answers."));
     }
     let logs = match &running.lab {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use netsextant_engine::{Engine, EngineOptions};
+use netsextant_engine::{Engine, EngineOptions, Recording};
 use netsextant_inventory::lab::Root;
 use netsextant_model::settings::Settings;
 use netsextant_sim::Simulation;
@@ -33,10 +33,13 @@ pub struct Running {
 /// What an engine is started from, and started anew from.
 #[derive(Clone)]
 pub struct Origin {
-    /// Absolute, but with its links as they were given.
+    /// The configuration, or a recording's folder. It is absolute, but with its links as they were given.
     pub file: PathBuf,
     state_folder: PathBuf,
     is_demo: bool,
+    pub is_recording: bool,
+    /// Whatever the configuration says.
+    always_masks: bool,
     _demo: Option<Arc<Demo>>,
 }
 
@@ -74,22 +77,52 @@ pub async fn start(choice: &NetworkChoice) -> Result<Running, Stopped> {
 
 /// Without waiting for a source such as NetBox.
 pub async fn start_from_files(choice: &NetworkChoice) -> Result<Running, Stopped> {
-    let demo = if choice.demo { Some(Demo::start(0).await?) } else { None };
-    let config = match &demo {
-        Some(demo) => demo.config.clone(),
-        None => places::config_file(choice.config.clone())?,
-    };
-    let state_folder = match &demo {
-        Some(demo) => demo.folder.path().join("state"),
-        None => places::state_folder()?,
-    };
-    let is_demo = demo.is_some() || choice.is_of_demo;
-    Origin { file: std::path::absolute(config)?, state_folder, is_demo, _demo: demo.map(Arc::new) }.start()
+    Origin::of(choice).await?.start()
 }
 
 impl Origin {
+    pub async fn of(choice: &NetworkChoice) -> Result<Self, Stopped> {
+        let demo = if choice.demo { Some(Demo::start(0).await?) } else { None };
+        let file = match (&demo, &choice.replay) {
+            (Some(demo), _) => demo.config.clone(),
+            (None, Some(folder)) => folder.clone(),
+            (None, None) => places::config_file(choice.config.clone())?,
+        };
+        let state_folder = match &demo {
+            Some(demo) => demo.folder.path().join("state"),
+            None => places::state_folder()?,
+        };
+        Ok(Self {
+            file: std::path::absolute(file)?,
+            state_folder,
+            is_demo: demo.is_some() || choice.is_of_demo,
+            is_recording: choice.replay.is_some(),
+            always_masks: false,
+            _demo: demo.map(Arc::new),
+        })
+    }
+
+    /// For what is saved to be passed on.
+    pub fn always_masking(self) -> Self {
+        Self { always_masks: true, ..self }
+    }
+
     pub fn start(&self) -> Result<Running, Stopped> {
-        let network = netsextant_inventory::load(&self.file, &environment)?;
+        if self.is_recording {
+            let recording = Recording::open(&self.file)?;
+            return self.run(Settings::default(), None, |options| Engine::replaying(recording, options));
+        }
+        let mut network = netsextant_inventory::load(&self.file, &environment)?;
+        network.settings.redact |= self.always_masks;
+        self.run(network.settings.clone(), network.lab.clone(), |options| Engine::start(network, options))
+    }
+
+    fn run(
+        &self,
+        settings: Settings,
+        lab: Option<Root>,
+        start: impl FnOnce(EngineOptions) -> Result<Engine, netsextant_model::Error>,
+    ) -> Result<Running, Stopped> {
         let config = std::fs::canonicalize(&self.file).unwrap_or_else(|_| self.file.clone());
         let state = StateDir::create(self.state_folder.clone())?;
         let mut worker = vec!["--config".into(), config.clone().into(), crate::worker::COMMAND.into()];
@@ -104,8 +137,7 @@ impl Origin {
             transcripts: None,
             worker,
         };
-        let (settings, lab) = (network.settings.clone(), network.lab.clone());
-        let engine = Arc::new(Engine::start(network, engine_options)?);
+        let engine = Arc::new(start(engine_options)?);
         Ok(Running { engine, config, state, settings, lab, origin: self.clone() })
     }
 }

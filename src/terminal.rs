@@ -25,7 +25,9 @@ pub fn operator() -> Caller {
 /// A call from the shell. Its progress bar shows only on a terminal, and goes when the call is dropped.
 pub fn call(audience: Audience) -> Call {
     let style = ProgressStyle::with_template("{bar:30} {pos} of {len} devices, {elapsed}");
-    let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    // A bar would be drawn over the log.
+    let bar = if crate::logging::is_on() { ProgressBar::hidden() } else { ProgressBar::no_length() };
+    let bar = bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let bar = bar.with_finish(ProgressFinish::AndClear);
     let progress = move |done, total| {
         if bar.length().is_none() {

@@ -17,6 +17,9 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
             "each command with --demo starts a new network, and keeps nothing; {way}"
         )));
     }
+    if choice.replay.is_some() && matches!(request, Request::Change(_)) {
+        return Err(Stopped::Usage("a recording can't be changed; leave out --replay".into()));
+    }
     let running = match request {
         Request::NetBox(NetBoxRequest::PrefixReport { .. }) => startup::start(choice).await?,
         Request::NetBox(_) | Request::ReadResult { .. } | Request::Question(Question::ListSnapshots) => {
@@ -27,9 +30,13 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
     let audience = if invocation.json { Audience::Program } else { Audience::Person };
     let reply = running.engine.ask(request, &terminal::call(audience)).await?;
     if invocation.json {
-        terminal::say(
-            json!({"schema_version": SCHEMA_VERSION, "coverage": reply.coverage, "notes": reply.notes, "rows": reply.rows}),
-        )?;
+        let mut answer =
+            json!({"schema_version": SCHEMA_VERSION, "coverage": reply.coverage, "notes": reply.notes});
+        answer["rows"] = reply.rows.into();
+        if let Some(time) = reply.replayed_time {
+            answer["recorded_at"] = time.to_string().into();
+        }
+        terminal::say(answer)?;
     } else {
         terminal::say(&reply.text)?;
     }

@@ -119,7 +119,7 @@ async fn cli(root: Root) -> Result<Outcome, Stopped> {
         ("License", env!("CARGO_PKG_LICENSE")),
         ("Runtime", &format!("netsextant, native on {} {}", std::env::consts::OS, std::env::consts::ARCH)),
     ];
-    let engine_options = shell::EngineOptions {
+    let engine_options = shell::ShellOptions {
         root,
         make_engine: Box::new(make_engine),
         make_call: || terminal::call(Audience::Person),

@@ -436,3 +436,33 @@ def test_snapshots_show_a_change_and_nothing_else(ask, fabric):
     assert changes["p1", "routes", "10.5.0.0/24"] == "gone (was bgp, eth5 10.0.15.5)"
     assert changes["p5", "config", ""].endswith(f"-   {line}")
     assert {table for _, table, _ in changes} == {"bgp", "routes", "config"}
+
+
+def answers_live_and_replayed(program, folder, questions):
+    """Records the fabric, and gives each question's answer from the routers and from the recording."""
+    status, text = status_and_text(program, "record", "--target=all", f"--to={folder}")
+    assert status == 0 and text.startswith("10 of 10 answered"), text
+    for question in questions:
+        live = status_and_text(program, *question)
+        status, text = status_and_text(program, *question, f"--replay={folder}")
+        banner, rest = text.split("\n", 1)
+        assert banner.startswith("From a recording of "), text
+        yield live, (status, rest)
+
+
+def test_a_recording_answers_as_the_routers_do(program, ask, fabric, tmp_path):
+    questions = [("check-health", "--target=all"), ("get-topology",)]
+    questions += [("trace-path", f"--start={NEAR[it]}", f"--destination={FAR[it]}") for it in (0, 1)]
+    questions += [("trace-path", "--start=p1", "--destination=10.99.0.1")]
+    healthy = list(answers_live_and_replayed(program, tmp_path / "healthy", questions))
+    assert [replayed for _, replayed in healthy] == [live for live, _ in healthy]
+    assert "No finding" in healthy[0][1][1] and "delivered" in healthy[2][1][1]
+
+    route = f"blackhole {FAR[0]}/32"
+    with (
+        planted(fabric.ip, "p4", [f"route add {route}"], [f"route del {route}"]),
+        planted(fabric.ip, "p5", ["link set eth1 mtu 1400"], ["link set eth1 mtu 1500"]),
+    ):
+        broken = list(answers_live_and_replayed(program, tmp_path / "broken", questions[:3]))
+    assert [replayed for _, replayed in broken] == [live for live, _ in broken]
+    assert "MTU" in broken[0][1][1] and "discard: p4" in broken[2][1][1]

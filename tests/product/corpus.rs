@@ -1,6 +1,7 @@
 //! Recorded configurations and output of real devices, from `../shared/corpus`.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use netsextant_platforms::logs::Log;
@@ -40,9 +41,24 @@ const STAND_INS: [&str; 9] = [
 pub fn corpus(folder: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(folder);
     if !path.is_dir() {
-        crate::skip("../shared/corpus is missing");
+        skip_recorded_cases(folder);
     }
     path.is_dir().then_some(path)
+}
+
+/// A fork has no recordings. Its CI names a file, and what was skipped is listed there in place of failing.
+fn skip_recorded_cases(folder: &str) {
+    let reason = format!("../shared/corpus/{folder} is missing");
+    let Some(list) = std::env::var_os("NETSEXTANT_SKIPPED_RECORDINGS") else { return crate::skip(&reason) };
+    let line = format!("- `{}`: {reason}\n", std::thread::current().name().unwrap_or_default());
+    std::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(list)
+        .unwrap()
+        .write_all(line.as_bytes())
+        .unwrap();
+    crate::announce_skip(&reason);
 }
 
 pub fn read(path: &Path) -> String {
@@ -62,8 +78,10 @@ fn the_secret_lines_of_real_configurations_are_masked_and_no_other_is_altered() 
     assert_eq!(files_in(&folder).len(), SECRET_LINES.len());
     for (name, expected) in SECRET_LINES {
         let text = read(&folder.join(name));
-        let masked = Redactor::new([7; 32], netsextant_platforms::secret_rules(), Vec::new(), [])
-            .mask(text.clone(), Origin { fingerprints: true, ..Origin::default() });
+        let redactor = Redactor::new([7; 32], netsextant_platforms::secret_rules(), Vec::new(), []);
+        let origin = Origin { fingerprints: true, ..Origin::default() };
+        let masked = redactor.mask(text.clone(), origin);
+        assert_eq!(redactor.mask_again(masked.to_string(), origin), masked, "{name}");
         assert_eq!(masked.as_str().split('\n').count(), text.split('\n').count());
         let mut altered = Vec::new();
         for ((before, after), number) in text.split('\n').zip(masked.as_str().split('\n')).zip(1..) {

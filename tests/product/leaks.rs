@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::assert_holds;
 use crate::client::handle_in;
-use crate::lab::{Lab, prints};
+use crate::lab::{Lab, files_in, prints};
 
 /// Output that holds a secret where `@` stands.
 const OUTPUTS: [&str; 14] = [
@@ -49,7 +49,7 @@ impl Planter {
 }
 
 #[test]
-fn no_planted_secret_is_in_any_result_error_log_or_stored_file() {
+fn no_planted_secret_is_in_any_result_error_log_recording_or_stored_file() {
     for seed in 0..3 {
         let mut planter = Planter { random: Rng::with_seed(seed), planted: Vec::new() };
         let mut network = Network::default();
@@ -128,9 +128,20 @@ fn no_planted_secret_is_in_any_result_error_log_or_stored_file() {
             let ran = lab.run(arguments);
             said.extend([ran.stdout, ran.stderr]);
         }
+        let mut with_log =
+            vec!["-vv", "record", "--target=all", "--commands=show secrets", "--commands=show broken"];
+        let folder = lab.path("recording");
+        with_log.extend(["--commands=show long", "--to", folder.to_str().unwrap()]);
+        let recorded = lab.run(&with_log);
+        assert_holds(&recorded.stderr, &["r0 <   key-string 7 [secret]", "r7: failed", "wrong: failed"]);
+        assert_holds(&lab.read("recording/r0/show-secrets.txt"), &["key-string 7 [secret:"]);
+        let filtered =
+            lab.run(&["-vv", "run-show", "--target=r0", &format!("--commands=show run | include {typed}")]);
+        said.extend([recorded.stdout, recorded.stderr, filtered.stderr, lab.run(&["-vv", "doctor"]).stderr]);
         said.extend(
             lab.state_files()
                 .iter()
+                .chain(&files_in(&folder))
                 .map(|path| String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()),
         );
         said.extend([cut, whole, client.end()]);

@@ -28,8 +28,10 @@ mod lab;
 mod lab_discovery;
 mod lab_shell;
 mod lab_tools;
+mod layout;
 mod leaks;
 mod lockouts;
+mod logging;
 mod logins;
 mod masking;
 mod mock_netbox;
@@ -43,6 +45,7 @@ mod questions;
 mod reconnecting;
 mod released_interface;
 mod released_state;
+mod replay;
 mod sessions;
 mod state_folder;
 mod state_recordings;
@@ -66,6 +69,10 @@ fn program() -> String {
 /// Says that a test lacks what it needs, past the harness's capture of output. In CI that fails it.
 fn skip(reason: &str) {
     assert!(std::env::var_os("CI").is_none(), "{reason}");
+    announce_skip(reason);
+}
+
+fn announce_skip(reason: &str) {
     _ = writeln!(
         std::io::stderr(),
         "\nSKIPPED {}: {reason}",

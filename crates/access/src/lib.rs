@@ -3,6 +3,7 @@
 
 mod gate;
 mod permit;
+pub mod recording;
 pub mod runtime;
 mod sessions;
 

@@ -14,7 +14,6 @@ const MOST_LOG_BYTES: u64 = 1 << 20;
 
 pub struct Launcher {
     pub state: StateDir,
-
     /// The arguments that make this program a worker for this configuration, but for the change's id.
     pub arguments: Vec<OsString>,
 }
@@ -24,7 +23,12 @@ impl Launcher {
     pub async fn launch(&self, id: &str) -> Result<(), Error> {
         let start = async {
             let mut command = Command::new(own_program()?);
-            command.args(&self.arguments).arg(id).env("NETSEXTANT_STATE_DIR", self.state.path());
+            command
+                .args(&self.arguments)
+                .arg(id)
+                .args(verbosity_flag())
+                .env("NETSEXTANT_STATE_DIR", self.state.path());
+            tracing::info!("starting the worker for {id}, which logs to {}", self.log_path().display());
             let mut starter =
                 command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(self.log()).spawn()?;
             let mut said = String::new();
@@ -41,9 +45,13 @@ impl Launcher {
         start.await.map_err(|cause| Error::State(format!("the worker for {id} did not start: {cause}")))
     }
 
+    fn log_path(&self) -> PathBuf {
+        self.state.path().join("worker.log")
+    }
+
     /// A worker has no terminal, so its errors and panics go to a file. It starts even if that can't be opened.
     fn log(&self) -> Stdio {
-        let path = self.state.path().join("worker.log");
+        let path = self.log_path();
         if path.metadata().is_ok_and(|it| it.len() > MOST_LOG_BYTES) {
             _ = std::fs::rename(&path, path.with_added_extension("old"));
         }
@@ -55,4 +63,13 @@ impl Launcher {
 pub fn own_program() -> io::Result<PathBuf> {
     let path = std::env::current_exe()?;
     Ok(path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map_or(path.clone(), PathBuf::from))
+}
+
+/// The flag that makes another process of this program log as much as this one.
+pub fn verbosity_flag() -> Option<&'static str> {
+    if tracing::enabled!(target: "netsextant", tracing::Level::DEBUG) {
+        Some("-vv")
+    } else {
+        tracing::enabled!(target: "netsextant", tracing::Level::INFO).then_some("-v")
+    }
 }

@@ -30,7 +30,7 @@ use parking_lot::Mutex;
 
 pub use self::approval::{Answer, ApprovalQuestion};
 pub use self::change::{Change, State};
-pub use self::launch::{Launcher, own_program};
+pub use self::launch::{Launcher, own_program, verbosity_flag};
 pub use self::ledger::{Ledger, unknown};
 pub use self::operator::{Operator, Shown};
 pub use self::part::{Action, CommitStatus, Edit, Erased, Part, Saving, StartupRepair};

@@ -65,7 +65,7 @@ pub async fn clear(
                 "the device took the request, but the SA was not seen to go; get_ipsec_sas shows it".into(),
             ),
         },
-        Err(refusal) if matches!(refusal.kind, FailureKind::CommandFailed | FailureKind::NotRecorded) => {
+        Err(refusal) if matches!(refusal.kind, FailureKind::CommandFailed | FailureKind::NotAudited) => {
             end(State::Refused, refusal.cause)
         }
         Err(lost) => give_up(format!("no reply came ({}); {SHOWS_SPIS}", lost.cause)),

@@ -1,4 +1,4 @@
-//! The worker: it holds a change's devices, and gives the machine its ledger, its hands and its check.
+//! The worker: it holds a change's devices, and gives the machine its ledger, its drivers and its check.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;

@@ -18,6 +18,8 @@ pub struct Wanted {
     pub checks_daemons: bool,
     /// With the BGP table, also counts VPN routes and VTEPs.
     pub counts_overlay: bool,
+    /// With the routes, also lists the kernel's, so that a recording can look one up later.
+    pub lists_kernel_routes: bool,
     /// The session is not kept warm afterwards.
     pub ends_session: bool,
 }
@@ -25,5 +27,18 @@ pub struct Wanted {
 impl Wanted {
     pub fn of(tables: &[Table]) -> Self {
         Self { tables: tables.to_vec(), ..Self::default() }
+    }
+
+    /// All that any question may ask of a device's tables.
+    pub fn for_a_recording() -> Self {
+        Self {
+            watches_counters: true,
+            has_config: true,
+            counts_large_tables: true,
+            checks_daemons: true,
+            counts_overlay: true,
+            lists_kernel_routes: true,
+            ..Self::of(&Table::ALL)
+        }
     }
 }

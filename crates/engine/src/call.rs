@@ -36,6 +36,8 @@ pub struct Reply {
     pub has_findings: bool,
     /// A change waits for this to be put to a person. The text is for where that can't be done.
     pub question: Option<ApprovalQuestion>,
+    /// Where a recording answered: when it was made.
+    pub replayed_time: Option<jiff::Timestamp>,
 }
 
 impl Reply {

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use netsextant_access::{Gate, GateOptions, Transcripts};
 use netsextant_changes::{Changes, Launcher};
 use netsextant_inventory::{Inventory, Network, Unread, View, Views};
@@ -24,11 +25,13 @@ use netsextant_store::{Results, Snapshots, StateDir};
 use netsextant_transport::Tls;
 use parking_lot::RwLock;
 
+pub use netsextant_access::recording::Recording;
+
 pub use crate::answer::estimate as estimate_tokens;
 pub use crate::call::{Audience, Call, Reply};
 pub use crate::operations::{
     ChangeRequest, Checkup, EosCall, EosQuestion, MOST_COMMANDS, NetBoxRequest, ProbeQuestion, Question,
-    Request, SEVERITIES, StateQuestion, TerminalCall,
+    RecordRequest, Request, SEVERITIES, StateQuestion, TerminalCall,
 };
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
@@ -59,10 +62,21 @@ pub struct Engine {
     /// Whether `read_result` is served.
     gives_handles: bool,
     changes: Arc<Changes>,
+    /// When the recording that answers was made.
+    replayed_time: Option<Timestamp>,
 }
 
 impl Engine {
     pub fn start(network: Network, options: EngineOptions) -> Result<Self, Error> {
+        Self::with(network, None, options)
+    }
+
+    /// An engine whose devices are those of a recording.
+    pub fn replaying(recording: Recording, options: EngineOptions) -> Result<Self, Error> {
+        Self::with(recording.network(), Some(recording), options)
+    }
+
+    fn with(network: Network, replay: Option<Recording>, options: EngineOptions) -> Result<Self, Error> {
         let EngineOptions { state, config, home, ssh_agent, audit_copy, transcripts, worker } = options;
         let (settings, config) = (&network.settings, config.display().to_string());
         let (gate, permits) = Gate::new(
@@ -77,7 +91,11 @@ impl Engine {
             gives_handles: settings.toolsets.contains(&Toolset::Network),
             snapshots: Arc::new(Snapshots::new(state.store(), scope.clone(), settings.limits.snapshot_bytes)),
             results: Results::new(state.store(), scope),
-            gate: Arc::new(gate),
+            replayed_time: replay.as_ref().map(|recording| recording.time),
+            gate: Arc::new(match replay {
+                Some(recording) => gate.replaying(recording),
+                None => gate,
+            }),
             limits: settings.limits,
             views: RwLock::new(Views::of(network.inventory)),
             unread: network.unread,

@@ -151,7 +151,12 @@ impl Inventory {
                 device: device.map(Arc::new),
             })
         };
-        let mut inventory = Self { hosts: devices.map(host).collect(), ..Self::default() };
+        Self::of_hosts(devices.map(host).collect(), None)
+    }
+
+    /// `missing` says which devices it lacks, and why.
+    pub fn of_hosts(hosts: Vec<Arc<Host>>, missing: Option<String>) -> Self {
+        let mut inventory = Self { hosts, missing, ..Self::default() };
         inventory.hosts.sort_by(|a, b| netsextant_model::names::natural_order(&a.name, &b.name));
         inventory.hosts.iter().for_each(|host| host.enrol(&mut inventory.roster));
         inventory

@@ -33,7 +33,9 @@ pub enum FailureKind {
     /// Only this read failed: another form of it may need no shell.
     NeedsShell,
     /// The state folder failed, so nothing was sent.
-    NotRecorded,
+    NotAudited,
+    /// A recording is replayed, and it lacks this command.
+    NotInRecording,
     Other,
 }
 
@@ -56,7 +58,7 @@ impl Failure {
     }
 
     pub fn of_state(error: Error) -> Self {
-        Self::of(FailureKind::NotRecorded, error.to_string(), "have the operator check the state folder")
+        Self::of(FailureKind::NotAudited, error.to_string(), "have the operator check the state folder")
     }
 }
 

@@ -23,6 +23,14 @@ fn assert_masks(command: &str, samples: &[&str], values: &[&str]) {
             if masked != sample.replace("XX", "[secret]") {
                 wrong.push(format!("{sample}\n  with {value} gave\n{masked}"));
             }
+            let origin = Origin { command, fingerprints: true, ..Origin::default() };
+            let once = redactor().mask(sample.replace("XX", value), origin);
+            for text in [once.to_string(), sample.replace("XX", value)] {
+                let again = redactor().mask_again(text, origin);
+                if again != once {
+                    wrong.push(format!("{once}\n  masked again gave\n{again}"));
+                }
+            }
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));

@@ -21,18 +21,19 @@ mod repeats;
 mod scanner;
 pub mod settings;
 mod statements;
-
 mod vocabulary;
 mod words;
 mod xml;
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use hmac::{Hmac, KeyInit, Mac};
+use netsextant_model::pattern::built_in;
 use netsextant_model::secret::Secret;
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
@@ -151,6 +152,22 @@ impl Redactor {
 
     pub fn mask(&self, text: String, origin: Origin) -> Masked {
         let Some(rules) = self.rules else { return Masked(text) };
+        let found = self.find(rules, &text, origin);
+        self.replace(rules, text, found, origin)
+    }
+
+    /// For text that should have been masked before. Its masks stay as they are, with their fingerprints.
+    pub fn mask_again(&self, text: String, origin: Origin) -> Masked {
+        static MASK: LazyLock<Regex> = LazyLock::new(|| built_in(r"\[secret(:[0-9a-f]{8})?\]"));
+        let Some(rules) = self.rules else { return Masked(text) };
+        // To the rules, a mask must look like the one word that it replaced.
+        let filled = |with: &str| MASK.replace_all(&text, |mask: &Captures| with.repeat(mask[0].len()));
+        let (mut found, blanked) = (self.find(rules, &filled("x"), origin), filled(" "));
+        found.retain(|secret| blanked[secret.range.clone()].contains(|c: char| !c.is_whitespace()));
+        self.replace(rules, text, found, origin)
+    }
+
+    fn find(&self, rules: &'static OsRules, text: &str, origin: Origin) -> Vec<Found> {
         let extra: Vec<&str> =
             origin.credentials.iter().map(Secret::expose).filter(|value| is_distinctive(value)).collect();
         let scanner = Scanner {
@@ -159,11 +176,14 @@ impl Redactor {
             credentials: self.credentials.as_ref(),
             extra: &extra,
         };
-        let found = merge(scanner.scan(&text, origin.context()));
+        let found = merge(scanner.scan(text, origin.context()));
+        if origin.fingerprints && !found.is_empty() { with_repeats(text, found, origin) } else { found }
+    }
+
+    fn replace(&self, rules: &OsRules, text: String, found: Vec<Found>, origin: Origin) -> Masked {
         if found.is_empty() {
             return Masked(text);
         }
-        let found = if origin.fingerprints { with_repeats(&text, found, origin) } else { found };
         let fingerprints = origin.fingerprints && !holds_guess(rules, origin.command);
         let mut masked = String::with_capacity(text.len());
         let mut copied = 0;

@@ -217,3 +217,24 @@ fn a_summary_of_one_family_does_not_stand_for_all_sessions() {
     });
     assert_says(&lab, "get-state --target r1 --table bgp", 1, &["only the default VRF's IPv4 sessions"]);
 }
+
+#[test]
+fn the_ipv6_routes_of_a_vrf_with_no_ipv6_address_are_read() {
+    let with_count = |reply: &'static str| {
+        Lab::one(Os::Frr, |device| {
+            let link =
+                json!({"red": {"administrativeStatus": "up", "operationalStatus": "up", "vrfName": "red"}});
+            prints(device, "show interface vrf all json", format!("{link}\n"));
+            prints(device, "show ip route vrf red summary json", "{\"routesTotal\": 0}\n");
+            prints(device, "show ip route vrf red json", "{}\n");
+            prints(device, "show ipv6 route vrf red summary json", reply);
+            let hop = json!({"fib": true, "ip": "fe80::1", "interfaceName": "eth1", "vrf": "default"});
+            let routes =
+                json!({"2001:db8:8::/48": [{"protocol": "bgp", "selected": true, "nexthops": [hop]}]});
+            prints(device, "show ipv6 route vrf red json", format!("{routes}\n"));
+        })
+    };
+    let question = "get-state --target r1 --table routes";
+    assert_says(&with_count("{\"routesTotal\": 1}\n"), question, 0, &["red | 2001:db8:8::/48"]);
+    assert_says(&with_count("Try again later\n"), question, 1, &["1 in part"]);
+}

@@ -1,8 +1,8 @@
-//! A CLI session for a change, with an audit record ahead of each order and a look at each prompt.
+//! A CLI session for a change, with an audit record ahead of each command and a look at each prompt.
 
 use netsextant_model::Device;
 use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_platforms::change::{ConfigCommand, Guarded, Harmless, Lines, Objection, Undo};
+use netsextant_platforms::change::{Channel, ConfigCommand, Guarded, Harmless, Lines, Objection, Undo};
 use netsextant_redact::{MASK_START, Masked};
 use netsextant_store::now;
 
@@ -20,6 +20,8 @@ pub struct CliConfigSession<'a> {
     pub auditing: Auditing,
     /// The lines of the change, masked.
     shown: Masked,
+    /// The words of those lines that masking took out.
+    secret_words: Vec<String>,
     /// No line is sent after this: one that came after the rollback would stay.
     pub last_line_at: i64,
     pub lines_sent: usize,
@@ -38,13 +40,14 @@ impl AuditedCall {
         let session = Some(
             self.connect(device, auditing, ConfigChannel::open(&self.gate.dialer, device, program)).await?,
         );
-        let (shown, warnings) = Default::default();
+        let (shown, secret_words, warnings) = Default::default();
         Ok(CliConfigSession {
             audited: self,
             device,
             session,
             auditing,
             shown,
+            secret_words,
             last_line_at: i64::MAX,
             lines_sent: 0,
             warnings,
@@ -56,6 +59,9 @@ impl CliConfigSession<'_> {
     /// Masks the lines, and keeps them for messages about them.
     pub fn take_note_of(&mut self, lines: &Lines) -> Masked {
         self.shown = self.mask(lines.fit_for_masking(|line| self.mask(line).to_string()).join("\n"));
+        let shown = lines.iter().zip(self.shown.as_str().lines());
+        self.secret_words =
+            shown.flat_map(|(line, shown)| masked_words(line, shown)).map(String::from).collect();
         self.shown.clone()
     }
 
@@ -64,7 +70,7 @@ impl CliConfigSession<'_> {
     }
 
     /// Stops at the first that fails, and returns the last reply, which is not masked. A failure whose
-    /// trouble is [`FailureKind::CommandFailed`] is the device's own refusal.
+    /// kind is [`FailureKind::CommandFailed`] is the device's own refusal.
     pub async fn send(&mut self, commands: Harmless) -> Result<String, Failure> {
         self.exchange(commands.commands()).await
     }
@@ -96,7 +102,7 @@ impl CliConfigSession<'_> {
         }
     }
 
-    /// Each reply comes with its order's place in the batch.
+    /// Each reply comes with its command's place in the batch.
     async fn send_batch(&mut self, batch: &[&ConfigCommand]) -> Result<Vec<(usize, CommandReply)>, Failure> {
         let (audited, device) = (self.audited, self.device);
         let session = self.session.as_mut().ok_or_else(Failure::session_ended)?;
@@ -107,10 +113,32 @@ impl CliConfigSession<'_> {
         let time = patience(device, batch.iter().any(|command| command.is_slow));
         let answer =
             Box::pin(session.send(&audited.gate.dialer, device, batch, time, audited.gate.most_reply_bytes));
-        answer.await.map_err(|fault| {
+        let answer = answer.await;
+        self.log(batch, answer.as_deref().unwrap_or_default());
+        answer.map_err(|fault| {
             self.session = None;
             audited.explain(fault)
         })
+    }
+
+    fn log(&self, batch: &[&ConfigCommand], replies: &[(usize, CommandReply)]) {
+        let (log, name) = (&self.audited.gate.dialer.conversation, &self.device.name);
+        for command in batch {
+            // A script is known by its name, and a line of the change only in its masked form.
+            let is_plain = command.line.is_none() && !matches!(command.channel, Channel::Shell(_));
+            log.sent(
+                name,
+                if is_plain { &command.text } else { self.shown_line(command).unwrap_or(&command.name) },
+            );
+        }
+        let credentials = self.session.as_ref().map_or(&[][..], ConfigChannel::credentials);
+        for (_, CommandReply::Reply(text) | CommandReply::Astray(text) | CommandReply::Refused(text)) in
+            replies
+        {
+            log.received(name, "", credentials, || {
+                without(self.secret_words.iter().map(String::as_str), text.clone())
+            });
+        }
     }
 
     pub async fn commit(&mut self, _: &CommitPermit, commands: Guarded) -> Result<(), Failure> {
@@ -182,9 +210,16 @@ impl CliConfigSession<'_> {
     /// A device may repeat one word of a line, where no keyword marks it as a secret.
     fn quote(&self, command: &ConfigCommand, words: String) -> String {
         let shown = self.shown_line(command).unwrap_or(&command.text);
-        let hidden =
-            command.text.split(' ').filter(|word| word.len() > 1 && shown.split(' ').all(|it| it != *word));
-        let words = hidden.fold(words, |words, secret| words.replace(secret, &format!("{MASK_START}]")));
+        let words = without(masked_words(&command.text, shown), words);
         self.mask(words.trim().to_owned()).cut(300).to_string()
     }
+}
+
+/// The words of a line that its masked form lacks.
+fn masked_words<'a>(line: &'a str, shown: &'a str) -> impl Iterator<Item = &'a str> {
+    line.split(' ').filter(|word| word.len() > 1 && shown.split(' ').all(|it| it != *word))
+}
+
+fn without<'a>(secrets: impl Iterator<Item = &'a str>, text: String) -> String {
+    secrets.fold(text, |text, secret| text.replace(secret, &format!("{MASK_START}]")))
 }

@@ -30,11 +30,10 @@ pub use self::cli_config_session::CliConfigSession;
 pub use self::host_keys::Forgotten;
 pub use self::netconf_config_session::NetconfConfigSession;
 pub use self::read_session::ReadSession;
+use crate::recording::{Capture, Recording};
 use crate::runtime::block_if_large;
-use crate::sessions::{Dialer, Fault, Places, Pool};
+use crate::sessions::{ConversationLog, Dialer, Fault, LazyRedactor, Places, Pool};
 use crate::{PermitIssuer, Transcripts};
-
-type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 
 /// What the gate takes from the machine that it runs on.
 pub struct GateOptions {
@@ -51,11 +50,13 @@ pub struct Gate {
     pool: Arc<Pool>,
     deny: DenyList,
     /// The audit log is masked even where the operator has turned masking off.
-    always_masking: Later<Redactor>,
+    always_masking: LazyRedactor,
     not_masking: Option<Redactor>,
     log: AuditLog,
     most_reply_bytes: usize,
     unverified_platforms: Vec<Platform>,
+    /// Answers in place of the devices.
+    replay: Option<Recording>,
 }
 
 /// A call that is on record, and so may reach devices.
@@ -63,6 +64,7 @@ pub struct Gate {
 pub struct AuditedCall {
     gate: Arc<Gate>,
     trail: Arc<AuditTrail>,
+    capture: Option<Capture>,
 }
 
 impl Gate {
@@ -81,6 +83,7 @@ impl Gate {
                 devices.flat_map(|device| device.known_secrets()).chain(&secrets),
             )
         };
+        let always_masking: LazyRedactor = Arc::new(LazyLock::new(Box::new(redactor)));
         let gate = Self {
             dialer: Dialer::new(
                 Places {
@@ -91,16 +94,23 @@ impl Gate {
                     ssh_agent,
                 },
                 transcripts,
+                ConversationLog::masked_by(always_masking.clone()),
             ),
             pool: Pool::start(&settings.limits),
             deny: DenyList::new(settings.deny_commands.clone()),
-            always_masking: LazyLock::new(Box::new(redactor)),
+            always_masking,
             not_masking: (!settings.redact).then(Redactor::disabled),
             log: AuditLog::bounded(&state, settings.limits.audit_bytes, audit_copy),
             most_reply_bytes: settings.limits.reply_bytes,
             unverified_platforms: settings.changes.unverified_platforms.clone(),
+            replay: None,
         };
         Ok((gate, PermitIssuer::new()))
+    }
+
+    /// From here on the recording answers each read, and nothing is dialled.
+    pub fn replaying(self, recording: Recording) -> Self {
+        Self { replay: Some(recording), ..self }
     }
 
     pub fn audit_log(&self) -> &AuditLog {
@@ -132,6 +142,7 @@ impl Gate {
         let audited = AuditedCall {
             gate: self.clone(),
             trail: Arc::new(AuditTrail::new(self.log.clone(), caller, tool)?),
+            capture: None,
         };
         auditing.judge(audited.record(Event::Called, None, None, target))?;
         Ok(audited)
@@ -171,17 +182,26 @@ impl AuditedCall {
     /// unless only a login can tell its platform.
     pub async fn read_session<'a>(&'a self, host: &'a Host) -> Result<ReadSession<'a>, Failure> {
         let device = self.allowed(host)?;
+        let recorded = self.gate.replay.as_ref().map(|recording| recording.device(&host.name)).transpose()?;
         let lease = self.gate.pool.lease(device, self.trail.caller.person()).await;
         let busy = || {
             let failure = Failure::new("other calls kept it busy for too long", "try again");
             _ = self.record(Event::Failed, Some(&host.name), None, Some(&failure.cause));
             failure
         };
-        let mut session = ReadSession::new(self, device, lease.ok_or_else(busy)?);
+        let mut session = ReadSession::new(self, device, lease.ok_or_else(busy)?, recorded);
         if host.platform.is_none() {
             Box::pin(session.recognise()).await?;
         }
         Ok(session)
+    }
+
+    /// This call, with each reply that its read sessions get also kept in `capture`.
+    pub fn capturing(&self, capture: Capture) -> Result<Self, Error> {
+        if self.gate.not_masking.is_some() {
+            return Err(Error::State("nothing is recorded while masking is off".into()));
+        }
+        Ok(Self { capture: Some(capture), ..self.clone() })
     }
 
     /// Records what concerns the whole call.
@@ -251,6 +271,14 @@ impl AuditedCall {
             let text = &text[..text.floor_char_boundary(64 * 1024)];
             self.gate.always_masking.mask(text.to_owned(), Origin::default()).cut(600)
         };
-        self.trail.write(event, device, command.map(mask), detail.map(mask))
+        let (command, detail) = (command.map(mask), detail.map(mask));
+        tracing::info!(
+            command = command.as_ref().map(Masked::as_str),
+            detail = detail.as_ref().map(Masked::as_str),
+            "{}: {}",
+            device.unwrap_or(self.trail.tool),
+            event.name()
+        );
+        self.trail.write(event, device, command, detail)
     }
 }

@@ -44,7 +44,7 @@ impl AuditedCall {
 }
 
 impl NetconfConfigSession<'_> {
-    /// A failure whose trouble is [`FailureKind::CommandFailed`] is the device's own refusal. After a
+    /// A failure whose kind is [`FailureKind::CommandFailed`] is the device's own refusal. After a
     /// broken session, nobody knows whether the step was taken.
     pub async fn send<T>(&mut self, step: Step<T>) -> Result<T, Failure> {
         self.exchange(&step).await
@@ -61,12 +61,16 @@ impl NetconfConfigSession<'_> {
         audited.announce(self.device, step.name(), step.commits(), self.auditing)?;
         let mut session = self.session.take().ok_or_else(Failure::session_ended)?;
         let time = patience(self.device, step.is_slow());
+        let log = &audited.gate.dialer.conversation;
+        // The request may hold the change's lines, so only its name is logged.
+        log.sent(&self.device.name, step.name());
         let outcome = match session
             .channel
             .call(self.device, step.request(), time, audited.gate.most_reply_bytes)
             .await
         {
             Ok(reply) => {
+                log.received(&self.device.name, "", &session.credentials, || reply.clone());
                 self.session = Some(session);
                 block_if_large(reply.len(), || self.judge(step, &reply))
             }

@@ -10,6 +10,7 @@ use netsextant_redact::{Masked, Origin, filter};
 use netsextant_store::audit::Event;
 
 use super::AuditedCall;
+use crate::recording::{RecordedDevice, Round};
 use crate::runtime::block_if_large;
 use crate::sessions::{Lease, Output, Session, Status, needs_ssh};
 
@@ -26,10 +27,18 @@ pub struct ReadSession<'a> {
     /// Something is on record that has no outcome yet.
     is_midway: bool,
     notes: Vec<String>,
+    /// Answers in place of the device.
+    recorded: Option<&'a RecordedDevice>,
+    round: Round,
 }
 
 impl<'a> ReadSession<'a> {
-    pub(super) fn new(audited: &'a AuditedCall, device: &'a Device, mut lease: Lease<'a>) -> Self {
+    pub(super) fn new(
+        audited: &'a AuditedCall,
+        device: &'a Device,
+        mut lease: Lease<'a>,
+        recorded: Option<&'a RecordedDevice>,
+    ) -> Self {
         Self {
             audited,
             device,
@@ -39,6 +48,8 @@ impl<'a> ReadSession<'a> {
             is_lost: false,
             is_midway: false,
             notes: Vec::new(),
+            recorded,
+            round: Round::First,
         }
     }
 
@@ -57,7 +68,23 @@ impl<'a> ReadSession<'a> {
     }
 
     pub fn prompt_name(&self) -> Option<String> {
-        self.session.as_ref()?.hostname().map(String::from)
+        match self.recorded {
+            Some(recorded) => recorded.prompt_name.clone(),
+            None => self.session.as_ref()?.hostname().map(String::from),
+        }
+    }
+
+    /// Where a recording answers: when the reading of the device began and ended.
+    pub fn recorded_during(&self) -> Option<[i64; 2]> {
+        self.recorded.map(|recorded| recorded.read_during)
+    }
+
+    /// Waits until `time`. The replies from then on are a second reading, which a recording keeps apart.
+    pub async fn read_again_at(&mut self, time: tokio::time::Instant) {
+        self.round = Round::Later;
+        if self.recorded.is_none() {
+            tokio::time::sleep_until(time).await;
+        }
     }
 
     /// Ends the session, where it would have been kept warm.
@@ -97,9 +124,15 @@ impl<'a> ReadSession<'a> {
         }
         self.permit(read)?;
         let began = Instant::now();
-        let outcome = Box::pin(self.fetch(read)).await;
+        let outcome = match self.recorded {
+            Some(recorded) => self.replay(recorded, read),
+            None => Box::pin(self.fetch_and_capture(read)).await,
+        };
         let bytes = outcome.as_ref().map_or(0, |text| text.as_str().len());
-        let summary = format!("{bytes} bytes in {} ms", began.elapsed().as_millis());
+        let summary = match self.recorded {
+            Some(_) => format!("{bytes} bytes from a recording"),
+            None => format!("{bytes} bytes in {} ms", began.elapsed().as_millis()),
+        };
         let text = self.conclude(outcome, Some(read), &summary)?;
         let (text, notes) = block_if_large(bytes, || filter::narrow(text, read.filters()));
         self.notes.extend(notes);
@@ -111,6 +144,34 @@ impl<'a> ReadSession<'a> {
             _ = self.record(Event::Refused, Some(read), Some(&refusal.to_string()));
             Failure::new(format!("`{}`: {refusal}", read.wire()), "only the operator can lift that")
         })
+    }
+
+    /// The reply is masked again, since its file may have been edited, or masked by older rules.
+    fn replay(&self, recorded: &RecordedDevice, read: &Read) -> Result<Masked, Failure> {
+        let redactor = self.audited.gate.redactor();
+        let mask = |words: String| redactor.mask_again(words, Origin::default()).to_string();
+        let text = recorded.reply(self.round, read.wire()).map_err(|failure| Failure {
+            cause: mask(failure.cause),
+            refusal: failure.refusal.map(mask),
+            ..failure
+        })?;
+
+        let origin = Origin { command: read.wire(), credentials: &[], fingerprints: true };
+        let text = block_if_large(text.len(), || redactor.mask_again(text, origin));
+        self.audited.gate.dialer.conversation.replayed(&self.device.name, read.wire(), &text);
+        Ok(text)
+    }
+
+    async fn fetch_and_capture(&mut self, read: &Read) -> Result<Masked, Failure> {
+        let notes = self.notes.len();
+        let outcome = self.fetch(read).await;
+        if let Some(capture) = &self.audited.capture {
+            // A reply file has no place for a note, and without it the start of a reply would pass for all of it.
+            let caveat = self.notes.get(notes).map(|note| Failure::of(FailureKind::CutShort, note, ""));
+            capture.keep(self.round, read.wire(), caveat.map_or_else(|| outcome.clone(), Err));
+            self.prompt_name().into_iter().for_each(|name| capture.keep_prompt_name(name));
+        }
+        outcome
     }
 
     async fn fetch(&mut self, read: &Read) -> Result<Masked, Failure> {
@@ -138,7 +199,12 @@ impl<'a> ReadSession<'a> {
                     self.session = Some(session).filter(|_| !is_cut_off);
                     return judged;
                 }
-                Err(interrupted) if interrupted.was_stale => {}
+                Err(interrupted) if interrupted.was_stale => {
+                    tracing::info!(
+                        "{}: its warm session had ended, so a new one is opened",
+                        self.device.name
+                    );
+                }
                 Err(interrupted) => {
                     self.breaks += 1;
                     self.is_lost = matches!(
@@ -154,6 +220,9 @@ impl<'a> ReadSession<'a> {
     pub(super) async fn take_session(&mut self) -> Result<Session, Failure> {
         if let Some(session) = self.session.take() {
             return Ok(session);
+        }
+        if self.recorded.is_some() {
+            return Err(Failure::of(FailureKind::NotInRecording, "a replay contacts no device", ""));
         }
         let opened = match self.lease.fault_while_waiting() {
             Some(fault) => Err(fault),

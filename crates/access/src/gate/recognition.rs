@@ -13,7 +13,7 @@ pub(super) const NAME_IT: &str = "have the operator set its `platform`, or `ansi
 const MOST_REPLY_BYTES: usize = 1 << 20;
 
 impl ReadSession<'_> {
-    /// From here on, the visit's device has its true platform.
+    /// From here on, the session's device has its true platform.
     pub(super) async fn recognise(&mut self) -> Result<(), Failure> {
         if let Some(recognised) = self.device.recognised() {
             self.device = recognised;

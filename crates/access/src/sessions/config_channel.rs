@@ -20,10 +20,10 @@ pub enum ConfigChannel {
     Eapi(Box<EapiSession>),
 }
 
-/// What came of one order.
+/// What came of one command.
 pub enum CommandReply {
     Reply(String),
-    /// With the reply came a prompt that the order does not allow.
+    /// With the reply came a prompt that the command does not allow.
     Astray(String),
     /// eAPI's own word that it failed.
     Refused(String),
@@ -53,7 +53,7 @@ impl ConfigChannel {
         }
     }
 
-    /// Takes the next orders that go together. A mode lasts one eAPI request, so there that is all of them.
+    /// Takes the next commands that go together. A mode lasts one eAPI request, so there that is all of them.
     pub fn next<'a>(&self, commands: &mut impl Iterator<Item = &'a ConfigCommand>) -> Vec<&'a ConfigCommand> {
         match self {
             Self::Terminal(line, _) => {
@@ -66,7 +66,7 @@ impl ConfigChannel {
         }
     }
 
-    /// `commands` come from [`Self::next`]. Each reply comes with its order's place among them.
+    /// `commands` come from [`Self::next`]. Each reply comes with its command's place among them.
     pub async fn send(
         &mut self,
         dialer: &Dialer,

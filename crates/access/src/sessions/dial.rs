@@ -13,12 +13,14 @@ use netsextant_transport::{Error, Stream, Tap, Tls};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::Fault;
+use tracing::info;
+
 use super::breaker::{Account, Breaker, COUNT_FILE, Recipient};
 use super::fault::within;
 use super::liveness::{pause_before_redial, unless_dropped};
 use super::passwords::Passwords;
 use super::route::{Jump, Route};
+use super::{ConversationLog, Fault};
 
 /// Gives each new session of a device its tap.
 pub type Transcripts = Arc<dyn Fn(&str) -> Result<Tap, String> + Send + Sync>;
@@ -36,6 +38,7 @@ pub struct Places {
 pub struct Dialer {
     pub(super) places: Places,
     pub(super) transcripts: Option<Transcripts>,
+    pub conversation: ConversationLog,
     ssh_config: SshConfig,
     known_hosts: Arc<KnownHosts>,
     pub(super) tls: Tls,
@@ -52,13 +55,14 @@ struct SharedJump {
 }
 
 impl Dialer {
-    pub fn new(places: Places, transcripts: Option<Transcripts>) -> Self {
+    pub fn new(places: Places, transcripts: Option<Transcripts>, conversation: ConversationLog) -> Self {
         Self {
             ssh_config: SshConfig::new(places.home.clone(), places.ssh_agent.clone()),
             known_hosts: Arc::new(KnownHosts::new(places.learned_keys.clone())),
             breaker: Breaker::new(places.state.join(COUNT_FILE), places.fingerprint_key),
             places,
             transcripts,
+            conversation,
             tls: Tls::default(),
             passwords: Passwords::default(),
             jumps: Mutex::default(),
@@ -76,6 +80,7 @@ impl Dialer {
 
     pub(super) async fn stream(&self, route: &Route, device: &Device) -> Result<Stream, Fault> {
         let (limit, name) = (device.connect_timeout(), &device.name);
+        info!("{name}: dialling {}", route.describe());
         if let Some(jump) = &route.via {
             let tunnel = |connection: Arc<Connection>| {
                 within(
@@ -170,8 +175,11 @@ impl Dialer {
         let key_owner = if host == name { name.clone() } else { format!("--jump-hosts {name}") };
         let mut handshake = within(limit, "waiting for SSH to start", &key_owner, start).await?;
 
+        info!("{name}: SSH has started, and the host key of {host} is accepted");
+
         let mut offered_keys = false;
         if let Some(identities) = route.identities().filter(|_| handshake.takes_keys()) {
+            info!("{name}: offering keys to {host}");
             offered_keys = within(limit, "logging in", name, handshake.try_keys(&identities))
                 .await
                 .map_err(Fault::for_good)?;
@@ -182,6 +190,7 @@ impl Dialer {
                 let secret = self.passwords.get(password).await?;
                 let to = Recipient { name: host, endpoint: &route.endpoint, time: limit };
                 let mut turn = self.breaker.admit(Account::User(username.as_str()), &secret, to).await?;
+                info!("{name}: sending the password to {host}");
                 sent.push(secret.clone());
                 turn.sending();
                 let outcome = tokio::time::timeout(limit, handshake.try_password(&secret)).await;

@@ -122,7 +122,8 @@ impl Dialer {
 impl Handover {
     /// In the pane. `tap` gets all that the device prints, but for a password that it echoes.
     pub async fn log_in(self, size: Size, tap: Tap) -> (Option<Attached>, LoginOutcome) {
-        let (dialer, mut sent) = (Dialer::new(self.places.clone(), None), Vec::new());
+        let (dialer, mut sent) =
+            (Dialer::new(self.places.clone(), None, super::ConversationLog::default()), Vec::new());
         let Some(device) = self.device() else {
             let fault = Fault::new("the terminal's process is of another version", "restart the server");
             return (None, LoginOutcome { fault: Some(fault) });

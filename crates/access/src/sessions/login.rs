@@ -12,6 +12,7 @@ use netsextant_platforms::cli::{
 use netsextant_platforms::{Dialect, profile};
 use netsextant_transport::{Error, Terminal};
 use parking_lot::Mutex;
+use tracing::info;
 
 use super::breaker::{Account, Recipient, Try};
 use super::route::Route;
@@ -274,7 +275,9 @@ impl<'a> Login<'a> {
         let held = Arc::new(Mutex::new(Vec::new()));
         let hold = held.clone();
         let tap = self.terminal.tap.replace(Arc::new(move |bytes| hold.lock().extend_from_slice(bytes)));
-        let stop = self.converse(&format!("{}\n", secret.expose()), dialogue).await;
+        self.dialer.conversation.sent(&self.device.name, "[secret]");
+        let stop = self.press(&format!("{}\n", secret.expose()), dialogue).await;
+        self.log_screen(&stop, || self.without_passwords(self.screen.text()));
         let reply = String::from_utf8_lossy(&held.lock()).into_owned();
         let echo =
             reply.trim_start().strip_prefix(secret.expose()).filter(|rest| rest.starts_with(['\r', '\n']));
@@ -293,6 +296,31 @@ impl<'a> Login<'a> {
     }
 
     async fn converse(&mut self, keys: &str, dialogue: &mut (dyn Dialogue + Send)) -> Result<Stop, Broken> {
+        if !keys.is_empty() {
+            self.dialer.conversation.sent(&self.device.name, keys);
+        }
+        let stop = self.press(keys, dialogue).await;
+        self.log_screen(&stop, || self.screen.text());
+        stop
+    }
+
+    fn log_screen(&self, stop: &Result<Stop, Broken>, text: impl FnOnce() -> String) {
+        let (name, platform) = (&self.device.name, self.device.platform);
+        self.dialer.conversation.received(name, "", self.sent, text);
+        match stop {
+            Ok(Stop::Prompt(prompt)) => info!("{name}: at a prompt, in the mode {:?}", prompt.mode),
+            Ok(Stop::AskedForUsername) => info!("{name}: it asks for a user name"),
+            Ok(Stop::AskedForPassword) => info!("{name}: it asks for a password"),
+            Ok(Stop::Asked(_)) => info!("{name}: it asks a question that has no known answer"),
+            Ok(Stop::Lost) | Err(Broken::TimedOut) => {
+                info!("{name}: its last line is not a prompt of the platform `{platform}`")
+            }
+            Err(Broken::Transport(error)) => info!("{name}: {error}"),
+        }
+    }
+
+    /// Logs nothing, since `keys` may be a password.
+    async fn press(&mut self, keys: &str, dialogue: &mut (dyn Dialogue + Send)) -> Result<Stop, Broken> {
         self.screen = Screen::default();
         let bounds =
             Bounds { time: self.device.connect_timeout(), first_byte: None, bytes: MOST_GREETING_BYTES };

@@ -3,6 +3,7 @@
 
 mod breaker;
 mod config_channel;
+mod conversation;
 mod dial;
 mod eapi;
 mod fair_queue;
@@ -20,6 +21,7 @@ mod unrecognised;
 mod wire;
 
 pub use self::config_channel::{CommandReply, ConfigChannel};
+pub use self::conversation::{ConversationLog, LazyRedactor};
 pub use self::dial::{Dialer, Places, Transcripts};
 pub use self::eapi::{Batch, Format, Results};
 pub use self::fault::Fault;

@@ -125,6 +125,7 @@ impl Session {
         most_bytes: usize,
     ) -> Result<(Self, Output), Interrupted> {
         let was_resting = self.is_warm && !std::mem::replace(&mut self.was_tried, true);
+        dialer.conversation.sent(&device.name, read.wire());
         let output = match &mut self.link {
             Link::Terminal(line) => line.run(device, read, most_bytes, was_resting).await?,
             Link::Netconf(netconf) => netconf.run(device, read, most_bytes, was_resting).await?,
@@ -140,6 +141,7 @@ impl Session {
                 as_at_a_prompt(api.run(dialer, device, batch).await?, device)?
             }
         };
+        dialer.conversation.received(&device.name, read.wire(), self.credentials(), || output.text.clone());
         Ok((self, output))
     }
 
@@ -150,7 +152,18 @@ impl Session {
         batch: Batch<'_>,
     ) -> Result<Result<Results, Rejection>, Fault> {
         match &mut self.link {
-            Link::Eapi(api) => api.run(dialer, device, batch).await,
+            Link::Eapi(api) => {
+                let log = &dialer.conversation;
+                batch.reads.iter().for_each(|read| log.sent(&device.name, read.wire()));
+                let outcome = api.run(dialer, device, batch).await?;
+                for (read, entry) in
+                    outcome.iter().flat_map(|results| batch.reads.iter().zip(&results.entries))
+                {
+                    let text = || entry["output"].as_str().map_or_else(|| format!("{entry:#}"), String::from);
+                    log.received(&device.name, read.wire(), &api.credentials, text);
+                }
+                Ok(outcome)
+            }
             Link::Terminal(_) | Link::Netconf(_) => {
                 Err(Fault::new("this needs eAPI", "have the operator set `transport: eapi`"))
             }

@@ -14,7 +14,7 @@ use super::netconf::Channel;
 use super::route::Route;
 use super::session::{Interrupted, Output, Status};
 use super::wire::{self, Bounds, Broken};
-use super::{Dialer, Fault};
+use super::{ConversationLog, Dialer, Fault};
 
 pub struct TerminalSession {
     /// None over Telnet.
@@ -25,6 +25,7 @@ pub struct TerminalSession {
     netconf: Option<Channel>,
     pub credentials: Vec<Secret>,
     tap: Option<Tap>,
+    pub(super) conversation: ConversationLog,
 }
 
 impl TerminalSession {
@@ -58,7 +59,14 @@ impl TerminalSession {
         };
         let tap = dialer.transcripts.as_ref().map(|open| open(&device.name)).transpose();
         let tap = tap.map_err(|cause| Fault::new(cause, "have the operator check the logs folder"))?;
-        Ok(Self { connection, cli: None, netconf: None, credentials, tap })
+        Ok(Self {
+            connection,
+            cli: None,
+            netconf: None,
+            credentials,
+            tap,
+            conversation: dialer.conversation.clone(),
+        })
     }
 
     /// Opens a terminal and follows it to its first prompt. Nothing is set up yet.
@@ -157,7 +165,13 @@ impl TerminalSession {
                 let bounds = Bounds { time, first_byte, bytes: most_bytes };
                 let mut exchange = Exchange::command(cli.dialect, read.wire(), cli.echo, &cli.prompt);
                 let (keys, mut screen) = (format!("{}\n", read.wire()), Screen::default());
-                match wire::converse(&mut cli.terminal, &keys, &mut exchange, &mut screen, bounds).await {
+                let stop = wire::converse(&mut cli.terminal, &keys, &mut exchange, &mut screen, bounds).await;
+                if !matches!(&stop, Ok(Stop::Prompt(prompt)) if prompt.mode == cli.prompt.mode) {
+                    // Whole replies are logged by the session. Of this one, the last line tells what went wrong.
+                    self.conversation
+                        .received(&device.name, read.wire(), &self.credentials, || screen.text());
+                }
+                match stop {
                     Ok(Stop::Prompt(prompt))
                         if matches!(prompt.mode, Mode::Privileged | Mode::Unprivileged) =>
                     {

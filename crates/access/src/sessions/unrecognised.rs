@@ -34,8 +34,13 @@ impl Unrecognised {
 
     /// The reply is not masked.
     pub async fn ask(&mut self, device: &Device, read: &Read, most_bytes: usize) -> Result<String, Fault> {
-        let output = self.line.run(device, read, most_bytes, false).await;
-        output.map(|output| output.text).map_err(|interrupted| interrupted.fault)
+        self.line.conversation.sent(&device.name, read.wire());
+        let output =
+            self.line.run(device, read, most_bytes, false).await.map_err(|interrupted| interrupted.fault)?;
+        self.line
+            .conversation
+            .received(&device.name, read.wire(), self.credentials(), || output.text.clone());
+        Ok(output.text)
     }
 
     /// Sets the same login up for `device`'s platform. None if that needs a login of its own.

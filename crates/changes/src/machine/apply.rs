@@ -147,7 +147,7 @@ impl<D: ChangeStore, H: ChangeDriver> DeviceRun<'_, D, H> {
         self.slowness = self.store.now() - sent;
         match armed {
             Ok(()) => {}
-            Err(unsent) if unsent.kind == FailureKind::NotRecorded && may_go_on => {
+            Err(unsent) if unsent.kind == FailureKind::NotAudited && may_go_on => {
                 self.part.due = 0;
                 return Err(self.abort_reason(unsent));
             }

@@ -19,7 +19,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const STOPPED: &str = "its worker stopped before the end";
 
 impl<D: ChangeStore, H: ChangeDriver> Machine<'_, D, H> {
-    /// It has no warrant, so it can neither confirm nor save.
+    /// It has no permit, so it can neither confirm nor save.
     pub async fn recover(mut self) -> Result<(), Error> {
         self.settle(self.change.reason.is_empty().then(|| STOPPED.into())).await?;
         self.save(None).await
@@ -104,7 +104,7 @@ impl<D: ChangeStore, H: ChangeDriver> DeviceRun<'_, D, H> {
         }
     }
 
-    /// Says whether that standing is an end.
+    /// Says whether that commit status is final.
     pub(super) fn conclude(&mut self, status: CommitStatus) -> bool {
         let part = &mut self.part;
         match status {

@@ -27,6 +27,10 @@ impl Miss {
         }
     }
 
+    pub fn is_not_in_recording(&self) -> bool {
+        matches!(self, Self::Failed(failure) if failure.kind == FailureKind::NotInRecording)
+    }
+
     /// Once every form of a command has been tried.
     pub fn in_the_end(self, quirks: &Quirks, table: Table) -> Self {
         let absence = match self {

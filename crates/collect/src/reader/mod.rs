@@ -59,6 +59,12 @@ impl<'a> Reader<'a> {
         let (began, mut counted) = (now(), Instant::now());
         for table in tables {
             let status = self.read_table(table, wanted).await;
+            tracing::info!(
+                "{}: the table `{}` is {}",
+                self.session.device().name,
+                table.name(),
+                status.name()
+            );
             self.statuses.insert(table, status);
             if table == Table::Interfaces {
                 counted = Instant::now();
@@ -71,7 +77,7 @@ impl<'a> Reader<'a> {
         if wanted.checks_daemons {
             self.judge_stopped_daemons().await;
         }
-        let read_during = [began, now()];
+        let read_during = self.session.recorded_during().unwrap_or_else(|| [began, now()]);
         if wanted.watches_counters {
             self.read_counters_again(counted + COUNTER_GAP).await;
         }
@@ -135,7 +141,7 @@ impl<'a> Reader<'a> {
     async fn read_counters_again(&mut self, time: Instant) {
         let has_errors = self.rows.interfaces.iter().any(|it| it.in_errors.max(it.out_errors) > Some(0));
         if has_errors && !self.session.is_lost() {
-            tokio::time::sleep_until(time).await;
+            self.session.read_again_at(time).await;
             let first = std::mem::take(&mut self.rows.interfaces);
             self.sources(&mut Progress::of(Table::Interfaces)).await;
             self.tidy();
@@ -260,7 +266,11 @@ impl<'a> Reader<'a> {
                 Err(failure) if miss::is_a_refusal(&failure) => {
                     Miss::of_refusal(table, source.is_optional, failure)
                 }
-                Err(failure) if failure.kind == FailureKind::NeedsShell => Miss::Failed(failure),
+                Err(failure)
+                    if matches!(failure.kind, FailureKind::NeedsShell | FailureKind::NotInRecording) =>
+                {
+                    Miss::Failed(failure)
+                }
                 Err(failure) => return Err(Miss::Failed(failure)),
             };
             if let (Miss::Failed(failure), false) = (&miss, command.is_for_older_releases) {

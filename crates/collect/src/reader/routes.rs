@@ -55,6 +55,11 @@ impl Reader<'_> {
                 Ok(Listing::Read(parsed)) => {
                     progress.was_read = true;
                     self.take_in(progress, *parsed);
+                    if let Some(kernel_routes) =
+                        self.profile.tables.kernel_routes.filter(|_| wanted.lists_kernel_routes)
+                    {
+                        _ = self.ask(Table::Routes, &kernel_routes(&scope, None)).await;
+                    }
                 }
                 Ok(Listing::TooLarge(count)) => {
                     progress.was_read = true;
@@ -125,10 +130,15 @@ impl Reader<'_> {
         else {
             return Ok(believed);
         };
-        let source = kernel_routes(&Scope { vrf: vrf.clone(), is_v6: wanted.addr().is_ipv6() }, Some(wanted));
-        let Some(mut kernel) = self.ask(Table::Routes, &source).await.ok().filter(|it| it.skipped.is_empty())
-        else {
-            return Ok(believed);
+        let scope = Scope { vrf: vrf.clone(), is_v6: wanted.addr().is_ipv6() };
+        let mut kernel = self.ask(Table::Routes, &kernel_routes(&scope, Some(wanted))).await;
+        if kernel.as_ref().is_err_and(Miss::is_not_in_recording) {
+            kernel = self.ask(Table::Routes, &kernel_routes(&scope, None)).await;
+        }
+        let mut kernel = match kernel {
+            Ok(parsed) if parsed.skipped.is_empty() => parsed,
+            Err(miss) if miss.is_not_in_recording() => return Err(miss),
+            _ => return Ok(believed),
         };
         kernel.rows.tidy(&self.profile.naming);
         let installed = Route::best(&kernel.rows.routes, vrf.as_str(), wanted).cloned();

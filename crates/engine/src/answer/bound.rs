@@ -29,16 +29,28 @@ pub struct Text<'a> {
     opening: String,
     blocks: Vec<Block<'a>>,
     is_growing: bool,
+    /// Only the lines that match a pattern are left.
+    is_narrowed: bool,
 }
 
 impl Document {
     pub fn text(&self) -> Text<'_> {
         let opening = self.summary.clone().unwrap_or_else(|| self.coverage.opening());
-        Text { opening, blocks: self.blocks(), is_growing: !self.coverage.pending.is_empty() }
+        Text {
+            opening,
+            blocks: self.blocks(),
+            is_growing: !self.coverage.pending.is_empty(),
+            is_narrowed: false,
+        }
     }
 }
 
 impl Text<'_> {
+    /// Has its offsets explained, for a document that was narrowed to matching lines.
+    pub fn of_matches(self, is_narrowed: bool) -> Self {
+        Self { is_narrowed, ..self }
+    }
+
     pub fn whole(&self) -> String {
         let mut page = Page::new(&self.opening);
         for block in &self.blocks {
@@ -157,6 +169,9 @@ impl Text<'_> {
             Rest::Nowhere if page.is_cut => page.line("[… this is only a part; narrow the question with this tool's other arguments]"),
             Rest::Handle(_) | Rest::Nowhere => {}
             Rest::Lost(cause) => page.line(&format!("[… the rest was not kept: {cause}. Ask fewer devices, or use `match`]")),
+        }
+        if self.is_narrowed && page.is_cut {
+            page.line("[… these offsets count matching lines: give the same `match` with them]");
         }
         page.text
     }

@@ -3,7 +3,6 @@
 mod activity;
 mod ask_each;
 mod changes;
-
 mod doctor;
 mod eos;
 mod forget_host_key;
@@ -19,6 +18,7 @@ mod platform_targets;
 mod probe;
 mod questions;
 mod read_result;
+mod record;
 mod run_show;
 mod search_config;
 mod snapshots;
@@ -34,9 +34,10 @@ use netsextant_inventory::{Host, Inventory, View};
 use netsextant_model::Error;
 use netsextant_model::names::{did_you_mean, excerpt};
 use netsextant_model::pattern::Case;
+use netsextant_model::state::rough_time;
 use netsextant_platforms::junos::Question as JunosQuestion;
 use netsextant_platforms::logs::Severity;
-use netsextant_store::Results;
+use netsextant_store::{Results, now};
 use regex::Regex;
 use tokio::time::Instant;
 
@@ -44,8 +45,8 @@ pub use self::changes::ChangeRequest;
 pub use self::doctor::Checkup;
 pub use self::eos::{EosCall, EosQuestion};
 pub use self::netbox::NetBoxRequest;
-
 pub use self::questions::{ProbeQuestion, Question, StateQuestion};
+pub use self::record::RecordRequest;
 pub use self::run_show::MOST_COMMANDS;
 pub use self::terminal::TerminalCall;
 use crate::answer::{Document, Rest};
@@ -98,7 +99,7 @@ struct Job<'a> {
     call: &'a Call,
     audited: AuditedCall,
     view: View,
-    /// The view's.
+    /// The devices that this caller may see.
     inventory: Arc<Inventory>,
     /// Which devices the inventory lacks, where the target could have meant them.
     missing: Option<String>,
@@ -108,6 +109,19 @@ struct Job<'a> {
 
 impl Engine {
     pub async fn ask(&self, request: Request, call: &Call) -> Result<Reply, Error> {
+        let mut reply = self.dispatch(request, call).await?;
+        reply.replayed_time = self.replayed_time;
+        if let Some(time) = self.replayed_time.filter(|_| call.audience != Audience::Program) {
+            let age = rough_time((now() - time.as_second()).max(0).unsigned_abs());
+            reply.text.insert_str(
+                0,
+                &format!("From a recording of {time} ({age} ago); no device was contacted.\n"),
+            );
+        }
+        Ok(reply)
+    }
+
+    async fn dispatch(&self, request: Request, call: &Call) -> Result<Reply, Error> {
         match request {
             Request::ListDevices { target } => {
                 let mut job = self.job(call, "list_devices", target.as_deref())?;

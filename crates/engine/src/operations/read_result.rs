@@ -19,17 +19,15 @@ impl Job<'_> {
         let tokens =
             if self.call.audience == Audience::Model { self.engine.limits.result_tokens } else { usize::MAX };
         let rest = Rest::Handle(handle);
-        let mut text = block_if_large(document.bytes(), || {
+        let text = block_if_large(document.bytes(), || {
             only.iter().for_each(|only| document.narrow(only));
-            let text = document.text();
+            let text = document.text().of_matches(only.is_some());
             match offset {
                 Some(offset) => text.page(offset, tokens, &rest),
                 None => text.within(tokens).unwrap_or_else(|| text.overview(tokens, &rest)),
             }
         });
-        if only.is_some() && text.contains("from offset") {
-            text += "\n[… these offsets count matching lines: give the same `match` with them]";
-        }
+
         let rows =
             text.lines().skip(1).filter(|_| self.wants_rows()).map(|line| json!({"line": line})).collect();
         Ok(Reply { text, coverage: document.coverage, notes: document.notes, rows, ..Reply::default() })

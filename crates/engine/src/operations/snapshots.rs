@@ -90,7 +90,8 @@ impl Job<'_> {
     }
 
     fn label(&self, name: &str, target: &str) -> Label {
-        let (taken, who) = (now(), self.call.caller.who.clone());
+        let taken = self.engine.replayed_time.map_or_else(now, Timestamp::as_second);
+        let who = self.call.caller.who.clone();
         Label {
             name: name.into(),
             taken,

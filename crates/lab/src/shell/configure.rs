@@ -234,10 +234,10 @@ impl Shell {
         if !self.is_wanted(read.as_ref(), console) {
             return Err("The topology was not created.".into());
         }
-        let call = (self.surroundings.make_call)();
+        let call = (self.options.make_call)();
         let mut found = tokio::runtime::Handle::current().block_on(async {
             tokio::select! {
-                found = discovery::run(self.root(), &access, is_partial, &self.surroundings.make_engine, &call) => found,
+                found = discovery::run(self.root(), &access, is_partial, &self.options.make_engine, &call) => found,
                 _ = tokio::signal::ctrl_c() => Err("Discovery was interrupted, and the candidate is unchanged.".into()),
             }
         })?;

@@ -18,7 +18,7 @@ use rustyline::{
 
 use super::configure::PENDING;
 use super::grammar::Mode;
-use super::{EngineOptions, Shell, parse};
+use super::{Shell, ShellOptions, parse};
 
 const UNSETTABLE: &str = "
   Selection     Can be unset
@@ -58,8 +58,8 @@ fn piped_line() -> io::Result<Option<String>> {
 
 /// Blocks until the operator leaves, and says whether all went well. From a pipe, a failed command
 /// or a change that is left uncommitted means that it did not.
-pub fn run(surroundings: EngineOptions) -> io::Result<bool> {
-    let shell = Shell::new(surroundings);
+pub fn run(options: ShellOptions) -> io::Result<bool> {
+    let shell = Shell::new(options);
     if io::stdin().is_terminal() {
         at_a_terminal(shell).map(|()| true).map_err(io::Error::other)
     } else {

@@ -25,7 +25,7 @@ pub use crate::discovery::MakeEngine;
 use crate::logs::Logs;
 
 /// What the shell takes from the program around it.
-pub struct EngineOptions {
+pub struct ShellOptions {
     pub root: Root,
     pub make_engine: Box<MakeEngine>,
     /// Each has a progress bar of its own.
@@ -35,7 +35,7 @@ pub struct EngineOptions {
 }
 
 struct Shell {
-    surroundings: EngineOptions,
+    options: ShellOptions,
     logs: Logs,
     mode: Mode,
     /// None in EXEC mode.
@@ -47,10 +47,10 @@ struct Shell {
 type Outcome = Result<Vec<String>, String>;
 
 impl Shell {
-    fn new(surroundings: EngineOptions) -> Self {
+    fn new(options: ShellOptions) -> Self {
         Self {
-            logs: Logs::under(&surroundings.root.logs()),
-            surroundings,
+            logs: Logs::under(&options.root.logs()),
+            options,
             mode: Mode::Exec,
             candidate: None,
             has_quit: false,
@@ -58,7 +58,7 @@ impl Shell {
     }
 
     fn root(&self) -> &Root {
-        &self.surroundings.root
+        &self.options.root
     }
 
     fn prompt(&self) -> String {
@@ -145,7 +145,7 @@ impl Shell {
             }
             Command::Help(topic) => Ok(vec![help::text(topic, self.root())]),
             Command::ShowVersion => Ok(self
-                .surroundings
+                .options
                 .version
                 .iter()
                 .map(|(label, value)| format!("{:14}{value}", format!("{label}:")))

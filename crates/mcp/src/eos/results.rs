@@ -101,7 +101,13 @@ fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> Coded {
     let code = match (failure.kind, tool) {
         (FailureKind::NoJsonForm, DeviceTool::Show { .. }) => "json_output_unavailable",
         (FailureKind::TooLarge, _) => "response_size_exceeded",
-        (FailureKind::Other | FailureKind::NotRecorded | FailureKind::NeedsShell, _) => tool.names().1,
+        (
+            FailureKind::Other
+            | FailureKind::NotAudited
+            | FailureKind::NotInRecording
+            | FailureKind::NeedsShell,
+            _,
+        ) => tool.names().1,
         _ if !is_over_eapi => tool.names().1,
         (FailureKind::Unreachable, _) => "eapi_transport_error",
         (FailureKind::TimedOut, _) => "eapi_request_timeout",

@@ -38,6 +38,17 @@ impl<Rows> Reading<Rows> {
         !matches!(self, Self::NotAsked | Self::Failed(_))
     }
 
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::NotAsked => "not asked for",
+            Self::Complete(_) => "complete",
+            Self::Partial(..) => "partial",
+            Self::NotConfigured(_) => "not configured",
+            Self::Unsupported(_) => "unsupported",
+            Self::Failed(_) => "unread",
+        }
+    }
+
     pub fn status(&self) -> Status {
         match self {
             Self::NotAsked => Status::NotAsked,

@@ -66,7 +66,7 @@ pub enum Timer {
 
 type Commands = fn(&Ticket) -> Vec<ConfigCommand>;
 
-/// Each list of orders starts and ends outside configuration mode, unless it says otherwise.
+/// Each list of commands starts and ends outside configuration mode, unless it says otherwise.
 pub struct Procedure {
     /// They fail, saying how to mend it, where the device lacks what a rollback needs.
     pub(crate) prerequisites: fn(&Lines) -> Vec<ConfigCommand>,
@@ -217,4 +217,33 @@ pub fn if_whole(configuration: &str) -> Option<&str> {
 /// The gist of a configuration whose order matters.
 pub(crate) fn statements(configuration: &str) -> String {
     netsextant_redact::config_diff::statements(configuration).join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_commands_that_need_a_permit_or_undo_a_change_commit() {
+        let ticket = Ticket { id: "a1", minutes: 5, username: Some("ops"), is_past_due: false };
+        let commits = |commands: &[ConfigCommand]| commands.iter().any(|command| command.commits);
+        let mut checked = 0;
+        for profile in crate::profiles() {
+            let Some(ChangeSupport { method: Method::Cli(procedure), .. }) = profile.change else { continue };
+            let lines =
+                crate::testing::lines(profile.platform, &["ip route 10.9.0.0/24 Null0".into()]).unwrap();
+            let mut harmless =
+                vec![procedure.prerequisites(&lines), procedure.timer(), procedure.configuration()];
+            harmless.extend(procedure.startup.iter().map(Startup::show));
+            harmless.extend(procedure.archive.iter().flat_map(|it| [it.list(&ticket), it.forget(&ticket)]));
+            if let Some(candidate) = &procedure.candidate {
+                harmless.extend([candidate.load(&ticket, &lines), candidate.discard(&ticket)]);
+                harmless.extend(candidate.explain());
+            }
+            assert!(!harmless.iter().any(|it| commits(it.commands())), "{}", profile.platform);
+            assert!(commits(procedure.arm(&ticket, &lines, "").commands()), "{}", profile.platform);
+            checked += 1;
+        }
+        assert!(checked >= 5);
+    }
 }

@@ -32,7 +32,7 @@ pub struct ReadBack {
     before: Arc<str>,
 }
 
-/// Gives each line among `commands` its read-back, and the last order too, which ends configuration mode.
+/// Gives each line among `commands` its read-back, and the last command too, which ends configuration mode.
 pub(crate) fn add_to(commands: &mut [ConfigCommand], lines: &Lines, before: &str) {
     let (lines, before): (Arc<Lines>, Arc<str>) = (Arc::new(lines.clone()), before.into());
     let read_back = |command, place| {

@@ -66,7 +66,7 @@ pub struct AuditTrail {
     log: AuditLog,
     call: String,
     pub caller: Caller,
-    tool: &'static str,
+    pub tool: &'static str,
 }
 
 impl AuditTrail {

@@ -144,7 +144,7 @@ impl PostCheck for &World {
     }
 }
 
-/// It reads a device as the hand of a CLI does, and draws its conclusions with the same code.
+/// It reads a device as the CLI driver does, and draws its conclusions with the same code.
 pub struct ModelDriver<'a> {
     pub world: &'a World,
     pub place: usize,
