@@ -7,47 +7,12 @@ use netsextant_model::settings::{Approval, ChangeSettings};
 use netsextant_store::now;
 use serde::{Deserialize, Serialize};
 
-use super::Part;
 use super::comparison::Comparison;
+use super::{Part, State};
 
 const USUAL_MINUTES: u8 = 5;
 /// Left on a timer, beside the settling time, to read the devices and to confirm.
 const SPARE_SECONDS: u32 = 30;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum State {
-    Previewed,
-    Approved,
-    Arming,
-    /// It is live, and the device's timer runs.
-    Armed,
-    Confirming,
-    Reverting,
-    Confirmed,
-    Reverted,
-    /// It never became live.
-    Refused,
-    Expired,
-    Unknown,
-    /// Of a whole change: it is confirmed on some of its devices only.
-    Partial,
-}
-
-impl State {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    /// Nothing has been sent, and something still may be.
-    pub fn is_waiting(self) -> bool {
-        matches!(self, Self::Previewed | Self::Approved)
-    }
-
-    pub fn is_under_way(self) -> bool {
-        matches!(self, Self::Arming | Self::Armed | Self::Confirming | Self::Reverting)
-    }
-}
 
 /// Times are in seconds since 1970.
 #[derive(Clone, Serialize, Deserialize)]

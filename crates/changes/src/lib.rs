@@ -14,6 +14,7 @@ mod post_check;
 mod report;
 
 mod sa;
+mod state;
 mod worker;
 
 use std::collections::HashMap;
@@ -29,11 +30,12 @@ use netsextant_store::DeviceLocks;
 use parking_lot::Mutex;
 
 pub use self::approval::{Answer, ApprovalQuestion};
-pub use self::change::{Change, State};
+pub use self::change::Change;
 pub use self::launch::{Launcher, own_program, verbosity_flag};
 pub use self::ledger::{Ledger, unknown};
 pub use self::operator::{Operator, Shown};
 pub use self::part::{Action, CommitStatus, Edit, Erased, Part, Saving, StartupRepair};
+pub use self::state::State;
 pub use self::worker::Worker;
 
 const SAVING_IS_OFF: &str = "the operator has turned `changes.save` off";

@@ -142,7 +142,7 @@ impl Worker<'_> {
             Some(permit) => {
                 let window = Window::Started(self.concurrency);
                 let collector = Collector { audited: audited.clone(), inventory: inventory.clone(), window };
-                machine.apply(&permit, NetworkCheck::new(collector, &change)).await
+                Box::pin(machine.apply(&permit, NetworkCheck::new(collector, &change))).await
             }
             None => machine.recover().await,
         }

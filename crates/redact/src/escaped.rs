@@ -3,7 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::scanner::Found;
+use super::context::Context;
+use super::found::Found;
+
+/// Scans a JSON string or an XML text node, and gives ranges of the text around it.
+pub type ScanNested<'a> = &'a dyn Fn(&Unescaped, Context) -> Vec<Found>;
 
 pub struct Unescaped<'a> {
     text: Cow<'a, str>,

@@ -2,21 +2,21 @@
 //! that was cut short is still masked.
 
 use super::context::Context;
-use super::escaped::Unescaped;
+use super::escaped::{ScanNested, Unescaped};
 use super::fields::Field;
+use super::found::Found;
 use super::labels::is_status;
-use super::scanner::{Found, Scanner};
 
 const MOST_DEPTH: usize = 256;
 
 /// Scans the document that starts at `start`, if one does, and says where it ends. Where it stops
 /// being JSON, the rest is left to the rules for text.
 pub fn scan(
-    scanner: &Scanner,
+    nested: ScanNested,
     text: &str,
     start: usize,
     context: Context,
-    depth: usize,
+
     found: &mut Vec<Found>,
 ) -> Option<usize> {
     let bytes = text.as_bytes();
@@ -47,11 +47,7 @@ pub fn scan(
                 if is_secret && !is_status(string.text()) {
                     found.push(string.whole());
                 } else {
-                    found.extend(scanner.nested(
-                        &string,
-                        if is_key { container } else { &field }.context,
-                        depth,
-                    ));
+                    found.extend(nested(&string, if is_key { container } else { &field }.context));
                 }
                 if is_key {
                     field = container.child(string.text());

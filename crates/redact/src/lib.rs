@@ -11,7 +11,9 @@ mod escaped;
 mod fields;
 pub mod filter;
 pub mod fold;
+mod found;
 mod json;
+mod keywords;
 mod labels;
 mod lines;
 mod messages;
@@ -40,8 +42,9 @@ use sha2::Sha256;
 use self::context::Context;
 use self::echoes::Echoes;
 pub use self::fields::is_secret_field;
+use self::found::Found;
 pub use self::os_rules::{OsRules, Secrets};
-use self::scanner::{Found, Scanner};
+use self::scanner::Scanner;
 
 /// How every mask starts.
 pub const MASK_START: &str = "[secret";

@@ -5,9 +5,9 @@ use std::ops::Range;
 use netsextant_model::interface::Interface;
 
 use super::context::Context;
+use super::found::shift;
 use super::labels::{self, Table};
 use super::prose::{self, Author};
-use super::scanner::shift;
 use super::words::{self, Word};
 use super::{messages, statements};
 use crate::OsRules;
@@ -275,7 +275,8 @@ fn in_line(
         found.retain(|secret| !command.contains(&secret.start));
     }
     if is_note {
-        found.extend(prose::find_in_quoted_statements(&words, context));
+        found
+            .extend(prose::find_in_quoted_statements(&words, statements::starts_of_secrets(&words, context)));
         for secret in &mut found {
             secret.end = secret.start + line[secret.clone()].trim_end_matches(['.', ',', '`']).len();
         }

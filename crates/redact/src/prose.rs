@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::context::Context;
+use super::keywords::{is_keyword, is_type};
 use super::labels::is_status;
-use super::statements::{self, is_keyword, is_type};
 use super::vocabulary::is_english;
 use super::words::Word;
 
@@ -37,14 +36,15 @@ pub fn find(words: &[Word], author: Author) -> Vec<Range<usize>> {
 }
 
 /// The secrets of statements that a sentence quotes: `Set standby 7 authentication KEY on both routers`.
-pub fn find_in_quoted_statements(words: &[Word], context: Context) -> Vec<Range<usize>> {
+/// `starts` are the places where those statements would have them.
+pub fn find_in_quoted_statements(words: &[Word], starts: Vec<usize>) -> Vec<Range<usize>> {
     let secret = |at: usize| {
         let at = if words[at].is_one_of("is to of") && at + 1 < words.len() { at + 1 } else { at };
         let may_be_a_word = !words[at - 1].is_one_of("key authentication");
         let is_secret = looks_secret(&words[at]) || (may_be_a_word && is_unusual_word(&words[at]));
         is_secret.then(|| words[at].range.clone())
     };
-    statements::starts_of_secrets(words, context).into_iter().filter_map(secret).collect()
+    starts.into_iter().filter_map(secret).collect()
 }
 
 /// Whether a line is a sentence, though it starts in lower case as a statement does.

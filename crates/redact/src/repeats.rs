@@ -10,7 +10,7 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, Input, MatchKind};
 
 use super::echoes::Echoes;
-use super::scanner::Found;
+use super::found::Found;
 use super::vocabulary::is_common_word;
 
 const FEWEST_BYTES: usize = 6;

@@ -9,6 +9,7 @@ use regex::Regex;
 
 use super::context::Context;
 use super::escaped::Unescaped;
+use super::found::{Found, shift};
 use super::lines::Lines;
 use super::{MASK_START, applets, json, labels, xml};
 use crate::OsRules;
@@ -19,23 +20,6 @@ const MOST_NESTING: usize = 4;
 const MOST_LINES_BEFORE_DOCUMENT: usize = 8;
 /// Each look for a document's end may read all the rest of the text.
 const MOST_FALSE_STARTS: usize = 32;
-
-#[derive(Debug)]
-pub struct Found {
-    pub range: Range<usize>,
-    /// The value, where the text holds it escaped. Its fingerprint must not depend on the format.
-    pub decoded: Option<String>,
-    /// A JSON number: its mask is a string.
-    pub needs_quotes: bool,
-    /// The value may be the caller's guess, so it must get no fingerprint.
-    pub may_be_guess: bool,
-}
-
-impl From<Range<usize>> for Found {
-    fn from(range: Range<usize>) -> Self {
-        Self { range, decoded: None, needs_quotes: false, may_be_guess: false }
-    }
-}
 
 pub struct Scanner<'a> {
     pub rules: &'a OsRules,
@@ -52,13 +36,11 @@ impl Scanner<'_> {
         found
     }
 
-    /// Scans a JSON string or XML text node, and gives ranges of the text around it.
-    pub fn nested(&self, inner: &Unescaped, context: Context, depth: usize) -> Vec<Found> {
-        let found = self.text(inner.text(), context, depth + 1);
-        found.into_iter().map(|secret| inner.locate(secret)).collect()
-    }
-
     fn text(&self, text: &str, context: Context, depth: usize) -> Vec<Found> {
+        let nested = |inner: &Unescaped, context| {
+            let found = self.text(inner.text(), context, depth + 1);
+            found.into_iter().map(|secret| inner.locate(secret)).collect()
+        };
         let mut found = Vec::new();
         let mut lines = Lines::new(self.rules, text, context);
         let (mut at, mut lines_before_document) = (0, 0);
@@ -74,8 +56,8 @@ impl Scanner<'_> {
             let line = &text[at..line_end];
             let mut document = || {
                 let start = at + indent(line);
-                json::scan(self, text, start, context, depth, &mut found)
-                    .or_else(|| xml::scan(self, text, &mut closings, start, context, depth, &mut found))
+                json::scan(&nested, text, start, context, &mut found)
+                    .or_else(|| xml::scan(&nested, text, &mut closings, start, context, &mut found))
             };
             if lines_before_document < MOST_LINES_BEFORE_DOCUMENT && depth < MOST_NESTING {
                 if let Some(end) = document() {
@@ -120,10 +102,6 @@ impl Scanner<'_> {
             );
         }
     }
-}
-
-pub fn shift(range: Range<usize>, by: usize) -> Range<usize> {
-    range.start + by..range.end + by
 }
 
 /// Junos's `display inheritance` repeats a value, however short, in a comment: `## 'VALUE' was inherited from ...`.

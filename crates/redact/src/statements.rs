@@ -6,16 +6,10 @@
 use std::ops::Range;
 
 use super::context::Context;
+use super::keywords::{KEYWORDS, is_keyword, is_type};
 use super::prose::{self, Author};
 use super::words::Word;
 
-/// Besides these, any word that ends in `password` or `secret` after a `-` or `_`.
-const KEYWORDS: &str = "password passwd secret passphrase key-string server-key authentication-key \
-    message-digest-key encryption-key auth-key md5-key hex-key shared-key pre-shared-key preshared-key \
-    private-key api-key psk cak auth-pass priv-pass auth-token ah-md5 tcp-md5-auth authorization-key";
-
-/// Cisco's and Arista's numbers for how a secret is stored.
-const TYPES: &str = "0 3 4 5 6 7 8 8a 9 10 14";
 const ENCODINGS: &str = "encrypted unencrypted clear cleartext plain simple text ascii ascii-text hex \
     hexadecimal local remote password password6 value type hashed scrypt yescrypt password-encrypt wpa pmk";
 const ALGORITHMS: &str = "md5 sha sha1 sha2 sha224 sha256 sha384 sha512 sha-1 sha-224 sha-256 sha-384 sha-512 \
@@ -94,20 +88,6 @@ fn starts_free_text(words: &[Word], at: usize) -> bool {
         && !words[0].is("username")
         && !follows("user group groups");
     describes || (words[at].is_one_of("location contact") && follows("snmp snmp-server"))
-}
-
-pub fn is_keyword(word: &Word) -> bool {
-    let text = word.text.as_bytes();
-    let ends =
-        |suffix: &str| text.len() > suffix.len() && text[text.len() - suffix.len()..] == *suffix.as_bytes();
-    word.is_os_keyword
-        || word.is_one_of(KEYWORDS)
-        || (!word.quoted
-            && ["-password", "_password", "-password-value", "-secret", "_secret"].into_iter().any(ends))
-}
-
-pub fn is_type(word: &Word) -> bool {
-    word.is_one_of(TYPES)
 }
 
 /// Which of `rest` are the secret that `word` announces.

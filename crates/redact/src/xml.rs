@@ -4,10 +4,10 @@
 use std::collections::HashMap;
 
 use super::context::Context;
-use super::escaped::Unescaped;
+use super::escaped::{ScanNested, Unescaped};
 use super::fields::Field;
+use super::found::Found;
 use super::labels::is_status;
-use super::scanner::{Found, Scanner};
 
 const MOST_DEPTH: usize = 256;
 
@@ -32,12 +32,12 @@ impl<'a> Closings<'a> {
 
 /// Scans the document that starts at `start`, if one does, and says where it ends.
 pub fn scan<'a>(
-    scanner: &Scanner,
+    nested: ScanNested,
     text: &'a str,
     closings: &mut Closings<'a>,
     start: usize,
     context: Context,
-    depth: usize,
+
     found: &mut Vec<Found>,
 ) -> Option<usize> {
     let start = start + text[start..].strip_prefix('\u{feff}').map_or(0, |_| '\u{feff}'.len_utf8());
@@ -57,7 +57,7 @@ pub fn scan<'a>(
             if field.is_secret() && !is_status(value.text()) {
                 found.push(value.whole());
             } else if !value.text().trim().is_empty() {
-                found.extend(scanner.nested(&value, field.context, depth));
+                found.extend(nested(&value, field.context));
             }
         };
         let until = |end: &str| at + rest.find(end).unwrap_or(rest.len());

@@ -4,6 +4,7 @@
 pub mod audit;
 mod clock;
 mod locks;
+mod private_files;
 mod random;
 mod reserve;
 mod results;
@@ -14,10 +15,11 @@ mod tokens;
 
 pub use crate::clock::now;
 pub use crate::locks::{DeviceLock, DeviceLocks};
+pub use crate::private_files::private_file;
 pub use crate::random::random_id;
 pub use crate::reserve::Reserve;
 pub use crate::results::{MOST_TEXT_BYTES, Results, SAVE_EVERY, StoredResult};
 pub use crate::snapshots::Snapshots;
 pub use crate::sqlite::{ChangeRow, LazyStore, Store, StoreError};
-pub use crate::state_dir::{StateDir, private_file};
+pub use crate::state_dir::StateDir;
 pub use crate::tokens::{NewToken, Token, Tokens, Validity};

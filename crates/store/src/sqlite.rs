@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use serde::de::IgnoredAny;
 
-use crate::state_dir::create_whole;
+use crate::private_files::create_whole;
 
 /// A released migration is never edited; its number is its place here, from 1.
 const MIGRATIONS: [&str; 4] = [

@@ -1,13 +1,14 @@
 //! The state folder, and the names of the files in it.
 
-use std::fs::{DirBuilder, File, OpenOptions};
+use std::fs::{DirBuilder, File};
 use std::io::{self, Read};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use netsextant_model::Error;
 
 use crate::LazyStore;
+use crate::private_files::create_whole;
 use crate::sqlite::Store;
 
 #[derive(Clone)]
@@ -78,35 +79,10 @@ impl StateDir {
     }
 }
 
-/// Makes a private file, unless it is there. `fill` works on a draft, so neither a full disk nor a power cut leaves
-/// a file that is half made, and one that is found empty has been damaged.
-pub(crate) fn create_whole<E: From<io::Error>>(
-    path: &Path,
-    fill: impl FnOnce(&Path) -> Result<(), E>,
-) -> Result<(), E> {
-    let turn = private_file().open(path.with_added_extension("lock"))?;
-    turn.lock()?;
-    if path.exists() {
-        return Ok(());
-    }
-    let draft = path.with_added_extension("new");
-    private_file().open(&draft)?.set_len(0)?;
-    fill(&draft)?;
-    private_file().open(&draft)?.sync_all()?;
-    Ok(std::fs::rename(draft, path)?)
-}
-
 fn write_new_key(path: &Path) -> io::Result<()> {
     let mut key = [0; 32];
     getrandom::fill(&mut key).map_err(|cause| io::Error::other(cause.to_string()))?;
     std::fs::write(path, key)
-}
-
-/// Opens for appending, creating a file that only its owner can read.
-pub fn private_file() -> OpenOptions {
-    let mut options = File::options();
-    options.create(true).append(true).mode(0o600);
-    options
 }
 
 fn unusable(path: &Path, cause: &io::Error) -> Error {

@@ -5,6 +5,7 @@
 pub mod eapi;
 mod error;
 pub mod netconf;
+mod size;
 pub mod ssh;
 mod stream;
 pub mod telnet;
@@ -12,6 +13,7 @@ mod terminal;
 mod tls;
 
 pub use crate::error::Error;
+pub use crate::size::Size;
 pub use crate::stream::{Stream, proxy_command, resolve, tcp};
-pub use crate::terminal::{Size, Tap, Terminal};
+pub use crate::terminal::{Tap, Terminal};
 pub use crate::tls::Tls;

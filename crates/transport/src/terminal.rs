@@ -5,21 +5,8 @@ use std::sync::Arc;
 use russh::client::Msg;
 use russh::{Channel, ChannelMsg};
 
-use crate::Error;
 use crate::telnet::Telnet;
-
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub columns: u16,
-    pub rows: u16,
-}
-
-/// Wide and tall enough that a device that refuses terminal set-up seldom wraps or pages.
-impl Default for Size {
-    fn default() -> Self {
-        Self { columns: 511, rows: 1000 }
-    }
-}
+use crate::{Error, Size, Stream};
 
 /// Is shown all that a device prints.
 pub type Tap = Arc<dyn Fn(&[u8]) + Send + Sync>;
@@ -35,6 +22,10 @@ pub(crate) enum Carrier {
 }
 
 impl Terminal {
+    pub fn over_telnet(stream: Stream, size: Size) -> Self {
+        Self::over(Carrier::Telnet(Telnet::new(stream, size)))
+    }
+
     pub(crate) fn over(carrier: Carrier) -> Self {
         Self { carrier, tap: None }
     }

@@ -13,7 +13,7 @@ use netsextant_model::{Device, Endpoint, Platform, Secret};
 use netsextant_platforms::platform_named;
 use netsextant_platforms::recognition::login_dialect;
 use netsextant_transport::ssh::Connection;
-use netsextant_transport::{Size, Tap, Terminal, telnet};
+use netsextant_transport::{Size, Tap, Terminal};
 use serde::{Deserialize, Serialize};
 
 use super::fault::within;
@@ -184,7 +184,7 @@ async fn attach(
             Some(connection),
         )
     } else {
-        (telnet::terminal(dialer.stream(&route, device).await?, size), None)
+        (Terminal::over_telnet(dialer.stream(&route, device).await?, size), None)
     };
     terminal.tap = Some(tap);
     let dialect = login_dialect(device.platform);

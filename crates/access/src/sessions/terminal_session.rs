@@ -5,7 +5,7 @@ use netsextant_model::{Device, Secret};
 use netsextant_platforms::cli::{Exchange, Mode, Screen, Stop};
 use netsextant_platforms::{Dialect, Query, Read, profile};
 use netsextant_transport::ssh::Connection;
-use netsextant_transport::{Error, Size, Tap, telnet};
+use netsextant_transport::{Error, Size, Tap, Terminal};
 
 use super::fault::within;
 use super::liveness::{pause_before_redial, silence_limit, watched_read};
@@ -109,7 +109,7 @@ impl TerminalSession {
         route: &Route,
         dialect: &'static Dialect,
     ) -> Result<CliSession, Fault> {
-        let mut terminal = telnet::terminal(dialer.stream(route, device).await?, Size::default());
+        let mut terminal = Terminal::over_telnet(dialer.stream(route, device).await?, Size::default());
         terminal.tap = self.tap.clone();
         let mut login = Login::new(dialer, device, dialect, terminal, &mut self.credentials);
         let prompt = login.answer_prompts(route).await?;

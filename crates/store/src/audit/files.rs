@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::Record;
 use crate::StateDir;
-use crate::state_dir::private_file;
+use crate::private_file;
 
 /// The log's room is shared among this many files.
 const FILES: u64 = 16;

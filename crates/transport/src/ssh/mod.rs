@@ -1,8 +1,9 @@
 //! An SSH client: a [`Handshake`] checks the host and logs in, and becomes a [`Connection`].
 
-pub(crate) mod algorithms;
+mod algorithms;
 mod config;
 mod connection;
+mod error;
 mod handshake;
 mod keys;
 mod known_hosts;

@@ -5,12 +5,8 @@ mod codec;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 pub use self::codec::Codec;
-use crate::terminal::Carrier;
-use crate::{Error, Size, Stream, Terminal};
 
-pub fn terminal(stream: Stream, size: Size) -> Terminal {
-    Terminal::over(Carrier::Telnet(Telnet { stream, codec: Codec::with_size(size), unsent: Vec::new() }))
-}
+use crate::{Error, Size, Stream};
 
 pub(crate) struct Telnet {
     stream: Stream,
@@ -20,6 +16,10 @@ pub(crate) struct Telnet {
 }
 
 impl Telnet {
+    pub fn new(stream: Stream, size: Size) -> Self {
+        Self { stream, codec: Codec::with_size(size), unsent: Vec::new() }
+    }
+
     pub async fn read(&mut self) -> Result<Vec<u8>, Error> {
         loop {
             self.flush().await?;
