@@ -243,3 +243,21 @@ fn a_damaged_folder_gets_an_error_that_names_the_file() {
         std::fs::remove_dir_all(lab.path("recording")).unwrap();
     }
 }
+
+#[test]
+fn a_folder_of_the_first_format_is_read() {
+    let lab = Lab::empty();
+    let answered = json!({"folder": "r1", "transport": "ssh", "prompt_name": "r1", "read_during": [1, 2]});
+    let devices = json!([
+        {"name": "r1", "platform": "ios", "groups": ["core"], "outcome": {"answered": answered}},
+        {"name": "r2", "platform": null, "groups": ["core"], "outcome": {"failed": {"cause": "login rejected", "next_step": ""}}},
+    ]);
+    let manifest = json!({"format": 1, "version": "0.1.0", "time": "2026-12-30T05:26:02Z", "target": "all", "devices_left_out": 0, "devices": devices});
+    lab.write("recording/recording.json", &manifest.to_string());
+    lab.write("recording/r1/any-name.txt", "# command: show users\n\namy on vty 0\n# end\n");
+    let ran = replay(&lab, &["run-show", "--target", "core", "--commands", "show users"]);
+    assert_holds(
+        &ran.stdout,
+        &["of 2026-12-30T05:26:02Z", "1 of 2 answered; r2: login rejected", "amy on vty 0"],
+    );
+}
