@@ -176,14 +176,14 @@ fn program() -> clap::Command {
 /// As completions and man pages show it: with the flags of `eos`, and with the choices that each tool checks itself.
 pub fn documented() -> clap::Command {
     let eos = eos::Arguments::command().name("eos").bin_name(Resettable::Reset);
-    let offer = |command: clap::Command, parameter: &Parameter| match parameter.kind {
+    let offer = |command: clap::Command, parameter: Parameter| match parameter.kind {
         Kind::OneOf(choices) => command.mut_arg(parameter.name, |flag| {
             flag.value_parser(PossibleValuesParser::new(choices)).hide_possible_values(true)
         }),
         _ => command,
     };
     subcommands().fold(program().mut_subcommand("eos", |_| eos), |program, tool| {
-        program.mut_subcommand(hyphenated(tool.name), |it| tool.parameters.iter().fold(it, offer))
+        program.mut_subcommand(hyphenated(tool.name), |it| tool.parameters().into_iter().fold(it, offer))
     })
 }
 
@@ -224,13 +224,13 @@ fn subcommand(tool: &'static Tool) -> clap::Command {
         .action(ArgAction::SetTrue)
         .help("Print one JSON object, with coverage and rows");
     let command = clap::Command::new(hyphenated(tool.name)).about(tool.title).long_about(tool.description);
-    command.args(tool.parameters.iter().map(flag)).arg(json)
+    command.args(tool.parameters().iter().map(flag)).arg(json)
 }
 
-fn flag(parameter: &'static Parameter) -> Arg {
-    let flag = Arg::new(parameter.name).long(hyphenated(parameter.name)).required(parameter.is_required);
-    let (flag, description) = (flag.value_name(parameter.name.to_uppercase()), parameter.description);
-    match parameter.kind {
+fn flag(parameter: &Parameter) -> Arg {
+    let flag = Arg::new(&parameter.name).long(hyphenated(&parameter.name)).required(parameter.is_required);
+    let (flag, description) = (flag.value_name(parameter.name.to_uppercase()), &parameter.description);
+    match &parameter.kind {
         Kind::Text | Kind::Count | Kind::Integer | Kind::Number => flag.help(description),
         Kind::Flag => {
             flag.num_args(0..=1).default_missing_value("true").value_name("true|false").help(description)
@@ -244,14 +244,14 @@ fn flag(parameter: &'static Parameter) -> Arg {
 
 fn invocation(tool: &'static Tool, matches: &ArgMatches) -> Invocation {
     let argument = |parameter: &Parameter| {
-        let mut values = matches.get_many::<String>(parameter.name)?.cloned();
+        let mut values = matches.get_many::<String>(&parameter.name)?.cloned();
         let value: Value =
             if parameter.kind == Kind::TextList { values.collect() } else { values.next()?.into() };
-        Some((parameter.name.to_owned(), value))
+        Some((parameter.name.clone(), value))
     };
     Invocation {
         tool,
-        arguments: tool.parameters.iter().filter_map(argument).collect(),
+        arguments: tool.parameters().iter().filter_map(argument).collect(),
         json: matches.get_flag("json"),
     }
 }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use netsextant_mcp::{ROUTES, tools_of};
-use netsextant_model::settings::Toolset;
+use netsextant_mcp::ROUTES;
 use netsextant_sim::{Access, Network, Os};
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -145,8 +144,8 @@ fn heard(lab: &Lab, is_meant: impl Fn(&str) -> bool) -> usize {
 
 #[test]
 fn the_table_has_every_tool() {
-    let all: BTreeSet<&str> =
-        tools_of(&Toolset::CHOICES.map(|it| it.1)).iter().map(|tool| tool.name).collect();
+    let reference = Lab::empty().run(&["generate", "tool-reference"]).stdout;
+    let all: BTreeSet<&str> = reference.lines().filter_map(|line| line.strip_prefix("### ")).collect();
     assert_eq!(TOOLS.iter().map(|row| row.0).collect::<BTreeSet<_>>(), all);
 }
 

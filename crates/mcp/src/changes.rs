@@ -1,89 +1,101 @@
 //! The tools of a change, which the `network` and `junos` toolsets share.
 
 use netsextant_engine::{ChangeRequest, Request};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use crate::tool::{Action, Kind, Parameter, Reach, Tool};
-
-const PREVIEW_ID: Parameter = Parameter::required("preview_id", Kind::Text, "From preview_config_change");
+use crate::arguments::FromArguments;
+use crate::parameter::IntegerText;
+use crate::tool::{Reach, Tool};
 
 /// The two that juniper-junos-mcp has.
-pub static MAKING: &[Tool] = &[
-    Tool {
-        name: "preview_config_change",
-        title: "Preview a configuration change",
-        description: "Returns a preview_id, with the device's own diff (Junos, EOS, IOS XR) or the lines to be sent \
-                      (IOS, FRR). Nothing is changed.",
-        parameters: &[
-            Parameter::required("device", Kind::Text, "A device's name"),
-            Parameter::required(
-                "commands",
-                Kind::TextList,
-                "Lines as in configuration mode, with no configure, end, commit or write. On Junos: set, delete, \
-                 insert, rename, activate, deactivate, annotate, copy, protect or unprotect, each with its whole path",
-            ),
-            Parameter::optional(
-                "add_to",
-                Kind::Text,
-                "Another device's preview_id. The new id spans both: all are confirmed or all undone",
-            ),
-            Parameter::optional(
-                "expect_loss",
-                Kind::TextList,
-                "Losses that the user intends, each `DEVICE bgp|ospf|isis|link|route|vni KEY`, such as `r1 bgp 10.0.0.2`. \
-                 Add ` meanwhile` if it must be back once all devices are changed. Any other loss undoes the change",
-            ),
-        ],
-        reach: Reach::Candidate,
-        action: Action::Ask(|given| {
-            Request::Change(ChangeRequest::Preview {
-                device: given.text("device"),
-                commands: given.list("commands"),
-                add_to: given.optional_text("add_to"),
-                expect_loss: given.list("expect_loss"),
-            })
-        }),
-    },
-    Tool {
-        name: "write_apply_previewed_config",
-        title: "Apply a previewed change",
-        description: "Changes devices, so show the user the preview first. Applies it behind a rollback timer, and \
-                      confirms it only if it passes the check that the preview names; else undoes it and says what \
-                      was lost. Safe to repeat: it applies once, and tells the outcome.",
-        parameters: &[
-            PREVIEW_ID,
-            Parameter::optional(
-                "confirm_minutes",
-                Kind::Integer,
-                "The rollback timer, 1 to 60; the default is 5",
-            ),
-        ],
-        reach: Reach::Change,
-        action: Action::Ask(|given| {
-            Request::Change(ChangeRequest::Apply {
-                id: given.text("preview_id"),
-                minutes: given.optional_text("confirm_minutes"),
-            })
-        }),
-    },
-];
+pub static MAKING: &[Tool] = &[PREVIEW_CONFIG_CHANGE, WRITE_APPLY_PREVIEWED_CONFIG];
 
-pub static FOLLOWING: &[Tool] = &[
-    Tool {
-        name: "get_change",
-        title: "Get a change's outcome",
-        description: "A change's state, lines and diff; with no id, the recent changes.",
-        parameters: &[Parameter { is_required: false, ..PREVIEW_ID }],
-        reach: Reach::Ledger,
-        action: Action::Ask(|given| {
-            Request::Change(ChangeRequest::Get { id: given.optional_text("preview_id") })
-        }),
-    },
-    Tool {
-        name: "cancel_change",
-        title: "Cancel a change",
-        description: "Drops a preview, or reverts a change that is not yet confirmed. A confirmed one stays.",
-        parameters: &[PREVIEW_ID],
-        reach: Reach::Change,
-        action: Action::Ask(|given| Request::Change(ChangeRequest::Cancel { id: given.text("preview_id") })),
-    },
-];
+pub static FOLLOWING: &[Tool] = &[GET_CHANGE, CANCEL_CHANGE];
+
+#[derive(Deserialize, JsonSchema)]
+struct PreviewConfigChange {
+    /// A device's name
+    device: String,
+    /// Lines as in configuration mode, with no configure, end, commit or write. On Junos: set, delete,
+    /// insert, rename, activate, deactivate, annotate, copy, protect or unprotect, each with its whole path
+    commands: Vec<String>,
+    /// Another device's preview_id. The new id spans both: all are confirmed or all undone
+    add_to: Option<String>,
+    /// Losses that the user intends, each `DEVICE bgp|ospf|isis|link|route|vni KEY`, such as
+    /// `r1 bgp 10.0.0.2`. Add ` meanwhile` if it must be back once all devices are changed. Any other loss
+    /// undoes the change
+    #[serde(default)]
+    expect_loss: Vec<String>,
+}
+
+const PREVIEW_CONFIG_CHANGE: Tool = Tool {
+    name: "preview_config_change",
+    title: "Preview a configuration change",
+    description: "Returns a preview_id, with the device's own diff (Junos, EOS, IOS XR) or the lines to be sent \
+                  (IOS, FRR). Nothing is changed.",
+    reach: Reach::Candidate,
+    build_request: &FromArguments(|given: PreviewConfigChange| {
+        Request::Change(ChangeRequest::Preview {
+            device: given.device,
+            commands: given.commands,
+            add_to: given.add_to,
+            expect_loss: given.expect_loss,
+        })
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct WriteApplyPreviewedConfig {
+    /// From preview_config_change
+    preview_id: String,
+    /// The rollback timer, 1 to 60; the default is 5
+    confirm_minutes: Option<IntegerText>,
+}
+
+const WRITE_APPLY_PREVIEWED_CONFIG: Tool = Tool {
+    name: "write_apply_previewed_config",
+    title: "Apply a previewed change",
+    description: "Changes devices, so show the user the preview first. Applies it behind a rollback timer, and \
+                  confirms it only if it passes the check that the preview names; else undoes it and says what \
+                  was lost. Safe to repeat: it applies once, and tells the outcome.",
+    reach: Reach::Change,
+    build_request: &FromArguments(|given: WriteApplyPreviewedConfig| {
+        Request::Change(ChangeRequest::Apply {
+            id: given.preview_id,
+            minutes: given.confirm_minutes.map(String::from),
+        })
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct GetChange {
+    /// From preview_config_change
+    preview_id: Option<String>,
+}
+
+const GET_CHANGE: Tool = Tool {
+    name: "get_change",
+    title: "Get a change's outcome",
+    description: "A change's state, lines and diff; with no id, the recent changes.",
+    reach: Reach::Ledger,
+    build_request: &FromArguments(|given: GetChange| {
+        Request::Change(ChangeRequest::Get { id: given.preview_id })
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct CancelChange {
+    /// From preview_config_change
+    preview_id: String,
+}
+
+const CANCEL_CHANGE: Tool = Tool {
+    name: "cancel_change",
+    title: "Cancel a change",
+    description: "Drops a preview, or reverts a change that is not yet confirmed. A confirmed one stays.",
+    reach: Reach::Change,
+    build_request: &FromArguments(|given: CancelChange| {
+        Request::Change(ChangeRequest::Cancel { id: given.preview_id })
+    }),
+};

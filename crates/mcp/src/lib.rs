@@ -1,18 +1,20 @@
 //! Toolsets as thin adapters over the engine, served over stdio and Streamable HTTP.
 //!
-//! A [`Tool`] is data. Its MCP schema and its subcommand are both made from it, and both hand their
-//! arguments to the same checks.
+//! A [`Tool`] has one argument struct. Its MCP schema and its subcommand are both made from that, and both
+//! hand their arguments to the same checks.
 
 mod approval;
 mod arguments;
 mod changes;
 pub mod eos;
+mod handler;
 mod http;
 mod junos;
 mod lab;
 mod netbox;
 mod network;
 mod offer;
+mod parameter;
 mod playbooks;
 mod questions;
 mod reference;
@@ -24,11 +26,12 @@ use rmcp::service::ServerInitializeError;
 
 pub use crate::http::{Address, Exposure, HttpServer, ROUTES, Route, Site, Spelling};
 pub use crate::lab::Lab;
-pub use crate::offer::{Offer, tools_of};
+pub use crate::offer::{Offer, specs_of};
+pub use crate::parameter::{Kind, Parameter};
 pub use crate::playbooks::{Playbook, playbooks};
 pub use crate::reference::tool_reference;
 use crate::server::Server;
-pub use crate::tool::{Kind, Parameter, Tool};
+pub use crate::tool::{Tool, ToolSpec};
 
 /// The tools that are also subcommands.
 pub fn subcommands() -> impl Iterator<Item = &'static Tool> {

@@ -9,8 +9,9 @@ use netsextant_model::device::Allow;
 use netsextant_model::settings::Toolset;
 
 use crate::eos::{self, Eos};
+use crate::handler::ServedTool;
 use crate::lab::{self, Lab};
-use crate::tool::{Reach, Tool};
+use crate::tool::{Reach, Tool, ToolSpec};
 use crate::{changes, junos, netbox, network, questions};
 
 const INSTRUCTIONS: &str = "Works on real network devices. Reach first for the tool that answers the whole question: \
@@ -27,30 +28,32 @@ pub struct Offer {
     pub(crate) account: String,
     pub(crate) name: &'static str,
     pub(crate) instructions: String,
-    tools: Vec<&'static Tool>,
+    tools: Vec<ServedTool>,
+    /// The playbooks are written for the `network` toolset.
+    pub(crate) has_playbooks: bool,
     /// A drop-in lists its original's tools, whether or not they are of use.
     is_drop_in: bool,
-    pub(crate) eos: Option<Eos>,
-    pub(crate) lab: Option<Lab>,
 }
 
-/// Each once, in the order in which they are listed.
-pub fn tools_of(toolsets: &[Toolset]) -> Vec<&'static Tool> {
-    let of = |toolset: &Toolset| -> Vec<&'static Tool> {
-        match toolset {
-            Toolset::Network => [network::TOOLS, questions::TOOLS, changes::MAKING, changes::FOLLOWING]
-                .into_iter()
-                .flatten()
-                .collect(),
-            Toolset::Eos => eos::TOOLS.iter().collect(),
-            Toolset::Junos => junos::replaced().chain(changes::FOLLOWING).collect(),
-            Toolset::Lab => lab::TOOLS.iter().collect(),
-            Toolset::NetBox => netbox::REPLACED.iter().chain(netbox::ADDED).collect(),
+/// The tools of a toolset that the engine answers.
+fn engine_tools(toolset: Toolset) -> Vec<ServedTool> {
+    let network = [network::TOOLS, questions::TOOLS, changes::MAKING, changes::FOLLOWING];
+    match toolset {
+        Toolset::Network => network.into_iter().flatten().map(ServedTool::by_engine).collect(),
+        Toolset::Junos => junos::replaced().chain(changes::FOLLOWING).map(ServedTool::by_engine).collect(),
+        Toolset::NetBox => {
+            netbox::replaced().chain(netbox::ADDED.iter().map(ServedTool::by_engine)).collect()
         }
-    };
-    let mut names = std::collections::HashSet::new();
-    let chosen = Toolset::CHOICES.iter().map(|(_, it)| it).filter(|it| toolsets.contains(it)).flat_map(of);
-    chosen.filter(|tool| names.insert(tool.name)).collect()
+        Toolset::Eos | Toolset::Lab => Vec::new(),
+    }
+}
+
+pub fn specs_of(toolset: Toolset) -> Vec<ToolSpec> {
+    match toolset {
+        Toolset::Eos => eos::TOOLS.iter().map(Tool::spec).collect(),
+        Toolset::Lab => lab::TOOLS.iter().map(Tool::spec).collect(),
+        other => engine_tools(other).into_iter().map(|tool| tool.spec).collect(),
+    }
 }
 
 /// Beside `network`, another toolset's would tell the model to start with its own tools.
@@ -70,57 +73,65 @@ fn instructions(toolsets: &[Toolset]) -> String {
 
 impl Offer {
     pub fn new(engine: Arc<Engine>, account: &str, toolsets: &[Toolset], lab: Lab) -> Self {
+        let (mut tools, mut lab) = (Vec::new(), Some(lab));
+        for (_, toolset) in Toolset::CHOICES.into_iter().filter(|(_, it)| toolsets.contains(it)) {
+            tools.extend(match toolset {
+                Toolset::Eos => Eos::of_network(engine.limits().call).into_tools(),
+                Toolset::Lab => lab.take().map(Lab::into_tools).unwrap_or_default(),
+                other => engine_tools(other),
+            });
+        }
+        let mut names = std::collections::HashSet::new();
+        tools.retain(|tool| names.insert(tool.spec.name));
         Self {
             is_drop_in: false,
-            lab: Some(lab),
-            eos: toolsets.contains(&Toolset::Eos).then(|| Eos::of_network(engine.limits().call)),
-            ..Self::drop_in(engine, account, "netsextant", &instructions(toolsets), tools_of(toolsets))
+            has_playbooks: toolsets.contains(&Toolset::Network),
+            ..Self::drop_in(engine, account, "netsextant", &instructions(toolsets), tools)
         }
     }
 
     /// In place of eos-mcp-server.
     pub fn for_eos(engine: Arc<Engine>, account: &str, eos: Eos) -> Self {
-        Self {
-            eos: Some(eos),
-            ..Self::drop_in(engine, account, eos::SERVER_NAME, eos::INSTRUCTIONS, eos::TOOLS)
-        }
+        Self::drop_in(engine, account, eos::SERVER_NAME, eos::INSTRUCTIONS, eos.into_tools())
     }
 
     /// In place of netbox-mcp.
     pub fn for_netbox(engine: Arc<Engine>, account: &str) -> Self {
-        Self::drop_in(engine, account, "netbox", netbox::INSTRUCTIONS, netbox::REPLACED)
+        Self::drop_in(engine, account, "netbox", netbox::INSTRUCTIONS, netbox::replaced())
     }
 
     /// In place of juniper-junos-mcp.
     pub fn for_junos(engine: Arc<Engine>, account: &str) -> Self {
-        Self::drop_in(engine, account, "junos", junos::INSTRUCTIONS, junos::replaced())
+        Self::drop_in(
+            engine,
+            account,
+            "junos",
+            junos::INSTRUCTIONS,
+            junos::replaced().map(ServedTool::by_engine),
+        )
     }
 
     /// In place of Network Lab MCP.
     pub fn for_lab(engine: Arc<Engine>, account: &str, lab: Lab) -> Self {
-        Self {
-            lab: Some(lab),
-            ..Self::drop_in(engine, account, "network-lab-mcp", lab::INSTRUCTIONS, lab::TOOLS)
-        }
+        Self::drop_in(engine, account, "network-lab-mcp", lab::INSTRUCTIONS, lab.into_tools())
     }
 
-    fn drop_in(
+    /// A server that stands in for another, under that one's `name`.
+    pub fn drop_in(
         engine: Arc<Engine>,
         account: &str,
         name: &'static str,
         instructions: &str,
-        tools: impl IntoIterator<Item = &'static Tool>,
+        tools: impl IntoIterator<Item = ServedTool>,
     ) -> Self {
-        let tools = tools.into_iter().collect();
         Self {
             engine,
             account: account.into(),
             name,
             instructions: instructions.into(),
-            tools,
+            tools: tools.into_iter().collect(),
+            has_playbooks: false,
             is_drop_in: true,
-            eos: None,
-            lab: None,
         }
     }
 
@@ -128,28 +139,22 @@ impl Offer {
         &self.engine
     }
 
-    /// They are written for the `network` toolset.
-    pub(crate) fn has_playbooks(&self) -> bool {
-        self.tools.iter().any(|tool| tool.name == "run_show")
-    }
-
-    pub(crate) fn listed_for(&self, caller: &Caller) -> impl Iterator<Item = &'static Tool> {
+    pub(crate) fn listed_for(&self, caller: &Caller) -> impl Iterator<Item = &ToolSpec> {
         let inventory = self.engine.view(caller).inventory;
         self.tools
             .iter()
-            .copied()
+            .map(|tool| &tool.spec)
             .filter(move |tool| permit(tool, caller).is_ok() && self.is_of_use(tool, &inventory))
     }
 
     /// Also one that the caller's token does not allow, so that the refusal can say why.
-    pub(crate) fn find(&self, name: &str) -> Option<&'static Tool> {
+    pub(crate) fn find(&self, name: &str) -> Option<&ServedTool> {
         self.tools
             .iter()
-            .copied()
-            .find(|tool| tool.name == name && self.is_of_use(tool, &self.engine.inventory()))
+            .find(|tool| tool.spec.name == name && self.is_of_use(&tool.spec, &self.engine.inventory()))
     }
 
-    fn is_of_use(&self, tool: &Tool, inventory: &Inventory) -> bool {
+    fn is_of_use(&self, tool: &ToolSpec, inventory: &Inventory) -> bool {
         // A host that is missing, or unusable for a read, counts: the tools then say why.
         let any = |if_unusable: bool, allows: fn(Allow) -> bool| {
             let mut devices = inventory.hosts().iter().map(|host| host.device.as_ref());
@@ -159,19 +164,18 @@ impl Offer {
             || match tool.reach {
                 Reach::Devices | Reach::Snapshot => any(true, |it| it.read),
                 Reach::DevicesAndNetBox => self.engine.has_netbox() && any(true, |it| it.read),
-                Reach::LabFiles => self.lab.as_ref().is_some_and(|lab| lab.root.is_some()),
                 Reach::Screens | Reach::Opening | Reach::Closing | Reach::Keyboard => {
                     any(false, |it| it.terminal)
                 }
                 Reach::Ledger | Reach::Candidate | Reach::Change | Reach::Disruption => {
                     any(false, |it| it.change)
                 }
-                Reach::Nothing | Reach::NetBox => true,
+                Reach::Nothing | Reach::NetBox | Reach::LabFiles => true,
             }
     }
 }
 
-pub(crate) fn permit(tool: &Tool, caller: &Caller) -> Result<(), String> {
+pub(crate) fn permit(tool: &ToolSpec, caller: &Caller) -> Result<(), String> {
     caller.demand(tool.reach.role())?;
     if tool.reach.is_unscoped() && caller.grant.as_ref().is_some_and(|grant| !grant.is_everywhere()) {
         return Err("this tells of the whole network, so it needs a token with the scope `all`".into());

@@ -3,196 +3,262 @@
 use netsextant_analysis::topology::FORMATS;
 use netsextant_engine::{ProbeQuestion, Question, Request, StateQuestion};
 use netsextant_model::state::Table;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use crate::arguments::Arguments;
-use crate::network::TARGET;
-use crate::tool::{Action, Kind, Parameter, Reach, Tool};
+use crate::arguments::{FromArguments, NoArguments};
+use crate::network::TARGETS;
+use crate::tool::{Reach, Tool};
 
-const SOME_DEVICES: Parameter =
-    Parameter::optional("target", Kind::Text, "The devices to ask; by default all");
-const DEVICE: Parameter = Parameter::required("device", Kind::Text, "The device to send from");
-const DESTINATION: Parameter = Parameter::required("destination", Kind::Text, "An IPv4 or IPv6 address");
-const VRF: Parameter = Parameter::optional("vrf", Kind::Text, "A VRF's name");
-const SOURCE: Parameter =
-    Parameter::optional("source", Kind::Text, "One of the device's addresses or interfaces");
-
-fn probe(given: &mut Arguments, is_traceroute: bool) -> Request {
-    Request::Question(Question::Probe(ProbeQuestion {
-        is_traceroute,
-        device: given.text("device"),
-        destination: given.text("destination"),
-        vrf: given.optional_text("vrf"),
-        source: given.optional_text("source"),
-        size: given.count("size"),
-        dont_fragment: given.flag("dont_fragment"),
-    }))
-}
+const SOURCE: &str = "One of the device's addresses or interfaces";
 
 pub static TOOLS: &[Tool] = &[
-    Tool {
-        name: "get_state",
-        title: "Get a state table",
-        description: "One table from many devices, with the same columns on every platform, over all VRFs, IPv4 and IPv6.",
-        parameters: &[
-            TARGET,
-            Parameter::required(
-                "table",
-                Kind::OneOf(&Table::NAMES),
-                "`neighbors` is LLDP and CDP; `arp` includes IPv6",
-            ),
-            Parameter::optional("match", Kind::Text, "Keep only rows that match this regex, in any case"),
-            Parameter::optional("vrf", Kind::Text, "Only this VRF"),
-            Parameter::optional(
-                "prefix",
-                Kind::Text,
-                "For routes: only the route that this address or prefix takes, in `vrf` or else the default VRF. \
-                 For arp and addresses: only those within it",
-            ),
-        ],
-        reach: Reach::Devices,
-        action: Action::Ask(|given| {
-            Request::Question(Question::State(StateQuestion {
-                target: given.text("target"),
-                table: given.text("table"),
-                pattern: given.optional_text("match"),
-                vrf: given.optional_text("vrf"),
-                prefix: given.optional_text("prefix"),
-            }))
-        }),
-    },
-    Tool {
-        name: "check_health",
-        title: "Check health",
-        description: "Finds faults, worst first, each with its evidence and a next command: links down, BGP, OSPF and \
-                      IS-IS neighbours, error counters, link ends that disagree, port-channel members, duplicate \
-                      addresses, restarts. Target both ends of a link to have them compared.",
-        parameters: &[TARGET],
-        reach: Reach::Devices,
-        action: Action::Ask(|given| Request::Question(Question::Health { target: given.text("target") })),
-    },
-    Tool {
-        name: "locate",
-        title: "Locate a host",
-        description: "The switch port and VLAN that a host is plugged into, from ARP and MAC tables, beside what \
-                      NetBox says.",
-        parameters: &[
-            Parameter::required("address", Kind::Text, "An IP address, or a MAC in any spelling"),
-            SOME_DEVICES,
-        ],
-        reach: Reach::Devices,
-        action: Action::Ask(|given| {
-            Request::Question(Question::Locate {
-                address: given.text("address"),
-                target: given.optional_text("target"),
-            })
-        }),
-    },
-    Tool {
-        name: "trace_path",
-        title: "Trace a path",
-        description: "Follows live routing tables hop by hop, over every equal-cost path, there and back, and says \
-                      where and why it stops. Sends no packet, and does not evaluate ACLs.",
-        parameters: &[
-            Parameter::required("start", Kind::Text, "A device, or a source IP address"),
-            DESTINATION,
-            VRF,
-        ],
-        reach: Reach::Devices,
-        action: Action::Ask(|given| {
-            Request::Question(Question::Path {
-                start: given.text("start"),
-                destination: given.text("destination"),
-                vrf: given.optional_text("vrf"),
-            })
-        }),
-    },
-    Tool {
-        name: "ping",
-        title: "Ping",
-        description: "Sends five pings from a device.",
-        parameters: &[
-            DEVICE,
-            DESTINATION,
-            VRF,
-            SOURCE,
-            Parameter::optional(
-                "size",
-                Kind::Count,
-                "Of the whole IP packet, on every platform: 1500 tests an MTU of 1500",
-            ),
-            Parameter::optional("dont_fragment", Kind::Flag, "Forbid fragmenting"),
-        ],
-        reach: Reach::Devices,
-        action: Action::Ask(|given| probe(given, false)),
-    },
-    Tool {
-        name: "traceroute",
-        title: "Traceroute",
-        description: "Runs a traceroute from a device.",
-        parameters: &[DEVICE, DESTINATION, VRF, SOURCE],
-        reach: Reach::Devices,
-        action: Action::Ask(|given| probe(given, true)),
-    },
-    Tool {
-        name: "get_topology",
-        title: "Get the topology",
-        description: "The links that LLDP and CDP report now, each once.",
-        parameters: &[
-            SOME_DEVICES,
-            Parameter::optional("format", Kind::OneOf(&FORMATS), "The default is text"),
-        ],
-        reach: Reach::Devices,
-        action: Action::Ask(|given| {
-            Request::Question(Question::Topology {
-                target: given.optional_text("target"),
-                format: given.optional_text("format"),
-            })
-        }),
-    },
-    Tool {
-        name: "check_drift",
-        title: "Check drift from NetBox",
-        description: "Where NetBox and the network differ: cables, interface addresses, serials, and addresses that \
-                      are live but undocumented.",
-        parameters: &[TARGET],
-        reach: Reach::DevicesAndNetBox,
-        action: Action::Ask(|given| Request::Question(Question::Drift { target: given.text("target") })),
-    },
-    Tool {
-        name: "take_snapshot",
-        title: "Take a snapshot",
-        description: "Stores the devices' state tables and masked configurations, to compare with after a change.",
-        parameters: &[TARGET, Parameter::required("name", Kind::Text, "A name that no snapshot has yet")],
-        reach: Reach::Snapshot,
-        action: Action::Ask(|given| {
-            Request::Question(Question::TakeSnapshot {
-                target: given.text("target"),
-                name: given.text("name"),
-            })
-        }),
-    },
-    Tool {
-        name: "list_snapshots",
-        title: "List snapshots",
-        description: "The stored snapshots, newest first.",
-        parameters: &[],
-        reach: Reach::Nothing,
-        action: Action::Ask(|_| Request::Question(Question::ListSnapshots)),
-    },
-    Tool {
-        name: "compare_snapshot",
-        title: "Compare snapshots",
-        description: "What changed since a snapshot, in state and configuration, without timers and packet counters.",
-        parameters: &[
-            Parameter::required("before", Kind::Text, "A snapshot's name"),
-            Parameter::optional("after", Kind::Text, "Another's; by default the live network"),
-        ],
-        reach: Reach::Devices,
-        action: Action::Ask(|given| {
-            Request::Question(Question::CompareSnapshot {
-                before: given.text("before"),
-                after: given.optional_text("after"),
-            })
-        }),
-    },
+    GET_STATE,
+    CHECK_HEALTH,
+    LOCATE,
+    TRACE_PATH,
+    PING,
+    TRACEROUTE,
+    GET_TOPOLOGY,
+    CHECK_DRIFT,
+    TAKE_SNAPSHOT,
+    LIST_SNAPSHOTS,
+    COMPARE_SNAPSHOT,
 ];
+
+#[derive(Deserialize, JsonSchema)]
+struct GetState {
+    #[schemars(description = TARGETS)]
+    target: String,
+    /// `neighbors` is LLDP and CDP; `arp` includes IPv6
+    #[schemars(extend("enum" = Table::NAMES))]
+    table: String,
+    /// Keep only rows that match this regex, in any case
+    #[serde(rename = "match")]
+    pattern: Option<String>,
+    /// Only this VRF
+    vrf: Option<String>,
+    /// For routes: only the route that this address or prefix takes, in `vrf` or else the default VRF. For
+    /// arp and addresses: only those within it
+    prefix: Option<String>,
+}
+
+const GET_STATE: Tool = Tool {
+    name: "get_state",
+    title: "Get a state table",
+    description: "One table from many devices, with the same columns on every platform, over all VRFs, IPv4 and IPv6.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: GetState| {
+        Request::Question(Question::State(StateQuestion {
+            target: given.target,
+            table: given.table,
+            pattern: given.pattern,
+            vrf: given.vrf,
+            prefix: given.prefix,
+        }))
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct CheckHealth {
+    #[schemars(description = TARGETS)]
+    target: String,
+}
+
+const CHECK_HEALTH: Tool = Tool {
+    name: "check_health",
+    title: "Check health",
+    description: "Finds faults, worst first, each with its evidence and a next command: links down, BGP, OSPF and \
+                  IS-IS neighbours, error counters, link ends that disagree, port-channel members, duplicate \
+                  addresses, restarts. Target both ends of a link to have them compared.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: CheckHealth| {
+        Request::Question(Question::Health { target: given.target })
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct Locate {
+    /// An IP address, or a MAC in any spelling
+    address: String,
+    /// The devices to ask; by default all
+    target: Option<String>,
+}
+
+const LOCATE: Tool = Tool {
+    name: "locate",
+    title: "Locate a host",
+    description: "The switch port and VLAN that a host is plugged into, from ARP and MAC tables, beside what \
+                  NetBox says.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: Locate| {
+        Request::Question(Question::Locate { address: given.address, target: given.target })
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct TracePath {
+    /// A device, or a source IP address
+    start: String,
+    /// An IPv4 or IPv6 address
+    destination: String,
+    /// A VRF's name
+    vrf: Option<String>,
+}
+
+const TRACE_PATH: Tool = Tool {
+    name: "trace_path",
+    title: "Trace a path",
+    description: "Follows live routing tables hop by hop, over every equal-cost path, there and back, and says \
+                  where and why it stops. Sends no packet, and does not evaluate ACLs.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: TracePath| {
+        Request::Question(Question::Path {
+            start: given.start,
+            destination: given.destination,
+            vrf: given.vrf,
+        })
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct Ping {
+    /// The device to send from
+    device: String,
+    /// An IPv4 or IPv6 address
+    destination: String,
+    /// A VRF's name
+    vrf: Option<String>,
+    #[schemars(description = SOURCE)]
+    source: Option<String>,
+    /// Of the whole IP packet, on every platform: 1500 tests an MTU of 1500
+    size: Option<usize>,
+    /// Forbid fragmenting
+    #[serde(default)]
+    dont_fragment: bool,
+}
+
+const PING: Tool = Tool {
+    name: "ping",
+    title: "Ping",
+    description: "Sends five pings from a device.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: Ping| {
+        let Ping { device, destination, vrf, source, size, dont_fragment } = given;
+        let probe =
+            ProbeQuestion { is_traceroute: false, device, destination, vrf, source, size, dont_fragment };
+        Request::Question(Question::Probe(probe))
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct Traceroute {
+    /// The device to send from
+    device: String,
+    /// An IPv4 or IPv6 address
+    destination: String,
+    /// A VRF's name
+    vrf: Option<String>,
+    #[schemars(description = SOURCE)]
+    source: Option<String>,
+}
+
+const TRACEROUTE: Tool = Tool {
+    name: "traceroute",
+    title: "Traceroute",
+    description: "Runs a traceroute from a device.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: Traceroute| {
+        let Traceroute { device, destination, vrf, source } = given;
+        let probe = ProbeQuestion {
+            is_traceroute: true,
+            device,
+            destination,
+            vrf,
+            source,
+            size: None,
+            dont_fragment: false,
+        };
+        Request::Question(Question::Probe(probe))
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct GetTopology {
+    /// The devices to ask; by default all
+    target: Option<String>,
+    /// The default is text
+    #[schemars(extend("enum" = FORMATS))]
+    format: Option<String>,
+}
+
+const GET_TOPOLOGY: Tool = Tool {
+    name: "get_topology",
+    title: "Get the topology",
+    description: "The links that LLDP and CDP report now, each once.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: GetTopology| {
+        Request::Question(Question::Topology { target: given.target, format: given.format })
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct CheckDrift {
+    #[schemars(description = TARGETS)]
+    target: String,
+}
+
+const CHECK_DRIFT: Tool = Tool {
+    name: "check_drift",
+    title: "Check drift from NetBox",
+    description: "Where NetBox and the network differ: cables, interface addresses, serials, and addresses that \
+                  are live but undocumented.",
+    reach: Reach::DevicesAndNetBox,
+    build_request: &FromArguments(|given: CheckDrift| {
+        Request::Question(Question::Drift { target: given.target })
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct TakeSnapshot {
+    #[schemars(description = TARGETS)]
+    target: String,
+    /// A name that no snapshot has yet
+    name: String,
+}
+
+const TAKE_SNAPSHOT: Tool = Tool {
+    name: "take_snapshot",
+    title: "Take a snapshot",
+    description: "Stores the devices' state tables and masked configurations, to compare with after a change.",
+    reach: Reach::Snapshot,
+    build_request: &FromArguments(|given: TakeSnapshot| {
+        Request::Question(Question::TakeSnapshot { target: given.target, name: given.name })
+    }),
+};
+
+const LIST_SNAPSHOTS: Tool = Tool {
+    name: "list_snapshots",
+    title: "List snapshots",
+    description: "The stored snapshots, newest first.",
+    reach: Reach::Nothing,
+    build_request: &FromArguments(|_: NoArguments| Request::Question(Question::ListSnapshots)),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct CompareSnapshot {
+    /// A snapshot's name
+    before: String,
+    /// Another's; by default the live network
+    after: Option<String>,
+}
+
+const COMPARE_SNAPSHOT: Tool = Tool {
+    name: "compare_snapshot",
+    title: "Compare snapshots",
+    description: "What changed since a snapshot, in state and configuration, without timers and packet counters.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: CompareSnapshot| {
+        Request::Question(Question::CompareSnapshot { before: given.before, after: given.after })
+    }),
+};

@@ -2,8 +2,9 @@
 
 use netsextant_model::settings::Toolset;
 
-use crate::offer::tools_of;
-use crate::tool::{Kind, Parameter, Tool};
+use crate::offer::specs_of;
+use crate::parameter::{Kind, Parameter};
+use crate::tool::ToolSpec;
 
 const OPENING: &str = "# Tool reference
 
@@ -13,18 +14,18 @@ source and its permission are there. The role is what a [team's token](team.md#t
 pub fn tool_reference() -> String {
     let (mut parts, mut told) = (vec![OPENING.to_owned()], Vec::new());
     for (name, toolset) in Toolset::CHOICES {
-        let (shared, own): (Vec<&Tool>, _) =
-            tools_of(&[toolset]).into_iter().partition(|tool| told.contains(&tool.name));
+        let (shared, own): (Vec<ToolSpec>, _) =
+            specs_of(toolset).into_iter().partition(|tool| told.contains(&tool.name));
         parts.push(format!("## The `{name}` toolset"));
         let links: Vec<String> = shared.iter().map(|tool| format!("[`{0}`](#{0})", tool.name)).collect();
         parts.extend((!links.is_empty()).then(|| format!("It also has {}.", links.join(", "))));
-        parts.extend(own.iter().map(|tool| section(tool)));
+        parts.extend(own.iter().map(section));
         told.extend(own.iter().map(|tool| tool.name));
     }
     parts.join("\n\n")
 }
 
-fn section(tool: &Tool) -> String {
+fn section(tool: &ToolSpec) -> String {
     let role = tool.reach.role().name();
     let mut text = format!("### {}\n\n{} Role: `{role}`.", tool.name, escaped(tool.description));
     if !tool.parameters.is_empty() {
@@ -35,7 +36,7 @@ fn section(tool: &Tool) -> String {
 }
 
 fn row(parameter: &Parameter) -> String {
-    let kind = match parameter.kind {
+    let kind = match &parameter.kind {
         Kind::Text => "text".into(),
         Kind::OneOf(choices) => format!("`{}`", choices.join("`, `")),
         Kind::TextList => "list of texts".into(),
@@ -47,7 +48,7 @@ fn row(parameter: &Parameter) -> String {
     format!(
         "\n| `{}` | {kind}{need} | {} |",
         parameter.name,
-        escaped(parameter.description).replace('|', "\\|")
+        escaped(&parameter.description).replace('|', "\\|")
     )
 }
 

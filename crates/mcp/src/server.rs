@@ -22,11 +22,11 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::approval::{self, Means};
-use crate::arguments::Arguments;
+use crate::handler::{Handler, ServedTool};
 use crate::http::{Sender, TokenCalls};
 use crate::offer::{self, Offer};
 use crate::playbooks;
-use crate::tool::{Action, Tool};
+use crate::tool::{Tool, ToolSpec};
 
 const PROGRESS_GAP: Duration = Duration::from_millis(100);
 
@@ -67,30 +67,20 @@ fn is_an_error(response: &CallToolResponse) -> bool {
 impl Offer {
     async fn answer(
         &self,
-        tool: &Tool,
+        tool: &ServedTool,
         request: CallToolRequestParams,
         call: &Call,
         means: Option<Means>,
     ) -> Result<CallToolResponse, String> {
-        if let Err(cause) = offer::permit(tool, &call.caller) {
-            self.engine.record_refusal(&call.caller, tool.name, &cause);
+        if let Err(cause) = offer::permit(&tool.spec, &call.caller) {
+            self.engine.record_refusal(&call.caller, tool.spec.name, &cause);
             return Err(format!("refused: {cause}. Only the operator can give another token."));
         }
         let (brought, given) = (approval::brought(&request), request.arguments.unwrap_or_default());
-        let text = |text: String| vec![ContentBlock::text(text)];
-        if let (Action::Eos(build), Some(eos)) = (tool.action, &self.eos) {
-            let outcome = eos.ask(&self.engine, call, build(&mut Arguments::check(tool, given)?)).await;
-            let (mut result, structured) = match outcome {
-                Ok(value) => (CallToolResult::success(text(format!("{value:#}"))), value),
-                Err(error) => (CallToolResult::error(text(error.to_string())), error.to_json()),
-            };
-            result.structured_content = Some(structured);
-            return Ok(result.into());
-        }
-        if let (Action::Lab(build), Some(lab)) = (tool.action, &self.lab) {
-            let value = lab.ask(call, build(&mut Arguments::check(tool, given)?)).await?;
-            return Ok(CallToolResult::structured(value).into());
-        }
+        let (tool, failure_is_error) = match &tool.handler {
+            Handler::Engine { tool, failure_is_error } => (*tool, *failure_is_error),
+            Handler::Backend(tool) => return tool.answer(&self.engine, call, given).await.map(Into::into),
+        };
         let answered =
             brought.map(|(token, answer)| self.engine.answer_question(&token, answer, &call.caller));
         let was_asked = answered.transpose().map_err(|error| error.to_string())?.is_some();
@@ -115,10 +105,10 @@ impl Offer {
             }
             None => {}
         }
-        if reply.is_failure() && matches!(tool.action, Action::Ask(_)) {
+        if reply.is_failure() && failure_is_error {
             return Err(reply.text);
         }
-        Ok(CallToolResult::success(text(reply.text)).into())
+        Ok(CallToolResult::success(vec![ContentBlock::text(reply.text)]).into())
     }
 
     async fn ask(&self, tool: &Tool, given: Map<String, Value>, call: &Call) -> Result<Reply, String> {
@@ -130,7 +120,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let offer = self.offer();
         let mut capabilities = ServerCapabilities::builder().enable_tools().enable_prompts().build();
-        capabilities.prompts.take_if(|_| !offer.has_playbooks());
+        capabilities.prompts.take_if(|_| !offer.has_playbooks);
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(offer.name, env!("CARGO_PKG_VERSION")))
             .with_instructions(&offer.instructions)
@@ -143,7 +133,8 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let offer = self.offer();
         let caller = self.caller(&offer, &context);
-        let tools = ListToolsResult::with_all_items(offer.listed_for(&caller).map(Tool::for_mcp).collect());
+        let tools =
+            ListToolsResult::with_all_items(offer.listed_for(&caller).map(ToolSpec::for_mcp).collect());
         Ok(ListToolsResult { ttl_ms: Some(0), cache_scope: Some(CacheScope::Private), ..tools })
     }
 
@@ -152,7 +143,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        if !self.offer().has_playbooks() {
+        if !self.offer().has_playbooks {
             return Err(ErrorData::method_not_found::<ListPromptsRequestMethod>());
         }
         let prompts =
@@ -165,14 +156,14 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        if !self.offer().has_playbooks() {
+        if !self.offer().has_playbooks {
             return Err(ErrorData::method_not_found::<GetPromptRequestMethod>());
         }
         playbooks::prompt(&request).map(Into::into)
     }
 
     fn get_tool(&self, name: &str) -> Option<rmcp::model::Tool> {
-        self.offer().find(name).map(Tool::for_mcp)
+        self.offer().find(name).map(|tool| tool.spec.for_mcp())
     }
 
     async fn call_tool(
@@ -202,7 +193,7 @@ impl ServerHandler for Server {
         let answer = async {
             match self {
                 Self::OverStdio(_) => answer.await,
-                Self::OverHttp(calls) => calls.in_turn(tool.name, answer, is_an_error).await,
+                Self::OverHttp(calls) => calls.in_turn(tool.spec.name, answer, is_an_error).await,
             }
         };
         let outcome = tokio::select! {

@@ -5,19 +5,29 @@ use netsextant_model::Error;
 use netsextant_model::grant::Role;
 use serde_json::{Map, Value, json};
 
-use crate::arguments::Arguments;
-use crate::eos::EosRequest;
-use crate::lab::LabRequest;
+use crate::arguments::{self, BuildRequest, EmptyText};
+use crate::parameter::Parameter;
 
-pub struct Tool {
+/// `R` is what a call becomes: a request to the engine, or to a backend.
+pub struct Tool<R: 'static = Request> {
     pub name: &'static str,
     pub title: &'static str,
     pub description: &'static str,
-    pub parameters: &'static [Parameter],
     pub reach: Reach,
-    pub(crate) action: Action,
+    /// A `FromArguments`. Its argument struct gives the MCP schema, the subcommand's flags and the reference.
+    pub build_request: &'static dyn BuildRequest<R>,
 }
 
+/// What a client is told of a tool.
+pub struct ToolSpec {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub description: &'static str,
+    pub reach: Reach,
+    pub parameters: Vec<Parameter>,
+}
+
+/// What a tool touches. This sets its role, its annotations, and when it is listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     Nothing,
@@ -86,77 +96,34 @@ impl Reach {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Action {
-    Ask(fn(&mut Arguments) -> Request),
-    /// The same, but a failure is an ordinary result, as in the server that the tool comes from.
-    Tell(fn(&mut Arguments) -> Request),
-    Eos(fn(&mut Arguments) -> EosRequest),
-    Lab(fn(&mut Arguments) -> LabRequest),
-}
-
-pub struct Parameter {
-    pub name: &'static str,
-    pub kind: Kind,
-    pub is_required: bool,
-    pub description: &'static str,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Text,
-    /// The engine judges the value, and may take other spellings too.
-    OneOf(&'static [&'static str]),
-    TextList,
-    Count,
-    /// The tool judges the value, which it gets as text.
-    Integer,
-    /// The same.
-    Number,
-    Flag,
-}
-
-impl Parameter {
-    pub(crate) const fn required(name: &'static str, kind: Kind, description: &'static str) -> Self {
-        Self { name, kind, is_required: true, description }
+impl<R> Tool<R> {
+    pub fn parameters(&self) -> Vec<Parameter> {
+        self.build_request.parameters()
     }
 
-    pub(crate) const fn optional(name: &'static str, kind: Kind, description: &'static str) -> Self {
-        Self { name, kind, is_required: false, description }
+    pub fn spec(&self) -> ToolSpec {
+        let Self { name, title, description, reach, .. } = *self;
+        ToolSpec { name, title, description, reach, parameters: self.parameters() }
     }
 
-    /// Flat, since each client rejects some richer form: references, unions, type arrays.
-    fn schema(&self) -> Value {
-        let mut schema = match self.kind {
-            Kind::Text => json!({"type": "string"}),
-            Kind::OneOf(choices) => json!({"type": "string", "enum": choices}),
-            Kind::TextList => json!({"type": "array", "items": {"type": "string"}}),
-            Kind::Count => json!({"type": "integer", "minimum": 0}),
-            Kind::Integer => json!({"type": "integer"}),
-            Kind::Number => json!({"type": "number"}),
-            Kind::Flag => json!({"type": "boolean"}),
-        };
-        schema["description"] = self.description.into();
-        schema
+    pub(crate) fn parse(&self, given: Map<String, Value>, empty_text: EmptyText) -> Result<R, String> {
+        let checked = arguments::check(self.name, &self.parameters(), given, empty_text)?;
+        self.build_request.build(checked).map_err(|cause| format!("{}: {cause}", self.name))
     }
 }
 
 impl Tool {
     pub fn request(&self, given: Map<String, Value>) -> Result<Request, Error> {
-        let mut arguments = Arguments::check(self, given).map_err(Error::Argument)?;
-        match self.action {
-            Action::Ask(build) | Action::Tell(build) => Ok(build(&mut arguments)),
-            Action::Eos(_) | Action::Lab(_) => {
-                Err(Error::Argument(format!("{} is served only over MCP", self.name)))
-            }
-        }
+        self.parse(given, EmptyText::Absent).map_err(Error::Argument)
     }
+}
 
+impl ToolSpec {
     pub(crate) fn for_mcp(&self) -> rmcp::model::Tool {
         let properties: Map<String, Value> =
-            self.parameters.iter().map(|it| (it.name.into(), it.schema())).collect();
+            self.parameters.iter().map(|it| (it.name.clone(), it.schema())).collect();
         let required: Vec<&str> =
-            self.parameters.iter().filter(|it| it.is_required).map(|it| it.name).collect();
+            self.parameters.iter().filter(|it| it.is_required).map(|it| it.name.as_str()).collect();
         let schema = json!({"type": "object", "properties": properties, "required": required});
         let annotations = rmcp::model::ToolAnnotations::with_title(self.title)
             .read_only(self.reach.is_read_only())
@@ -169,5 +136,105 @@ impl Tool {
         rmcp::model::Tool::new(self.name, self.description, rmcp::model::object(schema))
             .with_title(self.title)
             .with_annotations(annotations)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rmcp::model::object;
+    use schemars::JsonSchema;
+    use serde::Deserialize;
+
+    use super::*;
+    use crate::arguments::FromArguments;
+    use crate::parameter::{IntegerText, NumberText};
+
+    #[derive(Deserialize, JsonSchema)]
+    struct Sample {
+        /// Two
+        /// lines
+        #[serde(rename = "match")]
+        text: String,
+        #[schemars(extend("enum" = ["a", "b"]))]
+        choice: Option<String>,
+        #[serde(default)]
+        list: Vec<String>,
+        count: Option<usize>,
+        integer: Option<IntegerText>,
+        number: Option<NumberText>,
+        #[serde(default)]
+        flag: bool,
+    }
+
+    const SAMPLE: Tool<Value> = Tool {
+        name: "sample",
+        title: "",
+        description: "",
+        reach: Reach::Nothing,
+        build_request: &FromArguments(|given: Sample| {
+            let (integer, number) = (given.integer.map(String::from), given.number.map(String::from));
+            json!({
+                "match": given.text, "choice": given.choice, "list": given.list, "count": given.count,
+                "integer": integer, "number": number, "flag": given.flag,
+            })
+        }),
+    };
+
+    fn parse_one(name: &str, value: Value, empty_text: EmptyText) -> Result<Value, String> {
+        let mut given = json!({"match": "x"});
+        given[name] = value;
+        SAMPLE.parse(object(given), empty_text).map(|parsed| parsed[name].clone())
+    }
+
+    #[test]
+    fn the_published_schema_is_flat() {
+        let properties = json!({
+            "match": {"type": "string", "description": "Two lines"},
+            "choice": {"type": "string", "enum": ["a", "b"], "description": ""},
+            "list": {"type": "array", "items": {"type": "string"}, "description": ""},
+            "count": {"type": "integer", "minimum": 0, "description": ""},
+            "integer": {"type": "integer", "description": ""},
+            "number": {"type": "number", "description": ""},
+            "flag": {"type": "boolean", "description": ""},
+        });
+        let expected = json!({"type": "object", "properties": properties, "required": ["match"]});
+        assert_eq!(json!(SAMPLE.spec().for_mcp().input_schema).to_string(), expected.to_string());
+    }
+
+    #[test]
+    fn what_a_model_plainly_meant_is_taken() {
+        for (name, given, expected) in [
+            ("match", json!(7), json!("7")),
+            ("choice", json!("C"), json!("C")),
+            ("choice", json!(""), Value::Null),
+            ("list", Value::Null, json!([])),
+            ("list", json!("one"), json!(["one"])),
+            ("list", json!(r#"["a", "b"]"#), json!(["a", "b"])),
+            ("count", json!(" 3 "), json!(3)),
+            ("count", json!(3.0), json!(3)),
+            ("integer", json!(-3.0), json!("-3")),
+            ("integer", json!(true), json!("true")),
+            ("number", json!(0.5), json!("0.5")),
+            ("flag", json!("true"), json!(true)),
+            ("flag", json!(""), json!(false)),
+        ] {
+            assert_eq!(parse_one(name, given, EmptyText::Absent), Ok(expected), "{name}");
+        }
+        assert_eq!(parse_one("choice", json!(""), EmptyText::Kept), Ok(json!("")));
+    }
+
+    #[test]
+    fn a_refusal_names_the_argument() {
+        for (name, given, expected) in [
+            ("match", json!(""), "sample needs `match`"),
+            ("match", json!([]), "`match` must be a string"),
+            ("list", json!([1]), "`list` must be a list of strings"),
+            ("count", json!(-1), "`count` must be a whole number, 0 or more"),
+            ("flag", json!(1), "`flag` must be true or false"),
+            ("text", json!("x"), "sample has no argument `text`"),
+        ] {
+            let error = parse_one(name, given, EmptyText::Absent).unwrap_err();
+            assert!(error.starts_with(expected), "{error}");
+        }
     }
 }

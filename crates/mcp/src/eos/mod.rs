@@ -12,10 +12,13 @@ use netsextant_inventory::Inventory;
 use netsextant_inventory::eos::{Catalog, EosConfig};
 use netsextant_model::Error;
 use netsextant_model::names::excerpt;
+use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
 use self::input::Plan;
 pub(crate) use self::tools::TOOLS;
+use crate::arguments::EmptyText;
+use crate::handler::{Backend, ServedTool};
 
 pub(crate) const SERVER_NAME: &str = "netsextant-eos";
 pub(crate) const INSTRUCTIONS: &str = "Reads Arista EOS switches. eos_list_inventory gives the hosts and groups that \
@@ -75,6 +78,26 @@ pub struct Eos {
     started_at: String,
 }
 
+impl Backend for Eos {
+    type Request = EosRequest;
+    const EMPTY_TEXT: EmptyText = EmptyText::Kept;
+
+    async fn answer(
+        &self,
+        engine: &Engine,
+        call: &Call,
+        request: EosRequest,
+    ) -> Result<CallToolResult, String> {
+        let text = |text: String| vec![ContentBlock::text(text)];
+        let (mut result, structured) = match self.ask(engine, call, request).await {
+            Ok(value) => (CallToolResult::success(text(format!("{value:#}"))), value),
+            Err(error) => (CallToolResult::error(text(error.to_string())), error.to_json()),
+        };
+        result.structured_content = Some(structured);
+        Ok(result)
+    }
+}
+
 impl Eos {
     pub fn new(config: EosConfig, catalog: Option<Catalog>) -> Self {
         let started_at = format!("{:.3}", jiff::Timestamp::now());
@@ -86,6 +109,10 @@ impl Eos {
         let mut config = EosConfig::default();
         config.overall_timeout_ms = limit.as_millis().try_into().ok();
         Self::new(config, None)
+    }
+
+    pub fn into_tools(self) -> Vec<ServedTool> {
+        ServedTool::by_backend(TOOLS, self)
     }
 
     pub fn server_info(&self) -> Value {
