@@ -42,7 +42,7 @@ impl Service {
                 let report = match &site {
                     Ok(site) => {
                         warn(site);
-                        format!("reloaded, with {} devices", site.offer.engine().inventory().hosts().len())
+                        format!("reloaded, with {} devices", site.toolsets.engine().inventory().hosts().len())
                     }
                     Err(cause) => format!("not reloaded, and the old configuration stays: {cause}"),
                 };
@@ -66,7 +66,7 @@ fn no_worse_than(old: &Site, new: Site) -> Result<Site, Stopped> {
     if let Some(protection) = old.exposure.lost_in(&new.exposure) {
         return Err(Stopped::Usage(format!("it would turn {protection} off, which takes a restart")));
     }
-    match [old, &new].map(|site| site.offer.engine().inventory().missing().map(String::from)) {
+    match [old, &new].map(|site| site.toolsets.engine().inventory().missing().map(String::from)) {
         [None, Some(missing)] => Err(Stopped::Usage(missing)),
         _ => Ok(new),
     }

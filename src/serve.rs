@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use netsextant_lab::logs::Logs;
 use netsextant_lab::terminals::Terminals;
-use netsextant_mcp::{Address, Exposure, Lab, Offer, Site};
+use netsextant_mcp::{Address, Exposure, Lab, Site, Toolsets};
 use netsextant_model::settings::Settings;
 use tokio_util::sync::CancellationToken;
 
@@ -45,10 +45,10 @@ fn refuse_the_drop_ins_variables() -> Result<(), Stopped> {
 pub async fn over_stdio(choice: &NetworkChoice) -> Result<Outcome, Stopped> {
     refuse_the_drop_ins_variables()?;
     let running = startup::start_from_files(choice).await?;
-    let offer = offer(&running, WAIT_FOR_SOURCES).await;
+    let toolsets = toolsets(&running, WAIT_FOR_SOURCES).await;
     let engine = running.engine.clone();
     tokio::spawn(async move { engine.catch_up().await });
-    netsextant_mcp::serve_stdio(offer).await?;
+    netsextant_mcp::serve_stdio(toolsets).await?;
     Ok(Outcome::Done)
 }
 
@@ -61,7 +61,7 @@ pub async fn over_http(
     let (address, first) = (Address::parse(address)?, startup::start_from_files(choice).await?);
     let site = async |running: &Running, patience| {
         let exposure = Exposure::new(address.clone(), &running.settings.http, &Exposure::KEYS)?;
-        Ok(Site::new(offer(running, patience).await, exposure))
+        Ok(Site::new(toolsets(running, patience).await, exposure))
     };
     let service =
         Service::start(site(&first, WAIT_FOR_SOURCES).await?, first.state.clone(), first.origin.file.clone())
@@ -79,7 +79,7 @@ pub async fn over_http(
     service.run(async || site(&origin.start()?, Duration::MAX).await, stopping).await
 }
 
-async fn offer(running: &Running, patience: Duration) -> Offer {
+async fn toolsets(running: &Running, patience: Duration) -> Toolsets {
     warn_if_unmasked(&running.settings);
     let engine = running.engine.clone();
     _ = tokio::time::timeout(patience, tokio::spawn(async move { engine.read_sources().await })).await;
@@ -93,5 +93,5 @@ async fn offer(running: &Running, patience: Duration) -> Offer {
     };
     let lab =
         Lab { root: running.lab.clone(), terminals: Terminals::of_inventory(running.engine.clone(), logs) };
-    Offer::new(running.engine.clone(), &startup::who(), &running.settings.toolsets, lab)
+    Toolsets::new(running.engine.clone(), &startup::who(), &running.settings.toolsets, lab)
 }

@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
 use netsextant_engine::{Audience, Engine, EngineOptions};
 use netsextant_inventory::eos::{self, Catalog, EosConfig, Invalid, Issue};
 use netsextant_inventory::{Inventory, Network};
-use netsextant_mcp::Offer;
+use netsextant_mcp::Toolsets;
 use netsextant_mcp::eos::{DeviceTool, Eos, EosRequest};
 use serde_json::{Value, json};
 
@@ -115,7 +115,7 @@ pub async fn run(arguments: Arguments) -> Result<Outcome, Stopped> {
     let tools = Eos::new(config, Some(catalog));
     match arguments.target {
         Some(target) => probe(&tools, &engine, target, arguments.json).await,
-        None => Ok(netsextant_mcp::serve_stdio(Offer::for_eos(engine, &who, tools))
+        None => Ok(netsextant_mcp::serve_stdio(Toolsets::for_eos(engine, &who, tools))
             .await
             .map(|()| Outcome::Done)?),
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use netsextant_mcp::{Address, Exposure, Offer, Site};
+use netsextant_mcp::{Address, Exposure, Site, Toolsets};
 use netsextant_model::settings::{Authentication, HttpSettings, TlsFiles};
 use netsextant_store::StateDir;
 use tokio_util::sync::CancellationToken;
@@ -22,7 +22,7 @@ pub struct Listening {
 }
 
 pub async fn serve(
-    offer: impl Fn() -> Result<Offer, Stopped>,
+    toolsets: impl Fn() -> Result<Toolsets, Stopped>,
     listening: &Listening,
     stopping: &CancellationToken,
 ) -> Result<Outcome, Stopped> {
@@ -35,7 +35,7 @@ pub async fn serve(
     let address = Address::of(host.as_deref().unwrap_or_default(), port)?;
     let site = || {
         let exposure = Exposure::new(address.clone(), &settings, &Exposure::VARIABLES)?;
-        Ok(Site::new(offer()?, if host.is_some() { exposure.under_any_name() } else { exposure }))
+        Ok(Site::new(toolsets()?, if host.is_some() { exposure.under_any_name() } else { exposure }))
     };
     let service =
         Service::start(site()?, StateDir::create(places::state_folder()?)?, drop_in.server()).await?;

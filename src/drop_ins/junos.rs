@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use netsextant_engine::{Engine, EngineOptions};
 use netsextant_inventory::Network;
-use netsextant_mcp::Offer;
+use netsextant_mcp::Toolsets;
 use netsextant_model::settings::{Approval, ChangeSettings, Toolset};
 use netsextant_platforms::known;
 use tokio_util::sync::CancellationToken;
@@ -27,15 +27,15 @@ const USUAL_FILE: &str = "/app/config/devices.json";
 
 pub async fn run(stdio: bool, stopping: &CancellationToken) -> Result<Outcome, Stopped> {
     if !stdio {
-        return http::serve(offer, &LISTENING, stopping).await;
+        return http::serve(toolsets, &LISTENING, stopping).await;
     }
-    let offer = offer()?;
-    offer.engine().recover_changes().await;
-    netsextant_mcp::serve_stdio(offer).await?;
+    let toolsets = toolsets()?;
+    toolsets.engine().recover_changes().await;
+    netsextant_mcp::serve_stdio(toolsets).await?;
     Ok(Outcome::Done)
 }
 
-fn offer() -> Result<Offer, Stopped> {
+fn toolsets() -> Result<Toolsets, Stopped> {
     let file = PathBuf::from(setting("JUNOS_DEVICES_FILE").unwrap_or_else(|| USUAL_FILE.into()));
     if !file.exists() {
         return Err(Stopped::Usage(format!(
@@ -49,7 +49,7 @@ fn offer() -> Result<Offer, Stopped> {
             terminal::remark(format_args!("netsextant: {} is unusable: {reason}", host.name));
         }
     }
-    Ok(Offer::for_junos(engine, &startup::who()))
+    Ok(Toolsets::for_junos(engine, &startup::who()))
 }
 
 pub fn engine(file: &Path) -> Result<Engine, Stopped> {

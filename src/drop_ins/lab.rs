@@ -10,7 +10,7 @@ use netsextant_inventory::Network;
 use netsextant_inventory::lab::{AccessInfo, Root};
 use netsextant_lab::terminals::{Terminals, pane};
 use netsextant_lab::{init, shell};
-use netsextant_mcp::{Lab, Offer};
+use netsextant_mcp::{Lab, Toolsets};
 
 use super::RESULT_TOKENS;
 use crate::exit::{Outcome, Stopped};
@@ -100,7 +100,7 @@ async fn serve(root: Root) -> Result<Outcome, Stopped> {
     network.settings.limits.result_tokens = RESULT_TOKENS;
     let engine = Arc::new(Engine::start(network, startup::engine_options(root.0.clone())?)?);
     let lab = Lab { terminals: Terminals::of_lab(engine.clone(), root.clone()), root: Some(root) };
-    netsextant_mcp::serve_stdio(Offer::for_lab(engine, &startup::who(), lab)).await?;
+    netsextant_mcp::serve_stdio(Toolsets::for_lab(engine, &startup::who(), lab)).await?;
     Ok(Outcome::Done)
 }
 

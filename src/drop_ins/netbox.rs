@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use netsextant_engine::Engine;
 use netsextant_inventory::Network;
-use netsextant_mcp::Offer;
+use netsextant_mcp::Toolsets;
 use netsextant_netbox::{Client, Options, Token};
 use tokio_util::sync::CancellationToken;
 
@@ -23,20 +23,23 @@ const LISTENING: http::Listening = http::Listening {
 
 pub async fn run(stdio: bool, stopping: &CancellationToken) -> Result<Outcome, Stopped> {
     if !stdio {
-        return http::serve(offer, &LISTENING, stopping).await;
+        return http::serve(toolsets, &LISTENING, stopping).await;
     }
-    netsextant_mcp::serve_stdio(offer()?).await?;
+    netsextant_mcp::serve_stdio(toolsets()?).await?;
     Ok(Outcome::Done)
 }
 
-fn offer() -> Result<Offer, Stopped> {
+fn toolsets() -> Result<Toolsets, Stopped> {
     let client = Client::new(options().map_err(Stopped::Usage)?)
         .map_err(|cause| Stopped::Usage(format!("NETBOX_URL: {cause}.")))?;
     let mut network = Network { secrets: vec![client.token().clone()], ..Network::default() };
     network.settings.limits.result_tokens = RESULT_TOKENS;
     let scope = client.url().into();
     network.netbox = Some(Ok(Arc::new(client)));
-    Ok(Offer::for_netbox(Arc::new(Engine::start(network, startup::engine_options(scope)?)?), &startup::who()))
+    Ok(Toolsets::for_netbox(
+        Arc::new(Engine::start(network, startup::engine_options(scope)?)?),
+        &startup::who(),
+    ))
 }
 
 fn options() -> Result<Options, String> {

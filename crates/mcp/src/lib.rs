@@ -13,25 +13,25 @@ mod junos;
 mod lab;
 mod netbox;
 mod network;
-mod offer;
 mod parameter;
 mod playbooks;
 mod questions;
 mod reference;
 mod server;
 mod tool;
+mod toolsets;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 pub use crate::http::{Address, Exposure, HttpServer, ROUTES, Route, Site, Spelling};
 pub use crate::lab::Lab;
-pub use crate::offer::{Offer, specs_of};
 pub use crate::parameter::{Kind, Parameter};
 pub use crate::playbooks::{Playbook, playbooks};
 pub use crate::reference::tool_reference;
 use crate::server::Server;
 pub use crate::tool::{Tool, ToolSpec};
+pub use crate::toolsets::{Toolsets, specs_of};
 
 /// The tools that are also subcommands.
 pub fn subcommands() -> impl Iterator<Item = &'static Tool> {
@@ -49,8 +49,8 @@ pub enum ServeError {
 }
 
 /// Serves one client, until it closes standard input.
-pub async fn serve_stdio(offer: Offer) -> Result<(), ServeError> {
-    match Box::pin(Server::OverStdio(offer.into()).serve(rmcp::transport::stdio())).await {
+pub async fn serve_stdio(toolsets: Toolsets) -> Result<(), ServeError> {
+    match Box::pin(Server::OverStdio(toolsets.into()).serve(rmcp::transport::stdio())).await {
         Ok(running) => {
             running.waiting().await.map(drop).map_err(|cause| ServeError::Failed(cause.to_string()))
         }

@@ -2,9 +2,9 @@
 
 use netsextant_model::settings::Toolset;
 
-use crate::offer::specs_of;
 use crate::parameter::{Kind, Parameter};
 use crate::tool::ToolSpec;
+use crate::toolsets::specs_of;
 
 const OPENING: &str = "# Tool reference
 

@@ -24,38 +24,38 @@ use tokio::time::Instant;
 use crate::approval::{self, Means};
 use crate::handler::{Handler, ServedTool};
 use crate::http::{Sender, TokenCalls};
-use crate::offer::{self, Offer};
 use crate::playbooks;
 use crate::tool::{Tool, ToolSpec};
+use crate::toolsets::{self, Toolsets};
 
 const PROGRESS_GAP: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub enum Server {
-    OverStdio(Arc<Offer>),
+    OverStdio(Arc<Toolsets>),
     OverHttp(TokenCalls),
 }
 
 impl Server {
     /// A reload replaces it, also for sessions that are open.
-    fn offer(&self) -> Arc<Offer> {
+    fn toolsets(&self) -> Arc<Toolsets> {
         match self {
-            Self::OverStdio(offer) => offer.clone(),
-            Self::OverHttp(calls) => calls.offer(),
+            Self::OverStdio(toolsets) => toolsets.clone(),
+            Self::OverHttp(calls) => calls.toolsets(),
         }
     }
 
-    fn caller(&self, offer: &Offer, context: &RequestContext<RoleServer>) -> Caller {
+    fn caller(&self, toolsets: &Toolsets, context: &RequestContext<RoleServer>) -> Caller {
         let client = context.client_info().map_or_else(|| "mcp".into(), |client| client.name.clone());
         match self {
             Self::OverHttp(TokenCalls { token: Some(token), .. }) => token.caller(&client),
             Self::OverHttp(_) => {
                 let sender =
                     context.extensions.get::<Parts>().and_then(|head| head.extensions.get::<Sender>());
-                let who = sender.map_or_else(|| "anonymous".into(), |sender| sender.name(&offer.account));
+                let who = sender.map_or_else(|| "anonymous".into(), |sender| sender.name(&toolsets.account));
                 Caller { who, client, grant: None }
             }
-            Self::OverStdio(_) => Caller { who: offer.account.clone(), client, grant: None },
+            Self::OverStdio(_) => Caller { who: toolsets.account.clone(), client, grant: None },
         }
     }
 }
@@ -64,7 +64,7 @@ fn is_an_error(response: &CallToolResponse) -> bool {
     matches!(response, CallToolResponse::Complete(result) if result.is_error == Some(true))
 }
 
-impl Offer {
+impl Toolsets {
     async fn answer(
         &self,
         tool: &ServedTool,
@@ -72,7 +72,7 @@ impl Offer {
         call: &Call,
         means: Option<Means>,
     ) -> Result<CallToolResponse, String> {
-        if let Err(cause) = offer::permit(&tool.spec, &call.caller) {
+        if let Err(cause) = toolsets::permit(&tool.spec, &call.caller) {
             self.engine.record_refusal(&call.caller, tool.spec.name, &cause);
             return Err(format!("refused: {cause}. Only the operator can give another token."));
         }
@@ -118,12 +118,12 @@ impl Offer {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let offer = self.offer();
+        let toolsets = self.toolsets();
         let mut capabilities = ServerCapabilities::builder().enable_tools().enable_prompts().build();
-        capabilities.prompts.take_if(|_| !offer.has_playbooks);
+        capabilities.prompts.take_if(|_| !toolsets.has_playbooks);
         ServerConfig::new(capabilities)
-            .with_server_info(Implementation::new(offer.name, env!("CARGO_PKG_VERSION")))
-            .with_instructions(&offer.instructions)
+            .with_server_info(Implementation::new(toolsets.name, env!("CARGO_PKG_VERSION")))
+            .with_instructions(&toolsets.instructions)
     }
 
     async fn list_tools(
@@ -131,10 +131,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let offer = self.offer();
-        let caller = self.caller(&offer, &context);
+        let toolsets = self.toolsets();
+        let caller = self.caller(&toolsets, &context);
         let tools =
-            ListToolsResult::with_all_items(offer.listed_for(&caller).map(ToolSpec::for_mcp).collect());
+            ListToolsResult::with_all_items(toolsets.listed_for(&caller).map(ToolSpec::for_mcp).collect());
         Ok(ListToolsResult { ttl_ms: Some(0), cache_scope: Some(CacheScope::Private), ..tools })
     }
 
@@ -143,7 +143,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        if !self.offer().has_playbooks {
+        if !self.toolsets().has_playbooks {
             return Err(ErrorData::method_not_found::<ListPromptsRequestMethod>());
         }
         let prompts =
@@ -156,14 +156,14 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        if !self.offer().has_playbooks {
+        if !self.toolsets().has_playbooks {
             return Err(ErrorData::method_not_found::<GetPromptRequestMethod>());
         }
         playbooks::prompt(&request).map(Into::into)
     }
 
     fn get_tool(&self, name: &str) -> Option<rmcp::model::Tool> {
-        self.offer().find(name).map(|tool| tool.spec.for_mcp())
+        self.toolsets().find(name).map(|tool| tool.spec.for_mcp())
     }
 
     async fn call_tool(
@@ -171,10 +171,10 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let offer = self.offer();
-        let caller = self.caller(&offer, &context);
-        let tool = offer.find(&request.name).ok_or_else(|| {
-            let hint = did_you_mean(&request.name, offer.listed_for(&caller).map(|tool| tool.name));
+        let toolsets = self.toolsets();
+        let caller = self.caller(&toolsets, &context);
+        let tool = toolsets.find(&request.name).ok_or_else(|| {
+            let hint = did_you_mean(&request.name, toolsets.listed_for(&caller).map(|tool| tool.name));
             ErrorData::invalid_params(
                 format!("there is no tool `{}`{hint}", excerpt(&request.name, 60)),
                 None,
@@ -187,7 +187,7 @@ impl ServerHandler for Server {
             began: Instant::now(),
             progress: Box::new(move |done, total| _ = sender.send((done, total))),
         };
-        let answer = AssertUnwindSafe(Box::pin(offer.answer(tool, request, &call, Means::of(&context))))
+        let answer = AssertUnwindSafe(Box::pin(toolsets.answer(tool, request, &call, Means::of(&context))))
             .catch_unwind()
             .map(|outcome| outcome.unwrap_or_else(|_| Err("netsextant failed, which is a bug".into())));
         let answer = async {

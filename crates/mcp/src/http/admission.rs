@@ -1,4 +1,4 @@
-//! Who a request is from, and whether they have had their share.
+//! Who a request is from, and whether that caller is within their limits.
 
 use std::net::IpAddr;
 
@@ -49,7 +49,7 @@ pub fn identify(
         Some(token) => {
             let cause = format!("this token is {}", token.validity().name());
             if site.refusals_recorded.check_key(&token.id().to_owned()).is_ok() {
-                site.offer.engine.record_refusal(&token.caller("http"), "authentication", &cause);
+                site.toolsets.engine.record_refusal(&token.caller("http"), "authentication", &cause);
             }
             cause
         }
@@ -59,9 +59,9 @@ pub fn identify(
 
 pub fn admit_without_token(site: &Site, sender: Sender) -> Result<(), Refusal> {
     let Some(cause) = site.exposure.objection_to(sender) else { return Ok(()) };
-    let caller = Caller { who: sender.name(&site.offer.account), client: "http".into(), grant: None };
+    let caller = Caller { who: sender.name(&site.toolsets.account), client: "http".into(), grant: None };
     if site.refusals_recorded.check_key(&caller.who).is_ok() {
-        site.offer.engine.record_refusal(
+        site.toolsets.engine.record_refusal(
             &caller,
             "authentication",
             "not known to be the server's own account",
@@ -77,15 +77,20 @@ pub fn allow(site: &Site, token: Option<&Token>, peer: IpAddr) -> Result<OwnedSe
         Refusal::new(StatusCode::TOO_MANY_REQUESTS, cause).with(header::RETRY_AFTER, seconds)
     };
     site.rate.check_key(&caller).map_err(|later| {
-        let (most, wait) =
-            (site.offer.engine.limits().requests_per_minute, later.wait_time_from(site.rate.clock().now()));
+        let (most, wait) = (
+            site.toolsets.engine.limits().requests_per_minute,
+            later.wait_time_from(site.rate.clock().now()),
+        );
         too_many(
             format!("more than {most} requests a minute, which is `limits.requests_per_minute`"),
             wait.as_secs() + 1,
         )
     })?;
-    let open = site.open_requests.share(&caller).try_acquire_owned();
+    let open = site.open_requests.semaphore(&caller).try_acquire_owned();
     open.map_err(|_| {
-        too_many(format!("{} requests of yours are open, which is the limit", site.open_requests.each), 1)
+        too_many(
+            format!("{} requests of yours are open, which is the limit", site.open_requests.per_caller),
+            1,
+        )
     })
 }

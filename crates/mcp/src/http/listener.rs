@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::peer::Peer;
-use super::{Seats, Shared, routes};
+use super::{Shared, TokenSessions, routes};
 
 const HANDSHAKE: Duration = Duration::from_secs(10);
 /// For a request's head, and so also for a connection that is idle.
@@ -30,11 +30,11 @@ const PAUSE: Duration = Duration::from_millis(100);
 pub async fn accept(
     socket: TcpListener,
     shared: Arc<Shared>,
-    seats: Arc<Seats>,
+    sessions: Arc<TokenSessions>,
     connections: TaskTracker,
     closing: CancellationToken,
 ) {
-    let room = Arc::new(Semaphore::new(shared.site().offer.engine.limits().http_connections));
+    let room = Arc::new(Semaphore::new(shared.site().toolsets.engine.limits().http_connections));
     let accepting = async {
         while let Ok(place) = room.clone().acquire_owned().await {
             let Ok((stream, peer)) = socket.accept().await else {
@@ -45,7 +45,7 @@ pub async fn accept(
             _ = stream.set_nodelay(true);
             let client = Client {
                 shared: shared.clone(),
-                seats: seats.clone(),
+                sessions: sessions.clone(),
                 peer: Peer::new(peer, local),
                 closing: closing.clone(),
             };
@@ -57,7 +57,7 @@ pub async fn accept(
 
 struct Client {
     shared: Arc<Shared>,
-    seats: Arc<Seats>,
+    sessions: Arc<TokenSessions>,
     peer: Peer,
     closing: CancellationToken,
 }
@@ -74,7 +74,7 @@ impl Client {
 
     async fn converse(&self, stream: impl AsyncRead + AsyncWrite + Unpin) {
         let service = service_fn(|request| {
-            routes::respond(&self.shared, &self.seats, &self.peer, request).map(Ok::<_, Infallible>)
+            routes::respond(&self.shared, &self.sessions, &self.peer, request).map(Ok::<_, Infallible>)
         });
         let mut builder = http1::Builder::new();
         builder.timer(TokioTimer::new()).header_read_timeout(HEAD).max_buf_size(MOST_HEAD_BYTES);

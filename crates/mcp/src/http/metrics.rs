@@ -64,7 +64,7 @@ impl Metrics {
     }
 
     pub(super) fn report(&self, shared: &Shared, mcp_sessions: usize) -> Response {
-        let (engine, mut now) = (shared.site().offer.engine.clone(), Registry::with_prefix(PREFIX));
+        let (engine, mut now) = (shared.site().toolsets.engine.clone(), Registry::with_prefix(PREFIX));
         let inventory = engine.inventory();
         let number = |count: usize| i64::try_from(count).unwrap_or(i64::MAX);
         for (name, help, count) in [

@@ -3,6 +3,7 @@
 //! A request passes the checks of its [`Exposure`], then `admission`, and only then reaches its route.
 
 mod admission;
+mod caller_limit;
 mod exposure;
 mod listener;
 mod metrics;
@@ -10,10 +11,9 @@ mod page;
 mod peer;
 mod refusal;
 mod routes;
-mod seats;
-mod shares;
 mod site;
 mod socket_owner;
+mod token_sessions;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -29,9 +29,9 @@ pub use self::exposure::{Address, Exposure, Spelling};
 use self::metrics::Metrics;
 pub use self::peer::Sender;
 pub use self::routes::{ROUTES, Route};
-use self::seats::Seats;
-pub use self::seats::TokenCalls;
 pub use self::site::Site;
+pub use self::token_sessions::TokenCalls;
+use self::token_sessions::TokenSessions;
 use crate::ServeError;
 
 /// How soon what a token has open ends after the token does.
@@ -61,7 +61,7 @@ impl Shared {
 /// It serves until it is dropped.
 pub struct HttpServer {
     shared: Arc<Shared>,
-    seats: Arc<Seats>,
+    sessions: Arc<TokenSessions>,
     address: SocketAddr,
     closing: CancellationToken,
     connections: TaskTracker,
@@ -82,15 +82,15 @@ impl HttpServer {
             metrics: Metrics::new(),
             calls: TaskTracker::new(),
         });
-        let (seats, closing, connections) =
-            (Arc::new(Seats::new(shared.clone())), CancellationToken::new(), TaskTracker::new());
+        let (sessions, closing, connections) =
+            (Arc::new(TokenSessions::new(shared.clone())), CancellationToken::new(), TaskTracker::new());
         let accepting =
-            listener::accept(socket, shared.clone(), seats.clone(), connections.clone(), closing.clone());
-        let tasks = [tokio::spawn(accepting), tokio::spawn(watch_tokens(shared.clone(), seats.clone()))];
+            listener::accept(socket, shared.clone(), sessions.clone(), connections.clone(), closing.clone());
+        let tasks = [tokio::spawn(accepting), tokio::spawn(watch_tokens(shared.clone(), sessions.clone()))];
         let worker_watch = AbortOnDropHandle::new(tokio::spawn(watch_workers(shared.clone())));
         Ok(Self {
             shared,
-            seats,
+            sessions,
             address,
             closing,
             connections,
@@ -121,7 +121,7 @@ impl HttpServer {
     pub async fn stop(self, waits_for: impl Fn(&[String])) {
         self.worker_watch.abort();
         self.shared.calls.close();
-        let (engine, mut told) = (self.site().offer.engine.clone(), Vec::new());
+        let (engine, mut told) = (self.site().toolsets.engine.clone(), Vec::new());
         let deadline = tokio::time::Instant::now() + engine.limits().call * 2;
         loop {
             // Asked first, since a call that ends may have started a change.
@@ -139,18 +139,18 @@ impl HttpServer {
         _ = tokio::time::timeout(FAREWELL, self.shared.calls.wait()).await;
         self.closing.cancel();
         self.connections.close();
-        // An idle stream of a session ends only with its seat.
+        // An idle stream of a session ends only when its token's service does.
         _ = tokio::time::timeout(DRAIN_POLL, self.connections.wait()).await;
-        self.seats.end_unless(|_| false);
+        self.sessions.end_unless(|_| false);
         _ = tokio::time::timeout(FAREWELL, self.connections.wait()).await;
     }
 }
 
-async fn watch_tokens(shared: Arc<Shared>, seats: Arc<Seats>) {
+async fn watch_tokens(shared: Arc<Shared>, sessions: Arc<TokenSessions>) {
     loop {
         tokio::time::sleep(TOKEN_CHECK).await;
         let site = shared.site();
-        seats.end_unless(|token| match token {
+        sessions.end_unless(|token| match token {
             // While the store fails, no request gets in anyway.
             Some(id) => shared
                 .tokens
@@ -165,6 +165,6 @@ async fn watch_tokens(shared: Arc<Shared>, seats: Arc<Seats>) {
 async fn watch_workers(shared: Arc<Shared>) {
     loop {
         tokio::time::sleep(WORKER_CHECK).await;
-        shared.site().offer.engine.changes_under_way().await;
+        shared.site().toolsets.engine.changes_under_way().await;
     }
 }

@@ -12,7 +12,7 @@ use hyper::body::Incoming;
 use super::page::{self, Api};
 use super::peer::Peer;
 use super::refusal::Refusal;
-use super::{Seats, Shared, Site, admission};
+use super::{Shared, Site, TokenSessions, admission};
 
 const BODY_TIME: Duration = Duration::from_secs(30);
 const ALWAYS: [(&str, &str); 5] = [
@@ -77,13 +77,13 @@ pub static ROUTES: &[Route] = &[
 
 pub(super) async fn respond(
     shared: &Arc<Shared>,
-    seats: &Seats,
+    sessions: &TokenSessions,
     peer: &Peer,
     request: Request<Incoming>,
 ) -> Response {
     let path = request.uri().path().trim_end_matches('/');
     let route = ROUTES.iter().find(|route| route.path.trim_end_matches('/') == path);
-    let mut response = follow(route, shared, seats, peer, request).await.into_response();
+    let mut response = follow(route, shared, sessions, peer, request).await.into_response();
     for (name, value) in ALWAYS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
@@ -94,7 +94,7 @@ pub(super) async fn respond(
 async fn follow(
     route: Option<&Route>,
     shared: &Arc<Shared>,
-    seats: &Seats,
+    sessions: &TokenSessions,
     peer: &Peer,
     request: Request<Incoming>,
 ) -> Result<Response, Refusal> {
@@ -121,13 +121,13 @@ async fn follow(
         head.extensions.insert(sender);
     }
     let permit = admission::allow(&site, token.as_ref(), peer.address())?;
-    let body = read(body, site.offer.engine.limits().request_bytes).await?;
+    let body = read(body, site.toolsets.engine.limits().request_bytes).await?;
     // A stream may stay open for days, and must not keep what a reload has replaced.
     drop(site);
     let response = match (&route.target, token) {
         (Target::Api(api), Some(token)) => page::answer(*api, shared, token, &body).await?,
-        (Target::Mcp, token) => seats.serve(token, Request::from_parts(head, Body::from(body))).await,
-        _ => shared.metrics.report(shared, seats.sessions().await),
+        (Target::Mcp, token) => sessions.serve(token, Request::from_parts(head, Body::from(body))).await,
+        _ => shared.metrics.report(shared, sessions.count().await),
     };
     let while_held = move |frame| {
         let _ = &permit;
@@ -160,7 +160,7 @@ async fn read(body: Incoming, most_bytes: usize) -> Result<Bytes, Refusal> {
 fn health(shared: &Shared, site: &Site) -> Result<Response, Refusal> {
     let cause = if shared.calls.is_closed() {
         "it is stopping"
-    } else if !site.offer.engine.can_audit() {
+    } else if !site.toolsets.engine.can_audit() {
         "the audit log can't be written"
     } else if shared.tokens.by_id("").is_err() {
         "the store can't be used"

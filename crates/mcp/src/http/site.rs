@@ -7,35 +7,35 @@ use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Exposure;
-use super::shares::Shares;
-use crate::Offer;
+use super::caller_limit::CallerLimit;
+use crate::Toolsets;
 
 /// One caller holds at most this part of the connections.
 const PARTS_OF_CONNECTIONS: usize = 4;
 
 pub struct Site {
-    pub offer: Arc<Offer>,
+    pub toolsets: Arc<Toolsets>,
     pub exposure: Exposure,
     /// These two go by person, or by address where there is no token.
     pub(super) rate: DefaultKeyedRateLimiter<String>,
-    pub(super) open_requests: Shares,
+    pub(super) open_requests: CallerLimit,
     /// By person.
-    pub(super) calls: Shares,
+    pub(super) calls: CallerLimit,
     /// By token or account, so that one which is refused can't flood the audit log.
     pub(super) refusals_recorded: DefaultKeyedRateLimiter<String>,
     _sources: AbortOnDropHandle<()>,
 }
 
 impl Site {
-    pub fn new(offer: Offer, exposure: Exposure) -> Self {
-        let (engine, limits) = (offer.engine.clone(), *offer.engine.limits());
+    pub fn new(toolsets: Toolsets, exposure: Exposure) -> Self {
+        let (engine, limits) = (toolsets.engine.clone(), *toolsets.engine.limits());
         let rate = u32::try_from(limits.requests_per_minute).ok().and_then(NonZeroU32::new);
         Self {
-            offer: Arc::new(offer),
+            toolsets: Arc::new(toolsets),
             exposure,
             rate: RateLimiter::keyed(Quota::per_minute(rate.unwrap_or(NonZeroU32::MAX))),
-            open_requests: Shares::of(limits.http_connections.div_ceil(PARTS_OF_CONNECTIONS)),
-            calls: Shares::of(limits.calls_per_person),
+            open_requests: CallerLimit::new(limits.http_connections.div_ceil(PARTS_OF_CONNECTIONS)),
+            calls: CallerLimit::new(limits.calls_per_person),
             refusals_recorded: RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN)),
             _sources: AbortOnDropHandle::new(tokio::spawn(async move { engine.catch_up().await })),
         }

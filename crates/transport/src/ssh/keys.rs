@@ -16,7 +16,7 @@ pub struct Identities {
     /// The operator named the files, so one that can't be used is an error.
     pub files_required: bool,
     pub agent: Option<PathBuf>,
-    /// Offer only those of the agent's keys that belong to `files`.
+    /// Toolsets only those of the agent's keys that belong to `files`.
     pub files_only: bool,
 }
 

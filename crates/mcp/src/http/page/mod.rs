@@ -47,7 +47,7 @@ pub(super) async fn answer(
     token: Token,
     body: &[u8],
 ) -> Result<Response, Refusal> {
-    let (engine, caller) = (shared.site().offer.engine.clone(), token.caller(CLIENT));
+    let (engine, caller) = (shared.site().toolsets.engine.clone(), token.caller(CLIENT));
     let operator = engine.operator(caller.clone()).map_err(|error| {
         engine.record_refusal(&caller, "web_page", &error.to_string());
         Refusal::new(StatusCode::FORBIDDEN, error.to_string())

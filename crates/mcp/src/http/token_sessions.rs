@@ -17,7 +17,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
 
 use super::Shared;
-use crate::{Offer, Server};
+use crate::{Server, Toolsets};
 
 /// An assistant may sit unused for a working day, and not every client recovers from a lost session.
 const SESSION_IDLE: Duration = Duration::from_secs(24 * 60 * 60);
@@ -27,14 +27,16 @@ const MOST_SESSIONS_WITHOUT: usize = 1024;
 /// These start nothing, so they are served while the server waits for its changes to end.
 const SERVED_WHILE_STOPPING: [&str; 2] = ["get_change", "cancel_change"];
 
-pub(super) struct Seats {
+/// The open MCP sessions, kept apart by token.
+pub(super) struct TokenSessions {
     shared: Arc<Shared>,
     /// By token id.
-    seats: Mutex<HashMap<Option<String>, Arc<Seat>>>,
+    services: Mutex<HashMap<Option<String>, Arc<TokenService>>>,
 }
 
-struct Seat {
-    service: StreamableHttpService<Server, LocalSessionManager>,
+/// One token's MCP service and its sessions.
+struct TokenService {
+    http: StreamableHttpService<Server, LocalSessionManager>,
     sessions: Arc<LocalSessionManager>,
     /// The one used last is at the end.
     by_use: Mutex<IndexSet<SessionId>>,
@@ -49,18 +51,20 @@ pub struct TokenCalls {
     ended: CancellationToken,
 }
 
-impl Seats {
+impl TokenSessions {
     pub fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, seats: Mutex::default() }
+        Self { shared, services: Mutex::default() }
     }
 
     pub async fn serve(&self, token: Option<Token>, request: Request<Body>) -> Response {
         let most = if token.is_some() { MOST_SESSIONS_OF_A_TOKEN } else { MOST_SESSIONS_WITHOUT };
         let id = token.as_ref().map(|token| token.id().to_owned());
-        let seat =
-            lock(&self.seats).entry(id).or_insert_with(|| Arc::new(Seat::new(&self.shared, token))).clone();
+        let service = lock(&self.services)
+            .entry(id)
+            .or_insert_with(|| Arc::new(TokenService::new(&self.shared, token)))
+            .clone();
         let (used, is_ending) = (session_in(request.headers()), request.method() == Method::DELETE);
-        let mut response = seat.service.handle(request).await;
+        let mut response = service.http.handle(request).await;
         if is_ending && response.status() == StatusCode::ACCEPTED {
             // The official Python client takes 202 for a failure.
             *response.status_mut() = StatusCode::NO_CONTENT;
@@ -68,28 +72,28 @@ impl Seats {
         if let Some(session) =
             session_in(response.headers()).or(used).filter(|_| response.status().is_success())
         {
-            seat.note_use(session, most).await;
+            service.note_use(session, most).await;
         }
         response.map(Body::new)
     }
 
     pub fn end_unless(&self, stays: impl Fn(Option<&str>) -> bool) {
-        let ids: Vec<_> = lock(&self.seats).keys().cloned().collect();
+        let ids: Vec<_> = lock(&self.services).keys().cloned().collect();
         for id in ids.into_iter().filter(|id| !stays(id.as_deref())) {
-            lock(&self.seats).remove(&id).inspect(|seat| seat.ended.cancel());
+            lock(&self.services).remove(&id).inspect(|service| service.ended.cancel());
         }
     }
 
-    pub async fn sessions(&self) -> usize {
-        let (seats, mut count): (Vec<_>, _) = (lock(&self.seats).values().cloned().collect(), 0);
-        for seat in seats {
-            count += seat.sessions.sessions.read().await.len();
+    pub async fn count(&self) -> usize {
+        let (services, mut count): (Vec<_>, _) = (lock(&self.services).values().cloned().collect(), 0);
+        for service in services {
+            count += service.sessions.sessions.read().await.len();
         }
         count
     }
 }
 
-impl Seat {
+impl TokenService {
     fn new(shared: &Arc<Shared>, token: Option<Token>) -> Self {
         let calls = TokenCalls::new(shared, token);
         let ended = calls.ended.clone();
@@ -99,9 +103,9 @@ impl Seat {
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(SESSION_IDLE);
         let sessions = Arc::new(sessions);
-        let service =
+        let http =
             StreamableHttpService::new(move || Ok(Server::OverHttp(calls.clone())), sessions.clone(), config);
-        Self { service, sessions, by_use: Mutex::default(), ended }
+        Self { http, sessions, by_use: Mutex::default(), ended }
     }
 
     async fn note_use(&self, session: SessionId, most: usize) {
@@ -126,8 +130,8 @@ impl TokenCalls {
         Self { shared: shared.clone(), token: token.map(Arc::new), ended: CancellationToken::new() }
     }
 
-    pub fn offer(&self) -> Arc<Offer> {
-        self.shared.site().offer.clone()
+    pub fn toolsets(&self) -> Arc<Toolsets> {
+        self.shared.site().toolsets.clone()
     }
 
     /// Runs a call once its person has room for it, for as long as the token lasts.
@@ -142,9 +146,9 @@ impl TokenCalls {
         let work = async {
             let mut _turn = None;
             if let Some(token) = &self.token {
-                let (patience, most) = (site.offer.engine.limits().call / 2, site.calls.each);
+                let (patience, most) = (site.toolsets.engine.limits().call / 2, site.calls.per_caller);
                 let turn =
-                    tokio::time::timeout(patience, site.calls.share(&token.person).acquire_owned()).await;
+                    tokio::time::timeout(patience, site.calls.semaphore(&token.person).acquire_owned()).await;
                 _turn = Some(turn.map_err(|_| {
                     format!("{most} calls of yours are still running, which is the limit; try again")
                 })?);
