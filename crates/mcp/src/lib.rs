@@ -7,6 +7,7 @@ mod approval;
 mod arguments;
 mod changes;
 pub mod eos;
+mod error;
 mod handler;
 mod http;
 mod junos;
@@ -18,18 +19,17 @@ mod playbooks;
 mod questions;
 mod reference;
 mod server;
+mod stdio;
 mod tool;
 mod toolsets;
 
-use rmcp::ServiceExt;
-use rmcp::service::ServerInitializeError;
-
+pub use crate::error::ServeError;
 pub use crate::http::{Address, Exposure, HttpServer, ROUTES, Route, Site, Spelling};
 pub use crate::lab::Lab;
 pub use crate::parameter::{Kind, Parameter};
 pub use crate::playbooks::{Playbook, playbooks};
 pub use crate::reference::tool_reference;
-use crate::server::Server;
+pub use crate::stdio::serve_stdio;
 pub use crate::tool::{Tool, ToolSpec};
 pub use crate::toolsets::{Toolsets, specs_of};
 
@@ -38,23 +38,4 @@ pub fn subcommands() -> impl Iterator<Item = &'static Tool> {
     [network::TOOLS, questions::TOOLS, changes::MAKING, changes::FOLLOWING, netbox::REPLACED, netbox::ADDED]
         .into_iter()
         .flatten()
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum ServeError {
-    #[error("{0}")]
-    Setting(String),
-    #[error("serving failed: {0}")]
-    Failed(String),
-}
-
-/// Serves one client, until it closes standard input.
-pub async fn serve_stdio(toolsets: Toolsets) -> Result<(), ServeError> {
-    match Box::pin(Server::OverStdio(toolsets.into()).serve(rmcp::transport::stdio())).await {
-        Ok(running) => {
-            running.waiting().await.map(drop).map_err(|cause| ServeError::Failed(cause.to_string()))
-        }
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(cause) => Err(ServeError::Failed(cause.to_string())),
-    }
 }

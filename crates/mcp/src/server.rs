@@ -4,8 +4,8 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::request::Parts;
 use futures::FutureExt;
+use futures::future::BoxFuture;
 use netsextant_engine::{Audience, Call, Reply};
 use netsextant_model::caller::Caller;
 use netsextant_model::names::{did_you_mean, excerpt};
@@ -23,45 +23,43 @@ use tokio::time::Instant;
 
 use crate::approval::{self, Means};
 use crate::handler::{Handler, ServedTool};
-use crate::http::{Sender, TokenCalls};
 use crate::playbooks;
 use crate::tool::{Tool, ToolSpec};
 use crate::toolsets::{self, Toolsets};
 
 const PROGRESS_GAP: Duration = Duration::from_millis(100);
 
-#[derive(Clone)]
-pub enum Server {
-    OverStdio(Arc<Toolsets>),
-    OverHttp(TokenCalls),
+/// An error is the text of a failed result.
+pub type CallOutcome = Result<CallToolResponse, String>;
+
+/// What differs between stdio and HTTP.
+pub trait Frontend: Send + Sync {
+    /// Asked at each request, since a reload replaces them, also for sessions that are open.
+    fn toolsets(&self) -> Arc<Toolsets>;
+
+    /// `client` is the name that the client program gives itself.
+    fn caller(&self, client: String, context: &RequestContext<RoleServer>) -> Caller;
+
+    /// Runs a call of `tool` within the caller's limits.
+    fn run<'a>(&'a self, tool: &'static str, call: BoxFuture<'a, CallOutcome>) -> BoxFuture<'a, CallOutcome>;
 }
+
+/// Not generic, so that the binary holds rmcp's service once.
+pub struct Server(Box<dyn Frontend>);
 
 impl Server {
-    /// A reload replaces it, also for sessions that are open.
+    pub fn new(frontend: impl Frontend + 'static) -> Self {
+        Self(Box::new(frontend))
+    }
+
     fn toolsets(&self) -> Arc<Toolsets> {
-        match self {
-            Self::OverStdio(toolsets) => toolsets.clone(),
-            Self::OverHttp(calls) => calls.toolsets(),
-        }
+        self.0.toolsets()
     }
 
-    fn caller(&self, toolsets: &Toolsets, context: &RequestContext<RoleServer>) -> Caller {
+    fn caller(&self, context: &RequestContext<RoleServer>) -> Caller {
         let client = context.client_info().map_or_else(|| "mcp".into(), |client| client.name.clone());
-        match self {
-            Self::OverHttp(TokenCalls { token: Some(token), .. }) => token.caller(&client),
-            Self::OverHttp(_) => {
-                let sender =
-                    context.extensions.get::<Parts>().and_then(|head| head.extensions.get::<Sender>());
-                let who = sender.map_or_else(|| "anonymous".into(), |sender| sender.name(&toolsets.account));
-                Caller { who, client, grant: None }
-            }
-            Self::OverStdio(_) => Caller { who: toolsets.account.clone(), client, grant: None },
-        }
+        self.0.caller(client, context)
     }
-}
-
-fn is_an_error(response: &CallToolResponse) -> bool {
-    matches!(response, CallToolResponse::Complete(result) if result.is_error == Some(true))
 }
 
 impl Toolsets {
@@ -71,7 +69,7 @@ impl Toolsets {
         request: CallToolRequestParams,
         call: &Call,
         means: Option<Means>,
-    ) -> Result<CallToolResponse, String> {
+    ) -> CallOutcome {
         if let Err(cause) = toolsets::permit(&tool.spec, &call.caller) {
             self.engine.record_refusal(&call.caller, tool.spec.name, &cause);
             return Err(format!("refused: {cause}. Only the operator can give another token."));
@@ -132,7 +130,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let toolsets = self.toolsets();
-        let caller = self.caller(&toolsets, &context);
+        let caller = self.caller(&context);
         let tools =
             ListToolsResult::with_all_items(toolsets.listed_for(&caller).map(ToolSpec::for_mcp).collect());
         Ok(ListToolsResult { ttl_ms: Some(0), cache_scope: Some(CacheScope::Private), ..tools })
@@ -172,7 +170,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let toolsets = self.toolsets();
-        let caller = self.caller(&toolsets, &context);
+        let caller = self.caller(&context);
         let tool = toolsets.find(&request.name).ok_or_else(|| {
             let hint = did_you_mean(&request.name, toolsets.listed_for(&caller).map(|tool| tool.name));
             ErrorData::invalid_params(
@@ -190,12 +188,7 @@ impl ServerHandler for Server {
         let answer = AssertUnwindSafe(Box::pin(toolsets.answer(tool, request, &call, Means::of(&context))))
             .catch_unwind()
             .map(|outcome| outcome.unwrap_or_else(|_| Err("netsextant failed, which is a bug".into())));
-        let answer = async {
-            match self {
-                Self::OverStdio(_) => answer.await,
-                Self::OverHttp(calls) => calls.in_turn(tool.spec.name, answer, is_an_error).await,
-            }
-        };
+        let answer = self.0.run(tool.spec.name, Box::pin(answer));
         let outcome = tokio::select! {
             biased;
             () = context.ct.cancelled() => Err("the call was cancelled".to_owned()),

@@ -8,8 +8,10 @@ use netsextant_model::caller::Caller;
 use netsextant_store::{Token, Tokens, Validity};
 use tokio::sync::OwnedSemaphorePermit;
 
+use super::peer::Sender;
 use super::refusal::Refusal;
-use super::{Sender, Shared, Site};
+use super::shared::Shared;
+use super::site::Site;
 
 pub fn is_active(token: &Token) -> bool {
     token.validity() == Validity::Active

@@ -8,9 +8,10 @@ use netsextant_model::names::excerpt;
 use netsextant_model::settings::{Authentication, HttpSettings, TlsFiles};
 use openssl::ssl::{SslAcceptor, SslMethod};
 
+use super::peer::{self, Sender};
 use super::refusal::Refusal;
-use super::{Sender, peer, socket_owner};
-use crate::ServeError;
+use super::socket_owner;
+use crate::error::ServeError;
 
 #[derive(Clone)]
 pub struct Address {

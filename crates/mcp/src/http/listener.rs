@@ -18,7 +18,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::peer::Peer;
-use super::{Shared, TokenSessions, routes};
+use super::routes;
+use super::shared::Shared;
+use super::token_sessions::TokenSessions;
 
 const HANDSHAKE: Duration = Duration::from_secs(10);
 /// For a request's head, and so also for a connection that is idle.

@@ -4,14 +4,13 @@ use std::time::Duration;
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use netsextant_engine::Engine;
 use prometheus_client::encoding::text::{encode, encode_registry};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
-
-use super::Shared;
 
 const PREFIX: &str = "netsextant";
 const BUCKETS: [f64; 8] = [0.01, 0.05, 0.25, 1.0, 5.0, 15.0, 30.0, 60.0];
@@ -63,12 +62,12 @@ impl Metrics {
         self.is_reloaded.set(is_ok.into());
     }
 
-    pub(super) fn report(&self, shared: &Shared, mcp_sessions: usize) -> Response {
-        let (engine, mut now) = (shared.site().toolsets.engine.clone(), Registry::with_prefix(PREFIX));
+    pub(super) fn report(&self, engine: &Engine, calls: usize, mcp_sessions: usize) -> Response {
+        let mut now = Registry::with_prefix(PREFIX);
         let inventory = engine.inventory();
         let number = |count: usize| i64::try_from(count).unwrap_or(i64::MAX);
         for (name, help, count) in [
-            ("tool_calls_running", "Tool calls that run or wait for their turn", shared.calls.len()),
+            ("tool_calls_running", "Tool calls that run or wait for their turn", calls),
             ("legacy_mcp_sessions", "Sessions of clients from before 2026-07-28", mcp_sessions),
             ("inventory_complete", "0 while a source has not answered", inventory.missing().is_none().into()),
         ] {

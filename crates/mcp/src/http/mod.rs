@@ -11,8 +11,10 @@ mod page;
 mod peer;
 mod refusal;
 mod routes;
+mod shared;
 mod site;
 mod socket_owner;
+mod token_calls;
 mod token_sessions;
 
 use std::net::SocketAddr;
@@ -27,12 +29,11 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 pub use self::exposure::{Address, Exposure, Spelling};
 use self::metrics::Metrics;
-pub use self::peer::Sender;
 pub use self::routes::{ROUTES, Route};
+use self::shared::Shared;
 pub use self::site::Site;
-pub use self::token_sessions::TokenCalls;
 use self::token_sessions::TokenSessions;
-use crate::ServeError;
+use crate::error::ServeError;
 
 /// How soon what a token has open ends after the token does.
 const TOKEN_CHECK: Duration = Duration::from_millis(500);
@@ -40,23 +41,6 @@ const WORKER_CHECK: Duration = Duration::from_secs(30);
 const DRAIN_POLL: Duration = Duration::from_millis(250);
 /// For the last answers to reach their clients.
 const FAREWELL: Duration = Duration::from_secs(2);
-
-/// What outlasts a reload.
-struct Shared {
-    site: RwLock<Arc<Site>>,
-    tokens: Tokens,
-    /// What its tokens were made for.
-    server: PathBuf,
-    metrics: Metrics,
-    /// The tool calls that run. It is closed when the server begins to stop.
-    calls: TaskTracker,
-}
-
-impl Shared {
-    fn site(&self) -> Arc<Site> {
-        self.site.read().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-}
 
 /// It serves until it is dropped.
 pub struct HttpServer {

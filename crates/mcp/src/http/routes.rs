@@ -9,10 +9,13 @@ use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Incoming;
 
+use super::admission;
 use super::page::{self, Api};
 use super::peer::Peer;
 use super::refusal::Refusal;
-use super::{Shared, Site, TokenSessions, admission};
+use super::shared::Shared;
+use super::site::Site;
+use super::token_sessions::TokenSessions;
 
 const BODY_TIME: Duration = Duration::from_secs(30);
 const ALWAYS: [(&str, &str); 5] = [
@@ -127,7 +130,9 @@ async fn follow(
     let response = match (&route.target, token) {
         (Target::Api(api), Some(token)) => page::answer(*api, shared, token, &body).await?,
         (Target::Mcp, token) => sessions.serve(token, Request::from_parts(head, Body::from(body))).await,
-        _ => shared.metrics.report(shared, sessions.count().await),
+        _ => {
+            shared.metrics.report(&shared.site().toolsets.engine, shared.calls.len(), sessions.count().await)
+        }
     };
     let while_held = move |frame| {
         let _ = &permit;

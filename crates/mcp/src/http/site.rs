@@ -6,9 +6,9 @@ use std::sync::Arc;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Exposure;
 use super::caller_limit::CallerLimit;
-use crate::Toolsets;
+use super::exposure::Exposure;
+use crate::toolsets::Toolsets;
 
 /// One caller holds at most this part of the connections.
 const PARTS_OF_CONNECTIONS: usize = 4;

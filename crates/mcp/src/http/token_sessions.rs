@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::body::Body;
 use axum::http::{HeaderMap, Method, Request, StatusCode};
@@ -16,16 +16,15 @@ use rmcp::transport::streamable_http_server::{SessionId, SessionManager};
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
 
-use super::Shared;
-use crate::{Server, Toolsets};
+use super::shared::Shared;
+use super::token_calls::TokenCalls;
+use crate::server::Server;
 
 /// An assistant may sit unused for a working day, and not every client recovers from a lost session.
 const SESSION_IDLE: Duration = Duration::from_secs(24 * 60 * 60);
 /// Few clients end their sessions. Past this, the one that was used longest ago is closed.
 const MOST_SESSIONS_OF_A_TOKEN: usize = 64;
 const MOST_SESSIONS_WITHOUT: usize = 1024;
-/// These start nothing, so they are served while the server waits for its changes to end.
-const SERVED_WHILE_STOPPING: [&str; 2] = ["get_change", "cancel_change"];
 
 /// The open MCP sessions, kept apart by token.
 pub(super) struct TokenSessions {
@@ -40,14 +39,6 @@ struct TokenService {
     sessions: Arc<LocalSessionManager>,
     /// The one used last is at the end.
     by_use: Mutex<IndexSet<SessionId>>,
-    ended: CancellationToken,
-}
-
-/// Where one token's calls are worked on.
-#[derive(Clone)]
-pub struct TokenCalls {
-    shared: Arc<Shared>,
-    pub token: Option<Arc<Token>>,
     ended: CancellationToken,
 }
 
@@ -104,7 +95,7 @@ impl TokenService {
         sessions.session_config.keep_alive = Some(SESSION_IDLE);
         let sessions = Arc::new(sessions);
         let http =
-            StreamableHttpService::new(move || Ok(Server::OverHttp(calls.clone())), sessions.clone(), config);
+            StreamableHttpService::new(move || Ok(Server::new(calls.clone())), sessions.clone(), config);
         Self { http, sessions, by_use: Mutex::default(), ended }
     }
 
@@ -122,46 +113,6 @@ impl TokenService {
         if let Some(stale) = stale {
             _ = self.sessions.close_session(&stale).await;
         }
-    }
-}
-
-impl TokenCalls {
-    pub(super) fn new(shared: &Arc<Shared>, token: Option<Token>) -> Self {
-        Self { shared: shared.clone(), token: token.map(Arc::new), ended: CancellationToken::new() }
-    }
-
-    pub fn toolsets(&self) -> Arc<Toolsets> {
-        self.shared.site().toolsets.clone()
-    }
-
-    /// Runs a call once its person has room for it, for as long as the token lasts.
-    pub async fn in_turn<T>(
-        &self,
-        tool: &'static str,
-        call: impl Future<Output = Result<T, String>>,
-        is_an_error: impl Fn(&T) -> bool,
-    ) -> Result<T, String> {
-        let (shared, site, began) = (&self.shared, self.shared.site(), Instant::now());
-        let _running = shared.calls.token();
-        let work = async {
-            let mut _turn = None;
-            if let Some(token) = &self.token {
-                let (patience, most) = (site.toolsets.engine.limits().call / 2, site.calls.per_caller);
-                let turn =
-                    tokio::time::timeout(patience, site.calls.semaphore(&token.person).acquire_owned()).await;
-                _turn = Some(turn.map_err(|_| {
-                    format!("{most} calls of yours are still running, which is the limit; try again")
-                })?);
-            }
-            if shared.calls.is_closed() && !SERVED_WHILE_STOPPING.contains(&tool) {
-                return Err("the server is stopping, and starts nothing new; get_change follows a change that is under way".into());
-            }
-            call.await
-        };
-        let outcome =
-            self.ended.run_until_cancelled(work).await.unwrap_or_else(|| Err("the token has ended".into()));
-        shared.metrics.called(tool, outcome.as_ref().is_ok_and(|it| !is_an_error(it)), began.elapsed());
-        outcome
     }
 }
 

@@ -13,7 +13,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::refusal::{Refusal, as_json};
-use super::{Shared, TokenCalls};
+use super::shared::Shared;
+use super::token_calls::TokenCalls;
 
 const CLIENT: &str = "web";
 /// A picture of more can't be read.
