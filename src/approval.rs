@@ -3,12 +3,12 @@
 use std::io::{self, IsTerminal, Write};
 
 use netsextant_changes::Operator;
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::places;
+use netsextant_cli::terminal::{self, say};
 use netsextant_store::StateDir;
 
 use crate::arguments::NetworkChoice;
-use crate::exit::{Outcome, Stopped};
-use crate::places;
-use crate::terminal::{self, say};
 
 pub async fn approve(choice: &NetworkChoice, id: Option<&str>) -> Result<Outcome, Stopped> {
     let operator = operator(choice)?;

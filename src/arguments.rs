@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, Resettable};
 use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Subcommand};
+use netsextant_cli::process::WORKER_COMMAND;
 use netsextant_mcp::{Kind, Parameter, Tool, subcommands};
 use serde_json::{Map, Value};
 
@@ -196,11 +197,11 @@ pub fn parse() -> (NetworkChoice, Verbosity, Action) {
         );
     }
     // Not in `program`, since completions offer even what is hidden.
-    let worker = worker::Arguments::augment_args(clap::Command::new(worker::COMMAND)).hide(true);
+    let worker = worker::Arguments::augment_args(clap::Command::new(WORKER_COMMAND)).hide(true);
     let matches = program().subcommand(worker).get_matches();
     let choice = NetworkChoice::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let verbosity = Verbosity::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    if let Some(matches) = matches.subcommand_matches(worker::COMMAND) {
+    if let Some(matches) = matches.subcommand_matches(WORKER_COMMAND) {
         let arguments = worker::Arguments::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
         return (
             NetworkChoice { is_of_demo: arguments.is_of_demo, ..choice },

@@ -7,14 +7,14 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::places;
+use netsextant_cli::terminal::{remark, say};
 use netsextant_model::names::excerpt;
 use netsextant_store::StateDir;
 use netsextant_store::audit::{AuditLog, Record};
 
 use crate::arguments::{AuditView, NetworkChoice};
-use crate::exit::{Outcome, Stopped};
-use crate::places;
-use crate::terminal::{remark, say};
 
 const POLL: Duration = Duration::from_millis(100);
 

@@ -2,14 +2,14 @@
 
 use std::process::Stdio;
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::terminal::say;
 use rmcp::ServiceExt;
 use rmcp::model::{CallToolRequestParams, object};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
-use crate::exit::{Outcome, Stopped};
 use crate::startup;
-use crate::terminal::say;
 
 /// It is given the id of the last preview.
 const APPLY: &str = "write_apply_previewed_config";

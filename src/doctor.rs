@@ -1,13 +1,13 @@
 use std::collections::BTreeMap;
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::terminal::{self, say};
 use netsextant_engine::Audience;
 use netsextant_mcp::{Address, Exposure};
 use netsextant_model::names;
 
 use crate::arguments::NetworkChoice;
-use crate::exit::{Outcome, Stopped};
 use crate::startup;
-use crate::terminal::{self, say};
 
 const MEND_THE_STORE: &str = "if store.sqlite in the state folder is damaged, stop every netsextant process and restore it \
     from a backup. Moving it away also works, and loses its snapshots, tokens and record of changes";

@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::exit::{Outcome, Stopped};
-use crate::{arguments, terminal};
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::terminal;
+
+use crate::arguments;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

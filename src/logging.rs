@@ -1,13 +1,12 @@
 //! The diagnostic log, on standard error.
 
 use clap::{ArgAction, Args};
+use netsextant_cli::exit::Stopped;
+use netsextant_cli::process::environment;
 use netsextant_model::names::excerpt;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
-
-use crate::exit::Stopped;
-use crate::startup::environment;
 
 const VARIABLE: &str = "NETSEXTANT_LOG";
 /// How each of our log targets starts. Libraries may not log, since they would print requests unmasked.
@@ -39,8 +38,4 @@ pub fn start(verbosity: Verbosity) -> Result<(), Stopped> {
         tracing_subscriber::registry().with(layer.with_target(false)).with(ours).init();
     }
     Ok(())
-}
-
-pub fn is_on() -> bool {
-    LevelFilter::current() >= LevelFilter::INFO
 }

@@ -6,28 +6,24 @@ mod audit;
 mod demo;
 mod doctor;
 mod drop_ins;
-mod exit;
 mod generate;
 mod host_keys;
-mod http_service;
 mod logging;
-mod places;
 mod record;
 mod serve;
 mod skills;
 mod startup;
-mod terminal;
 mod tokens;
 mod tools;
 mod worker;
 
 use std::process::ExitCode;
 
+use netsextant_cli::exit::{self, Outcome, Stopped};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::{Action, Command, NetworkChoice};
-use crate::exit::{Outcome, Stopped};
 
 /// In the soak, memory stays level with jemalloc, and creeps up with glibc's allocator or mimalloc.
 #[global_allocator]

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::terminal;
 use netsextant_engine::{Audience, RecordRequest};
 
 use crate::arguments::NetworkChoice;
-use crate::exit::{Outcome, Stopped};
-use crate::{startup, terminal};
+use crate::startup;
 
 #[derive(clap::Args)]
 pub struct Arguments {

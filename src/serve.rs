@@ -2,27 +2,21 @@
 
 use std::time::Duration;
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::http_service::Service;
+use netsextant_cli::{places, process, terminal};
 use netsextant_lab::logs::Logs;
 use netsextant_lab::terminals::Terminals;
 use netsextant_mcp::{Address, Exposure, Lab, Site, Toolsets};
-use netsextant_model::settings::Settings;
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::NetworkChoice;
-use crate::exit::{Outcome, Stopped};
-use crate::http_service::Service;
 use crate::startup::{self, Running};
-use crate::{places, terminal, tokens};
+use crate::tokens;
 
 /// Some clients give a server ten seconds to start.
 const WAIT_FOR_SOURCES: Duration = Duration::from_secs(5);
 const TERMINAL_LOG_BYTES: u64 = 1 << 30;
-
-pub fn warn_if_unmasked(settings: &Settings) {
-    if !settings.redact {
-        terminal::remark("netsextant: masking is off, so the model will see the devices' secrets");
-    }
-}
 
 /// Whoever sets one of these expects a guard that they would not get.
 fn refuse_the_drop_ins_variables() -> Result<(), Stopped> {
@@ -80,7 +74,7 @@ pub async fn over_http(
 }
 
 async fn toolsets(running: &Running, patience: Duration) -> Toolsets {
-    warn_if_unmasked(&running.settings);
+    terminal::warn_if_unmasked(&running.settings);
     let engine = running.engine.clone();
     _ = tokio::time::timeout(patience, tokio::spawn(async move { engine.read_sources().await })).await;
     let inventory = running.engine.inventory();
@@ -93,5 +87,5 @@ async fn toolsets(running: &Running, patience: Duration) -> Toolsets {
     };
     let lab =
         Lab { root: running.lab.clone(), terminals: Terminals::of_inventory(running.engine.clone(), logs) };
-    Toolsets::new(running.engine.clone(), &startup::who(), &running.settings.toolsets, lab)
+    Toolsets::new(running.engine.clone(), &process::who(), &running.settings.toolsets, lab)
 }

@@ -4,12 +4,11 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::places;
+use netsextant_cli::terminal::say;
 use netsextant_mcp::{Playbook, playbooks};
 use sha2::{Digest, Sha256};
-
-use crate::exit::{Outcome, Stopped};
-use crate::places;
-use crate::terminal::say;
 
 /// Beside each SKILL.md: the hash of what was written, which tells an old playbook from an edited one.
 const RECEIPT: &str = ".netsextant";

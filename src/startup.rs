@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use netsextant_cli::exit::Stopped;
+use netsextant_cli::places;
+use netsextant_cli::process::{WORKER_COMMAND, environment};
 use netsextant_engine::{Engine, EngineOptions, Recording};
 use netsextant_inventory::lab::Root;
 use netsextant_model::settings::Settings;
@@ -11,8 +14,6 @@ use netsextant_store::StateDir;
 use tempfile::TempDir;
 
 use crate::arguments::NetworkChoice;
-use crate::exit::Stopped;
-use crate::places;
 
 /// How the demo's configuration starts. Its state is temporary, so no operator could approve a change.
 const CHANGEABLE: &str = "changes:
@@ -125,7 +126,7 @@ impl Origin {
     ) -> Result<Running, Stopped> {
         let config = std::fs::canonicalize(&self.file).unwrap_or_else(|_| self.file.clone());
         let state = StateDir::create(self.state_folder.clone())?;
-        let mut worker = vec!["--config".into(), config.clone().into(), crate::worker::COMMAND.into()];
+        let mut worker = vec!["--config".into(), config.clone().into(), WORKER_COMMAND.into()];
         worker.extend(self.is_demo.then(|| "--is-of-demo".into()));
         let engine_options = EngineOptions {
             state: state.clone(),
@@ -153,13 +154,4 @@ pub fn engine_options(config: PathBuf) -> Result<EngineOptions, Stopped> {
         transcripts: None,
         worker: Vec::new(),
     })
-}
-
-pub fn environment(name: &str) -> Option<String> {
-    std::env::var(name).ok()
-}
-
-/// The account that calls are audited under.
-pub fn who() -> String {
-    whoami::username().unwrap_or_else(|_| "unknown".into())
 }

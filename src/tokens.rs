@@ -7,6 +7,9 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp};
 use netsextant_changes::Operator;
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::places;
+use netsextant_cli::terminal::{operator, remark, say};
 use netsextant_model::Secret;
 use netsextant_model::grant::{Grant, Role};
 use netsextant_model::names::{aligned, excerpt};
@@ -16,10 +19,7 @@ use netsextant_store::{NewToken, StateDir, Token, Tokens};
 use serde_json::{Value, json};
 
 use crate::arguments::NetworkChoice;
-use crate::exit::{Outcome, Stopped};
-use crate::places;
 use crate::startup::{self, Running};
-use crate::terminal::{operator, remark, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -1,11 +1,12 @@
 //! A tool, run from the shell.
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::terminal;
 use netsextant_engine::{Audience, ChangeRequest, NetBoxRequest, Question, Request};
 use serde_json::json;
 
 use crate::arguments::{Invocation, NetworkChoice};
-use crate::exit::{Outcome, Stopped};
-use crate::{startup, terminal};
+use crate::startup;
 
 pub const SCHEMA_VERSION: u32 = 1;
 

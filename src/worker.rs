@@ -4,14 +4,12 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::terminal::{remark, say};
 use netsextant_model::names::excerpt;
 
 use crate::arguments::NetworkChoice;
-use crate::exit::{Outcome, Stopped};
-use crate::terminal::{remark, say};
 use crate::{drop_ins, startup};
-
-pub const COMMAND: &str = "change-worker";
 
 #[derive(clap::Args)]
 pub struct Arguments {

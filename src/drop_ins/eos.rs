@@ -4,6 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::process;
+use netsextant_cli::terminal::{self, remark, say};
 use netsextant_engine::{Audience, Engine, EngineOptions};
 use netsextant_inventory::eos::{self, Catalog, EosConfig, Invalid, Issue};
 use netsextant_inventory::{Inventory, Network};
@@ -11,9 +14,7 @@ use netsextant_mcp::Toolsets;
 use netsextant_mcp::eos::{DeviceTool, Eos, EosRequest};
 use serde_json::{Value, json};
 
-use crate::exit::{Outcome, Stopped};
-use crate::terminal::{self, remark, say};
-use crate::{serve, startup};
+use crate::startup;
 
 /// Stand in for eos-mcp-server: read Arista switches over eAPI
 #[derive(Parser)]
@@ -91,7 +92,7 @@ pub async fn run(arguments: Arguments) -> Result<Outcome, Stopped> {
     let mut config = arguments.config.as_deref().map(EosConfig::read).transpose()?.unwrap_or_default();
     config.inventory = arguments.inventory.clone().or(config.inventory);
     config.actor = arguments.actor.clone().or(config.actor);
-    let read = config.inventory.as_ref().map(|path| eos::read(path, &config, &startup::environment));
+    let read = config.inventory.as_ref().map(|path| eos::read(path, &config, &process::environment));
     if arguments.command == Command::PrintServerInfo {
         let catalog =
             read.transpose().map_err(|invalid| failed(&invalid.issues))?.map(|(catalog, _)| catalog);
@@ -110,8 +111,8 @@ pub async fn run(arguments: Arguments) -> Result<Outcome, Stopped> {
         return Err(failed(&issues));
     }
     let engine = engine(&config, inventory)?;
-    let who = config.actor.clone().unwrap_or_else(startup::who);
-    serve::warn_if_unmasked(&config.settings);
+    let who = config.actor.clone().unwrap_or_else(process::who);
+    terminal::warn_if_unmasked(&config.settings);
     let tools = Eos::new(config, Some(catalog));
     match arguments.target {
         Some(target) => probe(&tools, &engine, target, arguments.json).await,

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::http_service::Service;
+use netsextant_cli::places;
+use netsextant_cli::terminal::remark;
 use netsextant_mcp::{Address, Exposure, Site, Toolsets};
 use netsextant_model::settings::{Authentication, HttpSettings, TlsFiles};
 use netsextant_store::StateDir;
 use tokio_util::sync::CancellationToken;
 
 use super::setting;
-use crate::exit::{Outcome, Stopped};
-use crate::http_service::Service;
-use crate::places;
-use crate::terminal::remark;
 use crate::tokens::DropIn;
 
 pub struct Listening {

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::{process, terminal};
 use netsextant_engine::{Engine, EngineOptions};
 use netsextant_inventory::Network;
 use netsextant_mcp::Toolsets;
@@ -13,9 +15,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::http::{self, Listening};
 use super::{RESULT_TOKENS, setting};
-use crate::exit::{Outcome, Stopped};
+use crate::startup;
 use crate::tokens::DropIn;
-use crate::{startup, terminal};
 
 const LISTENING: Listening = Listening {
     drop_in: DropIn::Junos,
@@ -49,20 +50,20 @@ fn toolsets() -> Result<Toolsets, Stopped> {
             terminal::remark(format_args!("netsextant: {} is unusable: {reason}", host.name));
         }
     }
-    Ok(Toolsets::for_junos(engine, &startup::who()))
+    Ok(Toolsets::for_junos(engine, &process::who()))
 }
 
 pub fn engine(file: &Path) -> Result<Engine, Stopped> {
     // Not through its links: a mounted file's target moves at each update, and previews belong to this path.
     let file = std::path::absolute(file)?;
     let mut network = Network {
-        inventory: netsextant_inventory::junos::inventory(&file, &startup::environment)?,
+        inventory: netsextant_inventory::junos::inventory(&file, &process::environment)?,
         ..Network::default()
     };
     network.settings.limits.result_tokens = RESULT_TOKENS;
     network.settings.toolsets = vec![Toolset::Junos];
     network.settings.changes = changes().map_err(Stopped::Usage)?;
-    let worker = [crate::worker::COMMAND.into(), "--junos".into(), file.clone().into()].into();
+    let worker = [process::WORKER_COMMAND.into(), "--junos".into(), file.clone().into()].into();
     Ok(Engine::start(network, EngineOptions { worker, ..startup::engine_options(file)? })?)
 }
 

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, Subcommand};
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::terminal::{self, say};
+use netsextant_cli::{host_keys, places, process};
 use netsextant_engine::{Audience, Engine, EngineOptions};
 use netsextant_inventory::Network;
 use netsextant_inventory::lab::{AccessInfo, Root};
@@ -13,9 +16,7 @@ use netsextant_lab::{init, shell};
 use netsextant_mcp::{Lab, Toolsets};
 
 use super::RESULT_TOKENS;
-use crate::exit::{Outcome, Stopped};
-use crate::terminal::{self, say};
-use crate::{demo, host_keys, places, startup};
+use crate::{demo, startup};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -100,7 +101,7 @@ async fn serve(root: Root) -> Result<Outcome, Stopped> {
     network.settings.limits.result_tokens = RESULT_TOKENS;
     let engine = Arc::new(Engine::start(network, startup::engine_options(root.0.clone())?)?);
     let lab = Lab { terminals: Terminals::of_lab(engine.clone(), root.clone()), root: Some(root) };
-    netsextant_mcp::serve_stdio(Toolsets::for_lab(engine, &startup::who(), lab)).await?;
+    netsextant_mcp::serve_stdio(Toolsets::for_lab(engine, &process::who(), lab)).await?;
     Ok(Outcome::Done)
 }
 

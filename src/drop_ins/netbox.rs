@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use netsextant_cli::exit::{Outcome, Stopped};
+use netsextant_cli::process;
 use netsextant_engine::Engine;
 use netsextant_inventory::Network;
 use netsextant_mcp::Toolsets;
@@ -10,7 +12,6 @@ use netsextant_netbox::{Client, Options, Token};
 use tokio_util::sync::CancellationToken;
 
 use super::{RESULT_TOKENS, http, setting};
-use crate::exit::{Outcome, Stopped};
 use crate::startup;
 use crate::tokens::DropIn;
 
@@ -38,7 +39,7 @@ fn toolsets() -> Result<Toolsets, Stopped> {
     network.netbox = Some(Ok(Arc::new(client)));
     Ok(Toolsets::for_netbox(
         Arc::new(Engine::start(network, startup::engine_options(scope)?)?),
-        &startup::who(),
+        &process::who(),
     ))
 }
 
