@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, Resettable};
 use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Subcommand};
 use netsextant_cli::process::WORKER_COMMAND;
+use netsextant_dropins::{eos, lab};
 use netsextant_mcp::{Kind, Parameter, Tool, subcommands};
 use serde_json::{Map, Value};
 
-use crate::drop_ins::{eos, lab};
 use crate::logging::Verbosity;
 use crate::worker;
 
@@ -36,7 +36,7 @@ pub enum Command {
         #[arg(long)]
         keep: bool,
         /// With --keep: the first of the 16 ports that it may use; 0 takes any that are free
-        #[arg(long, requires = "keep", default_value_t = crate::demo::FIRST_PORT)]
+        #[arg(long, requires = "keep", default_value_t = netsextant_sim::DEMO_FIRST_PORT)]
         port: u16,
     },
     /// Serve MCP on standard input and output, or over HTTP

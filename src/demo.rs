@@ -4,6 +4,7 @@ use std::process::Stdio;
 
 use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::terminal::say;
+use netsextant_sim::DEMO_FIRST_PORT;
 use rmcp::ServiceExt;
 use rmcp::model::{CallToolRequestParams, object};
 use serde_json::{Value, json};
@@ -84,9 +85,6 @@ fn questions() -> [Question; 14] {
     ]
 }
 
-/// Fixed, so that a lab's files can name the ports before the network is started.
-pub const FIRST_PORT: u16 = 22101;
-
 pub async fn keep(first_port: u16) -> Result<Outcome, Stopped> {
     let demo = startup::Demo::start(first_port).await?;
     let inventory = demo.config.with_file_name("eos.yml");
@@ -97,7 +95,7 @@ pub async fn keep(first_port: u16) -> Result<Outcome, Stopped> {
     say(format_args!("netsextant doctor --config {}", demo.config.display()))?;
     say(format_args!("netsextant eos probe --target all --inventory {}", inventory.display()))?;
     say(format_args!("JUNOS_DEVICES_FILE={} netsextant junos", devices.display()))?;
-    let port = if first_port == FIRST_PORT { String::new() } else { format!(" --port {first_port}") };
+    let port = if first_port == DEMO_FIRST_PORT { String::new() } else { format!(" --port {first_port}") };
     if first_port != 0 {
         say(format_args!(
             "netsextant lab --root my-lab init --demo{port} && netsextant lab --root my-lab cli"

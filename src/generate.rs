@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::terminal;
 
-use crate::arguments;
+use crate::{arguments, toolsets};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,7 +39,7 @@ pub fn run(command: Command) -> Result<Outcome, Stopped> {
                 .map_err(|cause| Stopped::Usage(format!("{} can't be written: {cause}", dir.display())))?;
         }
         Command::ConfigSchema => terminal::say(format_args!("{:#}", netsextant_inventory::json_schema()))?,
-        Command::ToolReference => terminal::say(netsextant_mcp::tool_reference())?,
+        Command::ToolReference => terminal::say(netsextant_mcp::tool_reference(toolsets::specs_of))?,
     }
     Ok(Outcome::Done)
 }

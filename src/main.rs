@@ -5,7 +5,6 @@ mod arguments;
 mod audit;
 mod demo;
 mod doctor;
-mod drop_ins;
 mod generate;
 mod host_keys;
 mod logging;
@@ -15,11 +14,13 @@ mod skills;
 mod startup;
 mod tokens;
 mod tools;
+mod toolsets;
 mod worker;
 
 use std::process::ExitCode;
 
 use netsextant_cli::exit::{self, Outcome, Stopped};
+use netsextant_dropins::{eos, junos, lab, netbox};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -90,7 +91,7 @@ async fn run(
 ) -> Result<Outcome, Stopped> {
     match action {
         Action::Tool(invocation) => tools::run(choice, invocation).await,
-        Action::Eos(arguments) => drop_ins::eos::run(arguments).await.map_err(Stopped::in_a_drop_in),
+        Action::Eos(arguments) => eos::run(arguments).await.map_err(Stopped::in_a_drop_in),
         Action::Other(command) if choice.replay.is_some() && !command.can_replay() => Err(Stopped::Usage(
             "this command takes no --replay, which is for the read tools and `serve`".into(),
         )),
@@ -105,18 +106,18 @@ async fn run(
         Action::Other(command) if choice.config.is_some() && !command.reads_the_configuration() => {
             Err(Stopped::Usage("this command reads no configuration, and takes no --config".into()))
         }
-        Action::Other(Command::Lab(arguments)) => drop_ins::lab::run(arguments, choice.demo).await,
+        Action::Other(Command::Lab(arguments)) => lab::run(arguments, choice.demo).await,
         Action::Other(Command::Netbox { .. }) if choice.demo => {
             Err(Stopped::Usage("the demo has no NetBox".into()))
         }
         Action::Other(Command::Netbox { stdio }) => {
-            drop_ins::netbox::run(stdio, stopping).await.map_err(Stopped::in_a_drop_in)
+            netbox::run(stdio, stopping).await.map_err(Stopped::in_a_drop_in)
         }
         Action::Other(Command::Junos { .. }) if choice.demo => Err(Stopped::Usage(
             "`netsextant demo --keep` shows how to try this on the simulated network".into(),
         )),
         Action::Other(Command::Junos { stdio }) => {
-            drop_ins::junos::run(stdio, stopping).await.map_err(Stopped::in_a_drop_in)
+            junos::run(stdio, stopping).await.map_err(Stopped::in_a_drop_in)
         }
         Action::Other(Command::Approve { id }) => approval::approve(choice, id.as_deref()).await,
         Action::Other(Command::Reject { id }) => approval::reject(choice, &id).await,

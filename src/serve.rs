@@ -4,15 +4,16 @@ use std::time::Duration;
 
 use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::http_service::Service;
-use netsextant_cli::{places, process, terminal};
+use netsextant_cli::{places, terminal};
+use netsextant_dropins::lab::Lab;
 use netsextant_lab::logs::Logs;
 use netsextant_lab::terminals::Terminals;
-use netsextant_mcp::{Address, Exposure, Lab, Site, Toolsets};
+use netsextant_mcp::{Address, Exposure, Site, Toolsets};
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::NetworkChoice;
 use crate::startup::{self, Running};
-use crate::tokens;
+use crate::{tokens, toolsets};
 
 /// Some clients give a server ten seconds to start.
 const WAIT_FOR_SOURCES: Duration = Duration::from_secs(5);
@@ -87,5 +88,5 @@ async fn toolsets(running: &Running, patience: Duration) -> Toolsets {
     };
     let lab =
         Lab { root: running.lab.clone(), terminals: Terminals::of_inventory(running.engine.clone(), logs) };
-    Toolsets::new(running.engine.clone(), &process::who(), &running.settings.toolsets, lab)
+    toolsets::served(running.engine.clone(), &running.settings.toolsets, lab)
 }

@@ -142,16 +142,3 @@ impl Origin {
         Ok(Running { engine, config, state, settings, lab, origin: self.clone() })
     }
 }
-
-/// For a drop-in. `config` is what its stored rows belong to.
-pub fn engine_options(config: PathBuf) -> Result<EngineOptions, Stopped> {
-    Ok(EngineOptions {
-        state: StateDir::create(places::state_folder()?)?,
-        config,
-        home: std::env::home_dir(),
-        ssh_agent: places::from_environment("SSH_AUTH_SOCK"),
-        audit_copy: None,
-        transcripts: None,
-        worker: Vec::new(),
-    })
-}

@@ -1,7 +1,5 @@
 //! `token create`, `list` and `revoke`.
 
-use std::path::PathBuf;
-
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -10,6 +8,7 @@ use netsextant_changes::Operator;
 use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::places;
 use netsextant_cli::terminal::{operator, remark, say};
+use netsextant_dropins::DropIn;
 use netsextant_model::Secret;
 use netsextant_model::grant::{Grant, Role};
 use netsextant_model::names::{aligned, excerpt};
@@ -56,21 +55,9 @@ pub struct Wanted {
     drop_in: Option<DropIn>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum DropIn {
-    Junos,
-    Netbox,
-}
-
 impl Command {
     pub fn reads_the_configuration(&self) -> bool {
         matches!(self, Self::Create(Wanted { drop_in: None, .. }))
-    }
-}
-
-impl DropIn {
-    pub fn server(self) -> PathBuf {
-        ["junos", "netbox"][self as usize].into()
     }
 }
 

@@ -9,7 +9,7 @@ use netsextant_cli::terminal::{remark, say};
 use netsextant_model::names::excerpt;
 
 use crate::arguments::NetworkChoice;
-use crate::{drop_ins, startup};
+use crate::startup;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -43,7 +43,7 @@ async fn work(choice: &NetworkChoice, arguments: Arguments) -> Result<(), Stoppe
     }
     rustix::process::setsid().map_err(std::io::Error::from)?;
     let engine = match &arguments.junos {
-        Some(file) => drop_ins::junos::engine(file)?.into(),
+        Some(file) => netsextant_dropins::junos::engine(file)?.into(),
         None => startup::start(choice).await?.engine,
     };
     Ok(Box::pin(engine.work_on_change(&arguments.id, || _ = say(""))).await?)

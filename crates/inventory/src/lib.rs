@@ -9,15 +9,15 @@ mod config;
 mod containerlab;
 pub mod eos;
 mod error;
-mod file;
+pub mod file;
 pub mod junos;
 pub mod lab;
 mod netbox;
 mod pasted;
-mod spec;
+pub mod spec;
 mod unread;
 mod view;
-mod yaml;
+pub mod yaml;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -28,7 +28,9 @@ use netsextant_model::{Device, Platform, Secret};
 use netsextant_netbox::Client;
 use netsextant_platforms::all_platforms;
 
+pub use crate::config::keys;
 pub use crate::config::schema::json_schema;
+pub use crate::config::settings::read_redact;
 pub use crate::error::ConfigError;
 use crate::unread::Slot;
 pub use crate::unread::Unread;
@@ -160,6 +162,11 @@ impl Inventory {
         inventory.hosts.sort_by(|a, b| netsextant_model::names::natural_order(&a.name, &b.name));
         inventory.hosts.iter().for_each(|host| host.enrol(&mut inventory.roster));
         inventory
+    }
+
+    /// The hosts of one source, with no `netsextant.yaml` to give them defaults.
+    pub fn of_source(source: spec::Source) -> Result<Self, String> {
+        assemble::inventory(&config::Config::default(), vec![source], None)
     }
 
     /// In natural order of their names.

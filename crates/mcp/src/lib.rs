@@ -5,33 +5,31 @@
 
 mod approval;
 mod arguments;
-mod changes;
-pub mod eos;
+pub mod changes;
 mod error;
 mod handler;
 mod http;
-mod junos;
-mod lab;
-mod netbox;
-mod network;
+pub mod netbox;
+pub mod network;
 mod parameter;
 mod playbooks;
-mod questions;
+pub mod questions;
 mod reference;
 mod server;
 mod stdio;
 mod tool;
 mod toolsets;
 
+pub use crate::arguments::{BuildRequest, EmptyText, FromArguments, NoArguments};
 pub use crate::error::ServeError;
+pub use crate::handler::{Backend, ServedTool};
 pub use crate::http::{Address, Exposure, HttpServer, ROUTES, Route, Site, Spelling};
-pub use crate::lab::Lab;
-pub use crate::parameter::{Kind, Parameter};
+pub use crate::parameter::{IntegerText, Kind, NumberText, Parameter};
 pub use crate::playbooks::{Playbook, playbooks};
 pub use crate::reference::tool_reference;
 pub use crate::stdio::serve_stdio;
-pub use crate::tool::{Tool, ToolSpec};
-pub use crate::toolsets::{Toolsets, specs_of};
+pub use crate::tool::{Reach, Tool, ToolSpec};
+pub use crate::toolsets::Toolsets;
 
 /// The tools that are also subcommands.
 pub fn subcommands() -> impl Iterator<Item = &'static Tool> {

@@ -4,14 +4,13 @@ use netsextant_model::settings::Toolset;
 
 use crate::parameter::{Kind, Parameter};
 use crate::tool::ToolSpec;
-use crate::toolsets::specs_of;
 
 const OPENING: &str = "# Tool reference
 
 Made by `netsextant generate tool-reference`, in the words that the model is given. A tool is listed only where its
 source and its permission are there. The role is what a [team's token](team.md#tokens) needs.";
 
-pub fn tool_reference() -> String {
+pub fn tool_reference(specs_of: fn(Toolset) -> Vec<ToolSpec>) -> String {
     let (mut parts, mut told) = (vec![OPENING.to_owned()], Vec::new());
     for (name, toolset) in Toolset::CHOICES {
         let (shared, own): (Vec<ToolSpec>, _) =

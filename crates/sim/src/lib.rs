@@ -32,6 +32,9 @@ pub use crate::quirks::{Quirks, Script};
 pub use crate::seen::Seen;
 use crate::seen::Served;
 
+/// Fixed, so that a lab's files can name the demo's ports before its network is started.
+pub const DEMO_FIRST_PORT: u16 = 22101;
+
 /// The devices stop when this is dropped.
 pub struct Simulation {
     devices: Vec<(Arc<Served>, u16)>,

@@ -52,11 +52,11 @@ pub struct AnsibleHost<'a> {
 
 impl<'a> AnsibleHost<'a> {
     /// A variable as it is written.
-    pub(crate) fn node(&self, name: &str) -> Option<&'a Node> {
+    pub fn node(&self, name: &str) -> Option<&'a Node> {
         self.variables.node(name)
     }
 
-    pub(crate) fn environment(&self) -> Environment<'a> {
+    pub fn environment(&self) -> Environment<'a> {
         self.variables.environment
     }
 
@@ -187,7 +187,7 @@ impl Ansible<'_> {
         })
     }
 
-    pub(crate) fn declared_groups(&self) -> Vec<(&str, Vec<&str>)> {
+    pub fn declared_groups(&self) -> Vec<(&str, Vec<&str>)> {
         self.graph.declared_groups()
     }
 

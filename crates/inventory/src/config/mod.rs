@@ -71,7 +71,7 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
             "defaults" => config.defaults = reader.spec(node, Role::Device)?,
             "devices" => config.devices = named(node, key, Role::Device)?,
             "jump_hosts" => config.jump_hosts = named(node, key, Role::JumpHost)?,
-            "redact" => settings::redact(node, &mut config.settings)?,
+            "redact" => settings::read_redact(node, &mut config.settings)?,
             "deny_commands" => config.settings.deny_commands = settings::denied(node)?,
             "toolsets" => config.settings.toolsets = settings::toolsets(node)?,
             "netbox" => config.netbox = Some(netbox::read(node, &reader)?),

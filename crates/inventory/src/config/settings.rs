@@ -12,7 +12,7 @@ use crate::error::ConfigError;
 use crate::yaml::Node;
 use crate::{pasted, spec};
 
-pub fn redact(node: &Node, settings: &mut Settings) -> Result<(), ConfigError> {
+pub fn read_redact(node: &Node, settings: &mut Settings) -> Result<(), ConfigError> {
     for (key, node) in REDACT.entries(node, "`redact`")? {
         match key {
             "enabled" => settings.redact = keys::boolean(key, node)?,

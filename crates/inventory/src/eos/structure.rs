@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use netsextant_model::names::excerpt;
 
-use super::{Invalid, Issue, Schema};
+use super::report::{Invalid, Issue, Schema};
 use crate::ansible::SIMPLIFIED_ROOT_KEYS;
 use crate::yaml::{Map, Node, Value};
 

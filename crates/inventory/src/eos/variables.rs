@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use netsextant_model::names::excerpt;
 
-use super::Issue;
+use super::report::Issue;
 use super::structure::MOST_ISSUES;
 use crate::ansible::{Ansible, AnsibleHost};
 use crate::spec;

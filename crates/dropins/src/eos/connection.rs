@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
+use netsextant_inventory::ansible::AnsibleHost;
+use netsextant_inventory::eos::{self, Issue};
+use netsextant_inventory::spec::{self, Spec};
+use netsextant_inventory::yaml::Node;
 use netsextant_model::Secret;
 use netsextant_model::device::{Allow, Transport};
 use netsextant_model::secret::Password;
 use netsextant_platforms::known;
 
-use super::{EosConfig, Issue, variables};
-use crate::ansible::AnsibleHost;
-use crate::spec::{self, Spec};
-use crate::yaml::Node;
+use super::config::EosConfig;
 
 /// The device, and what keeps it from being dialled.
 pub fn resolve(host: &AnsibleHost, config: &EosConfig) -> (Spec, Option<Issue>) {
-    if !variables::is_eligible(host) {
+    if !eos::is_eligible(host) {
         return (Spec { platform: Some(Err("it is not EOS".into())), ..Spec::default() }, None);
     }
     let boolean = |name| host.node(name).and_then(Node::as_boolean);
@@ -27,7 +28,7 @@ pub fn resolve(host: &AnsibleHost, config: &EosConfig) -> (Spec, Option<Issue>) 
         verify_tls: verify_tls.or(config.validate_certs).map(Ok),
         ca_file: config.ca_file.clone().map(Ok),
         timeout: Some(Ok(Duration::from_millis(config.read_timeout_ms as u64))),
-        allow: Some(Ok(if variables::is_readable(host) { Allow::READ } else { Allow::NOTHING })),
+        allow: Some(Ok(if eos::is_readable(host) { Allow::READ } else { Allow::NOTHING })),
         ..Spec::default()
     };
     let username = host.variable("mcp_user").or_else(|| host.variable("ansible_user"));

@@ -11,8 +11,21 @@ use netsextant_model::settings::{Authentication, HttpSettings, TlsFiles};
 use netsextant_store::StateDir;
 use tokio_util::sync::CancellationToken;
 
-use super::setting;
-use crate::tokens::DropIn;
+use crate::startup::setting;
+
+/// The drop-ins that serve HTTP.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum DropIn {
+    Junos,
+    Netbox,
+}
+
+impl DropIn {
+    /// The name that its tokens are made for.
+    pub fn server(self) -> PathBuf {
+        ["junos", "netbox"][self as usize].into()
+    }
+}
 
 pub struct Listening {
     pub drop_in: DropIn,

@@ -2,12 +2,12 @@
 
 use netsextant_access::Batched;
 use netsextant_inventory::Host;
-use netsextant_inventory::eos::CatalogHost;
 use netsextant_model::device::Transport;
 use netsextant_model::failure::{Failure, FailureKind};
 use serde_json::{Value, json};
 
-use super::{Coded, DeviceTool};
+use super::catalog::CatalogHost;
+use super::request::{DeviceTool, EosError};
 
 const FACTS: [(&str, &str); 5] = [
     ("model", "modelName"),
@@ -32,9 +32,9 @@ pub fn entry(
     let payload = match (outcome, &host.connection_issue) {
         (Some(Ok(batched)), _) => payload(tool, name, commands, batched),
         (Some(Err(failure)), _) => Err(coded(tool, &failure, is_over_eapi)),
-        (None, Some(issue)) => Err(Coded::new(issue.code, &issue.message)),
+        (None, Some(issue)) => Err(EosError::new(issue.code, &issue.message)),
         (None, None) => {
-            Err(Coded::new(tool.names().1, "it could not be asked; check its name in the inventory"))
+            Err(EosError::new(tool.names().1, "it could not be asked; check its name in the inventory"))
         }
     };
     let status = if payload.is_ok() { "success" } else { "failed" };
@@ -45,7 +45,7 @@ pub fn entry(
     entry
 }
 
-fn payload(tool: &DeviceTool, name: &str, commands: &[String], batched: Batched) -> Result<Value, Coded> {
+fn payload(tool: &DeviceTool, name: &str, commands: &[String], batched: Batched) -> Result<Value, EosError> {
     let first = batched.entries.first().unwrap_or(&Value::Null);
     let (mut payload, lists_commands, include_raw) = match *tool {
         DeviceTool::Probe { include_raw } => (json!({}), include_raw, include_raw),
@@ -82,10 +82,10 @@ fn format_of(batched: &Batched) -> &'static str {
     if batched.is_json { "json" } else { "text" }
 }
 
-fn facts(name: &str, entries: &[Value]) -> Result<Value, Coded> {
+fn facts(name: &str, entries: &[Value]) -> Result<Value, EosError> {
     let version = entries.first().filter(|version| version.is_object());
     let version = version
-        .ok_or_else(|| Coded::new("facts_payload_invalid", "its `show version` is not a JSON object"))?;
+        .ok_or_else(|| EosError::new("facts_payload_invalid", "its `show version` is not a JSON object"))?;
     let hostname = entries.iter().rev().map(|entry| &entry["hostname"]).find(|name| name.is_string());
     let mut facts = json!({"inventory_hostname": name});
     let given = FACTS.iter().map(|(ours, theirs)| (*ours, &version[theirs]));
@@ -97,7 +97,7 @@ fn facts(name: &str, entries: &[Value]) -> Result<Value, Coded> {
     Ok(facts)
 }
 
-fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> Coded {
+fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> EosError {
     let code = match (failure.kind, tool) {
         (FailureKind::NoJsonForm, DeviceTool::Show { .. }) => "json_output_unavailable",
         (FailureKind::TooLarge, _) => "response_size_exceeded",
@@ -130,5 +130,5 @@ fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> Coded {
         FailureKind::NoJsonForm => "; ask with output_format text or auto",
         _ => "",
     };
-    Coded::new(code, format!("{}{advice}", failure.cause))
+    EosError::new(code, format!("{}{advice}", failure.cause))
 }

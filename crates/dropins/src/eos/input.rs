@@ -2,12 +2,12 @@
 
 use netsextant_access::Format;
 use netsextant_engine::EosQuestion;
-use netsextant_inventory::eos::EosConfig;
 use netsextant_model::names::excerpt;
 use netsextant_platforms::known;
 use serde_json::{Value, json};
 
-use super::{Coded, DeviceTool};
+use super::config::EosConfig;
+use super::request::{DeviceTool, EosError};
 
 pub const SEVERITIES: [&str; 8] = [
     "emergencies",
@@ -27,7 +27,7 @@ pub struct Plan {
     pub added_keys: Vec<(&'static str, Value)>,
 }
 
-pub fn plan(tool: &DeviceTool, config: &EosConfig) -> Result<Plan, Coded> {
+pub fn plan(tool: &DeviceTool, config: &EosConfig) -> Result<Plan, EosError> {
     let asking = |commands: &[&str], format| EosQuestion {
         platform: known::EOS,
         commands: commands.iter().map(|command| (*command).to_owned()).collect(),
@@ -57,13 +57,13 @@ pub fn plan(tool: &DeviceTool, config: &EosConfig) -> Result<Plan, Coded> {
                 .zip([Format::Auto, Format::Json, Format::Text])
                 .find(|(known, _)| *known == name);
             let (_, format) = known
-                .ok_or_else(|| Coded::new("eos_input_invalid", "`output_format` is auto, json or text"))?;
+                .ok_or_else(|| EosError::new("eos_input_invalid", "`output_format` is auto, json or text"))?;
             (asking(&commands, format), vec![("requested_output_format", json!(name))])
         }
         DeviceTool::Logging { severity, count } => {
             let severity = severity.as_deref().unwrap_or("warnings");
             if !SEVERITIES.contains(&severity) {
-                return Err(Coded::new(
+                return Err(EosError::new(
                     "logging_severity_invalid",
                     format!("`minimum_severity` is one of {}", SEVERITIES.join(", ")),
                 ));
@@ -87,13 +87,13 @@ fn show_commands<'a>(
     one: Option<&'a String>,
     many: Option<&'a [String]>,
     most: usize,
-) -> Result<Vec<&'a str>, Coded> {
+) -> Result<Vec<&'a str>, EosError> {
     let commands = match (one, many) {
         (Some(one), None) => std::slice::from_ref(one),
-        (None, Some([])) => return Err(Coded::new("show_commands_missing", "`commands` is empty")),
+        (None, Some([])) => return Err(EosError::new("show_commands_missing", "`commands` is empty")),
         (None, Some(many)) => many,
         _ => {
-            return Err(Coded::new(
+            return Err(EosError::new(
                 "show_commands_input_invalid",
                 "Give exactly one of `command` and `commands`",
             ));
@@ -101,13 +101,13 @@ fn show_commands<'a>(
     };
     if commands.len() > most {
         let message = format!("There are {} commands, over the limit of {most}", commands.len());
-        return Err(Coded::new("show_command_limit_exceeded", message));
+        return Err(EosError::new("show_command_limit_exceeded", message));
     }
     let show = |command: &'a String| match checked(command, "A command")? {
         command if command.split(' ').next().is_some_and(|verb| verb.eq_ignore_ascii_case("show")) => {
             Ok(command)
         }
-        other => Err(Coded::new(
+        other => Err(EosError::new(
             "show_command_invalid",
             format!("`{}` does not begin with `show`, in full", excerpt(other, 60)),
         )),
@@ -115,10 +115,10 @@ fn show_commands<'a>(
     commands.iter().map(show).collect()
 }
 
-fn checked<'a>(text: &'a str, what: &str) -> Result<&'a str, Coded> {
+fn checked<'a>(text: &'a str, what: &str) -> Result<&'a str, EosError> {
     match text.trim() {
-        "" => Err(Coded::new("eos_input_empty", format!("{what} is empty"))),
-        text if text.contains(|c: char| c.is_ascii_control() || "|><;&`$".contains(c)) => Err(Coded::new(
+        "" => Err(EosError::new("eos_input_empty", format!("{what} is empty"))),
+        text if text.contains(|c: char| c.is_ascii_control() || "|><;&`$".contains(c)) => Err(EosError::new(
             "eos_input_invalid",
             format!("{what} holds a control character or one of | > < ; & ` $"),
         )),
@@ -126,14 +126,14 @@ fn checked<'a>(text: &'a str, what: &str) -> Result<&'a str, Coded> {
     }
 }
 
-fn message_count(given: Option<&str>, most: usize) -> Result<usize, Coded> {
+fn message_count(given: Option<&str>, most: usize) -> Result<usize, EosError> {
     let count = given.map_or(Some(100), |text| text.parse().ok());
     match count.filter(|count| (1..=9999).contains(count)) {
-        None => Err(Coded::new(
+        None => Err(EosError::new(
             "logging_message_count_invalid",
             "`message_count` is a whole number from 1 to 9999",
         )),
-        Some(count) if count > most => Err(Coded::new(
+        Some(count) if count > most => Err(EosError::new(
             "logging_message_count_limit_exceeded",
             format!("`message_count` is {count}, over the limit of {most}"),
         )),

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use netsextant_inventory::Inventory;
+use netsextant_inventory::ansible::{Ansible, AnsibleHost};
+use netsextant_inventory::eos::{self, Issue, Schema};
 use netsextant_platforms::known;
-
-use super::{Issue, Schema, variables};
-use crate::Inventory;
-use crate::ansible::{Ansible, AnsibleHost};
 
 #[derive(Default)]
 pub struct Catalog {
@@ -78,8 +77,8 @@ impl Catalog {
                 .variable("ansible_host")
                 .and_then(Result::ok)
                 .unwrap_or_else(|| host.name.to_owned()),
-            ineligibility: (!variables::is_eligible(host)).then(|| reason.into()),
-            is_readable: variables::is_readable(host),
+            ineligibility: (!eos::is_eligible(host)).then(|| reason.into()),
+            is_readable: eos::is_readable(host),
             groups,
             connection_issue,
         };

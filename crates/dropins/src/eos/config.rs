@@ -2,14 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use netsextant_inventory::keys::{self, Keys};
+use netsextant_inventory::yaml::{self, Duplicates, Node};
+use netsextant_inventory::{ConfigError, file, read_redact, spec};
 use netsextant_model::names::excerpt;
 use netsextant_model::settings::Settings;
-
-use crate::config::keys::{self, Keys};
-use crate::config::settings;
-use crate::error::ConfigError;
-use crate::yaml::{self, Duplicates, Node};
-use crate::{file, spec};
 
 const KEYS: Keys<&str> = Keys(&[
     "version",
@@ -47,11 +44,11 @@ pub struct EosConfig {
     pub settings: Settings,
     /// What the file holds to no effect.
     pub notes: Vec<String>,
-    pub(super) secret_env_prefixes: Vec<String>,
-    pub(super) user: Option<String>,
-    pub(super) port: Option<u16>,
-    pub(super) validate_certs: Option<bool>,
-    pub(super) password_env: Option<String>,
+    pub secret_env_prefixes: Vec<String>,
+    pub user: Option<String>,
+    pub port: Option<u16>,
+    pub validate_certs: Option<bool>,
+    pub password_env: Option<String>,
 }
 
 impl Default for EosConfig {
@@ -120,7 +117,7 @@ impl EosConfig {
                         .error("`secretEnvPrefixes` is empty, which would allow no variable"));
                 }
             }
-            "redact" => settings::redact(node, &mut self.settings)?,
+            "redact" => read_redact(node, &mut self.settings)?,
             _ => {
                 for (key, node) in node.entries("`defaultConnection`")?.filter(|(_, node)| !node.is_null()) {
                     self.set_default(key, node)?;

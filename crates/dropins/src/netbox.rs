@@ -7,13 +7,12 @@ use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::process;
 use netsextant_engine::Engine;
 use netsextant_inventory::Network;
-use netsextant_mcp::Toolsets;
+use netsextant_mcp::{Toolsets, netbox};
 use netsextant_netbox::{Client, Options, Token};
 use tokio_util::sync::CancellationToken;
 
-use super::{RESULT_TOKENS, http, setting};
-use crate::startup;
-use crate::tokens::DropIn;
+use crate::http::{self, DropIn};
+use crate::startup::{self, RESULT_TOKENS, setting};
 
 const LISTENING: http::Listening = http::Listening {
     drop_in: DropIn::Netbox,
@@ -37,10 +36,8 @@ fn toolsets() -> Result<Toolsets, Stopped> {
     network.settings.limits.result_tokens = RESULT_TOKENS;
     let scope = client.url().into();
     network.netbox = Some(Ok(Arc::new(client)));
-    Ok(Toolsets::for_netbox(
-        Arc::new(Engine::start(network, startup::engine_options(scope)?)?),
-        &process::who(),
-    ))
+    let engine = Arc::new(Engine::start(network, startup::engine_options(scope)?)?);
+    Ok(Toolsets::drop_in(engine, &process::who(), "netbox", netbox::INSTRUCTIONS, netbox::replaced()))
 }
 
 fn options() -> Result<Options, String> {

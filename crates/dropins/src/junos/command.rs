@@ -1,4 +1,4 @@
-//! In place of juniper-junos-mcp.
+//! `netsextant junos`, and the environment variables that it reads.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,15 +8,14 @@ use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::{process, terminal};
 use netsextant_engine::{Engine, EngineOptions};
 use netsextant_inventory::Network;
-use netsextant_mcp::Toolsets;
+use netsextant_mcp::{ServedTool, Toolsets};
 use netsextant_model::settings::{Approval, ChangeSettings, Toolset};
 use netsextant_platforms::known;
 use tokio_util::sync::CancellationToken;
 
-use super::http::{self, Listening};
-use super::{RESULT_TOKENS, setting};
-use crate::startup;
-use crate::tokens::DropIn;
+use super::tools;
+use crate::http::{self, DropIn, Listening};
+use crate::startup::{self, RESULT_TOKENS, setting};
 
 const LISTENING: Listening = Listening {
     drop_in: DropIn::Junos,
@@ -50,7 +49,8 @@ fn toolsets() -> Result<Toolsets, Stopped> {
             terminal::remark(format_args!("netsextant: {} is unusable: {reason}", host.name));
         }
     }
-    Ok(Toolsets::for_junos(engine, &process::who()))
+    let served = tools::replaced().map(ServedTool::by_engine);
+    Ok(Toolsets::drop_in(engine, &process::who(), "junos", tools::INSTRUCTIONS, served))
 }
 
 pub fn engine(file: &Path) -> Result<Engine, Stopped> {

@@ -1,4 +1,4 @@
-//! In place of eos-mcp-server.
+//! `netsextant eos`, which has eos-mcp-server's commands and flags.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,12 +8,18 @@ use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::process;
 use netsextant_cli::terminal::{self, remark, say};
 use netsextant_engine::{Audience, Engine, EngineOptions};
-use netsextant_inventory::eos::{self, Catalog, EosConfig, Invalid, Issue};
+use netsextant_inventory::eos::{Invalid, Issue};
 use netsextant_inventory::{Inventory, Network};
-use netsextant_mcp::Toolsets;
-use netsextant_mcp::eos::{DeviceTool, Eos, EosRequest};
+use netsextant_mcp::{ServedTool, Toolsets};
 use serde_json::{Value, json};
 
+use super::backend::Eos;
+use super::catalog::Catalog;
+use super::config::EosConfig;
+use super::describe::SERVER_NAME;
+use super::inventory;
+use super::request::{DeviceTool, EosRequest};
+use super::tools::{INSTRUCTIONS, TOOLS};
 use crate::startup;
 
 /// Stand in for eos-mcp-server: read Arista switches over eAPI
@@ -92,7 +98,7 @@ pub async fn run(arguments: Arguments) -> Result<Outcome, Stopped> {
     let mut config = arguments.config.as_deref().map(EosConfig::read).transpose()?.unwrap_or_default();
     config.inventory = arguments.inventory.clone().or(config.inventory);
     config.actor = arguments.actor.clone().or(config.actor);
-    let read = config.inventory.as_ref().map(|path| eos::read(path, &config, &process::environment));
+    let read = config.inventory.as_ref().map(|path| inventory::read(path, &config, &process::environment));
     if arguments.command == Command::PrintServerInfo {
         let catalog =
             read.transpose().map_err(|invalid| failed(&invalid.issues))?.map(|(catalog, _)| catalog);
@@ -113,13 +119,13 @@ pub async fn run(arguments: Arguments) -> Result<Outcome, Stopped> {
     let engine = engine(&config, inventory)?;
     let who = config.actor.clone().unwrap_or_else(process::who);
     terminal::warn_if_unmasked(&config.settings);
-    let tools = Eos::new(config, Some(catalog));
-    match arguments.target {
-        Some(target) => probe(&tools, &engine, target, arguments.json).await,
-        None => Ok(netsextant_mcp::serve_stdio(Toolsets::for_eos(engine, &who, tools))
-            .await
-            .map(|()| Outcome::Done)?),
+    let eos = Eos::new(config, Some(catalog));
+    if let Some(target) = arguments.target {
+        return probe(&eos, &engine, target, arguments.json).await;
     }
+    let tools = ServedTool::by_backend(TOOLS, eos);
+    netsextant_mcp::serve_stdio(Toolsets::drop_in(engine, &who, SERVER_NAME, INSTRUCTIONS, tools)).await?;
+    Ok(Outcome::Done)
 }
 
 fn engine(config: &EosConfig, inventory: Inventory) -> Result<Arc<Engine>, Stopped> {
@@ -201,9 +207,9 @@ fn print_server_info(info: &Value, json: bool) -> Result<Outcome, Stopped> {
     Ok(Outcome::Done)
 }
 
-async fn probe(tools: &Eos, engine: &Engine, target: String, json: bool) -> Result<Outcome, Stopped> {
+async fn probe(eos: &Eos, engine: &Engine, target: String, json: bool) -> Result<Outcome, Stopped> {
     let request = EosRequest::OfDevices { target, tool: DeviceTool::Probe { include_raw: false } };
-    let result = tools.ask(engine, &terminal::call(Audience::Program), request).await;
+    let result = eos.ask(engine, &terminal::call(Audience::Program), request).await;
     let result = result.map_err(|error| Stopped::Usage(error.to_string()))?;
     let summary = &result["summary"];
     if json {

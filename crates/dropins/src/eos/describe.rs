@@ -1,18 +1,33 @@
 //! The two tools that contact no device.
 
-use netsextant_inventory::eos::{Catalog, Schema};
+use netsextant_inventory::eos::Schema;
 use serde_json::{Value, json};
 
+use super::catalog::Catalog;
+use super::config::EosConfig;
 use super::input::FORMATS;
-use super::{Eos, SERVER_NAME};
 
-pub fn server(eos: &Eos, catalog: Option<&Catalog>) -> Value {
-    let (config, file) = (&eos.config, catalog.and_then(|catalog| catalog.file.as_ref()));
+pub const SERVER_NAME: &str = "netsextant-eos";
+
+/// One run of the server.
+pub struct Instance {
+    id: String,
+    started_at: String,
+}
+
+impl Instance {
+    pub fn starting_now() -> Self {
+        Self { id: uuid::Uuid::new_v4().to_string(), started_at: format!("{:.3}", jiff::Timestamp::now()) }
+    }
+}
+
+pub fn server(instance: &Instance, config: &EosConfig, catalog: Option<&Catalog>) -> Value {
+    let file = catalog.and_then(|catalog| catalog.file.as_ref());
     json!({
         "server_name": SERVER_NAME,
         "server_version": env!("CARGO_PKG_VERSION"),
-        "instance_id": eos.instance_id,
-        "started_at": eos.started_at,
+        "instance_id": instance.id,
+        "started_at": instance.started_at,
         "runtime_mode": "read-only",
         "inventory": {
             "basename": file.and_then(|(path, _)| Some(path.file_name()?.display().to_string())),

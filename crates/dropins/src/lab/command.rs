@@ -1,4 +1,4 @@
-//! In place of Network Lab MCP.
+//! `netsextant lab` and its subcommands.
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -13,10 +13,12 @@ use netsextant_inventory::Network;
 use netsextant_inventory::lab::{AccessInfo, Root};
 use netsextant_lab::terminals::{Terminals, pane};
 use netsextant_lab::{init, shell};
-use netsextant_mcp::{Lab, Toolsets};
+use netsextant_mcp::Toolsets;
+use netsextant_sim::DEMO_FIRST_PORT;
 
-use super::RESULT_TOKENS;
-use crate::{demo, startup};
+use super::backend::Lab;
+use super::tools;
+use crate::startup::{self, RESULT_TOKENS};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -73,7 +75,7 @@ pub async fn run(Arguments { root, command }: Arguments, is_demo: bool) -> Resul
     match command {
         Command::Pane { session } => Ok(pane::run(session).await.map(|()| Outcome::Done)?),
         Command::Init { port: Some(_) } if !is_demo => Err(Stopped::Usage("--port goes with --demo".into())),
-        Command::Init { port } => start_a_lab(&root()?, is_demo.then(|| port.unwrap_or(demo::FIRST_PORT))),
+        Command::Init { port } => start_a_lab(&root()?, is_demo.then(|| port.unwrap_or(DEMO_FIRST_PORT))),
         _ if is_demo => {
             Err(Stopped::Usage("--demo goes with `lab init`, which writes the demo's lab".into()))
         }
@@ -101,7 +103,14 @@ async fn serve(root: Root) -> Result<Outcome, Stopped> {
     network.settings.limits.result_tokens = RESULT_TOKENS;
     let engine = Arc::new(Engine::start(network, startup::engine_options(root.0.clone())?)?);
     let lab = Lab { terminals: Terminals::of_lab(engine.clone(), root.clone()), root: Some(root) };
-    netsextant_mcp::serve_stdio(Toolsets::for_lab(engine, &process::who(), lab)).await?;
+    let toolsets = Toolsets::drop_in(
+        engine,
+        &process::who(),
+        "network-lab-mcp",
+        tools::INSTRUCTIONS,
+        tools::served(lab),
+    );
+    netsextant_mcp::serve_stdio(toolsets).await?;
     Ok(Outcome::Done)
 }
 
@@ -142,7 +151,7 @@ fn start_a_lab(root: &Root, demo_port: Option<u16>) -> Result<Outcome, Stopped> 
     let command = format!("netsextant lab --root {}", shlex::try_quote(&folder).unwrap_or_default());
     say("\nNext:")?;
     if let Some(port) = demo_port {
-        let flag = if port == demo::FIRST_PORT { String::new() } else { format!(" --port {port}") };
+        let flag = if port == DEMO_FIRST_PORT { String::new() } else { format!(" --port {port}") };
         say(format_args!("  netsextant demo --keep{flag}    # in a terminal of its own"))?;
     }
     let first_steps =

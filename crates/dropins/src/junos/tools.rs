@@ -1,14 +1,10 @@
 //! The `junos` toolset's own tools. It shares the others with `network`.
 
 use netsextant_engine::{ChangeRequest, Request};
+use netsextant_mcp::{FromArguments, IntegerText, Reach, Tool, changes, network};
 use netsextant_platforms::junos::{Flows, Question as JunosQuestion};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::arguments::FromArguments;
-use crate::parameter::IntegerText;
-use crate::tool::{Reach, Tool};
-use crate::{changes, network};
 
 pub const INSTRUCTIONS: &str = "Reads and changes Junos devices. Start with list_devices for the names. To change \
     one, call preview_config_change, show the user the diff, and only with their consent call \
