@@ -288,7 +288,8 @@ fn each_device_level_code_is_an_entry_of_a_successful_call() {
     for (target, code) in
         [("dead", "eapi_transport_error"), ("strict", "eapi_transport_error"), ("wrong", "eapi_http_error")]
     {
-        failure("eos_probe_devices", json!({"target": target}), code);
+        let message = failure("eos_probe_devices", json!({"target": target}), code);
+        assert_eq!(message.contains("mcp_validate_certs: false"), target == "strict", "{message}");
     }
     failure(
         show,

@@ -11,7 +11,7 @@ pub struct Place {
 
 impl Place {
     pub fn error(&self, cause: impl fmt::Display) -> ConfigError {
-        ConfigError(format!("{self}: {cause}"))
+        ConfigError { file: Some(self.file.clone()), line: Some(self.line), cause: cause.to_string() }
     }
 
     /// Why a host can't be used, with the line to mend.
@@ -32,16 +32,29 @@ impl fmt::Display for Place {
 
 /// A file that can't be used: where, and why.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ConfigError(String);
+pub struct ConfigError {
+    file: Option<Arc<Path>>,
+    pub line: Option<usize>,
+    pub cause: String,
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{}:{line}: {}", file.display(), self.cause),
+            (Some(file), None) => write!(f, "{}: {}", file.display(), self.cause),
+            (None, _) => f.write_str(&self.cause),
+        }
+    }
+}
 
 impl ConfigError {
     /// `message` already says where.
     pub(crate) fn whole(message: String) -> Self {
-        Self(message)
+        Self { file: None, line: None, cause: message }
     }
 
     pub(crate) fn new(file: &Path, cause: impl fmt::Display) -> Self {
-        Self(format!("{}: {cause}", file.display()))
+        Self { file: Some(file.into()), line: None, cause: cause.to_string() }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
-use netsextant_inventory::lab::Root;
+use netsextant_inventory::lab::{Kind, Root};
 
 const SETTINGS: &str = include_str!("../starter/settings.yaml");
 const FILES: [(&str, &str); 7] = [
@@ -35,9 +35,10 @@ pub fn write(root: &Root, demo: Option<Demo>) -> Result<Vec<(PathBuf, bool)>, St
             settings.replace("info: sample", "info: demo").replace("topology: sample", "topology: demo");
     }
     files.push(("lab/settings.yaml", settings));
+    let access_info_folder = root.lab().join(Kind::AccessInfo.folder());
     let write = |(name, text): (&str, String)| {
         let path = root.0.join(name);
-        let mode = if name.contains("access-info") { 0o600 } else { 0o666 };
+        let mode = if path.starts_with(&access_info_folder) { 0o600 } else { 0o666 };
         let written = std::fs::create_dir_all(path.parent().unwrap_or(&root.0)).and_then(|()| {
             File::options().write(true).create_new(true).mode(mode).open(&path)?.write_all(text.as_bytes())
         });

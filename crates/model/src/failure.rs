@@ -18,6 +18,7 @@ pub struct Failure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FailureKind {
     Unreachable,
+    CertificateUntrusted,
     TimedOut,
     /// Also where a credential was held back, after other devices rejected it.
     LoginRejected,

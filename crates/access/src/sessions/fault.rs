@@ -135,6 +135,7 @@ impl Fault {
             Self { is_hang_up: matches!(error, Error::Closed), ..Self::new(error.to_string(), next_step) };
         fault.of_kind(match error {
             Error::LoginRejected => FailureKind::LoginRejected,
+            Error::CertificateUntrusted { .. } => FailureKind::CertificateUntrusted,
             Error::HttpStatus(_) => FailureKind::HttpStatus,
             Error::CutShort => FailureKind::CutShort,
             Error::TooLarge => FailureKind::TooLarge,

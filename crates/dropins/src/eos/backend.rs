@@ -8,6 +8,7 @@ use netsextant_mcp::{Backend, EmptyText};
 use netsextant_model::Error;
 use netsextant_model::names::excerpt;
 use rmcp::model::{CallToolResult, ContentBlock};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::catalog::Catalog;
@@ -16,6 +17,13 @@ use super::describe::{self, Instance};
 use super::input::{self, Plan};
 use super::request::{DeviceTool, EosError, EosRequest};
 use super::results;
+
+#[derive(PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum TargetType {
+    Host,
+    Group,
+}
 
 pub struct Eos {
     config: EosConfig,
@@ -94,7 +102,7 @@ impl Eos {
     ) -> Result<Value, EosError> {
         let Plan { question, added_keys } = input::plan(tool, &self.config)?;
         let (target_type, names) = self.resolve(catalog, target)?;
-        if target_type == "group" && matches!(tool, DeviceTool::RunningConfig { section: None }) {
+        if target_type == TargetType::Group && matches!(tool, DeviceTool::RunningConfig { section: None }) {
             return Err(EosError::new(
                 "running_config_section_required",
                 "A group's configurations need a `section`",
@@ -127,12 +135,12 @@ impl Eos {
             let over_eapi = inventory.host(name).is_some_and(|host| results::is_over_eapi(host));
             results::entry(tool, name, &catalog.hosts[*name], over_eapi, &commands, outcomes.remove(*name))
         };
-        let entries: Vec<Value> = names.iter().map(entry).collect();
-        let failed = entries.iter().filter(|entry| entry["status"] == "failed").count();
+        let entries: Vec<results::Entry> = names.iter().map(entry).collect();
+        let failed = entries.iter().filter(|entry| entry.has_failed).count();
         let mut result = json!({"target": target, "target_type": target_type, "resolved_devices": names});
         added_keys.into_iter().for_each(|(key, value)| result[key] = value);
         result["summary"] = json!({"total_count": names.len(), "success_count": names.len() - failed, "failed_count": failed});
-        result["results"] = entries.into();
+        result["results"] = entries.into_iter().map(|entry| entry.json).collect();
         match (result.to_string().len(), self.config.most_response_bytes) {
             (bytes, limit) if bytes > limit => Err(EosError::new(
                 "response_size_exceeded",
@@ -149,11 +157,11 @@ impl Eos {
         &self,
         catalog: &'a Catalog,
         target: &str,
-    ) -> Result<(&'static str, Vec<&'a str>), EosError> {
+    ) -> Result<(TargetType, Vec<&'a str>), EosError> {
         let (target_type, mut names): (_, Vec<&str>) =
             match (catalog.hosts.get_key_value(target), catalog.groups.get(target)) {
-                (Some((name, _)), _) => ("host", vec![name]),
-                (None, Some(group)) => ("group", group.hosts.iter().map(String::as_str).collect()),
+                (Some((name, _)), _) => (TargetType::Host, vec![name]),
+                (None, Some(group)) => (TargetType::Group, group.hosts.iter().map(String::as_str).collect()),
                 (None, None) => {
                     return Err(EosError::new(
                         "target_not_found",

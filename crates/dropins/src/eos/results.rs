@@ -21,6 +21,11 @@ pub fn is_over_eapi(host: &Host) -> bool {
     host.device.as_ref().is_ok_and(|device| device.transport == Transport::Eapi)
 }
 
+pub struct Entry {
+    pub json: Value,
+    pub has_failed: bool,
+}
+
 pub fn entry(
     tool: &DeviceTool,
     name: &str,
@@ -28,7 +33,7 @@ pub fn entry(
     is_over_eapi: bool,
     commands: &[String],
     outcome: Option<Result<Batched, Failure>>,
-) -> Value {
+) -> Entry {
     let payload = match (outcome, &host.connection_issue) {
         (Some(Ok(batched)), _) => payload(tool, name, commands, batched),
         (Some(Err(failure)), _) => Err(coded(tool, &failure, is_over_eapi)),
@@ -37,12 +42,13 @@ pub fn entry(
             Err(EosError::new(tool.names().1, "it could not be asked; check its name in the inventory"))
         }
     };
-    let status = if payload.is_ok() { "success" } else { "failed" };
+    let has_failed = payload.is_err();
+    let status = if has_failed { "failed" } else { "success" };
     let mut entry = json!({"inventory_hostname": name, "resolved_endpoint": host.endpoint, "status": status});
     if let Value::Object(keys) = payload.unwrap_or_else(|error| error.to_json()) {
         keys.into_iter().for_each(|(key, value)| entry[key] = value);
     }
-    entry
+    Entry { json: entry, has_failed }
 }
 
 fn payload(tool: &DeviceTool, name: &str, commands: &[String], batched: Batched) -> Result<Value, EosError> {
@@ -109,7 +115,7 @@ fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> EosError {
             _,
         ) => tool.names().1,
         _ if !is_over_eapi => tool.names().1,
-        (FailureKind::Unreachable, _) => "eapi_transport_error",
+        (FailureKind::Unreachable | FailureKind::CertificateUntrusted, _) => "eapi_transport_error",
         (FailureKind::TimedOut, _) => "eapi_request_timeout",
         (FailureKind::CutShort, _) => "eapi_request_aborted",
         (FailureKind::LoginRejected | FailureKind::HttpStatus, _) => "eapi_http_error",
@@ -123,7 +129,7 @@ fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> EosError {
         (FailureKind::NoText, _) => "eapi_text_output_invalid",
     };
     let advice = match failure.kind {
-        _ if failure.cause.contains("certificate is not trusted") => {
+        FailureKind::CertificateUntrusted => {
             "; the operator can name its CA's file or, for a switch's own certificate, turn this host's check off \
              (`mcp_validate_certs: false` in its inventory, or `tls_fingerprint` in netsextant.yaml)"
         }

@@ -14,8 +14,11 @@ const UNGROUPED: usize = 1;
 /// Ranges and aliases let a small file ask for much work.
 const MOST_STEPS: usize = 10_000_000;
 const MOST_GROUPS: usize = 500_000;
-/// How the message about a loop of groups ends.
-pub const CYCLE: &str = "contain each other";
+
+/// Groups that are each other's children, at or above the one named.
+#[derive(Debug, thiserror::Error)]
+#[error("the groups above `{0}` contain each other")]
+pub struct GroupCycle(String);
 
 pub struct Group {
     pub name: String,
@@ -133,7 +136,7 @@ impl Graph {
     }
 
     /// Puts stray groups and hosts where Ansible does, and works out each group's depth.
-    pub fn finish(&mut self) -> Result<(), String> {
+    pub fn finish(&mut self) -> Result<(), GroupCycle> {
         for host in self.hosts.values_mut().filter(|_| self.has_special_names) {
             host.groups.retain(|&group| group > UNGROUPED);
             if host.groups.is_empty() {
@@ -157,7 +160,7 @@ impl Graph {
             }
         }
         match waiting.iter().position(|&parents| parents > 0) {
-            Some(index) => Err(format!("the groups above `{}` {CYCLE}", self.groups[index].name)),
+            Some(index) => Err(GroupCycle(self.groups[index].name.clone())),
             None => Ok(()),
         }
     }

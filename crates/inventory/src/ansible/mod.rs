@@ -13,8 +13,7 @@ mod yaml_inventory;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::graph::CYCLE;
-use self::graph::{Graph, Group};
+use self::graph::{Graph, Group, GroupCycle};
 pub(crate) use self::simplified::ROOT_KEYS as SIMPLIFIED_ROOT_KEYS;
 use self::template::Variables;
 use self::vars_files::VarsFiles;
@@ -96,17 +95,24 @@ pub(crate) fn source(path: &Path, environment: Environment) -> Result<Source, Co
     Ok(read(path, environment)?.into_source())
 }
 
+/// Why [`plain`] refused a file.
+pub(crate) enum PlainError {
+    Content(ConfigError),
+    Cycle(GroupCycle),
+}
+
 /// One parsed file on its own, with every value as it is written.
 pub(crate) fn plain<'a>(
     root: &Node,
     path: &Path,
     is_simplified: bool,
     environment: Environment<'a>,
-) -> Result<Ansible<'a>, ConfigError> {
+) -> Result<Ansible<'a>, PlainError> {
     let mut graph = Graph::new();
     graph.has_special_names = false;
-    if is_simplified { simplified::read(root, &mut graph) } else { yaml_inventory::read(root, &mut graph) }?;
-    graph.finish().map_err(|cause| ConfigError::new(path, cause))?;
+    let read = if is_simplified { simplified::read } else { yaml_inventory::read };
+    read(root, &mut graph).map_err(PlainError::Content)?;
+    graph.finish().map_err(PlainError::Cycle)?;
     Ok(Ansible {
         name: path.file_name().unwrap_or_default().display().to_string(),
         directory: file::directory_of(path).to_owned(),

@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub use self::report::{Invalid, Issue, Schema};
 pub use self::variables::{is_eligible, is_readable};
-use crate::ansible::{self, Ansible};
+use crate::ansible::{self, Ansible, PlainError};
 use crate::error::ConfigError;
 use crate::spec::Source;
 use crate::yaml::{self, Duplicates};
@@ -32,15 +32,14 @@ pub fn validated<'a>(path: &Path, environment: Environment<'a>) -> Result<(Schem
     let root = yaml::parse(&text, path, Duplicates::Refused)
         .map_err(|error| stop(None, "inventory_yaml_invalid", error))?;
     let schema = structure::check(&root)?;
-    let ansible =
-        ansible::plain(&root, path, schema == Schema::Simplified, environment).map_err(|error| {
-            let is_cycle = error.to_string().ends_with(ansible::CYCLE);
-            stop(
-                Some(schema),
-                if is_cycle { "inventory_group_cycle" } else { "inventory_validation_failed" },
-                error,
-            )
-        })?;
+    let ansible = ansible::plain(&root, path, schema == Schema::Simplified, environment).map_err(
+        |error| match error {
+            PlainError::Content(error) => stop(Some(schema), "inventory_validation_failed", error),
+            PlainError::Cycle(cycle) => {
+                stop(Some(schema), "inventory_group_cycle", ConfigError::new(path, cycle))
+            }
+        },
+    )?;
     let issues = variables::check(&ansible);
     if issues.is_empty() { Ok((schema, ansible)) } else { Err(Invalid { schema: Some(schema), issues }) }
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::process::Command;
 
+use netsextant_inventory::ConfigError;
 use netsextant_inventory::lab::{Kind, Stored, Tree, rules};
 
 use crate::message;
@@ -32,14 +33,22 @@ pub fn edit(kind: Kind, tree: &Tree) -> Result<Tree, String> {
     if !status.success() {
         return Err(format!("The editor failed ({status})."));
     }
-    let without_path = |error| {
-        message(error).replace(&format!("{}:", file.path().display()), "Line ").replace("Line  the", "The")
-    };
     let edited = Stored::read(file.path()).map_err(without_path)?.ok_or("The file is gone.")?.tree;
     match rules::definition(kind, &edited).join("\n") {
         problems if problems.is_empty() => Ok(edited),
         problems => Err(problems),
     }
+}
+
+/// The temporary file's name would mean nothing to the operator.
+fn without_path(ConfigError { line, mut cause, .. }: ConfigError) -> String {
+    if let Some(line) = line {
+        return format!("Line {line}: {cause}");
+    }
+    if let Some(first) = cause.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    cause
 }
 
 fn private(mode: u32) -> std::fs::Permissions {

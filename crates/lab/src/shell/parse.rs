@@ -21,9 +21,20 @@ pub enum Mistake {
 /// Something that may come next.
 #[derive(PartialEq, Eq)]
 pub struct Choice {
-    /// In angle brackets if it only stands for what is to be typed.
     pub token: String,
     pub description: &'static str,
+    /// The token, such as `<name>`, only stands for what is to be typed.
+    is_placeholder: bool,
+}
+
+impl Choice {
+    fn literal(token: impl Into<String>, description: &'static str) -> Self {
+        Self { token: token.into(), description, is_placeholder: false }
+    }
+
+    fn placeholder(token: &str, description: &'static str) -> Self {
+        Self { token: token.into(), description, is_placeholder: true }
+    }
 }
 
 /// The rules that the words so far fit.
@@ -61,16 +72,14 @@ pub fn help(mode: &Mode, line: &str, names: Names) -> Result<Vec<Choice>, Mistak
         Some(place) => (all.into_iter().skip(place).take(1).collect(), Some(Walk::along(mode, line, names)?)),
         None => {
             let (listed, free): (Vec<Choice>, Vec<Choice>) =
-                all.into_iter().partition(|choice| !choice.token.starts_with('<'));
+                all.into_iter().partition(|choice| !choice.is_placeholder);
             let matches: Vec<Choice> =
                 listed.into_iter().filter(|choice| before.offers(choice, partial)).collect();
             let walk = matches.is_empty().then(|| Walk::along(mode, line, names)).transpose()?;
             (matches.into_iter().chain(free).collect(), walk)
         }
     };
-    choices.extend(
-        walk.and_then(|walk| walk.command()).map(|_| Choice { token: "<cr>".into(), description: "" }),
-    );
+    choices.extend(walk.and_then(|walk| walk.command()).map(|_| Choice::placeholder("<cr>", "")));
     Ok(choices)
 }
 
@@ -81,7 +90,7 @@ pub fn completions(mode: &Mode, line: &str, names: Names) -> (usize, Vec<String>
     let choices = walk
         .choices(names)
         .into_iter()
-        .filter(|choice| !choice.token.starts_with('<') && walk.offers(choice, partial));
+        .filter(|choice| !choice.is_placeholder && walk.offers(choice, partial));
     (start, choices.map(|choice| choice.token).collect())
 }
 
@@ -189,15 +198,15 @@ impl Walk {
             self.next_words().into_iter().chain(self.took_the_rest.then_some(Word::Value(Slot::RestOfLine)))
         {
             match word {
-                Word::Key(key, description) => choices.push(Choice { token: key.into(), description }),
+                Word::Key(key, description) => choices.push(Choice::literal(key, description)),
                 Word::Value(slot) => {
                     let (description, placeholder) = describe(slot);
                     let listed = fixed_values(slot).unwrap_or_else(|| names(slot, &self.values));
                     let placeholder =
                         placeholder.or(listed.is_empty().then_some(("<name>", "There is none yet")));
-                    choices.extend(listed.into_iter().map(|token| Choice { token, description }));
+                    choices.extend(listed.into_iter().map(|token| Choice::literal(token, description)));
                     choices.extend(
-                        placeholder.map(|(token, description)| Choice { token: token.into(), description }),
+                        placeholder.map(|(token, description)| Choice::placeholder(token, description)),
                     );
                 }
             }
