@@ -49,7 +49,6 @@ mod replay;
 mod sessions;
 mod state_folder;
 mod state_recordings;
-mod state_samples;
 mod state_structured;
 mod team;
 mod team_access;

@@ -429,3 +429,38 @@ fn every_text_recording_gives_the_expected_rows() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     assert!(checked >= 100, "{checked}");
 }
+
+#[test]
+fn no_damage_to_a_recording_makes_a_parser_panic() {
+    let Some(folder) = corpus("cli") else { return };
+    let mut random = fastrand::Rng::with_seed(6);
+    let texts: Vec<String> =
+        recordings(&folder).iter().map(|path| read(path).chars().take(1500).collect()).collect();
+    let mut understood = 0;
+    for platform in [IOS, IOS_XR, NXOS, JUNOS] {
+        let (tables, scope) = (&profile(platform).tables, Scope::default());
+        let sources = Table::ALL
+            .into_iter()
+            .flat_map(|table| tables.sources(table, std::slice::from_ref(&scope)))
+            .chain([(tables.routes)(&scope, None)]);
+        for command in sources.flat_map(|source| source.commands) {
+            for text in &texts {
+                let damaged = |word: &str| {
+                    random
+                        .choice(
+                            [word; 12]
+                                .into_iter()
+                                .chain(["", "é ", "\n", "99999999999999999999 "])
+                                .collect::<Vec<_>>(),
+                        )
+                        .unwrap()
+                        .to_owned()
+                };
+                understood += usize::from(
+                    command.parse(&text.split_inclusive(' ').map(damaged).collect::<String>()).is_ok(),
+                );
+            }
+        }
+    }
+    assert!(understood > 100);
+}

@@ -94,5 +94,7 @@ pub(super) fn says_it_is_off(text: &str) -> Option<String> {
                 && !text.contains(" is up")
         }
     };
-    Some(excerpt(OFF.find(text).filter(|_| is_short)?.as_str().trim_matches(['%', ' ']), 100))
+    // In JSON, the line goes on after the words.
+    let words = OFF.find(text).filter(|_| is_short)?.as_str().trim_end_matches(['"', ']', '}']);
+    Some(excerpt(words.trim_matches(['%', ' ']), 100))
 }

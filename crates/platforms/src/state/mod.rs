@@ -2,6 +2,8 @@
 //! in its own folder; the text forms that several of them share are read by `text`.
 
 mod absence;
+#[cfg(test)]
+mod cases;
 mod daemons;
 pub(crate) mod json;
 mod probe;

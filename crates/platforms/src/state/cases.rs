@@ -1,0 +1,192 @@
+//! Runs the parser cases. Each is a reply in `cases/PLATFORM/TABLE/NAME.txt`, with what is read from it in
+//! `NAME.snap` beside it. To write those, run this and then read the difference:
+//!
+//! ```text
+//! INSTA_UPDATE=always cargo test --workspace --lib cases
+//! ```
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use netsextant_model::state::{Rows, Scope, State, Status, Table, Vrf, cell};
+use netsextant_redact::{Origin, Redactor};
+
+use super::words::net;
+use super::{Absence, Parsed, SourceCommand, Unread};
+use crate::neighbors::{self, Unreadable};
+use crate::reply_file::ReplyFile;
+use crate::{Profile, platform_named, profile, profiles, secret_rules};
+
+fn cases_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("cases")
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+}
+
+fn both_families(vrf: Vrf) -> [Scope; 2] {
+    [false, true].map(|is_v6| Scope { vrf: vrf.clone(), is_v6 })
+}
+
+/// The command of ours that is sent as `sent`. Any of its words may be a VRF, or the route that it looks up.
+fn command_for(profile: &Profile, table: Table, sent: &str) -> Option<SourceCommand> {
+    let (tables, words) = (&profile.tables, || sent.split(' '));
+    let vrfs = words().filter_map(|word| Vrf::parse(word.split(".inet").next()?));
+    // Some commands are sent only to a device that has a VRF, and name none.
+    let scopes: Vec<Scope> = [Vrf::default()].into_iter().chain(vrfs).flat_map(both_families).collect();
+    let of_the_table = tables.commands(&scopes).into_iter().filter(|(its_table, _)| *its_table == table);
+    let lookups = words().filter_map(net).filter(|_| table == Table::Routes).flat_map(|wanted| {
+        scopes.iter().flat_map(move |scope| (tables.routes)(scope, Some(wanted)).commands)
+    });
+    of_the_table.map(|(_, command)| command).chain(lookups).find(|command| command.read.wire() == sent)
+}
+
+/// LLDP and CDP in text have sources of their own.
+fn parse_neighbors(profile: &Profile, sent: &str, text: &str) -> Option<Result<Parsed, Unread>> {
+    let sends_it = |source: &&neighbors::Source| {
+        [(source.brief)()].into_iter().chain(source.detail()).any(|read| read.wire() == sent)
+    };
+    let source = profile.neighbors().iter().find(sends_it)?;
+    Some(match neighbors::parse(source, text) {
+        Ok(heard) => {
+            let neighbors = heard.iter().map(|it| it.row(source.protocol.clone())).collect();
+            Ok(Parsed { rows: Rows { neighbors, ..Rows::default() }, ..Parsed::default() })
+        }
+        Err(Unreadable::NotEnabled(words)) => Err(Unread::NotConfigured(words)),
+        Err(Unreadable::NotUnderstood(words)) => Err(Unread::NotUnderstood(words)),
+    })
+}
+
+fn describe_absence(profile: &Profile, table: Table, absence: Absence) -> String {
+    match profile.tables.quirks.interpret(table, absence) {
+        Absence::Off(words) => format!("not configured: {words}"),
+        Absence::NoSuchCommand(words) => format!("no such command: {words}"),
+        Absence::Crashed(words) => format!("failed: {words}"),
+    }
+}
+
+/// A line for each row, without its empty columns, and then all else that the parser said.
+fn describe_rows(profile: &Profile, table: Table, parsed: Parsed) -> String {
+    let Parsed { mut rows, route_count, skipped, left_out, .. } = parsed;
+    rows.tidy(&profile.naming);
+    let state = State::new(rows, [(table, Status::Complete(()))].into(), [0; 2]);
+    let mut lines = Vec::new();
+    for row in state.columns(table) {
+        let cells = row.iter().map(|(column, value)| (column, cell(value)));
+        let filled = cells.filter(|(_, text)| !text.is_empty());
+        lines.push(filled.map(|(column, text)| format!("{column}={text}")).collect::<Vec<_>>().join(" | "));
+    }
+    let details = &state.details;
+    lines.extend(details.igp_interfaces.iter().map(|it| format!("{it:?}")));
+    lines.extend(details.families.iter().map(|it| format!("{it:?}")));
+    lines.extend(details.vnis.iter().map(|it| format!("{it:?}")));
+    lines.extend(details.vrfs.iter().map(|(interface, vrf)| format!("{interface} is in vrf {vrf}")));
+    let family = |is_v6: &bool| if *is_v6 { "IPv6" } else { "IPv4" };
+    lines.extend(details.routing_tables.iter().map(|(vrf, is_v6)| format!("{vrf} routes {}", family(is_v6))));
+    lines.extend(details.may_route_ipv6.iter().map(|vrf| format!("{vrf} may route IPv6")));
+    lines.extend((route_count > 0).then(|| format!("routes counted: {route_count}")));
+    lines.extend(skipped.iter().map(|what| format!("skipped: {what}")));
+    lines.extend(left_out.map(|what| format!("left out: {what}")));
+    if lines.is_empty() { "no rows".into() } else { lines.join("\n") }
+}
+
+fn outcome_of(path: &Path) -> String {
+    let folder = |levels_up| path.ancestors().nth(levels_up).unwrap().file_name().unwrap().to_str().unwrap();
+    let table = Table::named(folder(1)).expect("a case's folder is named after its table");
+    let profile = profile(platform_named(folder(2)).expect("a table's folder is in that of its platform"));
+    let ReplyFile { command, reply } = ReplyFile::parse(&fs::read_to_string(path).unwrap())
+        .unwrap_or_else(|damage| panic!("{}: {damage}", path.display()));
+
+    // A parser sees only what has been masked.
+    let origin = Origin { command: &command, ..Origin::default() };
+    let masked = Redactor::new([7; 32], secret_rules(), Vec::new(), [])
+        .mask(reply.clone().unwrap_or_default(), origin);
+    let parsed = command_for(profile, table, &command)
+        .map(|sent| sent.parse(masked.as_str()))
+        .or_else(|| parse_neighbors(profile, &command, masked.as_str()).filter(|_| table == Table::Neighbors))
+        .unwrap_or_else(|| panic!("{}: `{command}` is never sent for this table", path.display()));
+    match (reply, parsed) {
+        (Err(failure), _) => match failure.refusal.as_deref().and_then(Absence::of_refusal) {
+            Some(absence) => describe_absence(profile, table, absence),
+            None => format!("failed: {}", failure.cause),
+        },
+        (_, Ok(parsed)) => describe_rows(profile, table, parsed),
+        (_, Err(Unread::NotConfigured(words))) => describe_absence(profile, table, Absence::Off(words)),
+        (_, Err(Unread::NotUnderstood(words))) => format!("not understood: {words}"),
+    }
+}
+
+#[test]
+fn each_reply_gives_its_rows() {
+    insta::glob!("../../cases", "**/*.txt", |path| {
+        let mut settings = insta::Settings::clone_current();
+        settings.set_snapshot_path(path.parent().unwrap());
+        settings.set_prepend_module_to_snapshot(false);
+        settings.set_omit_expression(true);
+        settings.remove_snapshot_suffix();
+        settings.remove_input_file();
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        settings.bind(|| insta::assert_snapshot!(name, outcome_of(path)));
+    });
+}
+
+#[test]
+fn each_table_of_each_platform_has_a_case() {
+    let commands = |profile: &Profile| -> Vec<(Table, String)> {
+        let all = profile.tables.commands(&both_families(Vrf::default())).into_iter();
+        let of_neighbors = profile.neighbors().iter().map(|source| (Table::Neighbors, (source.brief)()));
+        let reads = all.map(|(table, command)| (table, command.read)).chain(of_neighbors);
+        reads.map(|(table, read)| (table, read.wire().to_owned())).collect()
+    };
+    let has_a_case = |profile: &Profile, table: Table| {
+        let files = entries(&cases_folder().join(profile.platform.name()).join(table.name()));
+        files.iter().any(|path| path.extension().is_some_and(|it| it == "txt"))
+    };
+    let mut missing = Vec::new();
+    for profile in profiles() {
+        let own = commands(profile);
+        // Platforms that have all their commands in common, as IOS and IOS XE do, share their cases too.
+        let alike: Vec<&Profile> = profiles().filter(|other| commands(other) == own).collect();
+        for table in Table::ALL.into_iter().filter(|table| own.iter().any(|(listed, _)| listed == table)) {
+            if !alike.iter().any(|it| has_a_case(it, table)) {
+                missing.push(format!("cases/{}/{}", profile.platform, table.name()));
+            }
+        }
+    }
+    assert!(missing.is_empty(), "these need a case: {missing:#?}");
+}
+
+#[test]
+fn each_file_among_the_cases_is_a_reply_or_its_snapshot() {
+    let tables = entries(&cases_folder()).into_iter().flat_map(|platform| entries(&platform));
+    for path in tables.flat_map(|table| entries(&table)) {
+        let belongs = match path.extension().and_then(|it| it.to_str()) {
+            Some("txt" | "new") => true,
+            Some("snap") => path.with_extension("txt").exists(),
+            _ => false,
+        };
+        assert!(belongs, "no test reads {}", path.display());
+    }
+}
+
+#[test]
+fn no_parser_takes_words_that_it_has_never_seen_for_an_empty_table() {
+    let surprises =
+        ["The process is busy; try later.", "<oops>busy</oops>", "{\"busy\": {\"since\": {\"a\": 1}}}"];
+    for Profile { platform, tables, .. } in profiles() {
+        let (scope, scopes) = (Scope::default(), both_families(Vrf::default()));
+        let sources = Table::ALL.into_iter().flat_map(|table| tables.sources(table, &scopes));
+        let sources = sources.chain([(tables.routes)(&scope, None), (tables.route_count)(&scope)]);
+        // Speeds only add to rows that another command gave.
+        for command in sources.flat_map(|it| it.commands).filter(|it| !it.read.wire().contains("/speed")) {
+            for text in surprises {
+                assert!(
+                    matches!(command.parse(text), Err(Unread::NotUnderstood(_))),
+                    "{platform} `{}` took `{text}`",
+                    command.read.wire()
+                );
+            }
+        }
+    }
+}
