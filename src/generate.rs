@@ -21,6 +21,8 @@ pub enum Command {
     ConfigSchema,
     /// Print every MCP tool and its arguments, as Markdown
     ToolReference,
+    /// Print every check of check-health, as Markdown
+    CheckReference,
 }
 
 pub fn run(command: Command) -> Result<Outcome, Stopped> {
@@ -40,6 +42,7 @@ pub fn run(command: Command) -> Result<Outcome, Stopped> {
         }
         Command::ConfigSchema => terminal::say(format_args!("{:#}", netsextant_inventory::json_schema()))?,
         Command::ToolReference => terminal::say(netsextant_mcp::tool_reference(toolsets::specs_of))?,
+        Command::CheckReference => terminal::say(netsextant_analysis::checks::reference())?,
     }
     Ok(Outcome::Done)
 }

@@ -3,6 +3,7 @@
 mod addressing;
 mod check;
 mod links;
+mod reference;
 mod routing;
 mod system;
 
@@ -11,6 +12,7 @@ use std::fmt::Display;
 use netsextant_model::state::{State, Table};
 
 pub use self::check::{BlindSpot, Check, Network, NextStep, Place, Severity, Symptom};
+pub use self::reference::reference;
 
 /// Each may cause those after it, so the first at a place names the finding.
 pub const CHECKS: &[Registered] = &[
@@ -61,4 +63,26 @@ fn run<C: Check>(network: &Network) -> Vec<AnySymptom> {
         Symptom { place, severity, evidence: Box::new(evidence), next }
     };
     C::run(network).into_iter().map(boxed).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{read_dir, read_to_string};
+
+    use super::*;
+
+    #[test]
+    fn each_check_in_an_areas_folder_is_registered_once_under_its_files_name() {
+        let areas = read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/checks")).unwrap();
+        let files = areas.flat_map(|area| read_dir(area.unwrap().path()).into_iter().flatten());
+        let mut written: Vec<String> = files
+            .map(|file| file.unwrap().path())
+            .filter(|path| read_to_string(path).is_ok_and(|source| source.contains("impl Check for")))
+            .map(|path| path.file_stem().unwrap().to_str().unwrap().replace('_', "-"))
+            .collect();
+        let mut registered: Vec<&str> = CHECKS.iter().map(|check| check.id).collect();
+        written.sort();
+        registered.sort_unstable();
+        assert_eq!(written, registered, "the files are on the left, and the ids in `CHECKS` on the right");
+    }
 }

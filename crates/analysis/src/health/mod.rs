@@ -1,5 +1,7 @@
 //! Runs every check. All symptoms at one place are one finding.
 
+#[cfg(test)]
+mod cases;
 mod notes;
 mod verdict;
 

@@ -12,7 +12,7 @@ const MOST_NAMES: usize = 10;
 
 /// Why a subject was not checked on a device.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Gap {
+pub(super) enum Gap {
     /// The coverage has the cause.
     Unread,
     /// As far as can be told, the device lacks the feature.
@@ -22,7 +22,7 @@ enum Gap {
 }
 
 impl Gap {
-    fn cause(self) -> Option<&'static str> {
+    pub(super) fn cause(self) -> Option<&'static str> {
         match self {
             Self::Unread => None,
             Self::NoCommand => Some("no command shows it"),
@@ -48,7 +48,7 @@ fn subjects() -> IndexMap<&'static str, Vec<&'static Registered>> {
     subjects
 }
 
-fn gap_in(checks: &[&Registered], state: &State) -> Option<Gap> {
+pub(super) fn gap_in(checks: &[&Registered], state: &State) -> Option<Gap> {
     let tables = || checks.iter().flat_map(|check| check.needs);
     let mut daemons =
         state.details.stopped_daemons.iter().filter(|it| tables().any(|table| *table == it.table));

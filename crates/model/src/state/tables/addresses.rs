@@ -17,6 +17,7 @@ pub struct Address {
     pub state: LinkState,
     pub ip_mtu: Option<u32>,
     /// Meant to be on several devices.
+    #[serde(default)]
     pub shared: bool,
 }
 

@@ -11,7 +11,7 @@ use crate::state::{FamilyCount, IgpInterface, Status, Vni};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Details {
-    #[serde(rename = "speakers")]
+    #[serde(rename = "speakers", alias = "igp_interfaces")]
     pub igp_interfaces: Vec<IgpInterface>,
     /// By interface, for those outside the default VRF.
     pub vrfs: BTreeMap<String, String>,

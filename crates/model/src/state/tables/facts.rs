@@ -14,6 +14,7 @@ pub struct Facts {
     pub model: Option<String>,
     pub version: Option<String>,
     /// A stack or a cluster has several.
+    #[serde(default)]
     pub serials: Vec<String>,
     pub uptime_seconds: Option<u64>,
 }
