@@ -28,6 +28,7 @@ pub const CHECKS: &[Registered] = &[
     register::<routing::ospf_down::OspfDown>(),
     register::<routing::isis_down::IsisDown>(),
     register::<routing::bgp_down::BgpDown>(),
+    register::<routing::bfd_down::BfdDown>(),
     register::<links::interface_errors::InterfaceErrors>(),
     register::<system::recent_restart::RecentRestart>(),
     register::<links::idle_ports::IdlePorts>(),

@@ -157,7 +157,8 @@ impl RowFilter {
                 .parse::<std::net::IpAddr>()
                 .ok()
         };
-        self.vrf.as_ref().is_none_or(|vrf| row["vrf"] == *vrf)
+        // A row whose VRF the device did not tell may be in this one.
+        self.vrf.as_ref().is_none_or(|vrf| row["vrf"] == *vrf || row["vrf"].is_null())
             && (self.table == Table::Routes
                 || self.prefix.is_none_or(|net| address().is_some_and(|it| net.contains(&it))))
             && self.only.as_ref().is_none_or(|only| {

@@ -2,8 +2,8 @@
 
 use ipnet::IpNet;
 use netsextant_model::state::{
-    Action, Address, ArpEntry, BgpPeer, BgpState, DEFAULT_VRF, DiscoveryProtocol, Facts, IsisNeighbor, Lag,
-    LinkState, MacEntry, MacKind, MemberState, NextHop, OspfNeighbor, Port, Vlan, Vni,
+    Action, Address, ArpEntry, BfdSession, BgpPeer, BgpState, DEFAULT_VRF, DiscoveryProtocol, Facts,
+    IsisNeighbor, Lag, LinkState, MacEntry, MacKind, MemberState, NextHop, OspfNeighbor, Port, Vlan, Vni,
 };
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ use crate::neighbors::Neighbor;
 use crate::state::Parsed;
 use crate::state::json::{self, Loose};
 use crate::state::words::{
-    bgp_state, duplex, isis_level, isis_state, net, next_hop, ospf_state, route, some,
+    bfd_state, bgp_state, duplex, ip, isis_level, isis_state, net, next_hop, ospf_state, route, some,
 };
 
 fn under(output: &str, key: &str) -> Option<Value> {
@@ -261,6 +261,48 @@ pub fn isis(output: &str, parsed: &mut Parsed) -> Option<()> {
         }
     }
     Some(())
+}
+
+/// Sessions are listed by VRF, family, peer and interface. A multihop session's interface has no name.
+pub fn bfd(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for (vrf, lists) in under(output, "vrfs")?.as_object()? {
+        for (list, peers) in lists.as_object()? {
+            for (peer, it) in peers.entries() {
+                if !matches!(list.as_str(), "ipv4Neighbors" | "ipv6Neighbors") {
+                    parsed.skip(&format!("{list} {peer}"));
+                    continue;
+                }
+                for (interface, sessions) in it.get("peers").or(it.get("peerStats"))?.as_object()? {
+                    for (source, session) in bfd_sessions(sessions)? {
+                        let state = bfd_state(session["status"].as_str()?, false)?;
+                        parsed.rows.bfd.push(BfdSession {
+                            vrf: Some(vrf.clone()),
+                            local_address: ip(source).filter(|it| !it.is_unspecified()),
+                            reason: session["lastDiag"].text().filter(|it| it != "diagNone"),
+                            ..BfdSession::new(ip(peer)?, some(interface), state)
+                        });
+                    }
+                }
+            }
+        }
+    }
+    Some(())
+}
+
+/// One interface's sessions with a peer, each with its source address if that is told. The first revision of the
+/// reply has one session. Later ones list them by type, and then by source.
+fn bfd_sessions(of_interface: &Value) -> Option<Vec<(&str, &Value)>> {
+    let Some(types) = of_interface.get("types") else { return Some(vec![("", of_interface)]) };
+    let mut sessions = Vec::new();
+    for of_type in types.as_object()?.values() {
+        match of_type.get("peerStats") {
+            Some(by_source) => {
+                sessions.extend(by_source.as_object()?.iter().map(|(source, it)| (&**source, it)))
+            }
+            None => sessions.push(("", of_type)),
+        }
+    }
+    Some(sessions)
 }
 
 /// Of either family. An entry on a VLAN names the port too: `Vlan10, Ethernet1`.

@@ -37,6 +37,7 @@ const SOURCES: &[(Table, Sources)] = &[
             Source::cli("show isis interface vrf all", text::isis_interfaces).of_igp_interfaces(),
         ]
     }),
+    (Table::Bfd, |_| vec![Source::cli("show bfd peers | json", json::bfd)]),
     (Table::Arp, arp),
     (Table::Mac, |_| vec![Source::twice("show mac address-table", JSON, json::mac, text::mac)]),
 ];
@@ -85,6 +86,7 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf(name) => format!("show ip ospf interface {name}"),
             Topic::Ospf3(name) => format!("show ipv6 ospf interface {name}"),
             Topic::Isis(name) => format!("show isis interface {name}"),
+            Topic::Bfd { .. } => "show bfd peers detail".into(),
         })
     },
 };

@@ -7,10 +7,11 @@ use crate::state::words::{found, pattern};
 use crate::state::{Daemon, Daemons, Sign};
 
 const ROUTING_DAEMONS: &[Daemon] = &[
-    Daemon { name: "bgpd", table: Table::Bgp, protocol: "bgp" },
-    Daemon { name: "ospfd", table: Table::Ospf, protocol: "ospf" },
-    Daemon { name: "ospf6d", table: Table::Ospf, protocol: "ospf6" },
-    Daemon { name: "isisd", table: Table::Isis, protocol: "isis" },
+    Daemon { name: "bgpd", table: Table::Bgp, section: "router bgp" },
+    Daemon { name: "ospfd", table: Table::Ospf, section: "router ospf" },
+    Daemon { name: "ospf6d", table: Table::Ospf, section: "router ospf6" },
+    Daemon { name: "isisd", table: Table::Isis, section: "router isis" },
+    Daemon { name: "bfdd", table: Table::Bfd, section: "bfd" },
 ];
 
 pub const DAEMONS: Daemons = Daemons {
@@ -30,7 +31,7 @@ fn stopped(words: &str) -> Option<&'static Daemon> {
 /// The running configuration is of no use here, since it leaves out a stopped daemon's part.
 fn read_files() -> Read {
     let files = "/etc/frr/*.conf /etc/frr/daemons /run/frr/*.pid";
-    Read::sbin(&format!("LC_ALL=C grep -H -E '^(router |[a-z0-9]+d=|[0-9]+$)' {files} 2>&1; true"))
+    Read::sbin(&format!("LC_ALL=C grep -H -E '^(router |bfd *$|[a-z0-9]+d=|[0-9]+$)' {files} 2>&1; true"))
 }
 
 /// For an account that has no shell, or may not read the files.
@@ -40,18 +41,18 @@ fn read_watchfrr() -> Read {
 
 /// From the reply to [`read_files`], whose lines are `FILE:TEXT`.
 fn purpose_in_files(daemon: &Daemon, reply: &str) -> Purpose {
-    let Daemon { name, protocol, .. } = daemon;
+    let Daemon { name, section, .. } = daemon;
     let lines_of = |file: &str| {
         let start = format!("{file}:");
         reply.lines().filter_map(move |line| line.strip_prefix(&start))
     };
-    let is_its_section = |line: &str| line.split_whitespace().take(2).eq(["router", *protocol]);
+    let is_its_section = |line: &str| line.split_whitespace().take(2).eq(section.split(' '));
     let enables_it = |line: &str| found(pattern!(r#"^(\w+)=["']?(?:yes|[1-9])"#), line) == Some(name);
     // Where there is no integrated file, each daemon has its own.
     let is_integrated = lines_of("/etc/frr/frr.conf").next().is_some();
     let saved = if is_integrated { "/etc/frr/frr.conf".into() } else { format!("/etc/frr/{name}.conf") };
     if lines_of(&saved).any(is_its_section) {
-        Purpose::InUse(format!("the saved configuration has `router {protocol}`"))
+        Purpose::InUse(format!("the saved configuration has `{section}`"))
     } else if lines_of("/etc/frr/daemons").any(enables_it) {
         Purpose::InUse("/etc/frr/daemons enables it".into())
     } else if lines_of(&format!("/run/frr/{name}.pid")).next().is_some() {

@@ -1,14 +1,14 @@
 //! vtysh's JSON.
 
 use netsextant_model::state::{
-    Action, Address, BgpPeer, BgpState, DEFAULT_VRF, LinkState, NextHop, OspfNeighbor, Port, RouteProtocol,
-    Vni,
+    Action, Address, BfdSession, BgpPeer, BgpState, DEFAULT_VRF, LinkState, NextHop, OspfNeighbor, Port,
+    RouteProtocol, Vni,
 };
 use serde_json::Value;
 
 use crate::state::Parsed;
 use crate::state::json::{self, Loose};
-use crate::state::words::{bgp_state, found, net, next_hop, ospf_state, pattern, route};
+use crate::state::words::{bfd_state, bgp_state, found, net, next_hop, ospf_state, pattern, route};
 
 fn object(output: &str) -> Option<Value> {
     json::parse(output).filter(Value::is_object)
@@ -90,6 +90,22 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
             }
             parsed.rows.bgp.push(row);
         }
+    }
+    Some(())
+}
+
+pub fn bfd(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for it in json::parse(output)?.as_array()? {
+        // The reply lacks the peer's state. Its last diagnostic counts only if the peer took the session down.
+        let is_peer_shut = it["remote-diagnostic"] == "administratively down"
+            && it["diagnostic"] == "neighbor signaled session down";
+        let state = bfd_state(it["status"].as_str()?, is_peer_shut)?;
+        parsed.rows.bfd.push(BfdSession {
+            vrf: Some(it["vrf"].as_str().unwrap_or(DEFAULT_VRF).into()),
+            local_address: it["local"].ip().filter(|it| !it.is_unspecified()),
+            reason: it["diagnostic"].text().filter(|it| it != "ok"),
+            ..BfdSession::new(it["peer"].ip()?, it["interface"].text(), state)
+        });
     }
     Some(())
 }

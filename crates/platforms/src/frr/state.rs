@@ -30,6 +30,7 @@ const SOURCES: &[(Table, Sources)] = &[
             Source::cli("show isis vrf all interface detail", text::isis_interfaces).of_igp_interfaces(),
         ]
     }),
+    (Table::Bfd, |_| vec![Source::cli("show bfd peers json", json::bfd)]),
     (Table::Arp, host::arp),
     (Table::Mac, host::mac),
 ];
@@ -55,6 +56,7 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf(name) => format!("show ip ospf interface {name}"),
             Topic::Ospf3(name) => format!("show ipv6 ospf6 interface {name}"),
             Topic::Isis(name) => format!("show isis interface {name}"),
+            Topic::Bfd { vrf, .. } => format!("show bfd vrf {vrf} peers"),
         })
     },
 };

@@ -26,6 +26,7 @@ const SOURCES: &[(Table, Sources)] = &[
             Source::cli("show clns interface", text::isis_interfaces).of_igp_interfaces(),
         ]
     }),
+    (Table::Bfd, |_| vec![Source::cli("show bfd neighbors details", text::bfd_details)]),
     (Table::Arp, arp),
     (Table::Mac, |_| {
         vec![Source::cli("show mac address-table", text::mac).or("show mac-address-table", text::mac)]
@@ -76,6 +77,7 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf(name) => format!("show ip ospf interface {name}"),
             Topic::Ospf3(name) => format!("show ipv6 ospf interface {name}"),
             Topic::Isis(name) => format!("show clns interface {name}"),
+            Topic::Bfd { .. } => "show bfd neighbors details".into(),
         })
     },
 };

@@ -27,6 +27,7 @@ const SOURCES: &[(Table, Sources)] = &[
             Source::cli("show isis interface", text::isis_interfaces).of_igp_interfaces(),
         ]
     }),
+    (Table::Bfd, bfd),
     (Table::Arp, arp),
 ];
 
@@ -60,6 +61,10 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf(name) => format!("show ospf interface {name}"),
             Topic::Ospf3(name) => format!("show ospfv3 interface {name}"),
             Topic::Isis(name) => format!("show isis interface {name}"),
+            Topic::Bfd { peer, .. } => {
+                let family = if peer.is_ipv6() { " ipv6" } else { "" };
+                format!("show bfd{family} session destination {peer} detail")
+            }
         })
     },
 };
@@ -109,6 +114,12 @@ fn ospf(scopes: &[Scope]) -> Vec<Source> {
     if has_vrfs(scopes, true) {
         sources.extend(v3("show ospfv3 vrf all"));
     }
+    sources
+}
+
+fn bfd(scopes: &[Scope]) -> Vec<Source> {
+    let mut sources = vec![Source::cli("show bfd session", text::bfd_sessions)];
+    sources.extend(has_v6(scopes).then(|| Source::cli("show bfd ipv6 session", text::bfd_sessions)));
     sources
 }
 

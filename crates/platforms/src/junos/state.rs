@@ -32,6 +32,7 @@ const SOURCES: &[(Table, Sources)] = &[
     }),
     (Table::Ospf, ospf),
     (Table::Isis, isis),
+    (Table::Bfd, |_| vec![in_xml("show bfd session detail", xml::bfd)]),
     (Table::Arp, arp),
     (Table::Mac, |_| vec![Source::twice("show ethernet-switching table", XML, xml::mac, text::mac)]),
 ];
@@ -82,6 +83,7 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf(name) => format!("show ospf interface {name} extensive"),
             Topic::Ospf3(name) => format!("show ospf3 interface {name} extensive"),
             Topic::Isis(name) => format!("show isis interface {name} detail"),
+            Topic::Bfd { peer, .. } => format!("show bfd session address {peer} extensive"),
         })
     },
 };

@@ -3,8 +3,9 @@
 use ipnet::IpNet;
 use netsextant_model::mac::Mac;
 use netsextant_model::state::{
-    Action, Address, ArpEntry, BgpPeer, BgpState, DEFAULT_VRF, DiscoveryProtocol, Igp, IgpInterface,
-    IsisNeighbor, Lag, LinkState, MacEntry, MacKind, MemberState, NextHop, OspfNeighbor, Port, Vlan,
+    Action, Address, ArpEntry, BfdSession, BgpPeer, BgpState, DEFAULT_VRF, DiscoveryProtocol, Igp,
+    IgpInterface, IsisNeighbor, Lag, LinkState, MacEntry, MacKind, MemberState, NextHop, OspfNeighbor, Port,
+    Vlan,
 };
 use netsextant_model::xml::Element;
 
@@ -13,8 +14,8 @@ use super::state::table_name;
 use crate::neighbors::Neighbor;
 use crate::state::Parsed;
 use crate::state::words::{
-    asn, bgp_state, duplex, found, ip, isis_level, isis_state, mbps, net, next_hop, ospf_state, pattern,
-    route, some,
+    asn, bfd_state, bgp_state, duplex, found, ip, isis_level, isis_state, mbps, net, next_hop, ospf_state,
+    pattern, route, some,
 };
 
 /// Calls `row` for each element with one of the `names`. The reply must be empty or have a root that
@@ -346,6 +347,21 @@ pub fn isis_interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             dead: None,
         };
         parsed.rows.details.igp_interfaces.extend((is_point_to_point || has_router).then_some(igp_interface));
+        Some(())
+    })
+}
+
+pub fn bfd(output: &str, parsed: &mut Parsed) -> Option<()> {
+    each(output, parsed, "bfd-session-information", &["bfd-session"], |it, parsed| {
+        // The remote state is also `AdminDown` for a peer that is silent, so it proves nothing by itself.
+        let was_told = it.value("local-diagnostic") == "NbrSignal";
+        let is_peer_shut = was_told
+            && ["remote-state", "remote-diagnostic"].iter().all(|name| it.value(name) == "AdminDown");
+        let state = bfd_state(it.value("session-state"), is_peer_shut)?;
+        parsed.rows.bfd.push(BfdSession {
+            reason: some(it.value("local-diagnostic")).filter(|it| it != "None"),
+            ..BfdSession::new(ip(it.value("session-neighbor"))?, some(it.value("session-interface")), state)
+        });
         Some(())
     })
 }

@@ -32,6 +32,7 @@ const SOURCES: &[(Table, Sources)] = &[
             Source::cli("show isis interface vrf all", text::isis_interfaces).of_igp_interfaces(),
         ]
     }),
+    (Table::Bfd, bfd),
     (Table::Arp, arp),
     (Table::Mac, |_| vec![Source::twice("show mac address-table", JSON, json::mac, text::mac)]),
 ];
@@ -39,7 +40,7 @@ const SOURCES: &[(Table, Sources)] = &[
 pub const TABLES: Tables = Tables {
     sources: SOURCES,
     quirks: Quirks {
-        feature_gated: &[Table::Neighbors, Table::Bgp, Table::Ospf, Table::Isis],
+        feature_gated: &[Table::Neighbors, Table::Bgp, Table::Ospf, Table::Isis, Table::Bfd],
         ..Quirks::NONE
     },
     daemons: None,
@@ -72,6 +73,10 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf(name) => format!("show ip ospf interface {name}"),
             Topic::Ospf3(name) => format!("show ospfv3 interface {name}"),
             Topic::Isis(name) => format!("show isis interface {name}"),
+            Topic::Bfd { vrf, peer } => {
+                let family = if peer.is_ipv6() { " ipv6" } else { "" };
+                format!("show bfd{family} neighbors vrf {vrf} details")
+            }
         })
     },
 };
@@ -90,6 +95,18 @@ fn ospf(scopes: &[Scope]) -> Vec<Source> {
         sources
             .push(Source::cli("show ospfv3 interface vrf all", text::ospf3_interfaces).of_igp_interfaces());
     }
+    sources
+}
+
+fn bfd(scopes: &[Scope]) -> Vec<Source> {
+    let in_all_vrfs = Source::cli("show bfd neighbors vrf all", text::bfd_neighbors);
+    let mut sources = vec![in_all_vrfs.or("show bfd neighbors", |reply, parsed| {
+        parsed.left_out =
+            Some("`show bfd neighbors vrf all` failed, so only the default VRF was read".into());
+        text::bfd_neighbors(reply, parsed)
+    })];
+    sources
+        .extend(has_v6(scopes).then(|| Source::cli("show bfd ipv6 neighbors vrf all", text::bfd_neighbors)));
     sources
 }
 

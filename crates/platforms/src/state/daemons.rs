@@ -14,8 +14,8 @@ pub struct Daemons {
 pub struct Daemon {
     pub name: &'static str,
     pub table: Table,
-    /// The word that opens its part of the configuration, after `router`.
-    pub(crate) protocol: &'static str,
+    /// The words that open its part of the configuration.
+    pub(crate) section: &'static str,
 }
 
 pub struct Sign {

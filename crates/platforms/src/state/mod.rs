@@ -10,6 +10,7 @@ mod probe;
 pub(crate) mod text;
 pub(crate) mod words;
 
+use std::net::IpAddr;
 use std::sync::LazyLock;
 
 use ipnet::IpNet;
@@ -101,6 +102,7 @@ pub enum Topic<'a> {
     Ospf(&'a str),
     Ospf3(&'a str),
     Isis(&'a str),
+    Bfd { vrf: &'a str, peer: IpAddr },
 }
 
 /// Some of a table's rows, and the commands that give them, best first.

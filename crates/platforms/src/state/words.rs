@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use ipnet::IpNet;
 use netsextant_model::mac::Mac;
-use netsextant_model::state::{BgpState, IsisState, NextHop, OspfState, Route, RouteProtocol};
+use netsextant_model::state::{BfdState, BgpState, IsisState, NextHop, OspfState, Route, RouteProtocol};
 use regex::Regex;
 
 use crate::regex;
@@ -140,6 +140,20 @@ pub fn ospf_state(word: &str) -> Option<OspfState> {
         "exchange" => OspfState::Exchange,
         "loading" => OspfState::Loading,
         "full" => OspfState::Full,
+        _ => return None,
+    })
+}
+
+/// None if it is no BFD state.
+pub fn bfd_state(word: &str, is_peer_shut: bool) -> Option<BfdState> {
+    Some(match word.to_ascii_lowercase().replace(['_', '-'], "").as_str() {
+        "up" => BfdState::Up,
+        "init" => BfdState::Init,
+        "down" if is_peer_shut => BfdState::PeerShut,
+        "down" => BfdState::Down,
+        "admindown" | "shutdown" => BfdState::Shut,
+        // BFD version 0 has this state as well.
+        "failing" => BfdState::Other("failing".into()),
         _ => return None,
     })
 }

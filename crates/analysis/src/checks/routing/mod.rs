@@ -1,6 +1,7 @@
 //! Checks of routing protocols.
 
 mod adjacency;
+pub mod bfd_down;
 pub mod bgp_down;
 pub mod daemon_down;
 pub mod isis_down;

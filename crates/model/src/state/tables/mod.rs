@@ -2,6 +2,7 @@
 
 mod addresses;
 mod arp;
+mod bfd;
 mod bgp;
 mod facts;
 mod interfaces;
@@ -41,6 +42,7 @@ tables! {
     Bgp => bgp: BgpPeer,
     Ospf => ospf: OspfNeighbor,
     Isis => isis: IsisNeighbor,
+    Bfd => bfd: BfdSession,
     Arp => arp: ArpEntry,
     Mac => mac: MacEntry,
     Routes => routes: Route,

@@ -2,6 +2,7 @@
 //! so a value is known by what it looks like and by its neighbours, never by its column.
 
 mod addresses;
+mod bfd;
 mod bgp;
 mod facts;
 mod hosts;
@@ -13,6 +14,7 @@ mod switching;
 use regex::Regex;
 
 pub use self::addresses::addresses;
+pub use self::bfd::{bfd_details, bfd_neighbors, bfd_sessions};
 pub use self::bgp::{bgp_ipv4_summary, bgp_neighbors, bgp_summary};
 pub use self::facts::{facts, inventory};
 pub use self::hosts::{arp, mac};
