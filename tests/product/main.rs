@@ -6,6 +6,7 @@
 mod ansible;
 mod answers;
 mod approval;
+mod bfd_recordings;
 mod change_recovery;
 mod changes;
 mod changes_across_devices;

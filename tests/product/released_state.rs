@@ -12,7 +12,7 @@ use crate::changing::{EOS, IOS_XR, JUNOS, NTP};
 use crate::client::handle_in;
 use crate::lab::{Lab, prints};
 use crate::team::WITH_TOKENS;
-use crate::{assert_holds, own_release, read_json, releases};
+use crate::{assert_holds, assert_lacks, own_release, read_json, releases};
 
 const FILES: [&str; 5] =
     ["store.sqlite", "store.sqlite-wal", "audit.jsonl", "known_hosts", "fingerprint.key"];
@@ -141,4 +141,14 @@ fn what_each_release_stored_opens_whole() {
     let own = own_release(&lab);
     record(&lab, &own);
     releases().iter().chain([&own]).for_each(|release| assert_opens_whole(release));
+}
+
+#[test]
+fn a_table_that_the_first_release_lacked_is_named_once_and_makes_no_device_unknown() {
+    let lab = network();
+    adopt(&lab, &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.1.0"));
+    let ran = lab.run(&["compare-snapshot", "--before=before"]);
+    assert_holds(&ran.stdout, &["3 of 3 answered", ": no difference. Not compared, as a snapshot is from"]);
+    assert_lacks(&ran.stdout, &["unknown"]);
+    assert_eq!((ran.stdout.matches("bfd").count(), ran.status), (1, 0), "{}", ran.stdout);
 }

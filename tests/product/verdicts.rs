@@ -1,6 +1,7 @@
 //! A verdict, and an exit status of 0, claim only what was read.
 
 mod annotations;
+mod bfd;
 mod health;
 mod paths;
 mod places;

@@ -61,6 +61,9 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
                 ),
             })
         }
+        // No device has a BFD session. NX-OS lacks the command without `feature bfd`.
+        (Os::Ios | Os::IosXe, "show bfd neighbors details")
+        | (Os::IosXr, "show bfd session" | "show bfd ipv6 session") => String::new(),
         (_, "show ip arp" | "show arp" | "show ip arp vrf all") => arp(device),
         (Os::IosXr, "show bundle") => each(device.bundle(), |(name, members)| {
             let members = each(members, |(port, is_up)| {

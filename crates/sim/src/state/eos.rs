@@ -38,7 +38,7 @@ pub fn json(device: &Device, command: &str) -> Option<Value> {
             }));
             in_default_vrf(json!({"peerList": peers.collect::<Value>()}))
         }
-        "show bgp evpn summary" => json!({"vrfs": {}}),
+        "show bgp evpn summary" | "show bfd peers" => json!({"vrfs": {}}),
         "show ip ospf neighbor vrf all" | "show isis neighbors vrf all" if !device.runs_igps => {
             json!({"vrfs": {}})
         }

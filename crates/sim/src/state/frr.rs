@@ -30,6 +30,7 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
             });
             json!({"default": peers.collect::<Map<_, _>>()})
         }
+        "show bfd peers json" => json!([]),
         "show ip ospf vrf all neighbor json" => json!({}),
         "show ip ospf vrf all interface" => return Some("% OSPF is not enabled\n".into()),
         _ if line.starts_with("show ipv6 ospf6 vrf all") || line.starts_with("show isis vrf all") => {

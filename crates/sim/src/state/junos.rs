@@ -59,6 +59,9 @@ pub fn xml(device: &Device, command: &str) -> Option<String> {
             }),
         ),
         "show lacp interfaces" => return off("lacp subsystem not running - not needed by configuration."),
+        "show bfd session detail" => {
+            ("bfd-session-information", leaves(&[("sessions", "0"), ("clients", "0")]))
+        }
         "show bgp neighbor" => (
             "bgp-information",
             each(&device.ports, |port| {
