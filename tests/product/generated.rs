@@ -16,3 +16,17 @@ fn the_generated_files_in_the_docs_are_current() {
         assert!(kept.unwrap() == made, "run `cargo run -- generate {kind} > docs/{name}`");
     }
 }
+
+/// A block of code with a `title` is quoted from that file.
+#[test]
+fn the_recipes_quote_files_as_they_are() {
+    let read = |path: &str| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    let guide = read("CONTRIBUTING.md");
+    let quotes: Vec<&str> = guide.split(" title=\"").skip(1).collect();
+    assert!(!quotes.is_empty());
+    for quote in quotes {
+        let (path, rest) = quote.split_once("\"\n").unwrap();
+        let (code, _) = rest.split_once("```").unwrap();
+        assert!(read(path).contains(code), "CONTRIBUTING.md quotes {path} as it no longer is");
+    }
+}

@@ -12,8 +12,9 @@ pub struct DuplicateAddress;
 impl Check for DuplicateAddress {
     const ID: &str = "duplicate-address";
     const TITLE: &str = "duplicate address";
-    const ABOUT: &str = "One address is up on two devices in the same VRF. Anycast loopbacks and gateways, \
-        shared addresses, management ports and bridges within a host are left out.";
+    const ABOUT: &str = "One address is up on two devices in the same VRF. It is left out if it is virtual, \
+        has one MAC everywhere, or is an anycast loopback or a VXLAN gateway. So is one on management or \
+        container ports, or on a peer link whose subnet is reused.";
     const SUBJECT: Option<&str> = Some("addresses");
     const NEEDS: &[Table] = &[Table::Addresses];
 

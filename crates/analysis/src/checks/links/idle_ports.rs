@@ -14,8 +14,9 @@ pub struct IdlePorts;
 impl Check for IdlePorts {
     const ID: &str = "idle-ports";
     const TITLE: &str = "ports down that may be in use";
-    const ABOUT: &str = "Ports that are down and show no sure sign of use, but have a description or have \
-        carried traffic. One may be a server's lost link.";
+    const ABOUT: &str = "A notice of ports that are down and show no sure sign of use, but have a \
+        description or have received packets. One may be a server's lost link. A port that is described as \
+        unused, spare, free, reserved or available is left out.";
     const SUBJECT: Option<&str> = Some("links");
     const NEEDS: &[Table] = &[Table::Interfaces];
 

@@ -16,7 +16,7 @@ impl Check for InterfaceErrors {
     const ID: &str = "interface-errors";
     const TITLE: &str = "interface errors";
     const ABOUT: &str = "Errors that rise between two readings, two seconds apart, are a warning. Errors \
-        that have stopped are a notice where they hit one packet in a thousand.";
+        that have stopped are a notice if there are at least ten, and they hit one packet in a thousand.";
     const SUBJECT: Option<&str> = Some("error counters");
     const NEEDS: &[Table] = &[Table::Interfaces];
 

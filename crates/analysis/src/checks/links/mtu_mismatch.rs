@@ -9,7 +9,7 @@ impl Check for MtuMismatch {
     const ID: &str = "mtu-mismatch";
     const TITLE: &str = "MTU mismatch";
     const ABOUT: &str = "The two ends of a link have different MTUs. Large packets are lost, and OSPF stays \
-        at exstart.";
+        at exstart. Switch ports of different platforms are not compared.";
     const SUBJECT: Option<&str> = Some("links");
     const NEEDS: &[Table] = &[Table::Interfaces];
 

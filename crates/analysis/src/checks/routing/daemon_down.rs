@@ -9,8 +9,10 @@ pub struct DaemonDown;
 impl Check for DaemonDown {
     const ID: &str = "daemon-down";
     const TITLE: &str = "routing daemon not running";
-    const ABOUT: &str = "A routing daemon that is not running, although the device's files or its watchdog \
-        say that it should be. Its neighbours are in no table, so no other check would miss them.";
+    const ABOUT: &str = "A routing daemon that is not running although it should be. Its neighbours are in \
+        no table, so no other check would miss them. FRR's bgpd, ospfd, ospf6d, isisd and bfdd should run if \
+        they are in the saved configuration, enabled in `/etc/frr/daemons` or watched by watchfrr, or have \
+        left a process id file behind.";
     const SUBJECT: Option<&str> = None;
     const NEEDS: &[Table] = &[];
 

@@ -8,8 +8,9 @@ pub struct IsisDown;
 impl Check for IsisDown {
     const ID: &str = "isis-down";
     const TITLE: &str = "IS-IS neighbor not up";
-    const ABOUT: &str = "An IS-IS neighbour that is not up, or an interface that sends hellos and hears \
-        none. A LAN with only hosts on it is left out.";
+    const ABOUT: &str = "An IS-IS neighbour that is not up. It also reports an interface that sends hellos \
+        and hears none, if that is point-to-point, is in a subnet for two or shares a link with a router \
+        that runs IS-IS, or if the router has no neighbour at all.";
     const SUBJECT: Option<&str> = Some("IS-IS");
     const NEEDS: &[Table] = &[Table::Isis];
 

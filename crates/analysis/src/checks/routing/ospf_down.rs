@@ -8,9 +8,11 @@ pub struct OspfDown;
 impl Check for OspfDown {
     const ID: &str = "ospf-down";
     const TITLE: &str = "OSPF neighbor not up";
-    const ABOUT: &str = "An OSPF neighbour that is not full, or an interface that sends hellos and hears \
-        none. Where the far end was read, it says which of the area, the timers and the network type \
-        differ. A LAN with only hosts on it is left out.";
+    const ABOUT: &str = "An OSPF neighbour that is not full, unless it is at 2-way beside a designated \
+        router. It also reports an interface that sends hellos and hears none, if that is point-to-point, is \
+        in a subnet for two or shares a link with a router that runs OSPF, or if the router has no neighbour \
+        at all. Where the far end was read, it says which of the area, the timers and the network type \
+        differ.";
     const SUBJECT: Option<&str> = Some("OSPF");
     const NEEDS: &[Table] = &[Table::Ospf];
 
