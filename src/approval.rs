@@ -8,7 +8,7 @@ use netsextant_cli::places;
 use netsextant_cli::terminal::{self, say};
 use netsextant_store::StateDir;
 
-use crate::arguments::NetworkChoice;
+use crate::network_choice::NetworkChoice;
 
 pub async fn approve(choice: &NetworkChoice, id: Option<&str>) -> Result<Outcome, Stopped> {
     let operator = operator(choice)?;

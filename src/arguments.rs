@@ -1,32 +1,17 @@
 //! The command line. Each tool's subcommand is made from the tool's own definition.
 
-use std::path::PathBuf;
-
 use clap::builder::{PossibleValuesParser, Resettable};
 use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Subcommand};
 use netsextant_cli::process::WORKER_COMMAND;
 use netsextant_dropins::{eos, lab};
 use netsextant_mcp::{Kind, Parameter, Tool, subcommands};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use crate::audit::AuditView;
 use crate::logging::Verbosity;
+use crate::network_choice::NetworkChoice;
+use crate::tools::Invocation;
 use crate::worker;
-
-#[derive(Args, Default)]
-pub struct NetworkChoice {
-    /// The configuration file [default: $NETSEXTANT_CONFIG, else ~/.config/netsextant/netsextant.yaml]
-    #[arg(long, global = true, value_name = "FILE", display_order = 100)]
-    pub config: Option<PathBuf>,
-    /// Use the simulated network
-    #[arg(long, global = true, conflicts_with = "config", display_order = 100)]
-    pub demo: bool,
-    /// Answer from a folder that `record` made, and contact no device
-    #[arg(long, global = true, value_name = "DIR", conflicts_with_all = ["config", "demo"], display_order = 100)]
-    pub replay: Option<PathBuf>,
-    /// For a worker: the file describes the simulated network.
-    #[arg(skip)]
-    pub is_of_demo: bool,
-}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -98,7 +83,7 @@ pub enum Command {
         #[arg(long)]
         stdio: bool,
     },
-    /// Make shell completions, man pages, the schema of netsextant.yaml or the tool reference
+    /// Make shell completions, man pages, the schema of netsextant.yaml, or the reference of tools or checks
     #[command(subcommand)]
     Generate(crate::generate::Command),
     /// Delete a snapshot
@@ -135,22 +120,6 @@ impl Command {
             _ => true,
         }
     }
-}
-
-#[derive(Args)]
-pub struct AuditView {
-    /// Only this device's records
-    #[arg(long, value_name = "NAME")]
-    pub device: Option<String>,
-    /// Print the records as they are stored, one JSON object a line
-    #[arg(long)]
-    pub json: bool,
-}
-
-pub struct Invocation {
-    pub tool: &'static Tool,
-    pub arguments: Map<String, Value>,
-    pub json: bool,
 }
 
 pub enum Action {

@@ -14,7 +14,17 @@ use netsextant_model::names::excerpt;
 use netsextant_store::StateDir;
 use netsextant_store::audit::{AuditLog, Record};
 
-use crate::arguments::{AuditView, NetworkChoice};
+use crate::network_choice::NetworkChoice;
+
+#[derive(clap::Args)]
+pub struct AuditView {
+    /// Only this device's records
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// Print the records as they are stored, one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+}
 
 const POLL: Duration = Duration::from_millis(100);
 

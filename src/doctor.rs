@@ -6,7 +6,7 @@ use netsextant_engine::Audience;
 use netsextant_mcp::{Address, Exposure};
 use netsextant_model::names;
 
-use crate::arguments::NetworkChoice;
+use crate::network_choice::NetworkChoice;
 use crate::startup;
 
 const MEND_THE_STORE: &str = "if store.sqlite in the state folder is damaged, stop every netsextant process and restore it \

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::terminal;
 
-use crate::{arguments, toolsets};
+use crate::toolsets;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,16 +25,16 @@ pub enum Command {
     CheckReference,
 }
 
-pub fn run(command: Command) -> Result<Outcome, Stopped> {
+pub fn run(command: Command, mut program: clap::Command) -> Result<Outcome, Stopped> {
     match command {
         Command::Completions { shell } => {
             // The library panics on a closed pipe.
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut arguments::documented(), "netsextant", &mut script);
+            clap_complete::generate(shell, &mut program, "netsextant", &mut script);
             io::stdout().write_all(&script)?;
         }
         Command::Man { dir } => {
-            let mut program = arguments::documented().disable_help_subcommand(true);
+            program = program.disable_help_subcommand(true);
             program.build();
             std::fs::create_dir_all(&dir)
                 .and_then(|()| write_pages(program, &dir))

@@ -1,7 +1,7 @@
 use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::host_keys::forget_in;
 
-use crate::arguments::NetworkChoice;
+use crate::network_choice::NetworkChoice;
 use crate::startup;
 
 pub async fn forget(choice: &NetworkChoice, target: &str, jump_hosts: bool) -> Result<Outcome, Stopped> {

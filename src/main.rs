@@ -8,6 +8,7 @@ mod doctor;
 mod generate;
 mod host_keys;
 mod logging;
+mod network_choice;
 mod record;
 mod serve;
 mod skills;
@@ -24,7 +25,8 @@ use netsextant_dropins::{eos, junos, lab, netbox};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::arguments::{Action, Command, NetworkChoice};
+use crate::arguments::{Action, Command};
+use crate::network_choice::NetworkChoice;
 
 /// In the soak, memory stays level with jemalloc, and creeps up with glibc's allocator or mimalloc.
 #[global_allocator]
@@ -129,7 +131,7 @@ async fn run(
             serve::over_http(choice, &address, stopping).await
         }
         Action::Other(Command::Token(command)) => tokens::run(choice, command).await,
-        Action::Other(Command::Generate(command)) => generate::run(command),
+        Action::Other(Command::Generate(command)) => generate::run(command, arguments::documented()),
         Action::Other(Command::Skills(command)) => skills::run(command),
         Action::Other(Command::Doctor { target }) => doctor::run(choice, target.as_deref()).await,
         Action::Other(Command::Record(arguments)) => record::run(choice, arguments).await,

@@ -6,7 +6,7 @@ use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::terminal;
 use netsextant_engine::{Audience, RecordRequest};
 
-use crate::arguments::NetworkChoice;
+use crate::network_choice::NetworkChoice;
 use crate::startup;
 
 #[derive(clap::Args)]

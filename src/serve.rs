@@ -11,7 +11,7 @@ use netsextant_lab::terminals::Terminals;
 use netsextant_mcp::{Address, Exposure, Site, Toolsets};
 use tokio_util::sync::CancellationToken;
 
-use crate::arguments::NetworkChoice;
+use crate::network_choice::NetworkChoice;
 use crate::startup::{self, Running};
 use crate::{tokens, toolsets};
 

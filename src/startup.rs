@@ -13,7 +13,7 @@ use netsextant_sim::Simulation;
 use netsextant_store::StateDir;
 use tempfile::TempDir;
 
-use crate::arguments::NetworkChoice;
+use crate::network_choice::NetworkChoice;
 
 /// How the demo's configuration starts. Its state is temporary, so no operator could approve a change.
 const CHANGEABLE: &str = "changes:

@@ -17,7 +17,7 @@ use netsextant_model::target::TargetError;
 use netsextant_store::{NewToken, StateDir, Token, Tokens};
 use serde_json::{Value, json};
 
-use crate::arguments::NetworkChoice;
+use crate::network_choice::NetworkChoice;
 use crate::startup::{self, Running};
 
 #[derive(clap::Subcommand)]

@@ -3,10 +3,17 @@
 use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::terminal;
 use netsextant_engine::{Audience, ChangeRequest, NetBoxRequest, Question, Request};
-use serde_json::json;
+use netsextant_mcp::Tool;
+use serde_json::{Map, Value, json};
 
-use crate::arguments::{Invocation, NetworkChoice};
+use crate::network_choice::NetworkChoice;
 use crate::startup;
+
+pub struct Invocation {
+    pub tool: &'static Tool,
+    pub arguments: Map<String, Value>,
+    pub json: bool,
+}
 
 pub const SCHEMA_VERSION: u32 = 1;
 

@@ -8,7 +8,7 @@ use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::terminal::{remark, say};
 use netsextant_model::names::excerpt;
 
-use crate::arguments::NetworkChoice;
+use crate::network_choice::NetworkChoice;
 use crate::startup;
 
 #[derive(clap::Args)]

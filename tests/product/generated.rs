@@ -20,7 +20,8 @@ fn the_generated_files_in_the_docs_are_current() {
 /// A block of code with a `title` is quoted from that file.
 #[test]
 fn the_recipes_quote_files_as_they_are() {
-    let read = |path: &str| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    let read =
+        |path: &str| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
     let guide = read("CONTRIBUTING.md");
     let quotes: Vec<&str> = guide.split(" title=\"").skip(1).collect();
     assert!(!quotes.is_empty());
