@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use netsextant_platforms::reply_file::ReplyFile;
 use netsextant_sim::{Network, Os};
 use serde_json::{Value, json};
 
@@ -119,6 +120,10 @@ fn the_json_of_each_releases_commands_keeps_its_keys() {
         (device.runs_igps, device.has_limping_bundle) = (true, true);
     }
     prints(network.device("leaf1").unwrap(), "show long", "a line\n".repeat(9000));
+    // The simulated devices have no BFD session, and a table's keys show only in a row.
+    let sessions = include_str!("../../../crates/platforms/cases/eos/bfd/by-type-and-source.txt");
+    let ReplyFile { command, reply } = ReplyFile::parse(sessions).unwrap();
+    prints(network.device("leaf1").unwrap(), &command, reply.unwrap() + "\n");
     let lab = Lab::of(network)
         .with(&format!("  gone: {{platform: eos, port: {}, password: unused-password}}", closed_port()))
         .with(&format!("netbox: {{url: '{}', token: unused-token}}", netbox.url));
