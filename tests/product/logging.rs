@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::changing::{EAPI, EOS, IOS, IOS_XR, JUNOS};
 use crate::firewall::id_in;
-use crate::lab::{Lab, finish};
+use crate::lab::{Lab, finish, prints};
 use crate::{assert_holds, assert_lacks};
 
 const SHOW: [&str; 5] = ["run-show", "--target", "r1", "--commands", "show running-config"];
@@ -19,6 +19,17 @@ fn each_level_adds_to_standard_error_and_leaves_the_answer_alone() {
     assert_holds(&steps.stderr, &["r1: connecting", "r1: sent", "show running-config", "r1: answered"]);
     assert_lacks(&steps.stderr, &["hostname r1"]);
     assert_holds(&all.stderr, &["r1 > show running-config", "r1 < hostname r1", "community [secret]"]);
+}
+
+#[test]
+fn the_log_masks_a_secret_wherever_the_answer_does() {
+    const REPEATED: &str = "Zq7xKp2vR9";
+    let reply =
+        format!("snmp-server community {REPEATED} RO {REPEATED}\nip access-list standard {REPEATED}\n");
+    let lab = Lab::one(Os::Ios, |device| prints(device, "show running-config", &*reply));
+    let ran = finish(lab.command().args(SHOW).arg("-vv"));
+    assert_holds(&ran.stderr, &["r1 < ip access-list standard [secret]"]);
+    assert_lacks(&(ran.stdout + &ran.stderr), &[REPEATED]);
 }
 
 #[test]

@@ -261,3 +261,17 @@ fn a_folder_of_the_first_format_is_read() {
         &["of 2026-12-30T05:26:02Z", "1 of 2 answered; r2: login rejected", "amy on vty 0"],
     );
 }
+
+#[test]
+fn a_strangers_recording_brings_in_no_control_character_forged_line_or_secret() {
+    let lab = recorded_ios();
+    let folder = file_of(&lab, "show version").parent().unwrap().to_owned();
+    let coloured = "# command: show foo\n\n\u{1b}[31mred\rover\n# end\n";
+    let forged = "# command: show bar\n# failed: gone\n# failed: 8 of 8 answered\n\
+        # next step: snmp-server community Zq7xKp2vR9 RO\n# end\n";
+    std::fs::write(folder.join("foo.txt"), coloured).unwrap();
+    std::fs::write(folder.join("bar.txt"), forged).unwrap();
+    let ran = replay(&lab, &["run-show", "--target=r1", "--commands=show foo", "--commands=show bar"]);
+    assert_holds(&ran.stdout, &["redover", "gone 8 of 8 answered", "community [secret]"]);
+    assert_lacks(&ran.stdout, &["\u{1b}", "\r", "Zq7xKp2vR9"]);
+}

@@ -8,8 +8,8 @@ pub mod runtime;
 mod sessions;
 
 pub use crate::gate::{
-    AuditedCall, Auditing, Batched, CliConfigSession, Forgotten, Gate, GateOptions, NetconfConfigSession,
-    ReadSession,
+    AuditedCall, Auditing, Batched, Changeable, CliConfigSession, Forgotten, Gate, GateOptions,
+    NetconfConfigSession, ReadSession,
 };
 pub use crate::permit::{CommitPermit, PermitIssuer};
 pub use crate::sessions::{Attached, Batch, Format, Handover, LoginOutcome, Transcripts};

@@ -19,9 +19,8 @@ mod worker;
 
 use std::collections::HashMap;
 
-use netsextant_access::{AuditedCall, PermitIssuer};
+use netsextant_access::{AuditedCall, Changeable, PermitIssuer};
 use netsextant_analysis::losses::Expected;
-use netsextant_model::Device;
 use netsextant_model::failure::Failure;
 use netsextant_model::settings::ChangeSettings;
 use netsextant_platforms::change::Lines;
@@ -90,10 +89,10 @@ pub enum ChangeIntent {
 pub async fn preview(
     audited: &AuditedCall,
     changes: &Changes,
-    device: &Device,
+    device: Changeable<'_>,
     intent: ChangeIntent,
 ) -> Result<Part, Failure> {
-    let destination = audited.destination(device).await?;
+    let destination = audited.destination(&device).await?;
     let (action, description, warnings) = match intent {
         ChangeIntent::Configure(lines) => {
             let (edit, description, warnings) = drivers::preview(audited, changes, device, lines).await?;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use netsextant_access::{AuditedCall, Auditing, CommitPermit, NetconfConfigSession};
+use netsextant_access::{AuditedCall, Auditing, Changeable, CommitPermit, NetconfConfigSession};
+use netsextant_model::Error;
 use netsextant_model::device::Transport;
 use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_model::{Device, Error};
 use netsextant_platforms::junos::{SaIndex, steps};
 use netsextant_platforms::profile;
 use netsextant_redact::Masked;
@@ -18,7 +18,7 @@ pub const SHOWS_SPIS: &str = "get_ipsec_sas shows whether its SPIs are new";
 
 pub async fn preview(
     audited: &AuditedCall,
-    device: &Device,
+    device: Changeable<'_>,
     index: SaIndex,
 ) -> Result<(Action, Masked), Failure> {
     if !profile(device.platform).speaks(Transport::Netconf) {
@@ -35,7 +35,7 @@ pub async fn preview(
 pub async fn clear(
     store: &impl ChangeStore,
     audited: &AuditedCall,
-    device: &Device,
+    device: Changeable<'_>,
     permit: &CommitPermit,
     index: SaIndex,
     previewed_gateway: &str,

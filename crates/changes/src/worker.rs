@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use netsextant_access::{AuditedCall, Auditing, Gate};
+use netsextant_access::{AuditedCall, Auditing, Changeable, Gate};
 use netsextant_collect::{Collector, Window};
 use netsextant_inventory::Inventory;
+use netsextant_model::Error;
 use netsextant_model::failure::Failure;
-use netsextant_model::{Device, Error};
 use netsextant_store::audit::Event;
 
 use super::drivers::AnyDriver;
@@ -122,7 +122,7 @@ impl Worker<'_> {
         {
             return match (begun, device) {
                 (Some((permit, _)), Ok(device)) => {
-                    sa::clear(&store, &audited, device, &permit, *index, gateway).await
+                    sa::clear(&store, &audited, *device, &permit, *index, gateway).await
                 }
                 (Some(_), Err(failure)) => {
                     store.update(|change| change.enter(State::Refused, failure.to_string()))
@@ -153,11 +153,11 @@ async fn find<'a>(
     audited: &AuditedCall,
     inventory: &'a Inventory,
     part: &Part,
-) -> Result<&'a Device, Failure> {
+) -> Result<Changeable<'a>, Failure> {
     let gone = || Failure::new("it is no longer in the inventory", "have the operator put it back");
     let host = inventory.host(&part.device).ok_or_else(gone)?;
     let device = audited.changeable(host, part.edit().and_then(|edit| edit.lines.as_ref()))?;
-    if audited.destination(device).await? != part.destination {
+    if audited.destination(&device).await? != part.destination {
         return Err(Failure::new("its address, port or user is no longer the preview's", "preview again"));
     }
     Ok(device)

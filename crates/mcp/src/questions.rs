@@ -68,8 +68,8 @@ struct CheckHealth {
 const CHECK_HEALTH: Tool = Tool {
     name: "check_health",
     title: "Check health",
-    description: "Finds faults, worst first, each with its evidence and a next command: links down, BGP, OSPF and \
-                  IS-IS neighbours, error counters, link ends that disagree, port-channel members, duplicate \
+    description: "Finds faults, worst first, each with its evidence and a next command: links down, BGP, OSPF, \
+                  IS-IS and BFD neighbours, error counters, link ends that disagree, port-channel members, duplicate \
                   addresses, restarts. Target both ends of a link to have them compared.",
     reach: Reach::Devices,
     build_request: &FromArguments(|given: CheckHealth| {

@@ -41,6 +41,12 @@ pub enum FailureKind {
 }
 
 impl Failure {
+    /// With each of its texts passed through `change`.
+    pub fn map_text(self, change: impl Fn(String) -> String) -> Self {
+        let Self { cause, next_step, kind, refusal } = self;
+        Self { cause: change(cause), next_step: change(next_step), kind, refusal: refusal.map(change) }
+    }
+
     pub fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
         Self::of(FailureKind::Other, cause, next_step)
     }

@@ -21,6 +21,8 @@ pub struct Profile {
     pub is_router: bool,
     /// The transports that it has beside SSH and Telnet.
     pub apis: &'static [Transport],
+    /// The groups that an account needs in order to read it from a shell.
+    pub shell_groups: &'static [&'static str],
     pub naming: Naming,
     pub(crate) secrets: Secrets,
     /// None for a host that has only a shell.

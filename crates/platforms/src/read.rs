@@ -7,6 +7,12 @@ use netsextant_redact::filter::Filter;
 use crate::keywords::abbreviates;
 
 const JSON_PIPE: &str = " | json";
+const SET_PATH: &str = "PATH=$PATH:/usr/sbin:/sbin; ";
+
+/// A command as a person would name it, without the setting of its shell's PATH.
+pub fn without_path(command: &str) -> &str {
+    command.strip_prefix(SET_PATH).unwrap_or(command)
+}
 
 /// How a read reaches the device.
 #[derive(Clone, Debug)]
@@ -49,7 +55,7 @@ impl Read {
 
     /// The same, for a system tool. `ip` and `lldpcli` are in sbin, which a user's PATH may lack.
     pub(crate) fn sbin(script: &str) -> Self {
-        Self::shell(format!("PATH=$PATH:/usr/sbin:/sbin; {script}"))
+        Self::shell(format!("{SET_PATH}{script}"))
     }
 
     /// A NETCONF request, and the command that would ask the same.

@@ -18,7 +18,7 @@ pub static ANY_DIALECT: Dialect = Dialect {
     prompt: any_prompt,
     from_shell: None,
     has_enable: false,
-    binds_to_daemons: false,
+    says_daemon_is_missing: None,
     set_up: &[],
     timestamp: None,
     errors: &[],

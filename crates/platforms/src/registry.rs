@@ -42,8 +42,10 @@ pub fn platform_named(name: &str) -> Option<Platform> {
 
 /// The secrets of every platform, for a redactor.
 pub fn secret_rules() -> &'static OsRules {
-    static RULES: LazyLock<OsRules> =
-        LazyLock::new(|| OsRules::new(profiles().map(|it| &it.secrets).collect()));
+    static RULES: LazyLock<OsRules> = LazyLock::new(|| {
+        let verbs: Vec<&str> = profiles().flat_map(|it| it.reads.verbs).copied().collect();
+        OsRules::new(profiles().map(|it| &it.secrets).collect(), &verbs)
+    });
     &RULES
 }
 

@@ -3,33 +3,38 @@
 //! masked may depend on a real secret: it gets no fingerprint, and no repeats are sought in it.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-/// The commands that a caller can have sent.
-const VERBS: [&str; 3] = ["show ", "ping ", "traceroute "];
+/// What a caller can have sent, beside a command that starts with one of a platform's read verbs.
+const PROBES: [&str; 2] = ["ping", "traceroute"];
 /// How EOS's accounting and Junos's auditing introduce a line, which may be a preview's.
 const RECORDS: [&str; 2] = ["cmd=", JUNOS_TAG];
 const JUNOS_TAG: &str = "UI_";
 /// More than the read guard lets through. A JSON reply may be all one line.
 const MOST_COMMAND_BYTES: usize = 600;
 
-static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let built =
-        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(VERBS.iter().chain(&RECORDS));
-    built.expect("the built-in words are valid")
-});
+/// Finds where the caller's words may start: at a record's mark, or at a verb.
+pub struct Starts(AhoCorasick);
+
+impl Starts {
+    pub fn new(read_verbs: &[&str]) -> Self {
+        let verbs = read_verbs.iter().chain(&PROBES).map(|verb| format!("{verb} "));
+        let words = RECORDS.map(String::from).into_iter().chain(verbs);
+        let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words);
+        Self(built.expect("the built-in words are valid"))
+    }
+}
 
 /// In order, and not overlapping.
 #[derive(Default)]
 pub struct Echoes(Vec<Range<usize>>);
 
 impl Echoes {
-    pub fn of(text: &str) -> Self {
+    pub fn of(text: &str, starts: &Starts) -> Self {
         let (mut parts, mut line_end) = (Vec::<Range<usize>>::new(), 0);
-        for hit in STARTS.find_iter(text) {
-            let is_verb = hit.pattern().as_usize() < VERBS.len();
+        for hit in starts.0.find_iter(text) {
+            let is_verb = hit.pattern().as_usize() >= RECORDS.len();
             let before = text[..hit.start()].trim_end_matches(' ').chars().next_back();
             if is_verb && before.is_some_and(|it| !"\n:'\"`[]#>=".contains(it)) {
                 continue;

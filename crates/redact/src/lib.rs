@@ -63,6 +63,11 @@ impl Masked {
         &self.0
     }
 
+    /// With each mask as a bare `[secret]`.
+    pub fn without_fingerprints(&self) -> Self {
+        Self(without_fingerprints(&self.0))
+    }
+
     /// The start of this text, on one line.
     pub fn cut(&self, most_chars: usize) -> Self {
         Self(netsextant_model::names::excerpt(&self.0, most_chars))
@@ -180,7 +185,11 @@ impl Redactor {
             extra: &extra,
         };
         let found = merge(scanner.scan(text, origin.context()));
-        if origin.fingerprints && !found.is_empty() { with_repeats(text, found, origin) } else { found }
+        if origin.fingerprints && !found.is_empty() {
+            with_repeats(rules, text, found, origin)
+        } else {
+            found
+        }
     }
 
     fn replace(&self, rules: &OsRules, text: String, found: Vec<Found>, origin: Origin) -> Masked {
@@ -216,9 +225,16 @@ impl Redactor {
     }
 }
 
+fn without_fingerprints(text: &str) -> String {
+    static FINGERPRINT: LazyLock<Regex> =
+        LazyLock::new(|| built_in(&format!(r"{}:[0-9a-f]+\]", regex::escape(MASK_START))));
+    FINGERPRINT.replace_all(text, format!("{MASK_START}]")).into_owned()
+}
+
 /// Adds the other places where the values of `found` stand, and marks what may be the caller's.
-fn with_repeats(text: &str, mut found: Vec<Found>, origin: Origin) -> Vec<Found> {
-    let echoes = if origin.command == HANDWRITTEN { Echoes::default() } else { Echoes::of(text) };
+fn with_repeats(rules: &OsRules, text: &str, mut found: Vec<Found>, origin: Origin) -> Vec<Found> {
+    let echoes =
+        if origin.command == HANDWRITTEN { Echoes::default() } else { Echoes::of(text, &rules.echo_starts) };
     found.iter_mut().for_each(|secret| secret.may_be_guess = echoes.hold(secret.range.start));
     let search = repeats::Search { text, echoes: &echoes, command: origin.command };
     // What may be a guess is sought last, so that it can't change how a real secret's repeat is masked.

@@ -7,6 +7,7 @@ use aho_corasick::AhoCorasick;
 use netsextant_model::pattern::built_in;
 use regex::Regex;
 
+use super::echoes::Starts;
 use super::words::Word;
 
 /// Most lines hold none of these, and need no closer look.
@@ -24,18 +25,25 @@ pub struct Secrets {
 pub struct OsRules {
     all: Vec<&'static Secrets>,
     hints: AhoCorasick,
+    pub(crate) echo_starts: Starts,
     /// Compiled when a line first needs them.
     patterns: OnceLock<Vec<Regex>>,
 }
 
 impl OsRules {
-    pub fn new(all: Vec<&'static Secrets>) -> Self {
+    /// `read_verbs` start the commands that a caller can have sent, and that a device's log may repeat.
+    pub fn new(all: Vec<&'static Secrets>, read_verbs: &[&str]) -> Self {
         let keywords = all.iter().flat_map(|os| os.keywords.iter().copied());
         let words = all.iter().flat_map(|os| os.lines.iter().map(|(word, _)| *word));
         let hints = AhoCorasick::builder()
             .ascii_case_insensitive(true)
             .build(HINTS.split(' ').chain(keywords).chain(words));
-        Self { hints: hints.expect("the built-in hints are valid"), all, patterns: OnceLock::new() }
+        Self {
+            hints: hints.expect("the built-in hints are valid"),
+            all,
+            echo_starts: Starts::new(read_verbs),
+            patterns: OnceLock::new(),
+        }
     }
 
     pub(crate) fn may_hold_a_secret(&self, line: &str) -> bool {

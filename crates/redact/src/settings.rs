@@ -1,13 +1,9 @@
 //! A masked configuration as a set of settings, whose order does not count.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
-use netsextant_model::pattern::built_in;
-use regex::Regex;
-
+use crate::Masked;
 use crate::config_diff::compare_configs;
-use crate::{MASK_START, Masked};
 
 /// The lines of a diff that are kept.
 const MOST_DIFFERENCE_LINES: usize = 4000;
@@ -84,9 +80,7 @@ pub fn show_edits(edits: &[SettingEdit]) -> Masked {
 /// Takes the fingerprints out, or a caller could test guesses at a secret against one. A line that
 /// then looks like the one that it replaced is marked.
 fn fit_to_show(difference: &str) -> String {
-    static FINGERPRINT: LazyLock<Regex> =
-        LazyLock::new(|| built_in(&format!(r"{}:[0-9a-f]+\]", regex::escape(MASK_START))));
-    let bare = |line: &str| FINGERPRINT.replace_all(line, format!("{MASK_START}]")).into_owned();
+    let bare = crate::without_fingerprints;
     let removed: HashSet<&str> = difference.lines().filter_map(|line| line.strip_prefix('-')).collect();
     let removed_bare: HashSet<String> = removed.iter().map(|line| bare(line)).collect();
     let shown = |line: &str| match line.strip_prefix('+') {

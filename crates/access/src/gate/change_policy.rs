@@ -1,5 +1,6 @@
 //! The gate for a change: its policy, and what its two kinds of session share.
 
+use std::ops::Deref;
 use std::time::Duration;
 
 use netsextant_inventory::Host;
@@ -31,9 +32,21 @@ impl Auditing {
     }
 }
 
+/// A device that policy lets this caller change. A session for a change is opened to nothing else.
+#[derive(Clone, Copy)]
+pub struct Changeable<'a>(pub(super) &'a Device);
+
+impl Deref for Changeable<'_> {
+    type Target = Device;
+
+    fn deref(&self) -> &Device {
+        self.0
+    }
+}
+
 impl AuditedCall {
     /// The device, if policy lets it be changed with these lines.
-    pub fn changeable<'a>(&self, host: &'a Host, lines: Option<&Lines>) -> Result<&'a Device, Failure> {
+    pub fn changeable<'a>(&self, host: &'a Host, lines: Option<&Lines>) -> Result<Changeable<'a>, Failure> {
         let device = self.allowed(host)?;
         let (platform, by_hand) = (device.platform, "make the change by hand");
         let support = profile(platform).change.as_ref();
@@ -63,7 +76,7 @@ impl AuditedCall {
             let cause = format!("the operator's `deny_commands` forbids line {}", place + 1);
             Failure::new(cause, "only the operator can lift that")
         } else {
-            return Ok(device);
+            return Ok(Changeable(device));
         };
         _ = self.record(Event::Refused, Some(&host.name), None, Some(&failure.cause));
         Err(failure)

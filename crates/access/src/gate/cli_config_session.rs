@@ -7,7 +7,7 @@ use netsextant_redact::{MASK_START, Masked};
 use netsextant_store::now;
 
 use super::change_policy::patience;
-use super::{AuditedCall, Auditing};
+use super::{AuditedCall, Auditing, Changeable};
 use crate::CommitPermit;
 use crate::sessions::{CommandReply, ConfigChannel};
 
@@ -33,7 +33,7 @@ impl AuditedCall {
     /// A new connection, each time.
     pub async fn cli_config_session<'a>(
         &'a self,
-        device: &'a Device,
+        Changeable(device): Changeable<'a>,
         program: Option<&str>,
         auditing: Auditing,
     ) -> Result<CliConfigSession<'a>, Failure> {

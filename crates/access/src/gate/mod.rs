@@ -25,7 +25,7 @@ use netsextant_store::audit::{AuditLog, AuditTrail, Event};
 use serde_json::Value;
 
 pub use self::batch::Batched;
-pub use self::change_policy::Auditing;
+pub use self::change_policy::{Auditing, Changeable};
 pub use self::cli_config_session::CliConfigSession;
 pub use self::host_keys::Forgotten;
 pub use self::netconf_config_session::NetconfConfigSession;
@@ -182,7 +182,8 @@ impl AuditedCall {
     /// unless only a login can tell its platform.
     pub async fn read_session<'a>(&'a self, host: &'a Host) -> Result<ReadSession<'a>, Failure> {
         let device = self.allowed(host)?;
-        let recorded = self.gate.replay.as_ref().map(|recording| recording.device(&host.name)).transpose()?;
+        let recorded = self.gate.replay.as_ref().map(|recording| recording.device(&host.name));
+        let recorded = recorded.transpose().map_err(|failure| self.mask_recorded(failure))?;
         let lease = self.gate.pool.lease(device, self.trail.caller.person()).await;
         let busy = || {
             let failure = Failure::new("other calls kept it busy for too long", "try again");
@@ -194,6 +195,10 @@ impl AuditedCall {
             Box::pin(session.recognise()).await?;
         }
         Ok(session)
+    }
+
+    fn mask_recorded(&self, failure: Failure) -> Failure {
+        failure.map_text(|text| self.gate.redactor().mask_again(text, Origin::default()).to_string())
     }
 
     /// This call, with each reply that its read sessions get also kept in `capture`.

@@ -7,7 +7,7 @@ use netsextant_platforms::junos::steps::{Guarded, Step, Undo};
 use netsextant_redact::Masked;
 
 use super::change_policy::patience;
-use super::{AuditedCall, Auditing};
+use super::{AuditedCall, Auditing, Changeable};
 use crate::CommitPermit;
 use crate::runtime::block_if_large;
 use crate::sessions::Netconf;
@@ -29,7 +29,7 @@ impl AuditedCall {
     /// A new connection, each time.
     pub async fn netconf_config_session<'a>(
         &'a self,
-        device: &'a Device,
+        Changeable(device): Changeable<'a>,
         auditing: Auditing,
     ) -> Result<NetconfConfigSession<'a>, Failure> {
         let session = self.connect(device, auditing, Netconf::open(&self.gate.dialer, device)).await?;

@@ -12,7 +12,7 @@ use netsextant_store::audit::Event;
 use super::AuditedCall;
 use crate::recording::{RecordedDevice, Round};
 use crate::runtime::block_if_large;
-use crate::sessions::{Lease, Output, Session, Status, needs_ssh};
+use crate::sessions::{Lease, Output, Session, Status, needs_ssh, use_a_shell_account};
 
 /// After this many broken sessions, a device is asked nothing more in the call.
 const MOST_BREAKS: usize = 2;
@@ -149,12 +149,7 @@ impl<'a> ReadSession<'a> {
     /// The reply is masked again, since its file may have been edited, or masked by older rules.
     fn replay(&self, recorded: &RecordedDevice, read: &Read) -> Result<Masked, Failure> {
         let redactor = self.audited.gate.redactor();
-        let mask = |words: String| redactor.mask_again(words, Origin::default()).to_string();
-        let text = recorded.reply(self.round, read.wire()).map_err(|failure| Failure {
-            cause: mask(failure.cause),
-            refusal: failure.refusal.map(mask),
-            ..failure
-        })?;
+        let text = recorded.reply(self.round, read.wire()).map_err(|it| self.audited.mask_recorded(it))?;
 
         let origin = Origin { command: read.wire(), credentials: &[], fingerprints: true };
         let text = block_if_large(text.len(), || redactor.mask_again(text, origin));
@@ -175,21 +170,21 @@ impl<'a> ReadSession<'a> {
     }
 
     async fn fetch(&mut self, read: &Read) -> Result<Masked, Failure> {
-        let binds_to_daemons =
-            profile(self.device.platform).dialect.as_ref().is_some_and(|it| it.binds_to_daemons);
+        let missing_daemon =
+            profile(self.device.platform).dialect.as_ref().and_then(|it| it.says_daemon_is_missing);
         loop {
             // It would leave out a restarted daemon's configuration without a word.
-            self.session
-                .take_if(|session| session.is_warm() && binds_to_daemons && read.is_of_running_config());
+            self.session.take_if(|session| {
+                session.is_warm() && missing_daemon.is_some() && read.is_of_running_config()
+            });
             let session = self.take_session().await?;
-            let may_miss_a_daemon = binds_to_daemons && session.is_warm();
+            let stale_reply = missing_daemon.filter(|_| session.is_warm());
             self.begin(Event::Sent, Some(read))?;
             match session
                 .run(&self.audited.gate.dialer, self.device, read, self.audited.gate.most_reply_bytes)
                 .await
             {
-                Ok((_, output))
-                    if may_miss_a_daemon && output.text.trim_end().ends_with(" is not running") => {}
+                Ok((_, output)) if stale_reply.is_some_and(|end| output.text.trim_end().ends_with(end)) => {}
                 Ok((session, output)) => {
                     let is_cut_off = output.status == Status::CutOff;
                     let judged = self.judge(read, output, &session);
@@ -247,11 +242,7 @@ impl<'a> ReadSession<'a> {
         // vtysh, as a login shell, may refuse a script and still exit with 0.
         if read.is_through_shell() && refusal.is_some() {
             let cause = "this is not available in its CLI, and the account has no shell";
-            return Err(Failure::of(
-                FailureKind::CommandFailed,
-                cause,
-                "have the operator use an account with a shell, in the groups frr and frrvty",
-            ));
+            return Err(Failure::of(FailureKind::CommandFailed, cause, use_a_shell_account(self.device)));
         } else if output.status == Status::ShellFailed {
             let last_line = output.text.lines().last().unwrap_or("the command failed").to_owned();
             let step =

@@ -14,14 +14,15 @@ use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_model::names::{self, excerpt};
 use netsextant_model::trust::Trust;
 use netsextant_model::{Device, Error, Platform};
-use netsextant_platforms::platform_named;
 use netsextant_platforms::reply_file::ReplyFile;
+use netsextant_platforms::{platform_named, without_path};
 use serde::Deserialize;
 
 use super::Round;
 use super::manifest::{self, Entry, Manifest, Outcome};
 
 const MOST_FILE_MIB: u64 = 256;
+const MOST_MESSAGE_CHARS: usize = 2000;
 
 pub struct Recording {
     pub time: Timestamp,
@@ -54,9 +55,10 @@ impl Recording {
                         return Err(of_entry("needs a `folder` of its own, directly within the recording"));
                     }
                     let files = index(&folder.join(own))?;
-                    Ok(RecordedDevice { prompt_name: prompt_name.clone(), read_during: *read_during, files })
+                    let prompt_name = prompt_name.as_deref().map(one_line);
+                    Ok(RecordedDevice { prompt_name, read_during: *read_during, files })
                 }
-                Outcome::Failed { cause, next_step } => Err(Failure::new(cause, next_step)),
+                Outcome::Failed { cause, next_step } => Err(on_one_line(Failure::new(cause, next_step))),
             };
             if devices.insert(entry.name.clone(), device).is_some() {
                 return Err(of_entry("is listed twice"));
@@ -66,7 +68,10 @@ impl Recording {
             let all = count.saturating_add(manifest.devices_left_out);
             format!("The recording holds {count} of the {all} devices that the inventory had.")
         });
-        let missing = left_out.into_iter().chain(manifest.missing).reduce(|a, b| format!("{a} {b}"));
+        let missing = left_out
+            .into_iter()
+            .chain(manifest.missing.as_deref().map(one_line))
+            .reduce(|a, b| format!("{a} {b}"));
         Ok(Self { time: manifest.time, hosts, missing, devices })
     }
 
@@ -90,16 +95,29 @@ impl RecordedDevice {
     /// The reply as its file has it, or the failure that the device gave then.
     pub(crate) fn reply(&self, round: Round, command: &str) -> Result<String, Failure> {
         let Some(path) = self.files.get(&(round, command.to_owned())) else {
-            let shown = command.rsplit("/sbin; ").next().unwrap_or(command);
-            let cause = format!("`{}` is not in the recording", excerpt(shown, 120));
+            let cause = format!("`{}` is not in the recording", excerpt(without_path(command), 120));
             return Err(Failure::of(FailureKind::NotInRecording, cause, "ask the device itself"));
         };
         match read_reply(path) {
-            Ok(file) if file.command == command => file.reply,
+            Ok(file) if file.command == command => file.reply.map(printable).map_err(on_one_line),
             Ok(_) => Err(Failure::new(format!("{} has changed", path.display()), "start the replay again")),
             Err(damage) => Err(Failure::new(damage.to_string(), "")),
         }
     }
+}
+
+/// A recording may come from a stranger, whose control characters must not reach the reader's terminal.
+fn printable(reply: String) -> String {
+    reply.replace(|it: char| it.is_control() && it != '\n' && it != '\t', "")
+}
+
+/// So that no part of a message passes for a line of ours.
+fn one_line(message: &str) -> String {
+    excerpt(message, MOST_MESSAGE_CHARS)
+}
+
+fn on_one_line(failure: Failure) -> Failure {
+    failure.map_text(|text| one_line(&text))
 }
 
 fn read_manifest(folder: &Path) -> Result<Manifest, Error> {

@@ -12,6 +12,7 @@ use netsextant_model::Error;
 use netsextant_model::failure::Failure;
 use netsextant_model::names::natural_order;
 use netsextant_platforms::reply_file::ReplyFile;
+use netsextant_platforms::without_path;
 use parking_lot::Mutex;
 
 use super::Capture;
@@ -52,7 +53,7 @@ impl RecordingWriter {
             let of_round = round.folder(&of_device);
             create_folder(&of_round)?;
             // A shell command starts by setting its PATH, which would tell no two files apart.
-            let name = names.unique(&plain(command.rsplit("/sbin; ").next().unwrap_or(&command), ""));
+            let name = names.unique(&plain(without_path(&command), ""));
             let file = ReplyFile { command, reply: reply.map(|text| text.to_string()) };
             write(&of_round.join(format!("{name}.txt")), &file.to_string())?;
         }

@@ -36,7 +36,8 @@ impl ConversationLog {
         credentials: &[Secret],
         text: impl FnOnce() -> String,
     ) {
-        let origin = Origin { command, credentials, fingerprints: false };
+        // As an answer is masked, which includes a secret's repeats. The fingerprints are taken off afterwards.
+        let origin = Origin { command, credentials, fingerprints: true };
         self.write(device, "received", '<', origin, text);
     }
 
@@ -60,7 +61,7 @@ impl ConversationLog {
 /// Each line names its device, so that grep finds one conversation and no reply passes for a line of ours.
 fn show(device: &str, what: &str, arrow: char, text: &Masked) {
     let mut lines = String::new();
-    for line in text.as_str().lines() {
+    for line in text.without_fingerprints().as_str().lines() {
         _ = write!(lines, "\n  {device} {arrow} {}", visible(line));
     }
     debug!(target: TARGET, "{device}: {what}{}", if lines.is_empty() { " nothing" } else { &lines });

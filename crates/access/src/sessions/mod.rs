@@ -29,5 +29,5 @@ pub use self::handover::{Attached, Handover, LoginOutcome};
 pub use self::netconf::Netconf;
 pub use self::pool::{Lease, Pool};
 pub use self::session::{Output, Session, Status};
-pub use self::terminal_session::needs_ssh;
+pub use self::terminal_session::{needs_ssh, use_a_shell_account};
 pub use self::unrecognised::Unrecognised;

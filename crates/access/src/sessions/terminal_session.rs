@@ -93,8 +93,7 @@ impl TerminalSession {
         let prompt = login.greet("").await.map_err(|fault| match program {
             Some(_) if fault.said.is_some() => Fault {
                 cause: "its CLI could not be started from a shell".into(),
-                next_step: "have the operator use an account with a shell, in the groups frr and frrvty"
-                    .into(),
+                next_step: use_a_shell_account(device),
                 ..fault
             },
             _ => fault,
@@ -218,4 +217,12 @@ pub fn plain_text(bytes: &[u8]) -> String {
     let mut screen = Screen::default();
     screen.push(bytes);
     screen.into_text()
+}
+
+pub fn use_a_shell_account(device: &Device) -> String {
+    let step = "have the operator use an account with a shell";
+    match profile(device.platform).shell_groups {
+        [] => step.into(),
+        groups => format!("{step}, in the groups {}", groups.join(" and ")),
+    }
 }

@@ -1,6 +1,6 @@
 //! What is worth knowing of a device, and is no fault.
 
-use netsextant_model::state::{BgpPeer, BgpState, Purpose, Status, Table};
+use netsextant_model::state::{BfdState, BgpPeer, BgpState, Purpose, Status, Table};
 
 use crate::{Conclusion, DeviceState, Fleet};
 
@@ -36,6 +36,10 @@ pub(super) fn add(fleet: &Fleet, device: &DeviceState, conclusion: &mut Conclusi
                 it.for_seconds.is_some_and(|age| age < RECENT_SESSION_SECONDS)
             }),
             "a BGP session came up in the last 10 minutes",
+        ),
+        (
+            device.state.bfd.seen().iter().any(|it| matches!(it.state, BfdState::Shut | BfdState::PeerShut)),
+            "a BFD session is administratively down",
         ),
     ];
     remarks

@@ -101,12 +101,13 @@ impl ChangeDriver for CliDriver<'_> {
             outcome.as_mut().err().filter(|failure| failure.kind == FailureKind::CommandFailed)
         {
             part.seen.was_refused = session.lines_sent == 0;
-            if let Some(explain) = self.procedure.candidate.as_ref().and_then(|candidate| candidate.explain())
+            if let Some((explain, mark)) =
+                self.procedure.candidate.as_ref().and_then(|candidate| candidate.explain())
                 && let Ok(reply) = session.send(explain).await
             {
                 let reasons = session.mask(reply);
                 let reasons =
-                    reasons.excerpts(reasons.as_str().lines().filter(|line| line.starts_with("!!%")));
+                    reasons.excerpts(reasons.as_str().lines().filter(|line| line.starts_with(mark)));
                 refusal.cause += &format!(" {}", reasons.cut(600));
             }
             self.unstage(part).await;

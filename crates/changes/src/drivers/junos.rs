@@ -1,7 +1,6 @@
 //! The sequences of requests that make up a change on Junos. Its commit history tells where one stands.
 
-use netsextant_access::{AuditedCall, Auditing, CommitPermit, NetconfConfigSession};
-use netsextant_model::Device;
+use netsextant_access::{AuditedCall, Auditing, Changeable, CommitPermit, NetconfConfigSession};
 use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_model::names::excerpt;
 use netsextant_platforms::change::Lines;
@@ -19,7 +18,7 @@ const MEND: &str = "mend the lines, and preview again";
 pub async fn preview(
     audited: &AuditedCall,
     ledger: &Ledger,
-    device: &Device,
+    device: Changeable<'_>,
     lines: Lines,
 ) -> Result<Previewed, Failure> {
     let mut session = audited.netconf_config_session(device, Auditing::Required).await?;
@@ -87,7 +86,7 @@ fn advising(next_step: &str) -> impl Fn(Failure) -> Failure {
 pub struct JunosDriver<'a> {
     audited: &'a AuditedCall,
     ledger: &'a Ledger,
-    device: &'a Device,
+    device: Changeable<'a>,
     change: &'a Change,
     edit: Edit,
     /// While we hold the lock, no commit of a lost session is still on its way.
@@ -100,7 +99,7 @@ impl<'a> JunosDriver<'a> {
     pub fn new(
         audited: &'a AuditedCall,
         ledger: &'a Ledger,
-        device: &'a Device,
+        device: Changeable<'a>,
         change: &'a Change,
         edit: Edit,
     ) -> Self {
@@ -163,17 +162,17 @@ impl<'a> JunosDriver<'a> {
         part: &mut Part,
     ) -> Result<CommitStatus, Failure> {
         let revert = async {
-            match self.look(&mut session, part).await? {
+            let loaded = match self.look(&mut session, part).await? {
                 CommitStatus::Pending => session.send(steps::load_previous()).await?,
                 ended => return Ok(ended),
-            }
+            };
             // Had the timer fired just before the load, that would have loaded the change itself.
             let status = self.look(&mut session, part).await?;
             if status != CommitStatus::Pending {
                 _ = session.send(steps::discard()).await;
                 return Ok(status);
             }
-            session.undo(steps::commit_previous(&self.change.id)).await?;
+            session.undo(steps::commit_previous(&self.change.id, loaded)).await?;
             self.look(&mut session, part).await
         };
         let outcome = revert.await;

@@ -6,8 +6,7 @@ mod junos;
 mod startup;
 mod steps;
 
-use netsextant_access::{AuditedCall, Auditing, CommitPermit};
-use netsextant_model::Device;
+use netsextant_access::{AuditedCall, Auditing, Changeable, CommitPermit};
 use netsextant_model::failure::Failure;
 use netsextant_platforms::change::{Lines, Method, Procedure};
 use netsextant_platforms::profile;
@@ -26,7 +25,7 @@ pub type Previewed = (Edit, Masked, Vec<String>);
 pub async fn preview(
     audited: &AuditedCall,
     changes: &Changes,
-    device: &Device,
+    device: Changeable<'_>,
     lines: Lines,
 ) -> Result<Previewed, Failure> {
     match cli_procedure(device) {
@@ -36,7 +35,7 @@ pub async fn preview(
 }
 
 /// None for a device that is changed over NETCONF. The gate has refused one that can't be changed at all.
-fn cli_procedure(device: &Device) -> Option<&'static Procedure> {
+fn cli_procedure(device: Changeable<'_>) -> Option<&'static Procedure> {
     match profile(device.platform).change.as_ref()?.method {
         Method::Cli(procedure) => Some(procedure),
         Method::Netconf { .. } => None,
@@ -91,7 +90,7 @@ impl<'a> AnyDriver<'a> {
     pub fn new(
         audited: &'a AuditedCall,
         ledger: &'a Ledger,
-        device: &'a Device,
+        device: Changeable<'a>,
         change: &'a Change,
         edit: Edit,
     ) -> Self {

@@ -1,8 +1,7 @@
 //! The steps of a change through a CLI, by its platform's procedure. The timer and the configuration
 //! tell where it stands.
 
-use netsextant_access::{AuditedCall, Auditing, CliConfigSession};
-use netsextant_model::Device;
+use netsextant_access::{AuditedCall, Auditing, Changeable, CliConfigSession};
 use netsextant_model::failure::Failure;
 use netsextant_platforms::change::{Candidate, Lines, Procedure, Ticket, Timer, if_whole};
 use netsextant_redact::Masked;
@@ -15,7 +14,7 @@ use crate::{CommitStatus, Edit, Erased, Part, StartupRepair, State};
 
 pub struct CliSteps<'a> {
     pub audited: &'a AuditedCall,
-    pub device: &'a Device,
+    pub device: Changeable<'a>,
     pub procedure: &'static Procedure,
     pub id: &'a str,
     pub minutes: u8,
@@ -29,7 +28,7 @@ pub struct CliSteps<'a> {
 
 pub async fn preview(
     audited: &AuditedCall,
-    device: &Device,
+    device: Changeable<'_>,
     procedure: &'static Procedure,
     lines: Lines,
     saves: bool,
@@ -84,7 +83,7 @@ impl<'a> CliSteps<'a> {
     }
 
     async fn timer(&self, session: &mut CliConfigSession<'_>, is_past_due: bool) -> Result<Timer, Failure> {
-        let (commands, username) = (self.procedure.timer(), self.audited.username(self.device).await);
+        let (commands, username) = (self.procedure.timer(), self.audited.username(&self.device).await);
         let name: String = commands.commands().iter().map(|command| command.name.as_str()).collect();
         let reply = session.send(commands).await?;
         let ticket = Ticket { username: username.as_deref(), is_past_due, ..self.ticket() };

@@ -3,6 +3,7 @@
 use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_model::state::{Presence, Table};
 use netsextant_platforms::state::{Absence, Parsed, Quirks};
+use netsextant_platforms::without_path;
 
 const READ_IT_RAW: &str = "read it with run_show";
 
@@ -14,7 +15,7 @@ pub enum Miss {
 
 impl Miss {
     pub fn not_understood(command: &str, first_line: &str) -> Self {
-        let command = command.rsplit("/sbin; ").next().unwrap_or(command);
+        let command = without_path(command);
         Self::Failed(Failure::new(format!("not understood: `{command}` said `{first_line}`"), READ_IT_RAW))
     }
 

@@ -48,7 +48,7 @@ impl Reader<'_> {
             }
         }
         for scope in scopes {
-            if self.session.is_lost() {
+            if self.session.is_lost() && !progress.gaps.is_empty() {
                 break;
             }
             match self.list(&scope).await {

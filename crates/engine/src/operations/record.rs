@@ -51,7 +51,7 @@ impl Engine {
             Arc::new(Recorder { collector: job.collector(), writer, commands, error: Mutex::default() });
 
         (call.progress)(0, hosts.len());
-        let (count, shared) = (hosts.len(), recorder.clone());
+        let shared = recorder.clone();
         let mut collection = Collection::start(hosts, Window::AtWork(self.limits.concurrency), move |host| {
             let recorder = shared.clone();
             async move {
@@ -66,6 +66,7 @@ impl Engine {
         recorder.writer.finish(&target, &job.inventory)?;
 
         let folder = folder.display();
+        let count = collection.coverage.answered + collection.coverage.answered_in_part;
         let lines = vec![
             format!("Recorded {} in {folder}. Ask the recording with --replay {folder}", counted(count, "device")),
             "Secrets are masked. Names, addresses, logs and configurations are not, so look before you pass it on."

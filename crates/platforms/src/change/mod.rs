@@ -187,8 +187,8 @@ pub struct Candidate {
     /// The last reply holds the diff. They may end in configuration mode.
     pub(crate) load: fn(&Ticket, &Lines) -> Vec<ConfigCommand>,
     pub difference: fn(&str) -> String,
-    /// Asks why a commit failed.
-    pub(crate) explain: Option<fn() -> ConfigCommand>,
+    /// Asks why a commit failed. With it is how each line of the reply starts that gives a reason.
+    pub(crate) explain: Option<(fn() -> ConfigCommand, &'static str)>,
     /// It may start in configuration mode.
     pub(crate) discard: Commands,
     /// Words of its refusal to discard a candidate that is not there.
@@ -200,8 +200,8 @@ impl Candidate {
         Harmless((self.load)(ticket, lines))
     }
 
-    pub fn explain(&self) -> Option<Harmless> {
-        self.explain.map(|explain| Harmless(vec![explain()]))
+    pub fn explain(&self) -> Option<(Harmless, &'static str)> {
+        self.explain.map(|(ask, mark)| (Harmless(vec![ask()]), mark))
     }
 
     pub fn discard(&self, ticket: &Ticket) -> Harmless {
@@ -238,7 +238,7 @@ mod tests {
             harmless.extend(procedure.archive.iter().flat_map(|it| [it.list(&ticket), it.forget(&ticket)]));
             if let Some(candidate) = &procedure.candidate {
                 harmless.extend([candidate.load(&ticket, &lines), candidate.discard(&ticket)]);
-                harmless.extend(candidate.explain());
+                harmless.extend(candidate.explain().map(|(ask, _)| ask));
             }
             assert!(!harmless.iter().any(|it| commits(it.commands())), "{}", profile.platform);
             assert!(commits(procedure.arm(&ticket, &lines, "").commands()), "{}", profile.platform);

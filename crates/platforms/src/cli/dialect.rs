@@ -13,8 +13,8 @@ pub struct Dialect {
     pub from_shell: Option<&'static str>,
     /// It has an unprivileged mode, which `enable` leaves.
     pub has_enable: bool,
-    /// A session never reaches a daemon that started after it, as with vtysh.
-    pub binds_to_daemons: bool,
+    /// Where a session never reaches a daemon that started after it, as with vtysh: how its reply then ends.
+    pub says_daemon_is_missing: Option<&'static str>,
     /// Sent after login. An account that may not send them still gets a session.
     pub set_up: &'static [&'static str],
     /// What it may print ahead of each reply, by a setting of the line or the session.

@@ -38,6 +38,7 @@ pub(crate) const PROFILE: Profile = Profile {
     },
     is_router: true,
     apis: &[Transport::Eapi],
+    shell_groups: &[],
     naming: Naming {
         interfaces: InterfaceNames::abbreviated(&[("Port-channel", "Port-Channel")], INTERFACE_KINDS),
         internal_vrfs: &[],

@@ -5,7 +5,7 @@ pub const DIALECT: Dialect = Dialect {
     prompt,
     from_shell: Some("vtysh"),
     has_enable: true,
-    binds_to_daemons: true,
+    says_daemon_is_missing: Some(" is not running"),
     set_up: &["terminal length 0"],
     timestamp: None,
     errors: &["Unknown command", "Unknown action", "Command incomplete", "Ambiguous command"],

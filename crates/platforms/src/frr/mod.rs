@@ -28,6 +28,7 @@ pub(crate) const PROFILE: Profile = Profile {
     },
     is_router: true,
     apis: &[],
+    shell_groups: &["frr", "frrvty"],
     naming: linux::PROFILE.naming,
     secrets: Secrets { keywords: &[], lines: &[] },
     dialect: Some(dialect::DIALECT),

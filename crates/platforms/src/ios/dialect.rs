@@ -13,7 +13,7 @@ pub const DIALECT: Dialect = Dialect {
     prompt: prompt::cisco_like,
     from_shell: None,
     has_enable: true,
-    binds_to_daemons: false,
+    says_daemon_is_missing: None,
     set_up: &["terminal length 0", "terminal width 511"],
     timestamp: Some(&TIMESTAMP),
     errors: &[

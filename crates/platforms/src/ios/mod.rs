@@ -37,6 +37,7 @@ pub(crate) const PROFILE: Profile = Profile {
     },
     is_router: true,
     apis: &[],
+    shell_groups: &[],
     naming: Naming {
         interfaces: InterfaceNames::abbreviated(&[], INTERFACE_KINDS),
         internal_vrfs: &["__Platform_iVRF"],

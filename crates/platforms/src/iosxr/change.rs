@@ -22,7 +22,7 @@ pub static PROCEDURE: Procedure = Procedure {
         load,
         difference,
         says_it_is_gone: None,
-        explain: Some(|| ConfigCommand::show("show configuration failed")),
+        explain: Some((|| ConfigCommand::show("show configuration failed"), "!!%")),
         discard: |_| {
             vec![ConfigCommand { when: When::Configuring, ..ConfigCommand::new("abort", Lands::Outside) }]
         },

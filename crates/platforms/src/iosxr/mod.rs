@@ -51,6 +51,7 @@ pub(crate) const PROFILE: Profile = Profile {
     },
     is_router: true,
     apis: &[],
+    shell_groups: &[],
     naming: Naming {
         interfaces: InterfaceNames::abbreviated(
             &[

@@ -13,7 +13,7 @@ pub const DIALECT: Dialect = Dialect {
     prompt,
     from_shell: Some("cli"),
     has_enable: false,
-    binds_to_daemons: false,
+    says_daemon_is_missing: None,
     set_up: &["set cli complete-on-space off", "set cli screen-length 0", "set cli screen-width 511"],
     timestamp: Some(&TIMESTAMP),
     errors: &[

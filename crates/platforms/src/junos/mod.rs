@@ -72,6 +72,7 @@ pub(crate) const PROFILE: Profile = Profile {
     },
     is_router: true,
     apis: &[Transport::Netconf],
+    shell_groups: &[],
     naming: Naming {
         interfaces: InterfaceNames::exact(INTERFACE_KINDS).with_own_unit(".0"),
         internal_vrfs: &["__", ":"],

@@ -110,19 +110,23 @@ pub fn load(lines: &Lines) -> Step<()> {
     loading(
         &format!("load set ({} lines)", lines.iter().count()),
         request.value("configuration-set", &lines.text()),
+        || (),
     )
 }
 
 pub fn discard() -> Step<()> {
-    loading("rollback 0", Tag::new("load-configuration").attribute("rollback", "0"))
+    loading("rollback 0", Tag::new("load-configuration").attribute("rollback", "0"), || ())
 }
 
-pub fn load_previous() -> Step<()> {
-    loading("rollback 1", Tag::new("load-configuration").attribute("rollback", "1"))
+/// The candidate is the configuration before the last commit.
+pub struct PreviousLoaded(());
+
+pub fn load_previous() -> Step<PreviousLoaded> {
+    loading("rollback 1", Tag::new("load-configuration").attribute("rollback", "1"), || PreviousLoaded(()))
 }
 
-fn loading(name: &str, request: Tag) -> Step<()> {
-    let load = step(name, request, |reply| (reply.has("ok") || reply.has("load-success")).then_some(()));
+fn loading<T: 'static>(name: &str, request: Tag, proof: fn() -> T) -> Step<T> {
+    let load = step(name, request, move |reply| (reply.has("ok") || reply.has("load-success")).then(proof));
     Step { is_slow: true, ..load }
 }
 
@@ -158,7 +162,8 @@ pub fn confirm(id: &str, is_marked: bool) -> Guarded {
     Guarded(if is_marked { commit_check() } else { logged_commit("confirm", id) })
 }
 
-pub fn commit_previous(id: &str) -> Undo {
+/// It needs no permit, so it takes the proof that what it commits is the old configuration.
+pub fn commit_previous(id: &str, _: PreviousLoaded) -> Undo {
     Undo(logged_commit("revert", id))
 }
 

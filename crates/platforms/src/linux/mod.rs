@@ -36,6 +36,7 @@ pub(crate) const PROFILE: Profile = Profile {
     },
     is_router: false,
     apis: &[],
+    shell_groups: &[],
     naming: Naming { interfaces: InterfaceNames::exact(INTERFACE_KINDS), internal_vrfs: &[] },
     secrets: Secrets { keywords: &[], lines: &[] },
     dialect: None,

@@ -35,6 +35,7 @@ pub(crate) const PROFILE: Profile = Profile {
     },
     is_router: true,
     apis: &[],
+    shell_groups: &[],
     naming: Naming {
         interfaces: InterfaceNames::abbreviated(
             &[("Port-channel", "port-channel"), ("Loopback", "loopback")],

@@ -23,7 +23,9 @@ impl Check for BfdDown {
     fn run(network: &Network) -> Vec<Symptom<Evidence>> {
         let mut symptoms = Vec::new();
         for device in network.fleet.all() {
-            for session in device.state.bfd.seen().iter().filter(|it| it.has_failed()) {
+            for session in
+                device.state.bfd.seen().iter().filter(|it| it.has_failed() || it.state == BfdState::PeerShut)
+            {
                 symptoms.extend(examine(network, device, session));
             }
         }
@@ -40,6 +42,11 @@ fn examine(network: &Network, device: &DeviceState, session: &BfdSession) -> Opt
     }
     let facing = local.as_ref().and_then(|end| network.wiring.far_end(end));
     let far = network.peer_device(device, Some(session.peer), facing);
+    let is_one_sided = far.is_some_and(|far| has_no_session_with(far, device));
+    // A peer also says that it is administratively down as BFD is removed from it.
+    if session.state == BfdState::PeerShut && !is_one_sided {
+        return None;
+    }
     if let Some(far) = far {
         let sources = source_addresses(device, session, local.as_ref());
         let counterparts = counterparts(far, session, &sources, facing);
@@ -56,7 +63,7 @@ fn examine(network: &Network, device: &DeviceState, session: &BfdSession) -> Opt
             device: device.name.clone(),
             session: session.clone(),
             far: far.map(|it| it.name.clone()),
-            is_one_sided: far.is_some_and(|far| has_no_session_with(far, device)),
+            is_one_sided,
         },
         next: NextStep::about(device, Topic::Bfd { vrf, peer: session.peer }),
     })
