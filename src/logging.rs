@@ -26,7 +26,9 @@ pub fn start(verbosity: Verbosity) -> Result<(), Stopped> {
         _ => LevelFilter::DEBUG,
     };
     if let Some(text) = environment(VARIABLE).filter(|text| !text.trim().is_empty()) {
-        let asked: LevelFilter = text.trim().parse().map_err(|_| {
+        // The library would read `1` as a level at which nothing is logged.
+        let named = text.trim().parse().ok().filter(|_| !text.contains(char::is_numeric));
+        let asked: LevelFilter = named.ok_or_else(|| {
             Stopped::Usage(format!("{VARIABLE} is `off`, `info` or `debug`, not `{}`", excerpt(&text, 40)))
         })?;
         level = level.max(asked);

@@ -41,8 +41,9 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
         let mut answer =
             json!({"schema_version": SCHEMA_VERSION, "coverage": reply.coverage, "notes": reply.notes});
         answer["rows"] = reply.rows.into();
-        if let Some(time) = reply.replayed_time {
-            answer["recorded_at"] = time.to_string().into();
+        if let Some(recording) = reply.replayed {
+            answer["recorded_at"] = recording.time.to_string().into();
+            answer["recording_is_edited"] = recording.is_edited.into();
         }
         terminal::say(answer)?;
     } else {

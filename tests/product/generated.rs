@@ -11,9 +11,17 @@ fn the_generated_files_in_the_docs_are_current() {
         ("check-reference", "checks.md"),
         ("config-schema", "netsextant.schema.json"),
     ] {
-        let kept = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name));
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
         let made = Lab::empty().run(&["generate", kind]).stdout;
-        assert!(kept.unwrap() == made, "run `cargo run -- generate {kind} > docs/{name}`");
+        // The variable that accepts the cases' snapshots.
+        if std::env::var("INSTA_UPDATE").is_ok_and(|it| it == "always") {
+            std::fs::write(&path, &made).unwrap();
+        }
+        let is_current = std::fs::read_to_string(&path).unwrap() == made;
+        assert!(
+            is_current,
+            "docs/{name} is stale; run `INSTA_UPDATE=always cargo test --workspace generated`"
+        );
     }
 }
 

@@ -38,8 +38,9 @@ fn the_variable_sets_the_level_and_a_wrong_one_is_refused() {
     let with = |level| finish(lab.command().args(SHOW).env("NETSEXTANT_LOG", level));
     assert_holds(&with("debug").stderr, &["r1 < hostname r1"]);
     assert_eq!(with("off").stderr, "");
-    let wrong = with("russh=trace");
-    assert!(wrong.status == 2 && wrong.stderr.contains("`info` or `debug`"), "{}", wrong.stderr);
+    for wrong in ["russh=trace", "1"].map(with) {
+        assert!(wrong.status == 2 && wrong.stderr.contains("`info` or `debug`"), "{}", wrong.stderr);
+    }
 }
 
 #[test]

@@ -145,7 +145,7 @@ fn what_failed_or_was_left_out_then_is_missing_in_the_replay_too() {
     let lab = lab.with(&format!("  down: {{platform: ios, port: {}}}", closed_port()));
     let recorded = record(&lab, "r1,down", &["--commands", "show users", "--commands", "show nonsense"]);
     assert_eq!(recorded.status, 1);
-    assert_holds(&recorded.stdout, &["down: connection refused", "`show nonsense`"]);
+    assert_holds(&recorded.stdout, &["down: connection refused", "`show nonsense`", "Recorded 1 device "]);
     let show =
         |target, command| replay(&lab, &["run-show", "--target", target, "--commands", command]).stdout;
     assert_holds(
@@ -209,7 +209,7 @@ fn a_damaged_folder_gets_an_error_that_names_the_file() {
         (reply, |path, _| std::fs::write(path, b"\xff\xfe#\0").unwrap(), "not UTF-8"),
         (reply, |path, text| put(&path.with_file_name("copy.txt"), &text), "the same command"),
         (reply, link_to_a_copy, "symbolic link"),
-        ("r1", |path, _| std::fs::remove_dir_all(path).unwrap(), "No such file"),
+        ("r1", |path, _| std::fs::remove_dir_all(path).unwrap(), "no such folder"),
         (manifest, |path, _| std::fs::remove_file(path).unwrap(), "there is no"),
         (manifest, |path, text| put(path, &text[..text.len() / 2]), "line"),
         (manifest, |path, text| put(path, &text.replace("\"format\": 1", "\"format\": 2")), "upgrade"),
@@ -247,12 +247,13 @@ fn a_damaged_folder_gets_an_error_that_names_the_file() {
 #[test]
 fn a_folder_of_the_first_format_is_read() {
     let lab = Lab::empty();
-    let answered = json!({"folder": "r1", "transport": "ssh", "prompt_name": "r1", "read_during": [1, 2]});
+    let answered = json!({"folder": "r1", "transport": "ssh", "prompt_name": "r1", "read_during": [1, 2], "checksum": "0123456789abcdef"});
     let devices = json!([
         {"name": "r1", "platform": "ios", "groups": ["core"], "outcome": {"answered": answered}},
         {"name": "r2", "platform": null, "groups": ["core"], "outcome": {"failed": {"cause": "login rejected", "next_step": ""}}},
+        {"name": "r3", "platform": "eos", "groups": [], "outcome": "left_out"},
     ]);
-    let manifest = json!({"format": 1, "version": "0.1.0", "time": "2026-12-30T05:26:02Z", "target": "all", "devices_left_out": 0, "devices": devices});
+    let manifest = json!({"format": 1, "version": "0.1.0", "time": "2026-12-30T05:26:02Z", "target": "all", "devices_left_out": 1, "devices": devices});
     lab.write("recording/recording.json", &manifest.to_string());
     lab.write("recording/r1/any-name.txt", "# command: show users\n\namy on vty 0\n# end\n");
     let ran = replay(&lab, &["run-show", "--target", "core", "--commands", "show users"]);
@@ -274,4 +275,52 @@ fn a_strangers_recording_brings_in_no_control_character_forged_line_or_secret() 
     let ran = replay(&lab, &["run-show", "--target=r1", "--commands=show foo", "--commands=show bar"]);
     assert_holds(&ran.stdout, &["redover", "gone 8 of 8 answered", "community [secret]"]);
     assert_lacks(&ran.stdout, &["\u{1b}", "\r", "Zq7xKp2vR9"]);
+}
+
+#[test]
+fn each_answer_says_so_once_a_reply_has_been_edited() {
+    let edits: [fn(&Lab); 3] = [
+        |lab| std::fs::write(file_of(lab, "show ip route"), "# command: show ip route\n# end\n").unwrap(),
+        |lab| std::fs::remove_file(file_of(lab, "show version")).unwrap(),
+        |lab| {
+            for (from, to) in [("r1", "aside"), ("r2", "r1"), ("aside", "r2")] {
+                std::fs::rename(lab.path("recording").join(from), lab.path("recording").join(to)).unwrap();
+            }
+        },
+    ];
+    let lab = Lab::many(2, Os::Ios, |_, _| {});
+    let question = ["get-state", "--target=all", "--table=routes"];
+    for edit in edits {
+        record(&lab, "all", &[]);
+        assert_lacks(&replay(&lab, &question).stdout, &["edited"]);
+        edit(&lab);
+        assert_holds(&replay(&lab, &question).stdout, &["It has been edited since"]);
+        assert_holds(&replay(&lab, &["list-devices", "--json"]).stdout, &[r#""recording_is_edited":true"#]);
+        std::fs::remove_dir_all(lab.path("recording")).unwrap();
+    }
+}
+
+#[test]
+fn a_neighbour_that_was_left_out_is_unread_and_no_stranger() {
+    let lab = Lab::of(Network::demo());
+    record(&lab, "core1,core2", &[]);
+    let question = ["get-topology", "--target=core1,core2"];
+    let (live, replayed) = (lab.run(&question).stdout, replay(&lab, &question).stdout);
+    assert_eq!(replayed.split_once('\n').unwrap().1, live);
+    let path = replay(&lab, &["trace-path", "--start=core1", "--destination=10.20.30.21"]).stdout;
+    assert_holds(&path, &["unknown", "holds 2 of the 8 devices"]);
+    assert_lacks(&path, &["leaves the inventory"]);
+    assert_lacks(&lab.read("recording/recording.json"), &["leaf1"]);
+}
+
+#[test]
+fn a_stranger_that_is_heard_by_lldp_and_cdp_has_one_link() {
+    let lab = Lab::of(Network::demo());
+    record(&lab, "core1", &[]);
+    let mut manifest: Value = serde_json::from_str(&lab.read("recording/recording.json")).unwrap();
+    manifest["devices"].as_array_mut().unwrap().retain(|device| device["name"] == "core1");
+    lab.write("recording/recording.json", &manifest.to_string());
+    let links = replay(&lab, &["get-topology", "--target=core1"]).stdout;
+    assert_holds(&links, &["(not in the inventory)"]);
+    assert_eq!(links.matches("spine1").count(), 1, "{links}");
 }

@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use netsextant_model::names::{self, excerpt};
 use netsextant_model::state::Reading;
+use netsextant_platforms::neighbors::{short, without_serial};
 use serde_json::json;
 
 use super::{Conclusion, End, Fleet, counted};
@@ -40,10 +41,10 @@ fn edges(fleet: &Fleet) -> Vec<Edge> {
                 }),
             };
             let ends = [End::of(near, &heard.interface), far];
-            let mut key = ends.each_ref().map(|end| {
-                let (device, port) = fleet.key_of(&end.device, &end.interface);
-                (device.to_lowercase(), port)
-            });
+            // LLDP and CDP may give one stranger's name with and without its domain.
+            let far_name = name.map_or_else(|| short(without_serial(&heard.neighbor)), String::from);
+            let mut key = [(&near.name, &ends[0]), (&far_name, &ends[1])]
+                .map(|(device, end)| (device.to_lowercase(), fleet.key_of(&end.device, &end.interface).1));
             key.sort();
             edges.entry(key).or_insert(Edge { ends, is_outside: name.is_none(), is_mutual }).is_mutual |=
                 is_mutual;

@@ -1,5 +1,6 @@
 //! A call, and what its caller gets back.
 
+use netsextant_access::recording::Provenance;
 use netsextant_changes::ApprovalQuestion;
 use netsextant_model::caller::Caller;
 use netsextant_model::coverage::{Coverage, Note};
@@ -36,8 +37,8 @@ pub struct Reply {
     pub has_findings: bool,
     /// A change waits for this to be put to a person. The text is for where that can't be done.
     pub question: Option<ApprovalQuestion>,
-    /// Where a recording answered: when it was made.
-    pub replayed_time: Option<jiff::Timestamp>,
+    /// Of the recording that answered, if one did.
+    pub replayed: Option<Provenance>,
 }
 
 impl Reply {

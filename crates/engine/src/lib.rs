@@ -12,7 +12,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use netsextant_access::{Gate, GateOptions, Transcripts};
 use netsextant_changes::{Changes, Launcher};
 use netsextant_inventory::{Inventory, Network, Unread, View, Views};
@@ -25,7 +24,7 @@ use netsextant_store::{Results, Snapshots, StateDir};
 use netsextant_transport::Tls;
 use parking_lot::RwLock;
 
-pub use netsextant_access::recording::Recording;
+pub use netsextant_access::recording::{Provenance, Recording};
 
 pub use crate::answer::estimate as estimate_tokens;
 pub use crate::call::{Audience, Call, Reply};
@@ -62,8 +61,8 @@ pub struct Engine {
     /// Whether `read_result` is served.
     gives_handles: bool,
     changes: Arc<Changes>,
-    /// When the recording that answers was made.
-    replayed_time: Option<Timestamp>,
+    /// Of the recording that answers, if one does.
+    replayed: Option<Provenance>,
 }
 
 impl Engine {
@@ -91,7 +90,7 @@ impl Engine {
             gives_handles: settings.toolsets.contains(&Toolset::Network),
             snapshots: Arc::new(Snapshots::new(state.store(), scope.clone(), settings.limits.snapshot_bytes)),
             results: Results::new(state.store(), scope),
-            replayed_time: replay.as_ref().map(|recording| recording.time),
+            replayed: replay.as_ref().map(|recording| recording.provenance),
             gate: Arc::new(match replay {
                 Some(recording) => gate.replaying(recording),
                 None => gate,

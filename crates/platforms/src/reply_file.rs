@@ -15,7 +15,7 @@
 use std::fmt;
 
 use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_model::names::excerpt;
+
 use serde_json::Value;
 
 const END: &str = "# end";
@@ -32,8 +32,9 @@ pub enum Damage {
     CutShort,
     #[error("it does not start with a `# command:` line")]
     NoCommand,
-    #[error("`{0}` is not a line of its header, which an empty line must end")]
-    Header(String),
+    // The line itself is not shown, since nothing has masked it.
+    #[error("line {0} is no part of a header; an empty line must stand between the header and the reply")]
+    Header(usize),
 }
 
 impl ReplyFile {
@@ -48,8 +49,8 @@ impl ReplyFile {
 
         let (mut command, mut refusal, mut cause, mut next_step) = (vec![], vec![], vec![], vec![]);
         let mut kind = FailureKind::Other;
-        for line in header.lines() {
-            let damage = || Damage::Header(excerpt(line, 60));
+        for (line, number) in header.lines().zip(1..) {
+            let damage = || Damage::Header(number);
             let (key, value) = line.split_once(':').ok_or_else(damage)?;
             let value = value.strip_prefix(' ').unwrap_or(value);
             match key {
@@ -134,6 +135,6 @@ mod tests {
     #[test]
     fn a_reply_that_joins_the_header_is_damaged() {
         let damage = ReplyFile::parse("# command: show a\nInterface: Gi1\n# end\n");
-        assert_eq!(damage, Err(Damage::Header("Interface: Gi1".into())));
+        assert_eq!(damage, Err(Damage::Header(2)));
     }
 }

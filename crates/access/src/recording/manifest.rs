@@ -40,9 +40,18 @@ pub enum Outcome {
         prompt_name: Option<String>,
         /// When the reading of its tables began and ended, in seconds since 1970.
         read_during: [i64; 2],
+        /// Of its replies as they were recorded.
+        checksum: Option<String>,
     },
     Failed {
         cause: String,
         next_step: String,
     },
+    /// It was not in the target. A recorded device has it as a neighbour, so it must not pass for a stranger.
+    LeftOut,
+}
+
+/// How many of the devices were in the target.
+pub fn count_asked(devices: &[Entry]) -> usize {
+    devices.iter().filter(|entry| !matches!(entry.outcome, Outcome::LeftOut)).count()
 }

@@ -7,12 +7,13 @@
 //! ```
 
 mod capture;
+mod checksum;
 mod manifest;
 mod replay;
 mod writer;
 
 pub use self::capture::Capture;
-pub use self::replay::{RecordedDevice, Recording};
+pub use self::replay::{Provenance, RecordedDevice, Recording};
 pub use self::writer::RecordingWriter;
 
 /// Error counters are read twice, to see whether they rise, so one command may have two replies.

@@ -19,13 +19,22 @@ use netsextant_platforms::{platform_named, without_path};
 use serde::Deserialize;
 
 use super::Round;
+use super::checksum::Checksum;
 use super::manifest::{self, Entry, Manifest, Outcome};
 
 const MOST_FILE_MIB: u64 = 256;
 const MOST_MESSAGE_CHARS: usize = 2000;
 
-pub struct Recording {
+/// What each answer says of the recording that it came from.
+#[derive(Clone, Copy)]
+pub struct Provenance {
     pub time: Timestamp,
+    /// Some replies were changed, added or deleted since.
+    pub is_edited: bool,
+}
+
+pub struct Recording {
+    pub provenance: Provenance,
     hosts: Vec<Arc<Host>>,
     missing: Option<String>,
     /// Each device's replies, or why it gave none.
@@ -36,29 +45,36 @@ pub struct RecordedDevice {
     pub prompt_name: Option<String>,
     pub read_during: [i64; 2],
     /// A reply is read from its file when it is asked for, so that a large recording takes little memory.
-    files: HashMap<(Round, String), PathBuf>,
+    files: Files,
 }
+
+type Files = HashMap<(Round, String), PathBuf>;
 
 impl Recording {
     /// Checks every file, so that damage is an error now and not a wrong answer later.
     pub fn open(folder: &Path) -> Result<Self, Error> {
         let (manifest, path) = (read_manifest(folder)?, folder.join(manifest::FILE));
         let (mut hosts, mut devices, mut folders) = (Vec::new(), HashMap::new(), HashSet::new());
-        let count = manifest.devices.len();
+        let (count, mut is_edited) = (manifest::count_asked(&manifest.devices), false);
         for entry in manifest.devices {
             let of_entry =
                 |cause: &str| damaged(&path, format!("the device `{}` {cause}", excerpt(&entry.name, 60)));
             hosts.push(Arc::new(host_of(&entry).map_err(|cause| of_entry(&cause))?));
             let device = match &entry.outcome {
-                Outcome::Answered { folder: own, prompt_name, read_during, .. } => {
+                Outcome::Answered { folder: own, prompt_name, read_during, checksum, .. } => {
                     if !is_one_name(own) || !folders.insert(own.clone()) {
                         return Err(of_entry("needs a `folder` of its own, directly within the recording"));
                     }
-                    let files = index(&folder.join(own))?;
+                    let (files, found) = index(&folder.join(own))?;
+                    if *checksum != Some(found.text()) {
+                        tracing::info!("{}: its replies are not as they were recorded", entry.name);
+                        is_edited = true;
+                    }
                     let prompt_name = prompt_name.as_deref().map(one_line);
                     Ok(RecordedDevice { prompt_name, read_during: *read_during, files })
                 }
                 Outcome::Failed { cause, next_step } => Err(on_one_line(Failure::new(cause, next_step))),
+                Outcome::LeftOut => Err(not_in_the_recording()),
             };
             if devices.insert(entry.name.clone(), device).is_some() {
                 return Err(of_entry("is listed twice"));
@@ -72,7 +88,7 @@ impl Recording {
             .into_iter()
             .chain(manifest.missing.as_deref().map(one_line))
             .reduce(|a, b| format!("{a} {b}"));
-        Ok(Self { time: manifest.time, hosts, missing, devices })
+        Ok(Self { provenance: Provenance { time: manifest.time, is_edited }, hosts, missing, devices })
     }
 
     /// The recorded devices, which may only be read.
@@ -86,9 +102,13 @@ impl Recording {
     pub(crate) fn device(&self, name: &str) -> Result<&RecordedDevice, Failure> {
         match self.devices.get(name) {
             Some(device) => device.as_ref().map_err(Failure::clone),
-            None => Err(Failure::of(FailureKind::NotInRecording, "it is not in the recording", "")),
+            None => Err(not_in_the_recording()),
         }
     }
+}
+
+fn not_in_the_recording() -> Failure {
+    Failure::of(FailureKind::NotInRecording, "it is not in the recording", "")
 }
 
 impl RecordedDevice {
@@ -96,7 +116,8 @@ impl RecordedDevice {
     pub(crate) fn reply(&self, round: Round, command: &str) -> Result<String, Failure> {
         let Some(path) = self.files.get(&(round, command.to_owned())) else {
             let cause = format!("`{}` is not in the recording", excerpt(without_path(command), 120));
-            return Err(Failure::of(FailureKind::NotInRecording, cause, "ask the device itself"));
+            let step = "spell it as a `# command:` line in the recording does, or ask the device itself";
+            return Err(Failure::of(FailureKind::NotInRecording, cause, step));
         };
         match read_reply(path) {
             Ok(file) if file.command == command => file.reply.map(printable).map_err(on_one_line),
@@ -161,7 +182,7 @@ fn host_of(entry: &Entry) -> Result<Host, String> {
             let known = Transport::CHOICES.into_iter().find(|(name, _)| name == transport);
             known.ok_or("has an unknown `transport`")?.1
         }
-        Outcome::Failed { .. } => Transport::Ssh,
+        Outcome::Failed { .. } | Outcome::LeftOut => Transport::Ssh,
     };
     let device = Device {
         name: entry.name.clone(),
@@ -188,27 +209,35 @@ fn is_one_name(folder: &str) -> bool {
 }
 
 /// Which file holds each command. What editors and archivers leave beside the replies is passed over.
-fn index(of_device: &Path) -> Result<HashMap<(Round, String), PathBuf>, Error> {
-    let mut files = HashMap::new();
+fn index(of_device: &Path) -> Result<(Files, Checksum), Error> {
+    let (mut files, mut checksum) = (Files::new(), Checksum::default());
     for round in Round::ALL {
         let folder = round.folder(of_device);
         refuse_link(&folder)?;
         let entries = match fs::read_dir(&folder) {
             Err(cause) if cause.kind() == ErrorKind::NotFound && round == Round::Later => continue,
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {
+                return Err(damaged(
+                    &folder,
+                    "there is no such folder; to leave a device out, keep its folder and empty it",
+                ));
+            }
             entries => entries.map_err(|cause| damaged(&folder, cause))?,
         };
         for entry in entries {
             let path = entry.map_err(|cause| damaged(&folder, cause))?.path();
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if name.ends_with(".txt")
-                && !name.starts_with('.')
-                && let Some(other) = files.insert((round, read_reply(&path)?.command), path.clone())
-            {
+            if !name.to_lowercase().ends_with(".txt") || name.starts_with('.') {
+                continue;
+            }
+            let file = read_reply(&path)?;
+            checksum.add(round, &file);
+            if let Some(other) = files.insert((round, file.command), path.clone()) {
                 return Err(damaged(&path, format!("it holds the same command as {}", other.display())));
             }
         }
     }
-    Ok(files)
+    Ok((files, checksum))
 }
 
 fn read_reply(path: &Path) -> Result<ReplyFile, Error> {

@@ -17,6 +17,7 @@ use parking_lot::Mutex;
 
 use super::Capture;
 use super::capture::Replies;
+use super::checksum::Checksum;
 use super::manifest::{self, Entry, Manifest, Outcome};
 
 const MOST_NAME_BYTES: usize = 80;
@@ -48,17 +49,19 @@ impl RecordingWriter {
         let folder = self.names.lock().unique(&plain(&host.name, "._"));
         let of_device = self.folder.join(&folder);
         create_folder(&of_device)?;
-        let mut names = FileNames::default();
+        let (mut names, mut checksum) = (FileNames::default(), Checksum::default());
         for ((round, command), reply) in by_command {
             let of_round = round.folder(&of_device);
             create_folder(&of_round)?;
             // A shell command starts by setting its PATH, which would tell no two files apart.
             let name = names.unique(&plain(without_path(&command), ""));
             let file = ReplyFile { command, reply: reply.map(|text| text.to_string()) };
+            checksum.add(round, &file);
             write(&of_round.join(format!("{name}.txt")), &file.to_string())?;
         }
         let transport = host.device.as_ref().map(|device| device.transport.to_string()).unwrap_or_default();
-        self.enter(host, Outcome::Answered { folder, transport, prompt_name, read_during });
+        let checksum = Some(checksum.text());
+        self.enter(host, Outcome::Answered { folder, transport, prompt_name, read_during, checksum });
         Ok(())
     }
 
@@ -68,6 +71,11 @@ impl RecordingWriter {
             host,
             Outcome::Failed { cause: failure.cause.clone(), next_step: failure.next_step.clone() },
         );
+    }
+
+    /// Names a device of the inventory that was not in the target.
+    pub fn add_left_out(&self, host: &Host) {
+        self.enter(host, Outcome::LeftOut);
     }
 
     fn enter(&self, host: &Host, outcome: Outcome) {
@@ -89,7 +97,7 @@ impl RecordingWriter {
             version: env!("CARGO_PKG_VERSION").into(),
             time: self.began,
             target: target.into(),
-            devices_left_out: inventory.hosts().len().saturating_sub(devices.len()),
+            devices_left_out: inventory.hosts().len().saturating_sub(manifest::count_asked(&devices)),
             missing: inventory.missing().map(String::from),
             devices,
         };

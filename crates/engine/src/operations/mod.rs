@@ -28,6 +28,7 @@ mod terminal;
 use std::sync::Arc;
 
 use futures::FutureExt;
+use netsextant_access::recording::Provenance;
 use netsextant_access::runtime::block_if_large;
 use netsextant_access::{AuditedCall, Auditing};
 use netsextant_inventory::{Host, Inventory, View};
@@ -110,13 +111,19 @@ struct Job<'a> {
 impl Engine {
     pub async fn ask(&self, request: Request, call: &Call) -> Result<Reply, Error> {
         let mut reply = self.dispatch(request, call).await?;
-        reply.replayed_time = self.replayed_time;
-        if let Some(time) = self.replayed_time.filter(|_| call.audience != Audience::Program) {
+        reply.replayed = self.replayed;
+        if let Some(Provenance { time, is_edited }) =
+            self.replayed.filter(|_| call.audience != Audience::Program)
+        {
             let age = rough_time((now() - time.as_second()).max(0).unsigned_abs());
-            reply.text.insert_str(
-                0,
-                &format!("From a recording of {time} ({age} ago); no device was contacted.\n"),
-            );
+            let edited = if is_edited {
+                " It has been edited since, so the devices may have said otherwise."
+            } else {
+                ""
+            };
+            let opening =
+                format!("From a recording of {time} ({age} ago); no device was contacted.{edited}\n");
+            reply.text.insert_str(0, &opening);
         }
         Ok(reply)
     }

@@ -1,12 +1,14 @@
 //! Saving all that the read tools may ask of some devices, so that a folder can answer in their place.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use netsextant_access::recording::{Capture, RecordingWriter};
-use netsextant_analysis::counted;
+use netsextant_analysis::{Fleet, InventoryNames, counted};
 use netsextant_collect::{Collection, Collector, DeviceAnswer, Wanted, Window};
-use netsextant_inventory::Host;
+use netsextant_inventory::{Host, Inventory};
+use netsextant_model::coverage::Coverage;
 use netsextant_model::failure::Failure;
 use netsextant_model::names::excerpt;
 use netsextant_model::{Error, Platform};
@@ -29,6 +31,8 @@ struct Recorder {
     collector: Collector,
     writer: RecordingWriter,
     commands: Vec<String>,
+    /// What the recorded devices call their neighbours.
+    heard: Mutex<HashSet<String>>,
     /// The first file that could not be written.
     error: Mutex<Option<Error>>,
 }
@@ -47,11 +51,17 @@ impl Engine {
             _ = job.audited.check(*platform, command)?;
         }
         let writer = RecordingWriter::create(&folder)?;
-        let recorder =
-            Arc::new(Recorder { collector: job.collector(), writer, commands, error: Mutex::default() });
+        let recorder = Arc::new(Recorder {
+            collector: job.collector(),
+            writer,
+            commands,
+            heard: Mutex::default(),
+            error: Mutex::default(),
+        });
 
         (call.progress)(0, hosts.len());
         let shared = recorder.clone();
+        let asked: HashSet<String> = hosts.iter().map(|host| host.name.clone()).collect();
         let mut collection = Collection::start(hosts, Window::AtWork(self.limits.concurrency), move |host| {
             let recorder = shared.clone();
             async move {
@@ -63,6 +73,7 @@ impl Engine {
         if let Some(error) = recorder.error.lock().take() {
             return Err(error);
         }
+        recorder.name_neighbors_left_out(&job.inventory, &asked);
         recorder.writer.finish(&target, &job.inventory)?;
 
         let folder = folder.display();
@@ -89,6 +100,7 @@ impl Recorder {
         if !capture.has_an_answer() && !failures.is_empty() {
             return Err(failures.swap_remove(0));
         }
+        self.heard.lock().extend(content.state.neighbors.seen().iter().map(|it| it.neighbor.clone()));
         match self.read_the_rest(&collector, host, &capture).await {
             Ok(more) => failures.extend(more),
             Err(failure) => failures.push(failure),
@@ -97,6 +109,16 @@ impl Recorder {
             self.error.lock().get_or_insert(error);
         }
         Ok(DeviceAnswer { content: (), has_content, failures, notes })
+    }
+
+    /// Their names are in the replies already. The inventory's other devices are only counted.
+    fn name_neighbors_left_out(&self, inventory: &Inventory, asked: &HashSet<String>) {
+        let names = inventory.hosts().iter().map(|host| host.name.clone()).collect();
+        let fleet = Fleet::new(Vec::new(), InventoryNames { names, is_scoped: false }, Coverage::default());
+        let neighbors: HashSet<&str> = self.heard.lock().iter().filter_map(|it| fleet.resolve(it)).collect();
+        for name in neighbors.into_iter().filter(|name| !asked.contains(*name)) {
+            inventory.host(name).into_iter().for_each(|host| self.writer.add_left_out(host));
+        }
     }
 
     /// Reads what is in no table, and returns the failures of the caller's own commands.

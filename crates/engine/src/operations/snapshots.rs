@@ -90,7 +90,7 @@ impl Job<'_> {
     }
 
     fn label(&self, name: &str, target: &str) -> Label {
-        let taken = self.engine.replayed_time.map_or_else(now, Timestamp::as_second);
+        let taken = self.engine.replayed.map_or_else(now, |it| it.time.as_second());
         let who = self.call.caller.who.clone();
         Label {
             name: name.into(),
