@@ -45,7 +45,11 @@ impl ReplyFile {
         }
         let text = text.trim_end().strip_suffix(END).filter(|rest| rest.ends_with('\n'));
         let text = text.ok_or(Damage::CutShort)?;
-        let (header, body) = text.split_once("\n\n").unwrap_or((text, ""));
+
+        let header_bytes =
+            text.split_inclusive('\n').take_while(|line| !line.trim().is_empty()).map(str::len).sum();
+        let (header, rest) = text.split_at(header_bytes);
+        let body = rest.split_once('\n').map_or("", |(_, body)| body);
 
         let (mut command, mut refusal, mut cause, mut next_step) = (vec![], vec![], vec![], vec![]);
         let mut kind = FailureKind::Other;
@@ -54,7 +58,7 @@ impl ReplyFile {
             let (key, value) = line.split_once(':').ok_or_else(damage)?;
             let value = value.strip_prefix(' ').unwrap_or(value);
             match key {
-                "# command" => command.push(value),
+                "# command" => command.push(value.trim_end()),
                 "# refused" => refusal.push(value),
                 "# failed" => cause.push(value),
                 "# next step" => next_step.push(value),
@@ -122,6 +126,12 @@ mod tests {
             assert_eq!(ReplyFile::parse(&file.to_string()).as_ref(), Ok(&file));
             assert_eq!(ReplyFile::parse(&saved), Ok(file));
         }
+    }
+
+    #[test]
+    fn spaces_at_the_ends_of_the_headers_lines_are_ignored() {
+        let read = ReplyFile::parse("# command: show a \n# command: show b\t\n  \none \n\ntwo\n# end \n");
+        assert_eq!(read, Ok(file(Ok("one \n\ntwo"))));
     }
 
     #[test]

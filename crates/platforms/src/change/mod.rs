@@ -187,12 +187,18 @@ pub struct Candidate {
     /// The last reply holds the diff. They may end in configuration mode.
     pub(crate) load: fn(&Ticket, &Lines) -> Vec<ConfigCommand>,
     pub difference: fn(&str) -> String,
-    /// Asks why a commit failed. With it is how each line of the reply starts that gives a reason.
-    pub(crate) explain: Option<(fn() -> ConfigCommand, &'static str)>,
+    pub(crate) explain: Option<Explanation>,
     /// It may start in configuration mode.
     pub(crate) discard: Commands,
     /// Words of its refusal to discard a candidate that is not there.
     pub says_it_is_gone: Option<&'static str>,
+}
+
+/// How to ask why a commit failed.
+pub(crate) struct Explanation {
+    pub ask: fn() -> ConfigCommand,
+    /// How a line of the reply starts if it gives a reason.
+    pub mark: &'static str,
 }
 
 impl Candidate {
@@ -201,7 +207,7 @@ impl Candidate {
     }
 
     pub fn explain(&self) -> Option<(Harmless, &'static str)> {
-        self.explain.map(|(ask, mark)| (Harmless(vec![ask()]), mark))
+        self.explain.as_ref().map(|it| (Harmless(vec![(it.ask)()]), it.mark))
     }
 
     pub fn discard(&self, ticket: &Ticket) -> Harmless {

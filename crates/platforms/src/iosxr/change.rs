@@ -1,8 +1,8 @@
 //! A trial commit, which only the session that made it can confirm.
 
 use crate::change::{
-    Candidate, ConfigCommand, Forbidden, Guarded, Lands, Lines, Objection, Procedure, Ticket, Timer, When,
-    accepts_unless_marked, says, settings, statements,
+    Candidate, ConfigCommand, Explanation, Forbidden, Guarded, Lands, Lines, Objection, Procedure, Ticket,
+    Timer, When, accepts_unless_marked, says, settings, statements,
 };
 
 const AT_THE_TOP: Lands = Lands::Inside("(config)");
@@ -22,7 +22,7 @@ pub static PROCEDURE: Procedure = Procedure {
         load,
         difference,
         says_it_is_gone: None,
-        explain: Some((|| ConfigCommand::show("show configuration failed"), "!!%")),
+        explain: Some(Explanation { ask: || ConfigCommand::show("show configuration failed"), mark: "!!%" }),
         discard: |_| {
             vec![ConfigCommand { when: When::Configuring, ..ConfigCommand::new("abort", Lands::Outside) }]
         },
