@@ -3,20 +3,25 @@
 //! knows only a few commands of each OS; passing against it is the weakest evidence that we have.
 
 mod config;
+mod database;
 mod demo;
 mod eapi;
+mod editor;
 mod keyboard;
 mod lab_files;
 mod model;
 mod netconf;
 mod os;
 mod quirks;
+mod route;
 mod seen;
 mod shell;
 mod ssh;
 mod state;
 mod telnet;
+mod unix;
 mod world;
+mod xml;
 
 use std::fmt::Write;
 use std::io;
@@ -26,8 +31,8 @@ use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 pub use crate::config::Config;
+pub use crate::database::{Database, Trap};
 pub use crate::model::{Access, Device, Lan, Network, Os, USERNAME};
-pub use crate::netconf::{Database, Trap};
 pub use crate::quirks::{Quirks, Script};
 pub use crate::seen::Seen;
 use crate::seen::Served;

@@ -6,7 +6,7 @@ use std::net::Ipv4Addr;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::Quirks;
-use crate::state::{Route, Source};
+use crate::route::{Route, Source, Way};
 
 pub const USERNAME: &str = "ops";
 
@@ -27,6 +27,19 @@ impl Os {
 
     pub fn name(self) -> &'static str {
         ["ios", "iosxe", "iosxr", "nxos", "eos", "junos", "frr"][self as usize]
+    }
+
+    /// The name of the nth port, from 1.
+    pub(crate) fn port_name(self, number: usize) -> String {
+        let start = match self {
+            Self::Ios | Self::IosXe => "GigabitEthernet0/",
+            Self::IosXr => "TenGigE0/0/0/",
+            Self::Nxos => "Ethernet1/",
+            Self::Eos => "Ethernet",
+            Self::Junos => "xe-0/0/",
+            Self::Frr => "eth",
+        };
+        format!("{start}{number}")
     }
 }
 
@@ -64,7 +77,7 @@ pub struct Device {
     /// Those that are not connected.
     pub(crate) other_routes: Vec<Route>,
     /// By destination.
-    pub(crate) ways: HashMap<Ipv4Addr, crate::state::Way>,
+    pub(crate) ways: HashMap<Ipv4Addr, Way>,
     pub(crate) asn: u32,
     pub(crate) router_id: Ipv4Addr,
     pub(crate) ports: Vec<Port>,
@@ -195,7 +208,7 @@ impl Device {
     }
 
     fn next_port(&self) -> String {
-        (crate::os::of(self.os).port_name)(self.ports.len() + 1)
+        self.os.port_name(self.ports.len() + 1)
     }
 }
 

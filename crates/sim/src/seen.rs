@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use tokio::sync::Notify;
 
 use crate::config::{Config, Text};
-use crate::netconf::{Database, Trap};
-use crate::world::World;
-use crate::{Device, Os, USERNAME};
+use crate::database::{Database, Trap};
+use crate::world::{Configured, World};
+use crate::{Device, Os, USERNAME, os};
 
 #[derive(Clone, Debug, Default)]
 pub struct Seen {
@@ -59,14 +59,9 @@ impl Served {
         self.world.touch(self.place, self.itself.clone());
     }
 
-    /// Its running and its start-up configuration.
-    pub fn texts(&self) -> [Text; 2] {
-        if self.device.os == Os::Junos {
-            let committed = Text(self.database().committed().to_vec());
-            return [committed.clone(), committed];
-        }
-        let config = self.config();
-        [config.running.clone(), config.startup.clone()]
+    /// What Junos has committed, if `line` asks for it.
+    pub fn junos_configuration(&self, line: &str) -> Option<String> {
+        os::junos::configuration(self.database().committed(), line)
     }
 
     pub fn config(&self) -> MutexGuard<'_, Config> {
@@ -143,5 +138,16 @@ impl Served {
             _ = session => {}
         }
         self.seen().open_sessions -= 1;
+    }
+}
+
+impl Configured for Served {
+    fn texts(&self) -> [Text; 2] {
+        if self.device.os == Os::Junos {
+            let committed = Text(self.database().committed().to_vec());
+            return [committed.clone(), committed];
+        }
+        let config = self.config();
+        [config.running.clone(), config.startup.clone()]
     }
 }

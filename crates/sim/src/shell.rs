@@ -5,21 +5,13 @@ use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::config::Editor;
+use crate::editor::Editor;
 use crate::keyboard::Keyboard;
-use crate::os::{self, System, abbreviates};
+use crate::os::{self, Mode, System, abbreviates};
 use crate::seen::Served;
-use crate::{Os, Script};
+use crate::{Os, Script, state, unix};
 
 const PAGE_LINES: usize = 23;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    Unix,
-    User,
-    Privileged,
-    Configuration,
-}
 
 struct Shell<'a, S> {
     keyboard: Keyboard<S>,
@@ -109,11 +101,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<'_, S> {
         {
             return self.print(output.as_bytes()).await;
         }
-        if let Some(output) = os::eos::special(device, line).filter(|_| device.os == Os::Eos) {
+        if let Some(output) = state::eos::special(device, line).filter(|_| device.os == Os::Eos) {
             return self.print(output.as_bytes()).await;
         }
         if device.os == Os::Junos
-            && let Some(output) = os::junos::configuration(self.served, line)
+            && let Some(output) = self.served.junos_configuration(line)
         {
             return self.print(output.as_bytes()).await;
         }
@@ -124,7 +116,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<'_, S> {
                 self.mode = Mode::Privileged;
                 String::new()
             }
-            (Mode::Unix, _) => os::unix::run(device, line).0,
+            (Mode::Unix, _) => unix::run(device, line).0,
             _ if is_set_up && device.quirks.refuses_set_up => "Command authorization failed.\n".into(),
             _ if is_set_up => {
                 self.is_paging &= !line.ends_with("length 0");
@@ -133,7 +125,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<'_, S> {
             (Mode::User, _) if abbreviates(line, "enable") => return self.enable().await,
             (Mode::User, Some((words, _))) if words.contains("-config") => (self.system.invalid)(line),
             (_, Some((_, print))) => print(device),
-            (_, None) => crate::state::answer(device, line).unwrap_or_else(|| (self.system.invalid)(line)),
+            (_, None) => state::answer(device, line).unwrap_or_else(|| (self.system.invalid)(line)),
         };
         self.print(output.as_bytes()).await
     }

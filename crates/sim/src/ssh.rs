@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 
 use crate::keyboard::Keyboard;
 use crate::seen::Served;
-use crate::{Access, Os, netconf, os, shell};
+use crate::{Access, Os, netconf, shell, unix};
 
 /// The host key follows from the device's name, so that it is still the known one after a restart.
 pub fn config(name: &str) -> Arc<Config> {
@@ -178,7 +178,7 @@ impl Handler for Connection {
         }
         let command = String::from_utf8_lossy(command);
         self.served.seen().commands.push(command.to_string());
-        let (output, status) = os::unix::run(&self.served.now(), &command);
+        let (output, status) = unix::run(&self.served.now(), &command);
         session.channel_success(id)?;
         session.data(id, output.into_bytes())?;
         session.exit_status_request(id, status)?;

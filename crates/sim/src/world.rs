@@ -8,9 +8,14 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use jiff::Timestamp;
 
 use crate::config::Text;
-use crate::seen::Served;
-use crate::state::Source;
+use crate::route::Source;
 use crate::{Device, Network, Os};
+
+/// A running device.
+pub trait Configured: Send + Sync {
+    /// Its running and its start-up configuration.
+    fn texts(&self) -> [Text; 2];
+}
 
 pub struct World {
     built: Vec<Arc<Device>>,
@@ -19,7 +24,7 @@ pub struct World {
 
 #[derive(Default)]
 struct Now {
-    touched: BTreeMap<usize, Weak<Served>>,
+    touched: BTreeMap<usize, Weak<dyn Configured>>,
     /// The running and the start-up configurations that `devices` was made from.
     texts: BTreeMap<usize, [Text; 2]>,
     devices: Vec<Arc<Device>>,
@@ -31,7 +36,7 @@ impl World {
     }
 
     /// From now on its configuration may be another than it was built with.
-    pub fn touch(&self, place: usize, served: Weak<Served>) {
+    pub fn touch(&self, place: usize, served: Weak<dyn Configured>) {
         self.now.lock().unwrap_or_else(PoisonError::into_inner).touched.insert(place, served);
     }
 

@@ -37,7 +37,7 @@ impl Text {
     }
 
     /// The names of the local accounts.
-    pub(super) fn users(&self) -> Vec<&str> {
+    pub(crate) fn users(&self) -> Vec<&str> {
         self.0.iter().filter_map(|line| line.strip_prefix("username ")?.split(' ').next()).collect()
     }
 
@@ -103,7 +103,7 @@ impl Text {
     }
 
     /// Each line that differs, with its mark, under the blocks that it stands in.
-    pub(super) fn changes_to(&self, other: &Self) -> Vec<(char, String)> {
+    pub(crate) fn changes_to(&self, other: &Self) -> Vec<(char, String)> {
         let (old, new) = (self.paths(), other.paths());
         let removed = old.iter().filter(|path| !new.contains(path)).map(|path| ('-', path));
         let (mut changes, mut open): (_, &[&String]) = (Vec::new(), &[]);

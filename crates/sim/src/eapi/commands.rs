@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::config::Editor;
+use crate::editor::Editor;
 use crate::os::{self, abbreviates, eos};
 use crate::seen::Served;
 use crate::{Os, Script, state};
@@ -89,7 +89,7 @@ impl Request<'_> {
         let invalid = |reason: String| Stop::Failed(1002, "invalid command", reason);
         let is_it = |words: &str| if self.auto_complete { abbreviates(line, words) } else { line == words };
         let Some((words, print)) = os::of(Os::Eos).commands.iter().find(|(words, _)| is_it(words)) else {
-            if let Some(value) = state::eos_json(device, line).filter(|_| self.as_json) {
+            if let Some(value) = state::eos::json(device, line).filter(|_| self.as_json) {
                 return Ok(value);
             } else if let Some(text) =
                 eos::log_above_threshold(device, line).or_else(|| state::answer(device, line))
@@ -105,7 +105,7 @@ impl Request<'_> {
         if words.contains("-config") && !self.is_privileged {
             return Err(invalid("Invalid input (privileged mode required)".into()));
         }
-        match eos::json(device, words) {
+        match state::eos::listed_json(device, words) {
             Some(value) if self.as_json => Ok(value),
             _ => self.printed(&print(device)),
         }

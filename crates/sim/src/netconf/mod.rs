@@ -1,6 +1,5 @@
 //! Junos's NETCONF: the session and its framing.
 
-mod database;
 mod requests;
 mod srx;
 
@@ -8,9 +7,10 @@ use std::io;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-pub use self::database::{Database, Trap};
 use crate::Script;
+use crate::database::Database;
 use crate::seen::Served;
+use crate::xml::{element, escape, leaves};
 
 const END: &str = "]]>]]>";
 const NAMESPACES: &str = "xmlns:nc=\"urn:ietf:params:xml:ns:netconf:base:1.0\" \
@@ -94,26 +94,6 @@ async fn receive(stream: &mut (impl AsyncRead + Unpin), pending: &mut Vec<u8>) -
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
     }
-}
-
-/// As Junos writes text: each byte over 127 is a reference of its own.
-fn escape(text: &str) -> String {
-    let escaped = text.bytes().map(|byte| match byte {
-        b'&' => "&amp;".into(),
-        b'<' => "&lt;".into(),
-        b'>' => "&gt;".into(),
-        128.. => format!("&#{byte};"),
-        _ => char::from(byte).to_string(),
-    });
-    escaped.collect()
-}
-
-pub fn element(name: &str, content: &str) -> String {
-    format!("<{name}>\n{content}</{name}>\n")
-}
-
-pub fn leaves(fields: &[(&str, &str)]) -> String {
-    fields.iter().map(|(name, value)| format!("<{name}>{}</{name}>\n", escape(value))).collect()
 }
 
 fn problem(severity: &str, message: &str, bad_element: Option<&str>) -> String {

@@ -59,7 +59,9 @@ fn command(session: &Session, request: Node) -> String {
         return body;
     }
     let known = os::junos::SYSTEM.commands.iter().find(|(words, _)| os::abbreviates(line, words));
-    let text = os::junos::configuration(session.served, line)
+    let text = session
+        .served
+        .junos_configuration(line)
         .or(known.map(|(_, print)| print(device)))
         .or_else(|| state::answer(device, line));
     match text.filter(|_| request.attribute("format") == Some("text")) {

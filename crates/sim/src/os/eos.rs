@@ -1,11 +1,10 @@
 use serde_json::{Map, Value, json};
 
-use super::{System, abbreviates, cisco_prompt, each_ntp_server, each_port, log, now, running, startup};
+use super::{System, cisco_prompt, each_ntp_server, each_port, log, now, running, startup};
 use crate::Device;
 
 pub static SYSTEM: System = System {
     prompt: cisco_prompt,
-    port_name: |number| format!("Ethernet{number}"),
     set_up: "terminal ",
     cli_program: "Cli",
     pager: ["\x1b[7m --More-- \x1b[27m\x1b[K", "\r\x1b[K"],
@@ -73,7 +72,6 @@ pub fn json(device: &Device, command: &str) -> Option<Value> {
             let text = running(device);
             json!({"cmds": statements(&text.lines().filter(|line| !matches!(*line, "!" | "end")).collect::<Vec<_>>())})
         }
-        "show ip interface" => return crate::state::eos_json(device, command),
         "show ip bgp summary" => {
             let peers = device.ports.iter().map(|port| {
                 let peer = json!({
@@ -108,16 +106,6 @@ pub fn log_above_threshold(device: &Device, line: &str) -> Option<String> {
     let is_severe = |entry: &&str| (0..=level).any(|level| entry.contains(&format!("-{level}-")));
     let entries: Vec<&str> = log.split_inclusive('\n').filter(is_severe).collect();
     Some(entries[entries.len().saturating_sub(count.parse().ok()?)..].concat())
-}
-
-/// At the prompt: the commands that take arguments or `| json`.
-pub fn special(device: &Device, line: &str) -> Option<String> {
-    let Some(command) = line.strip_suffix(" | json") else { return log_above_threshold(device, line) };
-    let (words, _) = SYSTEM.commands.iter().find(|(words, _)| abbreviates(command, words))?;
-    Some(
-        json(device, words)
-            .map_or("% This is an unconverted command\n".into(), |value| format!("{value:#}\n")),
-    )
 }
 
 pub fn initial(device: &Device) -> String {

@@ -1,12 +1,11 @@
+use super::Mode;
 use super::{System, cisco_prompt, each_port, ios, log};
 use crate::Device;
-use crate::shell::Mode;
 
 pub static SYSTEM: System = System {
     prompt: |name, mode| {
         if mode == Mode::Unix { format!("ops@{name}:~$ ") } else { cisco_prompt(name, mode) + " " }
     },
-    port_name: |number| format!("eth{number}"),
     set_up: "terminal ",
     cli_program: "vtysh",
     pager: ["", ""],

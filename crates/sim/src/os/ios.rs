@@ -1,12 +1,11 @@
 use std::net::Ipv4Addr;
 
 use super::{System, cisco_prompt, each_ntp_server, each_port, log, now, running, startup};
-use crate::state::Route;
+use crate::route::Route;
 use crate::{Device, Os};
 
 pub static SYSTEM: System = System {
     prompt: cisco_prompt,
-    port_name: |number| format!("GigabitEthernet0/{number}"),
     set_up: "terminal ",
     cli_program: "",
     pager: [

@@ -3,7 +3,6 @@ use crate::Device;
 
 pub static SYSTEM: System = System {
     prompt: |name, mode| cisco_prompt(&format!("RP/0/RP0/CPU0:{name}"), mode),
-    port_name: |number| format!("TenGigE0/0/0/{number}"),
     set_up: "terminal ",
     cli_program: "",
     pager: [" --More-- ", "\r          \r"],

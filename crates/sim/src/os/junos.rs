@@ -1,7 +1,6 @@
+use super::Mode;
 use super::{System, abbreviates, each_ntp_server, each_port, log, now};
 use crate::Device;
-use crate::seen::Served;
-use crate::shell::Mode;
 
 pub static SYSTEM: System = System {
     prompt: |name, mode| match mode {
@@ -9,7 +8,6 @@ pub static SYSTEM: System = System {
         Mode::Configuration => format!("\n{{master:0}}[edit]\nops@{name}# "),
         Mode::User | Mode::Privileged => format!("\n{{master:0}}\nops@{name}> "),
     },
-    port_name: |number| format!("xe-0/0/{number}"),
     set_up: "set cli ",
     cli_program: "cli",
     pager: ["---(more)---", "\r                                        \r"],
@@ -42,8 +40,8 @@ pub static SYSTEM: System = System {
 };
 
 /// The committed configuration, if `line` asks for it.
-pub fn configuration(served: &Served, line: &str) -> Option<String> {
-    let lines = || served.database().committed().join("\n") + "\n";
+pub fn configuration(committed: &[String], line: &str) -> Option<String> {
+    let lines = || committed.join("\n") + "\n";
     let as_set = abbreviates(line, "show configuration | display set").then(lines);
     as_set.or_else(|| abbreviates(line, "show configuration").then(|| braces(&lines())))
 }

@@ -1,26 +1,30 @@
 //! What each OS prints. Every file here fills in one [`System`].
 
 pub mod eos;
-mod frr;
+pub mod frr;
 mod ios;
 mod iosxr;
 pub mod junos;
-mod neighbors;
+pub mod neighbors;
 mod nxos;
-pub mod unix;
 
 use jiff::Timestamp;
 
 use crate::model::Port;
-use crate::shell::Mode;
 use crate::{Device, Os};
 
 type Print = fn(&Device) -> String;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Unix,
+    User,
+    Privileged,
+    Configuration,
+}
+
 pub struct System {
     pub prompt: fn(&str, Mode) -> String,
-    /// The name of the nth port, from 1.
-    pub port_name: fn(usize) -> String,
     /// How the commands that set the terminal up begin.
     pub set_up: &'static str,
     /// What starts the CLI from a Unix shell.

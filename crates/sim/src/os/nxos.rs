@@ -3,7 +3,6 @@ use crate::Device;
 
 pub static SYSTEM: System = System {
     prompt: |name, mode| format!("\r{} ", cisco_prompt(name, mode)),
-    port_name: |number| format!("Ethernet1/{number}"),
     set_up: "terminal ",
     cli_program: "",
     pager: ["\x1b[7m--More--\x1b[m", "\r\x1b[K"],

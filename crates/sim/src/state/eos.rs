@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Interface, Mac, Route, Source, cisco, each};
-use crate::{Device, Os};
+use crate::{Device, Os, os};
 
 fn by_name<T>(items: impl IntoIterator<Item = T>, entry: impl Fn(T) -> (String, Value)) -> Value {
     items.into_iter().map(entry).collect::<Map<_, _>>().into()
@@ -30,7 +30,7 @@ pub fn json(device: &Device, command: &str) -> Option<Value> {
             })})
         }
         "show ipv6 interface" => json!({"interfaces": {}}),
-        "show ip bgp summary vrf all" => crate::os::eos::json(device, "show ip bgp summary")?,
+        "show ip bgp summary vrf all" => os::eos::json(device, "show ip bgp summary")?,
         "show bgp neighbors vrf all" | "show ip bgp neighbors vrf all" => {
             let peers = device.ports.iter().map(|port| json!({
                 "peerAddress": port.peer_address.to_string(), "asn": port.peer_asn.to_string(), "vrf": "default",
@@ -139,4 +139,21 @@ fn route(route: &Route) -> Value {
             json!({"routeType": "eBGP", "routeAction": "forward", "preference": 200, "metric": 0, "vias": vias})
         }
     }
+}
+
+/// The JSON form of one of the commands that may be abbreviated.
+pub fn listed_json(device: &Device, words: &str) -> Option<Value> {
+    if words == "show ip interface" { json(device, words) } else { os::eos::json(device, words) }
+}
+
+/// At the prompt: the commands that take arguments or `| json`.
+pub fn special(device: &Device, line: &str) -> Option<String> {
+    let Some(command) = line.strip_suffix(" | json") else {
+        return os::eos::log_above_threshold(device, line);
+    };
+    let (words, _) = os::eos::SYSTEM.commands.iter().find(|(words, _)| os::abbreviates(command, words))?;
+    Some(
+        listed_json(device, words)
+            .map_or("% This is an unconverted command\n".into(), |value| format!("{value:#}\n")),
+    )
 }

@@ -2,7 +2,7 @@
 
 use super::{Interface, Mac, Route, Source, each};
 use crate::Device;
-use crate::netconf::{element, leaves};
+use crate::xml::{element, leaves};
 
 const SELECTED: &str = "<selected-next-hop/>\n";
 

@@ -1,7 +1,7 @@
 //! What a device is doing, and each OS's commands that show it. These take no abbreviations.
 
 mod cisco;
-mod eos;
+pub mod eos;
 pub mod frr;
 pub mod junos;
 mod probes;
@@ -11,9 +11,8 @@ use std::net::Ipv4Addr;
 
 use jiff::Timestamp;
 
-pub use self::eos::json as eos_json;
-pub use self::routing::{Route, Source, Way};
 use crate::model::Port;
+use crate::route::{Route, Source};
 use crate::{Device, Os};
 
 pub struct Interface {
@@ -73,7 +72,7 @@ impl Device {
     }
 
     fn lan_port(&self, number: usize) -> String {
-        (crate::os::of(self.os).port_name)(10 + number)
+        self.os.port_name(10 + number)
     }
 
     /// Each host with its port.

@@ -160,7 +160,7 @@ impl Database {
     }
 
     /// `show | compare`, where a line's last two words, or its quoted end, are its leaf.
-    pub(super) fn difference(&self) -> String {
+    pub(crate) fn difference(&self) -> String {
         let (old, new) = (self.committed(), &self.candidate[..]);
         let removed = old.iter().filter(|line| !new.contains(line)).map(|line| ('-', line));
         let (mut text, mut open) = (String::new(), "");
@@ -180,7 +180,7 @@ impl Database {
     }
 
     /// The interface and unit that fail the commit's check, if any do.
-    pub(super) fn bad_unit(&self) -> Option<(&str, &str)> {
+    pub(crate) fn bad_unit(&self) -> Option<(&str, &str)> {
         self.candidate.iter().find_map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
             [_, "interfaces", port, "unit", unit, ..] if port.contains("e-") && unit != "0" => {
                 (!self.candidate.contains(&format!("set interfaces {port} vlan-tagging")))

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::{Device, Os};
+use crate::{Device, Os, os};
 
 /// The output and the exit status. Of `a || b` it knows only an `a` that succeeds.
 pub fn run(device: &Device, line: &str) -> (String, u32) {
@@ -12,11 +12,11 @@ pub fn run(device: &Device, line: &str) -> (String, u32) {
         let date = jiff::fmt::strtime::format(format, Timestamp::now());
         date.map_or(("date: invalid format\n".into(), 1), |date| (date + "\n", 0))
     } else if program == "tail" && first.ends_with(" /var/log/frr/frr.log") && device.os == Os::Frr {
-        (super::frr::log_file(device), 0)
+        (os::frr::log_file(device), 0)
     } else if let Some((_, last_word)) = line.split_once("lldpcli -f keyvalue show neighbors && echo ") {
-        (format!("{}{last_word}\n", super::neighbors::lldpd(device)), 0)
+        (format!("{}{last_word}\n", os::neighbors::lldpd(device)), 0)
     } else if first == "cat /etc/frr/frr.conf" && device.os == Os::Frr {
-        (super::frr::configuration(device), 0)
+        (os::frr::configuration(device), 0)
     } else if let Some(output) =
         crate::state::frr::in_the_shell(device, line).filter(|_| device.os == Os::Frr)
     {
