@@ -45,6 +45,10 @@ def seeds() -> dict[str, list[bytes]]:
         texts = [head(it) for it in recorded if f"{name}/" in str(it)]
         # Every parser reads each input, so short ones run far faster.
         every["tables"] += [text[:length] + bytes([platform]) for text in texts for length in (400, LONGEST)]
+    # The parser cases have a reply for each table, after a line that names its command.
+    for platform, name in enumerate(["ios", "iosxe", "iosxr", "nxos", "eos", "junos", "frr", "linux"]):
+        cases = sorted((ROOT / "crates/platforms/cases" / name).glob("*/*.txt"))
+        every["tables"] += [head(it).partition(b"\n")[2] + bytes([platform]) for it in cases]
     every["netconf"] += [head(it) + b"\xff" for it in recorded if it.suffix == ".xml"]
     every["redaction"] = [head(it) for it in recorded if "/devices/" in str(it)]
     every["ini"] = [head(ROOT / "tests/inventories/ini/hosts")]

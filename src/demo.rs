@@ -22,7 +22,7 @@ struct Question {
     is_refused: bool,
 }
 
-fn questions() -> [Question; 14] {
+fn questions() -> [Question; 17] {
     let ask = |words, tool, arguments| Question { words, tool, arguments, is_refused: false };
     [
         ask("What is in the network?", "list_devices", json!({})),
@@ -42,6 +42,13 @@ fn questions() -> [Question; 14] {
             json!({"target": "core2", "pattern": "10.20.30"}),
         ),
         ask("That is the cause. Is anything else wrong?", "check_health", json!({"target": "all"})),
+        ask(
+            "Does the EVPN fabric still route between its leaves, with that link down?",
+            "trace_path",
+            json!({"start": "10.110.0.11", "destination": "10.120.0.21"}),
+        ),
+        ask("Which VNIs does it have?", "get_state", json!({"target": "leaf", "table": "vxlan"})),
+        ask("Where is NetBox out of date?", "check_drift", json!({"target": "all"})),
         ask(
             "When did that link fail?",
             "get_logs",

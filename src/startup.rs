@@ -9,7 +9,7 @@ use netsextant_cli::process::{WORKER_COMMAND, environment};
 use netsextant_engine::{Engine, EngineOptions, Recording};
 use netsextant_inventory::lab::Root;
 use netsextant_model::settings::Settings;
-use netsextant_sim::Simulation;
+use netsextant_sim::{NetBox, Network, Simulation};
 use netsextant_store::StateDir;
 use tempfile::TempDir;
 
@@ -54,19 +54,25 @@ pub struct Demo {
     pub simulation: Simulation,
     pub config: PathBuf,
     folder: TempDir,
+    _netbox: NetBox,
 }
 
 impl Demo {
     pub async fn start(first_port: u16) -> Result<Self, Stopped> {
-        let simulation = Simulation::start_at(netsextant_sim::Network::demo(), first_port).await.map_err(|cause| {
-            Stopped::Usage(format!("the simulated network can't listen: {cause}. Is it running already? --port picks other ports"))
+        let network = Network::demo();
+        let simulation = Simulation::start_at(network.clone(), first_port).await.map_err(|cause| {
+            Stopped::Usage(format!(
+                "the simulated network can't listen: {cause}. Is it running already? --port picks other ports"
+            ))
         })?;
         let folder = TempDir::with_prefix("netsextant-demo-")?;
         let config = folder.path().join("netsextant.yaml");
-        let text = simulation.configuration().replacen("defaults: {", CHANGEABLE, 1);
+        let netbox = NetBox::start(&network).await?;
+        let text =
+            netbox.configuration() + &simulation.configuration().replacen("defaults: {", CHANGEABLE, 1);
         // The simulator's FRR takes no change.
         std::fs::write(&config, text.replace("platform: frr,", "platform: frr, allow: [read],"))?;
-        Ok(Self { simulation, config, folder })
+        Ok(Self { simulation, config, folder, _netbox: netbox })
     }
 }
 

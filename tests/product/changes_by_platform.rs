@@ -3,11 +3,11 @@
 use netsextant_sim::{Os, Script, Trap};
 use serde_json::json;
 
+use crate::assert_holds;
 use crate::changing::{EAPI, EOS, IOS, IOS_XE, IOS_XR, JUNOS, NTP, VENDORS, Vendor};
 use crate::client::Client;
 use crate::firewall::{APPLY, id_in};
 use crate::lab::{Lab, eventually, prints, script};
-use crate::{assert_holds, assert_lacks};
 
 /// Side by side, since most of each is waiting.
 fn on_each(vendors: &[Vendor], test: impl Fn(&Vendor, Lab) + Sync) {
@@ -291,11 +291,4 @@ fn the_junos_drop_in_checks_the_network_only_when_told_to() {
     let outcome = Client::of(command, "2025-11-25").change(JUNOS.drop_peer).error();
     assert_holds(&outcome, &["is reverted", "r1 bgp 10.0.0.1"]);
     assert_holds(&lab.junos().change(JUNOS.drop_peer).ok(), &["is confirmed: a new session got in after"]);
-}
-
-#[test]
-fn a_preview_promises_no_check_of_vnis_where_none_is_read() {
-    let preview = Lab::beside(&IOS).client().try_preview(IOS.harmless).ok();
-    assert_holds(&preview, &["no link, BGP, OSPF or IS-IS neighbour or route has been lost"]);
-    assert_lacks(&preview, &["VNI"]);
 }

@@ -29,7 +29,7 @@ LLDP observations:    14
 CDP observations:     6
 Managed links:        8
 Unresolved neighbors: 0
-L3 enrichment:        8/8 devices, 28 interfaces
+L3 enrichment:        8/8 devices, 33 interfaces
 Topology candidate:   demo
 topology demo\n";
     assert!(shown.starts_with(summary), "{shown}");
@@ -51,7 +51,7 @@ topology demo\n";
             "  interface xe-0/0/1.0\n   ipv4_address 10.0.0.0\n",
         ],
     );
-    assert_eq!(shown.matches("ipv4_address").count(), 28);
+    assert_eq!(shown.matches("ipv4_address").count(), 33);
     assert_eq!(lab.read("lab/topologies/demo.yaml"), before);
     let sent = [
         "terminal length 0",

@@ -72,11 +72,11 @@ fn every_table_has_one_shape_on_every_platform_and_transport() {
             ),
             (
                 "vlans",
-                "ios | 30 | servers | active | GigabitEthernet0/10; nxos | 30 | servers | active | Ethernet1/10; eos | 30 | servers | active | Ethernet10; junos | 30 | servers | - | xe-0/0/10.0; note on iosxr: not supported on iosxr",
+                "ios | 30 | servers | active | GigabitEthernet0/10; nxos | 30 | servers | active | Ethernet1/10; eos | 30 | servers | active | Ethernet10; junos | 30 | servers | - | xe-0/0/10.0; note on frr, iosxr: not configured",
             ),
             (
                 "bgp",
-                "ios | default | 10.0.0.1 | 65002 | - | established | 7 | 1d2h; iosxr | default | 10.0.0.2 | 65002 | 65003 | established | 7; nxos | default | 10.0.0.4; eos | default | 10.0.0.6; junos | default | 10.0.0.8 | 65005 | 65006 | established | 7; frr | default | 10.0.0.10",
+                "ios | default | 10.0.0.1 | 65002 | 65001 | established | 7 | 1d2h; iosxr | default | 10.0.0.2 | 65002 | 65003 | established | 7; nxos | default | 10.0.0.4; eos | default | 10.0.0.6; junos | default | 10.0.0.8 | 65005 | 65006 | established | 7 | 1d2h; frr | default | 10.0.0.10",
             ),
             (
                 "ospf",
@@ -246,7 +246,7 @@ fn a_path_follows_vrfs_and_says_why_it_stops() {
     });
     let mut client = lab.client();
     for (last, ending) in [
-        (1, "tunnel: r2 sends it under a label"),
+        (1, "MPLS to 10.255.0.9\n   no route: r2 has no route to 10.255.0.9"),
         (2, "tunnel: r2 Tunnel1 is a tunnel whose other end is no device that was read"),
         (3, "leaves the inventory: r2 GigabitEthernet0/2 sends it to 10.0.9.9"),
         (4, "loop: r1 -> r2 -> r1"),
@@ -546,11 +546,16 @@ fn the_demos_incident_is_explained_and_mended_and_a_bad_change_is_undone() {
             "is on leaf1 Ethernet10, VLAN 30",
             "discard: core2 drops it, by its static route 10.20.30.0/28",
             "ip route 10.20.30.0 255.255.255.240 Null0",
-            "3 findings, worst first.\n1. critical: link down: leaf2 Ethernet2 - spine1 Ethernet1/4",
-            "2. warning: MTU mismatch",
+            "4 findings, worst first.\n1. critical: link down: leaf2 Ethernet2 - spine1 Ethernet1/4",
+            "2. critical: route targets don't match",
+            "leaf1 vrf blue: 10.120.0.21/32 bgp -> VXLAN 50001 to 10.255.0.6 (leaf2)",
+            "3 differences from NetBox",
+            "serial: spine1 has SIM00000004; NetBox has SIM00000417",
+            "undocumented: 10.20.30.21",
+            "3. warning: MTU mismatch",
             "input errors are rising",
             "on core2 is confirmed",
-            "on leaf2 is reverted: the network got worse: 2 links, 2 BGP sessions, 19 routes lost",
+            "on leaf2 is reverted: the network got worse: 2 links, 4 BGP sessions, 27 routes, 2 VNIs lost",
         ],
     );
 }

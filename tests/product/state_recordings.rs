@@ -16,7 +16,8 @@ use crate::corpus::{corpus, read, recordings, records};
 
 type Record = HashMap<String, String>;
 
-/// Each folder of corpus/cli that is read, with the command of ours that prints that form.
+/// Each folder of corpus/cli that is read, with the command of ours that prints that form: the same command, its
+/// alias, or the same for every VRF or family. Never one that prints less.
 const READ: [(&str, Platform, &str, Table); 49] = [
     ("arista_eos/show_interfaces", EOS, "show interfaces", Table::Interfaces),
     ("arista_eos/show_ip_arp", EOS, "show arp vrf all", Table::Arp),
@@ -31,7 +32,7 @@ const READ: [(&str, Platform, &str, Table); 49] = [
     ("cisco_ios/show_interfaces", IOS, "show interfaces", Table::Interfaces),
     ("cisco_ios/show_ip_arp", IOS, "show ip arp", Table::Arp),
     ("cisco_ios/show_ip_bgp_summary", IOS, "show ip bgp summary", Table::Bgp),
-    ("cisco_ios/show_ip_bgp_vpnv4_all_neighbors", IOS, "show bgp all neighbors", Table::Bgp),
+    ("cisco_ios/show_ip_bgp_vpnv4_all_neighbors", IOS, "show ip bgp vpnv4 all neighbors", Table::Bgp),
     ("cisco_ios/show_ip_interface", IOS, "show ip interface", Table::Addresses),
     ("cisco_ios/show_ip_ospf_neighbor", IOS, "show ip ospf neighbor", Table::Ospf),
     ("cisco_ios/show_ip_route", IOS, "show ip route", Table::Routes),

@@ -223,13 +223,6 @@ const READ: &[(&str, &str, Table, usize, &str)] = &[
         "et-0/0/48 spine-01 et-0/0/2 lldp",
     ),
     (
-        "junos/napalm/get-bgp-summary-information.xml",
-        "show bgp neighbor | display xml",
-        Table::Bgp,
-        3,
-        "backend 10.3.1.254 29999 established 7 12688391",
-    ),
-    (
         "junos/napalm/get-bgp-neighbor-information.xml",
         "show bgp neighbor | display xml",
         Table::Bgp,
@@ -263,6 +256,7 @@ const LEFT_OUT: &[(&str, &str)] = &[
         "environment transceiver alarm cluster-status cluster-interfaces route-engine ike ipsec security flow vxlan",
         "no state table",
     ),
+    ("napalm/get-bgp-summary", "checked in feature_recordings.rs"),
     ("config error. commit session. empty-reply", "no state table"),
     ("show_lldp_neighbors.json standalone.get-bgp standalone.get-ospf route-summary", "checked below"),
 ];
@@ -302,7 +296,7 @@ fn a_reply_with_no_rows_is_never_an_empty_table() {
     };
     let off = |words: &str| Some(Unread::NotConfigured(words.into()));
     assert_eq!(
-        junos("show bgp neighbor", "vsrx/standalone.get-bgp-summary-information.xml").err(),
+        junos("show bgp summary", "vsrx/standalone.get-bgp-summary-information.xml").err(),
         off("BGP is not running")
     );
     let ospf = junos("show ospf neighbor instance all", "vsrx/standalone.get-ospf-neighbor-information.xml");

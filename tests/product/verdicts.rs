@@ -3,6 +3,7 @@
 mod annotations;
 mod bfd;
 mod health;
+mod overlays;
 mod paths;
 mod places;
 mod sessions;
@@ -14,6 +15,11 @@ use crate::lab::{Lab, Ran};
 
 const INVALID: &str = "% Invalid input detected at '^' marker.\n";
 const FORBIDDEN: &str = "Command authorization failed.\n";
+
+/// NX-OS's `show feature`, with BGP and one more.
+fn with_feature(name: &str) -> String {
+    format!("Feature Name  Instance  State\nbgp           1         enabled\n{name:<14}1         enabled\n")
+}
 
 fn run(lab: &Lab, line: &str) -> Ran {
     lab.run(&line.split(' ').collect::<Vec<_>>())

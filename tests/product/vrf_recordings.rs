@@ -80,10 +80,10 @@ fn eos_lists_sessions_that_carry_no_ipv4() {
         "show ip bgp neighbors vrf all | json",
         "eos_evpn_l3_design_guide/show/DC1-SPINE1/show_ip_bgp_neighbors_vrf_all_|_json.txt",
     );
-    assert!(spine.contains(&"default 192.168.255.3 65101 65001 established".into()), "{spine:?}");
+    assert!(spine.contains(&"default 192.168.255.3 65101 65001 established 4091".into()), "{spine:?}");
     let from_text = sessions(
         "show ip bgp neighbors vrf all",
         "eos_bgp_weight_behavior_multi_agent/show/r1-423/show_ip_bgp_neighbors_vrf_all.txt",
     );
-    assert_eq!(from_text[0], "default 10.12.11.2 65112 65112 established");
+    assert_eq!(from_text[0], "default 10.12.11.2 65112 65112 established 896");
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use netsextant_model::Platform;
 use netsextant_model::interface::InterfaceKind;
-use netsextant_model::state::{Address, Igp, IgpInterface, Port, State, is_link_local};
+use netsextant_model::state::{
+    Address, Igp, IgpInterface, Port, Reading, State, Switchport, Vni, is_link_local,
+};
 use netsextant_platforms::{Profile, profile};
 
 #[derive(Clone)]
@@ -36,7 +38,50 @@ impl DeviceState {
     }
 
     pub fn kind_of(&self, interface: &str) -> InterfaceKind {
-        self.profile.naming.interfaces.kind(interface)
+        let told = self.port(interface).and_then(|port| port.kind);
+        told.unwrap_or_else(|| self.profile.naming.interfaces.kind(interface))
+    }
+
+    /// Whether its interfaces may have any names, so that a name does not tell what one is.
+    pub fn has_free_names(&self) -> bool {
+        self.profile.naming.interfaces.are_free()
+    }
+
+    pub fn is_a_vtep(&self) -> bool {
+        let mut ports = self.state.interfaces.seen().iter();
+        // Junos has a `vtep` interface whether or not it is used.
+        let is_off = matches!(self.state.vxlan, Reading::NotConfigured(_));
+        !self.state.vxlan.seen().is_empty()
+            || (!is_off && ports.any(|it| self.kind_of(&it.interface) == InterfaceKind::Vxlan))
+    }
+
+    /// Whether what a MAC table has behind this port is on another switch of the same fabric.
+    pub fn leads_into_fabric(&self, port: &str) -> bool {
+        matches!(self.kind_of(port), InterfaceKind::Vxlan | InterfaceKind::FabricPeer)
+    }
+
+    /// The VNI whose VLAN a routed interface is on.
+    pub fn vni_of_svi(&self, interface: &str) -> Option<&Vni> {
+        let number = number_of(interface).filter(|_| self.kind_of(interface) == InterfaceKind::Vlan);
+        self.state.vxlan.seen().iter().find(|it| match (&it.svi, &it.vlan) {
+            (Some(svi), _) => self.is_same(svi, interface),
+            (None, Some(vlan)) => vlan == interface || Some(vlan) == number.as_ref(),
+            (None, None) => false,
+        })
+    }
+
+    pub fn switchport(&self, name: &str) -> Option<&Switchport> {
+        self.state.switchports.seen().iter().find(|it| self.is_same(&it.interface, name))
+    }
+
+    /// None for an interface that is not known to be routed.
+    pub fn vrf_of(&self, interface: &str) -> Option<&str> {
+        self.state
+            .addresses
+            .seen()
+            .iter()
+            .find(|it| self.is_same(&it.interface, interface))
+            .map(|it| it.vrf.as_str())
     }
 
     pub fn port(&self, name: &str) -> Option<&Port> {
@@ -91,4 +136,10 @@ impl DeviceState {
             .filter_map(|it| it.member.as_deref());
         Some(members.collect::<Vec<_>>()).filter(|all| !all.is_empty()).unwrap_or_else(|| vec![name])
     }
+}
+
+/// The number that ends an interface's name, which for a VLAN's interface or a subinterface is mostly its tag.
+pub fn number_of(interface: &str) -> Option<String> {
+    let digits = &interface[interface.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
+    Some(digits).filter(|it| !it.is_empty()).map(String::from)
 }

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use ipnet::IpNet;
 use netsextant_model::coverage::Coverage;
 use netsextant_model::interface::identity;
 use netsextant_model::names::natural_order;
-use netsextant_model::state::Address;
+use netsextant_model::state::{Address, Neighbor};
 use netsextant_platforms::neighbors::{CUT_NAME_CHARS, short, without_serial};
 
 use crate::DeviceState;
@@ -50,7 +51,27 @@ impl Fleet {
         let (holders, subnets) = Default::default();
         let mut fleet = Self { devices, names, holders, subnets, coverage, inventory };
         (0..fleet.devices.len()).for_each(|device| fleet.index_addresses(device));
+        fleet.name_indexed_ports();
         fleet
+    }
+
+    /// Junos names its ports to LLDP by their SNMP indexes, which only its own table of interfaces explains.
+    fn name_indexed_ports(&mut self) {
+        for place in 0..self.devices.len() {
+            let name_of = |heard: &Neighbor| {
+                let index = heard.neighbor_interface.as_ref()?.parse().ok()?;
+                let mut ports = self.get(self.resolve(&heard.neighbor)?)?.state.interfaces.seen().iter();
+                Some(ports.find(|port| port.snmp_indexes.contains(&index))?.interface.clone())
+            };
+            let names: Vec<Option<String>> =
+                self.devices[place].state.neighbors.seen().iter().map(name_of).collect();
+            if names.iter().any(Option::is_some) {
+                let rows = Arc::make_mut(&mut self.devices[place].state).neighbors.seen_mut();
+                for (row, name) in rows.iter_mut().zip(names).filter(|(_, name)| name.is_some()) {
+                    row.neighbor_interface = name;
+                }
+            }
+        }
     }
 
     /// Takes in a device that was read after the others.
@@ -87,6 +108,12 @@ impl Fleet {
             self.names.iter().take_while(|_| is_cut).filter(|(alias, _)| alias.starts_with(&whole));
         let first = longer.next()?.1;
         first.as_deref().filter(|_| longer.all(|(_, name)| name == first))
+    }
+
+    /// Whether `name` may mean this device, even if it may mean another too, as `leaf1` does `leaf1@lon`.
+    pub fn is_called(&self, device: &str, name: &str) -> bool {
+        let without_site = device.rsplit_once('@').map_or(device, |(name, _)| name);
+        self.resolve(name) == Some(device) || without_site.eq_ignore_ascii_case(name)
     }
 
     /// Equal for the names of one interface of one device.

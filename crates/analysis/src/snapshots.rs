@@ -54,7 +54,7 @@ pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
     let mut differences: BTreeMap<Table, Vec<(&str, Difference)>> = BTreeMap::new();
     let (mut configs, mut unchanged, mut changed) = (Vec::new(), Vec::new(), 0);
     let mut unknown: IndexMap<String, Vec<&str>> = IndexMap::new();
-    let mut only_counted = Vec::new();
+    let (mut only_counted, mut newer_on_some) = (Vec::new(), BTreeMap::<Table, Vec<&str>>::new());
     let (tables, newer_tables): (Vec<Table>, Vec<Table>) =
         Table::ALL.into_iter().partition(|table| before.holds(*table) && after.holds(*table));
     for device in devices(before, after) {
@@ -63,6 +63,19 @@ pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
             unknown.entry(format!("missing from `{}`", side.label.name)).or_default().push(device);
             continue;
         };
+        // The older release may also have lacked a table on just this device's platform.
+        let was_lacked = |table: &Table| {
+            let statuses = [old, new].map(|it| it.state.status(*table));
+            !newer_tables.is_empty()
+                && statuses.contains(&Status::Unsupported(None))
+                && statuses.iter().any(Status::is_complete)
+        };
+        let (lacked, tables): (Vec<Table>, Vec<Table>) = tables.iter().partition(|it| was_lacked(it));
+        for table in
+            lacked.into_iter().filter(|it| [old, new].iter().any(|side| !side.state.columns(*it).is_empty()))
+        {
+            newer_on_some.entry(table).or_default().push(device);
+        }
         let of_table = |table| old.state.compare(&new.state, table).into_iter().map(move |it| (table, it));
         let found: Vec<(Table, Difference)> = tables.iter().copied().flat_map(of_table).collect();
         let config =
@@ -95,7 +108,10 @@ pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
         verdict += &format!(" The large routing tables of {devices} were compared by their size alone.");
     }
     if !newer_tables.is_empty() {
-        let names: Vec<&str> = newer_tables.into_iter().map(Table::name).collect();
+        let on_some = newer_on_some
+            .iter()
+            .map(|(table, devices)| format!("{} on {}", table.name(), names::list_at_most(devices, 10)));
+        let names: Vec<String> = newer_tables.iter().map(|it| it.name().into()).chain(on_some).collect();
         verdict += &format!(
             " Not compared, as a snapshot is from a release that lacked them: {}.",
             names.join(", ")

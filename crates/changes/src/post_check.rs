@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netsextant_analysis::losses::{self, Baseline, Expected, Kind};
-use netsextant_analysis::{Fleet, adjacent_devices};
+use netsextant_analysis::losses::{self, Baseline, Expected, Kind, Stage};
+use netsextant_analysis::{Fleet, MOST_TUNNEL_ENDS, adjacent_devices, tunnel_ends};
 use netsextant_collect::{Collector, StateCollection, Wanted};
 use netsextant_inventory::Host;
 use netsextant_model::names;
@@ -17,9 +17,21 @@ use super::change::Names;
 use super::comparison::Comparison;
 use super::machine::{AbortReason, PostCheck};
 
-const COMPARED: [Table; 5] = [Table::Interfaces, Table::Bgp, Table::Ospf, Table::Isis, Table::Routes];
 /// These tell which device is whose neighbour.
 const NAMING: [Table; 2] = [Table::Facts, Table::Addresses];
+/// These name a device's peers. Its routes name the far ends of its tunnels.
+const PEERS: [Table; 10] = [
+    Table::Neighbors,
+    Table::Bgp,
+    Table::Vxlan,
+    Table::Mlag,
+    Table::Fhrp,
+    Table::Ospf,
+    Table::Isis,
+    Table::Eigrp,
+    Table::Ldp,
+    Table::Routes,
+];
 /// For asking the rest of the inventory who holds a peer's address.
 const SEARCH_TIME: Duration = Duration::from_secs(20);
 const MOST_LOSSES_KEPT: usize = 40;
@@ -53,8 +65,7 @@ impl<'a> NetworkCheck<'a> {
         tables: &[Table],
         deadline: Option<Instant>,
     ) -> StateCollection {
-        let counts_overlay = tables.contains(&Table::Bgp);
-        let wanted = Wanted { counts_overlay, counts_large_tables: true, ..Wanted::of(tables) };
+        let wanted = Wanted { counts_large_tables: true, ..Wanted::of(tables) };
         let mut collection = self.collector.start(hosts, wanted, None);
         collection.gather(deadline, |_, _| {}).await;
         collection
@@ -71,7 +82,7 @@ impl<'a> NetworkCheck<'a> {
     /// Neighbours are found by name first. Only what that leaves open has the whole inventory asked.
     async fn find_neighbors(&mut self) -> Result<(), AbortReason> {
         let changed = self.changed();
-        let tables = [&NAMING[..], &[Table::Neighbors, Table::Bgp, Table::Ospf, Table::Isis]].concat();
+        let tables = [&NAMING[..], &PEERS].concat();
         let mut reading = self.read(self.hosts_named(changed.iter().copied()), &tables, None).await;
         let mut blind_spots = Vec::new();
         let own = reading.fleet_with_unread();
@@ -85,10 +96,16 @@ impl<'a> NetworkCheck<'a> {
                     .push(format!("any that only the unread `{}` of {device} would name", table.name()));
             }
         }
+        for device in own.all().filter(|it| tunnel_ends(it).len() > MOST_TUNNEL_ENDS) {
+            blind_spots
+                .push(format!("all but {MOST_TUNNEL_ENDS} of the remote VTEPs and PEs of {}", device.name));
+        }
         let (named, _) = adjacent_devices(&own, &changed);
         reading.absorb(self.read(self.hosts_named(named.iter().map(String::as_str)), &NAMING, None).await);
         let (mut found, mut strangers) = adjacent_devices(&reading.fleet_with_unread(), &changed);
-        if !strangers.is_empty() {
+        // Nothing names the other routers of a gateway but their addresses.
+        let has_gateways = own.all().any(|it| it.state.fhrp.seen().iter().any(|row| row.group.is_some()));
+        if !strangers.is_empty() || has_gateways {
             let asked: BTreeSet<&str> =
                 changed.iter().copied().chain(named.iter().map(String::as_str)).collect();
             let is_left = |host: &&Arc<Host>| !asked.contains(host.name.as_str()) && may_be_read(host);
@@ -120,7 +137,8 @@ impl<'a> NetworkCheck<'a> {
 
     async fn read_whole(&self, tables: &[Table], expected: &[Expected]) -> Result<Fleet, AbortReason> {
         let fleet = self.read(self.hosts.clone(), tables, None).await.fleet_with_unread();
-        self.hosts.iter().try_for_each(|host| self.demand(&Kind::IN_TABLES, &host.name, &fleet, expected))?;
+        let kinds: Vec<Kind> = Kind::all().collect();
+        self.hosts.iter().try_for_each(|host| self.demand(&kinds, &host.name, &fleet, expected))?;
         Ok(fleet)
     }
 
@@ -154,6 +172,11 @@ impl<'a> NetworkCheck<'a> {
     }
 }
 
+/// The VLANs tell which of those that a trunk allows it really carries.
+fn compared() -> Vec<Table> {
+    Kind::all().map(Kind::table).chain([Table::Vlans]).collect()
+}
+
 fn because(opening: &str) -> impl Fn(AbortReason) -> AbortReason + Copy {
     move |abort_reason| AbortReason { why: format!("{opening}: {}", abort_reason.why), ..abort_reason }
 }
@@ -168,13 +191,13 @@ impl PostCheck for NetworkCheck<'_> {
         self.find_neighbors().await.map_err(unread)?;
         let expected = &self.change.expected;
         let first = self
-            .read_whole(&[&COMPARED[..], &NAMING, &[Table::Neighbors, Table::Lags]].concat(), expected)
+            .read_whole(&[&compared()[..], &NAMING, &[Table::Neighbors, Table::Lags]].concat(), expected)
             .await
             .map_err(unread)?;
         // Long enough for something that moves by itself to do so.
         tokio::time::sleep(Duration::from_secs(self.change.settle_seconds.unwrap_or(0).into()) / 5).await;
         let began = Instant::now();
-        let second = self.read_whole(&COMPARED, expected).await.map_err(unread)?;
+        let second = self.read_whole(&compared(), expected).await.map_err(unread)?;
         self.baseline = Some(Baseline::new(first, second));
         Ok(began.elapsed().as_secs().try_into().unwrap_or(i64::MAX))
     }
@@ -183,10 +206,10 @@ impl PostCheck for NetworkCheck<'_> {
         let unread = because("the check could not be made");
         let mut expected = self.change.expected.clone();
         expected.retain(|it| !(it.is_temporary && is_last));
-        let after = self.read_whole(&COMPARED, &expected).await.map_err(unread)?;
+        let after = self.read_whole(&compared(), &expected).await.map_err(unread)?;
         let baseline = self.baseline.as_ref().ok_or("nothing was recorded before it")?;
         let losses::Verdict { mut losses, declared, compared, counted_families } =
-            baseline.judge(&after, &expected);
+            baseline.judge(&after, &expected, if is_last { Stage::AllChanged } else { Stage::Canary });
         if !losses.is_empty() {
             let why =
                 format!("the network got worse: {} lost", losses::tally(losses.iter().map(|it| it.kind)));

@@ -121,8 +121,8 @@ impl Change {
         let mut text = match self.settle_seconds {
             None => "It is confirmed if a new session gets in after the commit.".into(),
             Some(seconds) => format!(
-                "It is confirmed if, {seconds} s after it is live, a new session gets in and no link, BGP, OSPF or IS-IS \
-                 neighbour or route has been lost, there or on a neighbouring device."
+                "It is confirmed if, {seconds} s after it is live, a new session gets in and no link, VLAN, session, route, \
+                 label, VNI, MLAG or gateway has been lost, there or on a neighbouring device."
             ),
         };
         text += &format!(" If not, it is undone, within {} min.", self.minutes);

@@ -35,8 +35,9 @@ impl Lookup for LiveLookup {
         until(self.deadline, Box::pin(ask)).await.unwrap_or_else(too_late)
     }
 
-    async fn table(&self, device: &str, table: Table) -> Option<DeviceState> {
-        let (host, wanted) = (self.collector.inventory.host(device)?, Wanted::of(&[table]));
+    async fn tables(&self, device: &str, tables: &[Table]) -> Option<DeviceState> {
+        let host = self.collector.inventory.host(device)?;
+        let wanted = Wanted { takes_configured_fhrp: true, ..Wanted::of(tables) };
         let answer = until(self.deadline, Box::pin(self.collector.read(host, &wanted))).await?.ok()?;
         Some(DeviceState::new(host.name.clone(), host.known_platform()?, answer.content.state))
     }

@@ -16,8 +16,10 @@ pub struct Wanted {
     pub counts_large_tables: bool,
     /// Finds out whether stopped routing daemons are meant to run.
     pub checks_daemons: bool,
-    /// With the BGP table, also counts VPN routes and VTEPs.
-    pub counts_overlay: bool,
+    /// Where LLDP names a device's ports by their indexes, also reads what those stand for.
+    pub lists_port_indexes: bool,
+    /// Where a router won't show its HSRP and VRRP groups, their addresses are taken from its configuration.
+    pub takes_configured_fhrp: bool,
     /// With the routes, also lists the kernel's, so that a recording can look one up later.
     pub lists_kernel_routes: bool,
     /// The session is not kept warm afterwards.
@@ -36,7 +38,6 @@ impl Wanted {
             has_config: true,
             counts_large_tables: true,
             checks_daemons: true,
-            counts_overlay: true,
             lists_kernel_routes: true,
             ..Self::of(&Table::ALL)
         }

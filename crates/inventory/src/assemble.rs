@@ -128,6 +128,7 @@ fn device(name: &str, spec: Spec, jump_hosts: &JumpHosts) -> Result<Device, Stri
         },
         timeout: spec.timeout.transpose()?,
         allow: spec.allow.transpose()?.unwrap_or(Allow::READ),
+        netbox_id: spec.netbox_id,
         recognised: OnceLock::new(),
     })
 }

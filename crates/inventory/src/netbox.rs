@@ -121,6 +121,7 @@ fn source(devices: &[Device], platforms: &HashMap<String, Platform>) -> Source {
             platform: named.and_then(Result::transpose),
             address: address.map(|it| spec::address(&it.address.addr().to_string())),
             groups: device.slugs().map(group).collect(),
+            netbox_id: Some(device.id),
             ..Spec::default()
         };
         let assumed = Spec {

@@ -40,6 +40,7 @@ pub struct Spec {
     pub timeout: Field<Duration>,
     pub allow: Field<Allow>,
     pub groups: Vec<String>,
+    pub netbox_id: Option<u64>,
     /// Where a source keeps eAPI's login apart from the terminal's. It must be chosen before specs are layered.
     pub eapi_login: Option<Box<EapiLogin>>,
 }
@@ -98,6 +99,7 @@ impl Spec {
             timeout: fill(self.timeout, &lower.timeout),
             allow: fill(self.allow, &lower.allow),
             groups: [self.groups, lower.groups.clone()].concat(),
+            netbox_id: self.netbox_id.or(lower.netbox_id),
         }
     }
 }

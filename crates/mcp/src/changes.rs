@@ -22,9 +22,9 @@ struct PreviewConfigChange {
     commands: Vec<String>,
     /// Another device's preview_id. The new id spans both: all are confirmed or all undone
     add_to: Option<String>,
-    /// Losses that the user intends, each `DEVICE bgp|ospf|isis|link|route|vni KEY`, such as
-    /// `r1 bgp 10.0.0.2`. Add ` meanwhile` if it must be back once all devices are changed. Any other loss
-    /// undoes the change
+    /// Losses that the user intends, each `DEVICE KIND KEY`, such as `r1 bgp 10.0.0.2`. KIND is link,
+    /// switchport, stp, mlag, fhrp, bgp, family, ospf, isis, eigrp, bfd, ldp, route, label or vni. Add
+    /// ` meanwhile` if it must be back once all devices are changed. Any other loss undoes the change
     #[serde(default)]
     expect_loss: Vec<String>,
 }

@@ -30,7 +30,8 @@ pub static TOOLS: &[Tool] = &[
 struct GetState {
     #[schemars(description = TARGETS)]
     target: String,
-    /// `neighbors` is LLDP and CDP; `arp` includes IPv6
+    /// `neighbors` is LLDP and CDP; `arp` includes IPv6; `mlag` includes vPC and Ethernet segments; `fhrp` is HSRP,
+    /// VRRP and anycast gateways; `labels` is MPLS
     #[schemars(extend("enum" = Table::NAMES))]
     table: String,
     /// Keep only rows that match this regex, in any case
@@ -68,9 +69,9 @@ struct CheckHealth {
 const CHECK_HEALTH: Tool = Tool {
     name: "check_health",
     title: "Check health",
-    description: "Finds faults, worst first, each with its evidence and a next command: links down, BGP, OSPF, \
-                  IS-IS and BFD neighbours, error counters, link ends that disagree, port-channel members, duplicate \
-                  addresses, restarts. Target both ends of a link to have them compared.",
+    description: "Finds faults, worst first, each with its evidence and a next command: links, port-channels, MLAG, \
+                  trunks, spanning tree, gateways, routing protocols, BFD, LDP, EVPN and VXLAN, error counters, duplicate \
+                  addresses and router ids, restarts. Target both ends of a link to have them compared.",
     reach: Reach::Devices,
     build_request: &FromArguments(|given: CheckHealth| {
         Request::Question(Question::Health { target: given.target })
@@ -109,8 +110,8 @@ struct TracePath {
 const TRACE_PATH: Tool = Tool {
     name: "trace_path",
     title: "Trace a path",
-    description: "Follows live routing tables hop by hop, over every equal-cost path, there and back, and says \
-                  where and why it stops. Sends no packet, and does not evaluate ACLs.",
+    description: "Follows live routing tables hop by hop, over every equal-cost path and through VXLAN and \
+                  MPLS VPNs, there and back, and says where and why it stops. Sends no packet, and does not evaluate ACLs.",
     reach: Reach::Devices,
     build_request: &FromArguments(|given: TracePath| {
         Request::Question(Question::Path {

@@ -21,6 +21,8 @@ pub struct Device {
     pub enable_password: Option<Secret>,
     pub timeout: Option<Duration>,
     pub allow: Allow,
+    /// Where NetBox is one of its sources. Names repeat there, and ours may be spelt otherwise.
+    pub netbox_id: Option<u64>,
     /// What a login found. See [`Self::recognised`].
     pub recognised: OnceLock<Arc<Device>>,
 }

@@ -78,7 +78,7 @@ pub fn identity(name: &str) -> String {
 }
 
 /// What an interface is, as far as its name tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 pub enum InterfaceKind {
     /// A port that takes a cable, or a bundle or a subinterface of such ports.
     Physical,
@@ -131,6 +131,11 @@ impl InterfaceNames {
 
     pub const fn with_own_unit(self, own_unit: &'static str) -> Self {
         Self { own_unit, ..self }
+    }
+
+    /// Whether whoever makes an interface chooses its name, as on Linux.
+    pub fn are_free(&self) -> bool {
+        self.spellings.is_none() && self.own_unit.is_empty()
     }
 
     /// The name as the device's configuration has it.

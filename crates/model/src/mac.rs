@@ -28,6 +28,11 @@ impl Mac {
         self.0[0] & 1 == 1
     }
 
+    /// One of those that VRRP gives its groups.
+    pub fn is_of_vrrp(self) -> bool {
+        matches!(self.0, [0, 0, 0x5e, 0, 1 | 2, _])
+    }
+
     pub fn is_zero(self) -> bool {
         self.0 == [0; 6]
     }

@@ -19,10 +19,28 @@ pub struct Device {
     pub name: String,
     #[serde(default)]
     pub serial: String,
+    pub virtual_chassis: Option<Box<VirtualChassis>>,
 }
 
 impl Device {
-    pub const FIELDS: &str = "id,name,serial";
+    pub const FIELDS: &str = "id,name,serial,virtual_chassis";
+}
+
+/// A stack. NetBox has a device for each member, and the network knows them all by one name.
+#[derive(Clone, Debug, Deserialize)]
+pub struct VirtualChassis {
+    pub id: u64,
+    pub name: String,
+    pub master: Option<Device>,
+}
+
+impl VirtualChassis {
+    pub const FIELDS: &str = "id,name,master";
+
+    /// Those that its neighbours may hear.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.master.iter().map(|it| &it.name).chain([&self.name])
+    }
 }
 
 /// An interface as another object names it. Of anything else, the fields are empty.
@@ -76,8 +94,9 @@ impl AssignedAddress {
 pub struct Range {
     pub start_address: IpNet,
     pub end_address: IpNet,
+    pub vrf: Option<Named>,
 }
 
 impl Range {
-    pub const FIELDS: &str = "id,start_address,end_address";
+    pub const FIELDS: &str = "id,start_address,end_address,vrf";
 }

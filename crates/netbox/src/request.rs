@@ -10,6 +10,8 @@ impl Endpoint {
     pub(crate) const ROOT: Self = Self::fixed("");
     pub const DEVICES: Self = Self::fixed("dcim/devices");
     pub const INTERFACES: Self = Self::fixed("dcim/interfaces");
+    pub const VIRTUAL_CHASSIS: Self = Self::fixed("dcim/virtual-chassis");
+    pub const VM_INTERFACES: Self = Self::fixed("virtualization/interfaces");
     pub const PREFIXES: Self = Self::fixed("ipam/prefixes");
     pub const ADDRESSES: Self = Self::fixed("ipam/ip-addresses");
     pub const RANGES: Self = Self::fixed("ipam/ip-ranges");

@@ -94,7 +94,9 @@ mod tests {
 
     #[test]
     fn each_table_has_a_source_on_some_platform() {
-        for table in Table::ALL.into_iter().filter(|table| *table != Table::Routes) {
+        for table in
+            Table::ALL.into_iter().filter(|table| !matches!(table, Table::Routes | Table::BgpFamilies))
+        {
             assert!(profiles().any(|profile| profile.tables.lists(table)), "no platform lists {table:?}");
         }
     }

@@ -7,6 +7,7 @@ use std::net::Ipv4Addr;
 
 use jiff::{SignedDuration, Timestamp};
 
+use crate::evpn::Segment;
 use crate::{Access, Lan, Network, Os};
 
 impl Network {
@@ -64,6 +65,12 @@ impl Network {
         if let Some(port) = network.device("edge1").and_then(|it| it.port_to("core2")) {
             port.noisy_since = Some(Timestamp::now() - SignedDuration::from_mins(40));
         }
+        // VLAN 130 is cut in two by a slip in its route target.
+        let mistyped = Segment { route_target: "65000:10103".into(), ..Segment::new(130, &[32]) };
+        network.join_vteps([
+            ("leaf1", vec![Segment::new(110, &[11]), Segment::new(130, &[31])]),
+            ("leaf2", vec![Segment::new(110, &[12]), Segment::new(120, &[21]), mistyped]),
+        ]);
         network.converge();
         network
     }

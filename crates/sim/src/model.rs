@@ -6,6 +6,7 @@ use std::net::Ipv4Addr;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::Quirks;
+use crate::evpn::Vtep;
 use crate::route::{Route, Source, Way};
 
 pub const USERNAME: &str = "ops";
@@ -70,6 +71,7 @@ pub struct Device {
     pub bgp_key: String,
     pub quirks: Quirks,
     pub lan: Option<Lan>,
+    pub(crate) vtep: Option<Vtep>,
     /// OSPF and IS-IS, on every link.
     pub runs_igps: bool,
     /// A port-channel to a server, with one of its two members down.
@@ -142,6 +144,7 @@ impl Network {
             bgp_key: "13061E010803557878".into(),
             quirks: Quirks::default(),
             lan: None,
+            vtep: None,
             runs_igps: false,
             has_limping_bundle: false,
             other_routes: Vec::new(),

@@ -1,4 +1,4 @@
-//! The network as its configurations now make it. A change can shut a link, end a BGP session, stop
+//! The network as its configurations now make it. A change can shut a link or a VTEP, end a BGP session, stop
 //! announcing the loopback, or add or remove a discard route. The network converges at once.
 
 use std::collections::BTreeMap;
@@ -60,6 +60,9 @@ impl World {
             let device = &mut network.devices[place];
             (device.running, device.startup) = (Some(running.to_string()), Some(startup.to_string()));
             device.withholds_loopback = withholds_loopback(device, running);
+            if let Some(vtep) = &mut device.vtep {
+                vtep.is_shut = running.has(&["interface Vxlan1", "shutdown"]);
+            }
             if device.os != Os::Junos {
                 device.other_routes.retain(|route| !matches!(route.source, Source::Discard));
                 running

@@ -120,17 +120,26 @@ fn the_json_of_each_releases_commands_keeps_its_keys() {
         (device.runs_igps, device.has_limping_bundle) = (true, true);
     }
     prints(network.device("leaf1").unwrap(), "show long", "a line\n".repeat(9000));
-    // The simulated devices have no BFD session, and a table's keys show only in a row.
-    let sessions = include_str!("../../../crates/platforms/cases/eos/bfd/by-type-and-source.txt");
-    let ReplyFile { command, reply } = ReplyFile::parse(sessions).unwrap();
-    prints(network.device("leaf1").unwrap(), &command, reply.unwrap() + "\n");
+    // The simulated devices lack these features, and a table's keys show only in a row.
+    for (device, case) in [
+        ("leaf1", "eos/bfd/by-type-and-source"),
+        ("leaf1", "eos/mlag/peering"),
+        ("leaf1", "eos/mlag/members"),
+        ("branch1", "ios/eigrp/up-and-stuck"),
+        ("branch1", "ios/ldp/discovery"),
+        ("branch1", "ios/labels/each-action"),
+    ] {
+        let path = format!("{}/crates/platforms/cases/{case}.txt", env!("CARGO_MANIFEST_DIR"));
+        let ReplyFile { command, reply } = ReplyFile::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
+        prints(network.device(device).unwrap(), &command, reply.unwrap() + "\n");
+    }
     let lab = Lab::of(network)
         .with(&format!("  gone: {{platform: eos, port: {}, password: unused-password}}", closed_port()))
         .with(&format!("netbox: {{url: '{}', token: unused-token}}", netbox.url));
     let handle = handle_in(&lab.client().show("leaf1", "show long").ok()).to_owned();
     lab.token("amy");
     let tables = netsextant_model::state::Table::NAMES
-        .map(|it| format!("get-state --table={it} --target=leaf1,spine1"));
+        .map(|it| format!("get-state --table={it} --target=leaf1,spine1,branch1"));
     for line in tables.iter().map(String::as_str).chain([
         "list-devices",
         "run-show --target=leaf1,gone --commands='show version'",

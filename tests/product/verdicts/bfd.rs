@@ -2,7 +2,7 @@
 
 use netsextant_sim::{Network, Os};
 
-use super::{FORBIDDEN, INVALID, assert_says, ip_interface};
+use super::{FORBIDDEN, INVALID, assert_says, ip_interface, with_feature};
 use crate::changing::{EOS, IOS_XE, IOS_XR};
 use crate::lab::{Lab, prints};
 use crate::{assert_holds, assert_lacks};
@@ -45,7 +45,10 @@ fn an_image_that_lacks_the_command_is_named_and_is_no_fault() {
 #[test]
 fn a_reply_that_is_not_understood_is_a_gap() {
     for os in Os::ALL {
-        let lab = Lab::one(os, |device| prints(device, command_of(os), "The process is busy; try later.\n"));
+        let lab = Lab::one(os, |device| {
+            prints(device, "show feature", with_feature("bfd"));
+            prints(device, command_of(os), "The process is busy; try later.\n");
+        });
         assert_lacks(&assert_says(&lab, TABLE, 1, &["bfd: not understood"]), &["not configured"]);
         assert_lacks(&assert_says(&lab, HEALTH, 1, &["bfd: not understood"]), &["BGP, BFD"]);
     }
@@ -77,16 +80,17 @@ Local Diag: 0, Demand mode: 0, Poll bit: 0
 fn nxos_is_partial_where_only_the_default_vrf_may_be_read() {
     let lab = Lab::one(Os::Nxos, |device| {
         prints(device, command_of(Os::Nxos), FORBIDDEN);
+        prints(device, "show feature", with_feature("bfd"));
         prints(device, "show bfd neighbors", "");
     });
     assert_says(&lab, HEALTH, 1, &["1 in part", "only the default VRF was read"]);
 }
 
 #[test]
-fn an_account_that_may_not_read_bfd_has_a_gap_in_health_and_can_still_make_changes() {
+fn an_account_that_may_not_read_bfd_has_a_gap_in_health_and_is_told_how_to_make_a_change() {
     let lab = Lab::row([&IOS_XE, &EOS, &IOS_XR], |device| prints(device, command_of(device.os), FORBIDDEN));
-    assert_holds(&lab.client().change(IOS_XE.harmless).ok(), &["is confirmed"]);
-    assert_eq!(["r1", "r2", "r3"].map(|device| lab.count(device, "bfd")), [0; 3]);
+    let refusal = lab.client().change(IOS_XE.harmless).text;
+    assert_holds(&refusal, &["is refused", "`r1 bfd *` in `expect_loss` does without it"]);
 
     let text =
         assert_says(&lab, "check-health --target r1", 1, &["1 in part", "bfd: ", "authorization failed"]);

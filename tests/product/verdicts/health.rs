@@ -33,7 +33,7 @@ fn the_verdict_leaves_out_what_no_command_showed() {
         prints(device, "show bgp all neighbors", INVALID);
         prints(device, "show ip bgp summary", INVALID);
     });
-    let text = assert_says(&lab, HEALTH, 0, &["No finding in links", "Not checked: BGP"]);
+    let text = assert_says(&lab, HEALTH, 0, &["No finding in links", "Not checked: router ids and BGP"]);
     assert_lacks(&text, &["addresses, BGP"]);
 }
 
@@ -101,6 +101,7 @@ fn only_an_interface_that_is_itself_passive_is_left_out() {
                 nxos("Ethernet1/2", "L2", "level-2"),
                 nxos("Ethernet1/3", "L1-2", "level-1"),
             ];
+            prints(device, "show feature", super::with_feature("isis"));
             prints(device, "show isis adjacency vrf all", "");
             prints(device, "show isis interface vrf all", ports.concat());
         } else {
@@ -121,6 +122,7 @@ fn an_ospfv3_interface_that_hears_nobody_is_found_on_nxos() {
         let addresses = "IPv6 Interface Status for VRF \"default\"\n\
             Ethernet1/7, Interface status: protocol-up/link-up/admin-up\n    2001:db8::1/64 [VALID]\n";
         prints(device, "show ipv6 interface vrf all", addresses);
+        prints(device, "show feature", super::with_feature("ospfv3"));
         prints(device, "show ospfv3 neighbors vrf all", "");
         let interface = " Ethernet1/7 is up, line protocol is up\n    State P2P, Network type P2P, cost 40\n";
         prints(device, "show ospfv3 interface vrf all", interface);

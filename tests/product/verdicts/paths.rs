@@ -61,13 +61,18 @@ fn a_path_does_not_leave_the_inventory_at_a_device_that_is_out_of_reach() {
 }
 
 #[test]
-fn a_next_hop_that_may_be_a_virtual_address_is_unknown() {
-    let lab = Lab::many(3, Os::Ios, |number, device| {
-        prints(device, "show ip interface", ip_interface("Vlan9", &format!("10.9.0.{number}/24"), None));
-        routes_by(device, "10.9.0.254, via Vlan9");
-    });
-    let parts = ["to 10.8.0.1: unknown", "it may be a virtual address of r2, r3"];
-    assert_says(&lab, "trace-path --start r1 --destination 10.8.0.1", 1, &parts);
+fn a_next_hop_may_be_a_virtual_address_only_of_routers_whose_gateways_were_not_read() {
+    for (standby, parts) in [
+        (super::FORBIDDEN, ["to 10.8.0.1: unknown", "it may be a virtual address of r2, r3"]),
+        ("", ["to 10.8.0.1: leaves the inventory", "which no device that was read has"]),
+    ] {
+        let lab = Lab::many(3, Os::Ios, |number, device| {
+            prints(device, "show ip interface", ip_interface("Vlan9", &format!("10.9.0.{number}/24"), None));
+            prints(device, "show standby all", standby);
+            routes_by(device, "10.9.0.254, via Vlan9");
+        });
+        assert_says(&lab, "trace-path --start r1 --destination 10.8.0.1", 1, &parts);
+    }
 }
 
 #[test]

@@ -22,6 +22,7 @@ fn lead_up_to(device: &mut Device, command: &str) {
 /// The answer of a call, from a device that gives `reply` to `command`.
 fn answer(os: Os, command: &str, reply: &str, call: &[&str]) -> Value {
     let lab = Lab::one(os, |device| {
+        prints(device, "show feature", super::with_feature("isis"));
         prints(device, command, reply);
         lead_up_to(device, command);
     });

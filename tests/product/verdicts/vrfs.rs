@@ -51,7 +51,8 @@ fn a_vrf_whose_name_is_not_safe_is_never_sent_and_leaves_its_tables_partial() {
         &["unknown: r1 (not whole on both sides: arp, routes)"],
     );
     let mut commands = lab.seen("r1").commands.clone();
-    commands.retain(|command| command != "show vrf" && command != "show ip vrf");
+    commands
+        .retain(|command| command != "show vrf" && command != "show ip vrf" && !command.contains(" vrf * "));
     assert_lacks(&commands.join("\n"), &["vrf"]);
     assert_says(&lab, "get-state --target r1 --table bgp", 0, &["1 of 1 answered"]);
 }

@@ -194,6 +194,7 @@ fn host_of(entry: &Entry) -> Result<Host, String> {
         enable_password: None,
         timeout: None,
         allow: Allow::READ,
+        netbox_id: None,
         recognised: OnceLock::new(),
     };
     Ok(Host {

@@ -163,6 +163,7 @@ impl Handover {
             enable_password: self.enable_password.as_ref().map(Secret::new),
             timeout: self.timeout,
             allow: Allow::NOTHING,
+            netbox_id: None,
             recognised: OnceLock::new(),
         })
     }

@@ -68,6 +68,7 @@ pub enum NextStep {
     Show { device: String, command: String },
     Logs { device: String, since: Option<&'static str> },
     Locate(IpAddr),
+    State { device: String, table: Table },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -75,6 +76,8 @@ pub enum BlindSpot {
     /// The device's reply lacks a column that the check needs.
     NotInReply,
     NoIgpInterfaces,
+    /// Some systems show them by no command, so this alone does not make an answer doubtful.
+    NoRouteTargets,
 }
 
 impl<'a> Network<'a> {
@@ -139,11 +142,17 @@ impl Place {
 }
 
 impl NextStep {
-    /// The device's own command about `topic`, or its log where it has none.
+    /// The device's own command about `topic`, or else its table or its log.
     pub fn about(device: &DeviceState, topic: Topic) -> Self {
         match (device.profile.tables.more_about)(topic) {
             Some(command) => Self::Show { device: device.name.clone(), command },
-            None => Self::logs(device),
+            None => match topic {
+                Topic::Feature(table) => Self::State { device: device.name.clone(), table },
+                Topic::Switchport(_) => {
+                    Self::State { device: device.name.clone(), table: Table::Switchports }
+                }
+                _ => Self::logs(device),
+            },
         }
     }
 
@@ -158,6 +167,7 @@ impl fmt::Display for NextStep {
             Self::Show { device, command } => write!(f, "run_show target={device} `{command}`"),
             Self::Logs { device, since: None } => write!(f, "get_logs target={device}"),
             Self::Logs { device, since: Some(since) } => write!(f, "get_logs target={device} since={since}"),
+            Self::State { device, table } => write!(f, "get_state target={device} table={}", table.name()),
             Self::Locate(address) => write!(f, "locate address={address}"),
         }
     }

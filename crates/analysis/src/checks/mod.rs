@@ -3,8 +3,11 @@
 mod addressing;
 mod check;
 mod links;
+mod overlay;
+mod redundancy;
 mod reference;
 mod routing;
+mod switching;
 mod system;
 
 use std::fmt::Display;
@@ -13,6 +16,7 @@ use netsextant_model::state::{State, Table};
 
 pub use self::check::{BlindSpot, Check, Network, NextStep, Place, Severity, Symptom};
 pub use self::reference::reference;
+pub(crate) use self::routing::bfd_down::is_unanswered_offer;
 
 /// Each may cause those after it, so the first at a place names the finding.
 pub const CHECKS: &[Registered] = &[
@@ -24,11 +28,28 @@ pub const CHECKS: &[Registered] = &[
     register::<links::speed_mismatch::SpeedMismatch>(),
     register::<links::duplex_mismatch::DuplexMismatch>(),
     register::<links::lag_member::LagMember>(),
+    register::<redundancy::mlag_peer::MlagPeer>(),
+    register::<redundancy::mlag_inconsistent::MlagInconsistent>(),
+    register::<redundancy::mlag_member::MlagMember>(),
+    register::<switching::native_vlan_mismatch::NativeVlanMismatch>(),
+    register::<switching::trunk_vlan_mismatch::TrunkVlanMismatch>(),
+    register::<switching::stp_blocked::StpBlocked>(),
+    register::<switching::stp_root_mismatch::StpRootMismatch>(),
+    register::<redundancy::fhrp_two_active::FhrpTwoActive>(),
+    register::<redundancy::fhrp_no_active::FhrpNoActive>(),
+    register::<routing::duplicate_router_id::DuplicateRouterId>(),
     register::<routing::ospf_network_type::OspfNetworkType>(),
     register::<routing::ospf_down::OspfDown>(),
     register::<routing::isis_down::IsisDown>(),
+    register::<routing::eigrp_down::EigrpDown>(),
     register::<routing::bgp_down::BgpDown>(),
+    register::<routing::bgp_family_down::BgpFamilyDown>(),
     register::<routing::bfd_down::BfdDown>(),
+    register::<routing::ldp_down::LdpDown>(),
+    register::<overlay::vni_missing::VniMissing>(),
+    register::<overlay::vni_down::VniDown>(),
+    register::<overlay::route_target_mismatch::RouteTargetMismatch>(),
+    register::<overlay::vtep_missing::VtepMissing>(),
     register::<links::interface_errors::InterfaceErrors>(),
     register::<system::recent_restart::RecentRestart>(),
     register::<links::idle_ports::IdlePorts>(),

@@ -121,7 +121,7 @@ fn outcome_of(check: &Registered, case: Case) -> String {
     assert_eq!(if symptoms.is_empty() { Expect::Quiet } else { Expect::Finding }, expected, "{lines:#?}");
     lines.extend(symptoms.is_empty().then(|| "no finding".into()));
     for device in fleet.all() {
-        if let Some(gap) = gap_in(&[check], &device.state) {
+        if let Some(gap) = gap_in(&[check], device) {
             lines.push(format!("skipped: {} ({})", device.name, gap.cause().unwrap_or("not read whole")));
         }
     }

@@ -2,6 +2,7 @@
 
 use netsextant_model::state::{BfdState, BgpPeer, BgpState, Purpose, Status, Table};
 
+use crate::checks::is_unanswered_offer;
 use crate::{Conclusion, DeviceState, Fleet};
 
 const RECENT_SESSION_SECONDS: u64 = 600;
@@ -13,11 +14,11 @@ pub(super) fn hears_an_unread_device(fleet: &Fleet, device: &DeviceState) -> boo
 }
 
 pub(super) fn add(fleet: &Fleet, device: &DeviceState, conclusion: &mut Conclusion) {
-    for table in Table::ALL {
-        if matches!(device.state.status(table), Status::Unsupported(Some(_))) {
-            conclusion
-                .note(&device.name, format!("not checked, as it has no command for it: {}", table.name()));
-        }
+    let is_refused = |table: &Table| matches!(device.state.status(*table), Status::Unsupported(Some(_)));
+    let refused: Vec<&str> = Table::ALL.into_iter().filter(is_refused).map(Table::name).collect();
+    if !refused.is_empty() {
+        conclusion
+            .note(&device.name, format!("not checked, as it has no command for it: {}", refused.join(", ")));
     }
     for daemon in device.state.details.stopped_daemons.iter().filter(|it| it.purpose == Purpose::Unknown) {
         conclusion.note(&device.name, format!("{} is not running", daemon.name));
@@ -40,6 +41,15 @@ pub(super) fn add(fleet: &Fleet, device: &DeviceState, conclusion: &mut Conclusi
         (
             device.state.bfd.seen().iter().any(|it| matches!(it.state, BfdState::Shut | BfdState::PeerShut)),
             "a BFD session is administratively down",
+        ),
+        (
+            device
+                .state
+                .bfd
+                .seen()
+                .iter()
+                .any(|it| is_unanswered_offer(device, it) && fleet.holders(it.peer).next().is_none()),
+            "a BGP peer that was not read has never answered BFD, so its failure would be noticed late",
         ),
     ];
     remarks

@@ -2,11 +2,11 @@
 
 use indexmap::IndexMap;
 use netsextant_model::names::{self, listed};
-use netsextant_model::state::{Purpose, State, Status};
+use netsextant_model::state::{Purpose, Status};
 
 use super::notes::hears_an_unread_device;
 use crate::checks::{BlindSpot, CHECKS, Registered};
-use crate::{Fleet, counted};
+use crate::{DeviceState, Fleet, counted};
 
 const MOST_NAMES: usize = 10;
 
@@ -30,6 +30,7 @@ impl Gap {
             Self::Blind(BlindSpot::NoIgpInterfaces) => {
                 Some("no command shows the interfaces that hear nobody")
             }
+            Self::Blind(BlindSpot::NoRouteTargets) => Some("not shown for every VNI"),
             Self::StoppedDaemon => {
                 Some("a daemon is not running, and whether it should be could not be read")
             }
@@ -48,8 +49,10 @@ fn subjects() -> IndexMap<&'static str, Vec<&'static Registered>> {
     subjects
 }
 
-pub(super) fn gap_in(checks: &[&Registered], state: &State) -> Option<Gap> {
-    let tables = || checks.iter().flat_map(|check| check.needs);
+pub(super) fn gap_in(checks: &[&Registered], device: &DeviceState) -> Option<Gap> {
+    let state = &device.state;
+    let tables =
+        || checks.iter().flat_map(|check| check.needs).filter(|it| !device.profile.tables.lacks.contains(it));
     let mut daemons =
         state.details.stopped_daemons.iter().filter(|it| tables().any(|table| *table == it.table));
     if tables().any(|table| state.status(*table).has_gaps()) {
@@ -71,8 +74,13 @@ pub struct Verdict {
 
 pub fn of(fleet: &Fleet, findings: usize) -> Verdict {
     let subjects = subjects();
-    let is_checked =
-        |checks: &[&Registered]| fleet.all().any(|device| gap_in(checks, &device.state).is_none());
+    let is_checked = |checks: &[&Registered]| {
+        let may_have_it = |device: &DeviceState| {
+            let mut tables = checks.iter().flat_map(|check| check.needs);
+            tables.any(|it| !device.profile.tables.lacks.contains(it))
+        };
+        fleet.all().any(|device| may_have_it(device) && gap_in(checks, device).is_none())
+    };
     let checked: Vec<&str> =
         subjects.iter().filter(|(_, checks)| is_checked(checks)).map(|(name, _)| *name).collect();
     let mut text = match (findings, &checked[..]) {
@@ -87,13 +95,13 @@ pub fn of(fleet: &Fleet, findings: usize) -> Verdict {
     for device in fleet.all() {
         let mut subjects_by_gap: IndexMap<Gap, Vec<&str>> = IndexMap::new();
         for (subject, checks) in &subjects {
-            if let Some(gap) = gap_in(checks, &device.state) {
+            if let Some(gap) = gap_in(checks, device) {
                 subjects_by_gap.entry(gap).or_default().push(subject);
             }
         }
         for (gap, subjects) in subjects_by_gap {
             let (Some(cause), subjects) = (gap.cause(), listed(&subjects, "and")) else { continue };
-            if gap != Gap::NoCommand {
+            if !matches!(gap, Gap::NoCommand | Gap::Blind(BlindSpot::NoRouteTargets)) {
                 doubts.push((device.name.clone(), format!("not checked: {subjects} ({cause})")));
             }
             devices_by_gap.entry((subjects, cause)).or_default().push(&device.name);

@@ -4,7 +4,8 @@
 use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
-use netsextant_model::state::{LinkState, is_link_local};
+use ipnet::IpNet;
+use netsextant_model::state::{DEFAULT_VRF, Family, LinkState, is_link_local};
 
 use super::{Kind, Lost, Tracked};
 use crate::{End, Fleet, Wiring};
@@ -12,7 +13,7 @@ use crate::{End, Fleet, Wiring};
 struct Network<'a> {
     fleet: &'a Fleet,
     wiring: Wiring<'a>,
-    /// The BGP sessions and OSPF and IS-IS neighbours that stood, lost or not.
+    /// The BGP sessions and IGP neighbours that stood, lost or not.
     peers: &'a [Tracked],
 }
 
@@ -48,12 +49,19 @@ pub fn propagate(fleet: &Fleet, peers: &[Tracked], lost: &[Lost], is_named: &[bo
             let explains = match () {
                 _ if is_declared[place] => continue,
                 // Nothing tells how many of the EVPN routes were of that VNI.
-                _ if effect.is_evpn && cause.tracked.kind == Kind::Vni => u64::MAX,
+                _ if effect.is_evpn
+                    && (cause.tracked.kind == Kind::Vni
+                        || cause.tracked.aliases == [Family::Evpn.name()]) =>
+                {
+                    u64::MAX
+                }
                 _ if effect.is_a_count() && network.thins(&effect.tracked, &cause.tracked) => {
                     cause.tracked.routes
                 }
                 _ if network.is_member(&cause.tracked, &effect.tracked) => 1,
-                _ if !effect.is_a_count() && network.follows(&effect.tracked, cause) => u64::MAX,
+                _ if !effect.is_a_count() && network.follows(&effect.tracked, cause, cause_is_named) => {
+                    u64::MAX
+                }
                 _ => continue,
             };
             if explains == u64::MAX || counted.insert((place, &cause.tracked.vrf, &cause.tracked.key)) {
@@ -68,6 +76,13 @@ pub fn propagate(fleet: &Fleet, peers: &[Tracked], lost: &[Lost], is_named: &[bo
     is_declared
 }
 
+impl Tracked {
+    /// For a family: whether its routes go into other VRFs than its session's.
+    fn is_of_a_vpn(&self) -> bool {
+        !self.aliases.iter().any(|name| Family::from(name.clone()).is_unicast())
+    }
+}
+
 /// A subinterface runs over its port.
 fn runs_over(it: &Tracked, way: &Tracked) -> bool {
     let is_over = |port: &String, under: &String| {
@@ -78,24 +93,77 @@ fn runs_over(it: &Tracked, way: &Tracked) -> bool {
 }
 
 impl Network<'_> {
-    fn follows(&self, it: &Tracked, cause: &Lost) -> bool {
+    fn follows(&self, it: &Tracked, cause: &Lost, cause_is_named: bool) -> bool {
         let from = &cause.tracked;
         match (from.kind, it.kind) {
             (Kind::Link, Kind::Link) => {
                 runs_over(it, from) || self.is_member(it, from) || self.faces(from, it)
             }
-            (Kind::Vni, Kind::Vni) => it.key == from.key,
+            // Only what was named spreads, or one leaf's loss would excuse every other's.
+            (Kind::Vni, Kind::Vni) => {
+                cause_is_named && it.key == from.key && self.is_on_or_towards(it, &from.device)
+            }
+            (Kind::Fhrp, Kind::Fhrp) => it.key == from.key && it.vrf == from.vrf,
+            (Kind::Stp, Kind::Stp) => (it.ports.is_empty() && from.ports.is_empty()) || self.faces(from, it),
+            // Any link may have been the way to the root.
+            (Kind::Link, Kind::Stp) if it.ports.is_empty() => true,
             (Kind::Link, _) => runs_over(it, from),
-            (Kind::Bgp | Kind::Ospf | Kind::Isis, Kind::Route) => {
+            (Kind::Family, Kind::Route) if !cause.tracked.is_of_a_vpn() => {
+                it.learned_by == Some(Kind::Bgp)
+                    && self.goes_through(it, &Tracked { kind: Kind::Bgp, ..from.clone() })
+            }
+            (Kind::Family, Kind::Route) => {
+                it.learned_by == Some(Kind::Bgp)
+                    && it.vrf != DEFAULT_VRF
+                    && self.is_on_or_towards(it, &from.device)
+            }
+            (Kind::Family, Kind::Vni) => {
+                from.aliases == [Family::Evpn.name()] && self.is_on_or_towards(it, &from.device)
+            }
+            (Kind::Family, Kind::Family) => it.aliases == from.aliases && self.is_far_end(it, from),
+            (Kind::Bgp, Kind::Family) => self.is_far_end(it, from),
+            (Kind::Vni, Kind::Route) => from.routes_for.as_ref().is_some_and(|(vrf, is_all)| {
+                let is_a_host =
+                    it.key.parse::<IpNet>().is_ok_and(|prefix| prefix == IpNet::from(prefix.addr()));
+                it.learned_by == Some(Kind::Bgp)
+                    && it.vrf == *vrf
+                    && (*is_all || is_a_host)
+                    && self.is_on_or_towards(it, &from.device)
+            }),
+            (Kind::Bgp | Kind::Ospf | Kind::Isis | Kind::Eigrp, Kind::Bfd) => {
+                !cause.is_a_count()
+                    && (runs_over(it, from) || it.device == from.device && it.addresses == from.addresses)
+            }
+            (Kind::Ospf | Kind::Isis | Kind::Eigrp, Kind::Ldp) | (Kind::Ldp, Kind::Label) => {
+                runs_over(it, from)
+            }
+            (Kind::Route, Kind::Ldp | Kind::Bfd | Kind::Vni) => {
+                let is_within = |address: &IpAddr| {
+                    from.key.parse::<IpNet>().is_ok_and(|prefix| prefix == IpNet::from(*address))
+                };
+                it.device == from.device && !it.addresses.is_empty() && it.addresses.iter().all(is_within)
+            }
+            (Kind::Route, Kind::Label) => it.device == from.device && it.key == from.key,
+            (Kind::Label, Kind::Label) => it.key == from.key && self.leads_to(it, &from.device),
+            (Kind::Mlag, Kind::Mlag) => {
+                it.key == from.key && self.faces(from, it)
+                    || from.key == "peering" && it.device == from.device
+            }
+            (Kind::Bgp | Kind::Ospf | Kind::Isis | Kind::Eigrp, Kind::Route) => {
                 it.learned_by == Some(from.kind) && self.goes_through(it, from)
             }
             (Kind::Bgp, Kind::Bgp) => !cause.is_a_count() && self.is_far_end(it, from),
-            (Kind::Ospf, Kind::Ospf) | (Kind::Isis, Kind::Isis) => {
+            (Kind::Ospf | Kind::Isis | Kind::Eigrp | Kind::Bfd | Kind::Ldp, _) if it.kind == from.kind => {
                 self.faces(from, it) || self.is_far_end(it, from)
             }
             (Kind::Route, Kind::Route) => it.key == from.key && self.leads_to(it, &from.device),
             _ => false,
         }
+    }
+
+    fn is_on_or_towards(&self, it: &Tracked, device: &str) -> bool {
+        it.device == device
+            || (!it.addresses.is_empty() && it.addresses.iter().all(|address| self.holds(device, *address)))
     }
 
     /// Whether the routes that `from` stands for were part of a count.
@@ -104,6 +172,9 @@ impl Network<'_> {
             // A peer has less to send when it has lost something itself.
             (Kind::Bgp, _) if self.leads_to(count, &from.device) => true,
             (Kind::Bgp, Kind::Route) => self.goes_through(from, count),
+            (Kind::Bgp, Kind::Family) => {
+                (&count.device, &count.vrf, &count.key) == (&from.device, &from.vrf, &from.key)
+            }
             (Kind::Route, Kind::Bgp) => count.device == from.device && count.vrf == from.vrf,
             _ => false,
         }

@@ -1,4 +1,4 @@
-//! A loss that a change is meant to cause: `DEVICE bgp|ospf|isis|link|route|vni KEY`.
+//! A loss that a change is meant to cause: `DEVICE KIND KEY`.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -9,6 +9,7 @@ use netsextant_model::state::{DEFAULT_VRF, Table, Vrf};
 use serde::{Deserialize, Serialize};
 
 use super::Tracked;
+use crate::counted;
 
 /// As a key: all of its kind, whether or not that can be read.
 const ALL: &str = "*";
@@ -18,29 +19,62 @@ const MEANWHILE: &str = "meanwhile";
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Link,
+    Switchport,
+    Stp,
+    Mlag,
+    Fhrp,
     Bgp,
+    Family,
     Ospf,
     Isis,
+    Eigrp,
+    Bfd,
+    Ldp,
     Route,
+    Label,
     Vni,
 }
 
-impl Kind {
-    /// Causes come before what they cause.
-    pub const ALL: [Self; 6] = [Self::Link, Self::Bgp, Self::Ospf, Self::Isis, Self::Route, Self::Vni];
-    /// Those that have a table of their own, which must be read whole.
-    pub const IN_TABLES: [Self; 5] = [Self::Link, Self::Bgp, Self::Ospf, Self::Isis, Self::Route];
+/// Each kind's name, what one is called, and its table. Causes come before what they cause.
+const KINDS: [(Kind, &str, &str, Table); 15] = [
+    (Kind::Link, "link", "link", Table::Interfaces),
+    (Kind::Switchport, "switchport", "switch port", Table::Switchports),
+    (Kind::Stp, "stp", "spanning tree port", Table::Stp),
+    (Kind::Mlag, "mlag", "MLAG link", Table::Mlag),
+    (Kind::Fhrp, "fhrp", "gateway", Table::Fhrp),
+    (Kind::Bgp, "bgp", "BGP session", Table::Bgp),
+    (Kind::Family, "family", "BGP family", Table::BgpFamilies),
+    (Kind::Ospf, "ospf", "OSPF neighbour", Table::Ospf),
+    (Kind::Isis, "isis", "IS-IS neighbour", Table::Isis),
+    (Kind::Eigrp, "eigrp", "EIGRP neighbour", Table::Eigrp),
+    (Kind::Bfd, "bfd", "BFD session", Table::Bfd),
+    (Kind::Ldp, "ldp", "LDP session", Table::Ldp),
+    (Kind::Route, "route", "route", Table::Routes),
+    (Kind::Label, "label", "label", Table::Labels),
+    (Kind::Vni, "vni", "VNI", Table::Vxlan),
+];
 
-    pub fn name(self) -> &'static str {
-        ["link", "bgp", "ospf", "isis", "route", "vni"][self as usize]
+impl Kind {
+    pub fn all() -> impl Iterator<Item = Self> {
+        KINDS.iter().map(|(kind, ..)| *kind)
     }
 
-    pub fn noun(self) -> &'static str {
-        ["link", "BGP session", "OSPF neighbour", "IS-IS neighbour", "route", "VNI"][self as usize]
+    pub fn name(self) -> &'static str {
+        KINDS[self as usize].1
+    }
+
+    /// `1 link`, `2 BGP families`.
+    pub fn counted(self, count: usize) -> String {
+        counted(count, KINDS[self as usize].2).replace("familys", "families")
     }
 
     pub fn table(self) -> Table {
-        [Table::Interfaces, Table::Bgp, Table::Ospf, Table::Isis, Table::Routes, Table::Bgp][self as usize]
+        KINDS[self as usize].3
+    }
+
+    /// A session stands for its families.
+    fn covers(self, other: Self) -> bool {
+        self == other || (self, other) == (Self::Bgp, Self::Family)
     }
 }
 
@@ -68,17 +102,24 @@ impl Expected {
             words => (words, None),
         };
         let form = || {
-            wrong("is not of the form `DEVICE bgp|ospf|isis|link|route|vni KEY`, such as `r1 bgp 10.0.0.2`")
+            let kinds = Kind::all().map(Kind::name).collect::<Vec<_>>().join(", ");
+            wrong(&format!(
+                "is not of the form `DEVICE KIND KEY`, such as `r1 bgp 10.0.0.2`; the kinds are {kinds}"
+            ))
         };
         let [device @ .., kind, key] = words else { return Err(form()) };
-        let kind =
-            Kind::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(kind) && !device.is_empty());
+        let is_called =
+            |it: &Kind| it.name().eq_ignore_ascii_case(kind) || Table::named(kind) == Some(it.table());
+        let kind = Kind::all().find(is_called).filter(|_| !device.is_empty());
         let (kind, address) = (kind.ok_or_else(form)?, key.parse::<IpAddr>().ok());
         let key = match kind {
             _ if key.len() > 128 || !key.chars().all(|c| c.is_ascii_graphic()) => return Err(form()),
             Kind::Route if *key != ALL => {
                 let prefix = key.parse::<IpNet>().ok().or(address.map(IpNet::from));
                 prefix.ok_or_else(|| wrong("needs a prefix, such as `10.1.0.0/24`"))?.trunc().to_string()
+            }
+            Kind::Label if address.is_some() => {
+                address.map(IpNet::from).map(|it| it.to_string()).unwrap_or_default()
             }
             Kind::Vni if *key != ALL => {
                 key.parse::<u32>().map_err(|_| wrong("needs a VNI's number"))?.to_string()
@@ -89,19 +130,23 @@ impl Expected {
     }
 
     pub fn is_all_of(&self, device: &str, kind: Kind) -> bool {
-        self.device == device && self.kind == kind && self.key == ALL && self.vrf.is_none()
+        self.device == device && self.kind.covers(kind) && self.key == ALL && self.vrf.is_none()
     }
 
-    /// An OSPF or IS-IS neighbour may also be named by its address or by our interface.
+    /// A neighbour may also be named by its address, and most things by their interface.
     pub(super) fn names(&self, tracked: &Tracked) -> bool {
         let is_adjacency = matches!(tracked.kind, Kind::Ospf | Kind::Isis);
+        let is_named_by_its_port =
+            !matches!(tracked.kind, Kind::Bgp | Kind::Family | Kind::Route | Kind::Label);
         let is_key = self.key == ALL
             || self.key.eq_ignore_ascii_case(&tracked.key)
-            || ((is_adjacency || tracked.kind == Kind::Link)
+            || (self.kind == tracked.kind
+                && tracked.aliases.iter().any(|it| it.eq_ignore_ascii_case(&self.key)))
+            || (is_named_by_its_port
                 && tracked.ports.iter().any(|port| tracked.names.is_same(port, &self.key)))
             || (is_adjacency && tracked.addresses.iter().any(|address| address.to_string() == self.key));
         self.device == tracked.device
-            && self.kind == tracked.kind
+            && self.kind.covers(tracked.kind)
             && is_key
             && self.vrf.as_ref().is_none_or(|it| *it == tracked.vrf)
     }

@@ -3,7 +3,9 @@
 
 mod consequences;
 mod expected;
+mod features;
 mod overlay;
+mod switching;
 #[cfg(test)]
 mod tests;
 
@@ -18,12 +20,20 @@ use netsextant_model::state::{
 use serde::{Deserialize, Serialize};
 
 pub use self::expected::{Expected, Kind};
-use super::{DeviceState, Fleet, counted};
+use super::{DeviceState, Fleet};
 
 pub struct Baseline {
     /// It also has the wiring.
     first: Fleet,
     second: Fleet,
+}
+
+/// How far a change of several devices has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// The switches of a pair may differ for now.
+    Canary,
+    AllChanged,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,13 +53,15 @@ pub struct Verdict {
     pub counted_families: BTreeSet<String>,
 }
 
-/// A link, a neighbour or a route, as a device had it.
+/// A link, a neighbour, a route or the like, as a device had it.
 #[derive(Clone)]
 struct Tracked {
     device: String,
     names: &'static InterfaceNames,
     kind: Kind,
     key: String,
+    /// Other words by which `expect_loss` may name it.
+    aliases: Vec<String>,
     vrf: String,
     /// The interfaces that it runs over, and the addresses at their far ends.
     ports: Vec<String>,
@@ -61,6 +73,32 @@ struct Tracked {
     is_sound: bool,
     /// How many routes it stands for.
     routes: u64,
+    /// For a VNI: the VRF whose routes it carries, and whether those are all of them, or only its hosts'.
+    routes_for: Option<(String, bool)>,
+}
+
+impl Tracked {
+    fn new(device: &DeviceState, kind: Kind, key: &str, vrf: &str, state: &str, is_sound: bool) -> Self {
+        Self {
+            device: device.name.clone(),
+            names: &device.profile.naming.interfaces,
+            kind,
+            key: key.into(),
+            aliases: Vec::new(),
+            vrf: vrf.into(),
+            ports: Vec::new(),
+            addresses: Vec::new(),
+            state: state.into(),
+            learned_by: None,
+            is_sound,
+            routes: u64::from(kind == Kind::Route),
+            routes_for: None,
+        }
+    }
+
+    fn over<'a>(self, ports: impl IntoIterator<Item = &'a String>, address: Option<IpAddr>) -> Self {
+        Self { ports: ports.into_iter().cloned().collect(), addresses: address.into_iter().collect(), ..self }
+    }
 }
 
 struct Lost {
@@ -73,6 +111,10 @@ struct Lost {
 }
 
 impl Lost {
+    fn of(tracked: Tracked, change: String) -> Self {
+        Self { tracked, change, shortfall: None, is_evpn: false }
+    }
+
     fn is_a_count(&self) -> bool {
         self.shortfall.is_some()
     }
@@ -82,7 +124,7 @@ impl Lost {
 pub fn tally(kinds: impl IntoIterator<Item = Kind>) -> String {
     let mut counts: BTreeMap<Kind, usize> = BTreeMap::new();
     kinds.into_iter().for_each(|kind| *counts.entry(kind).or_default() += 1);
-    let words: Vec<String> = counts.into_iter().map(|(kind, count)| counted(count, kind.noun())).collect();
+    let words: Vec<String> = counts.into_iter().map(|(kind, count)| kind.counted(count)).collect();
     if words.is_empty() { "no links or routes".into() } else { words.join(", ") }
 }
 
@@ -92,7 +134,7 @@ impl Baseline {
     }
 
     /// Whatever `after` lacks counts as lost, so its tables must be whole or declared.
-    pub fn judge(&self, after: &Fleet, expected: &[Expected]) -> Verdict {
+    pub fn judge(&self, after: &Fleet, expected: &[Expected], stage: Stage) -> Verdict {
         let (mut lost, mut compared, mut peers) = (Vec::new(), Vec::new(), Vec::new());
         let mut counted_families = BTreeSet::new();
         for device in self.second.all() {
@@ -107,13 +149,26 @@ impl Baseline {
                 .filter(|(name, it)| it.is_sound && earlier.get(name).is_some_and(|it| it.is_sound))
             {
                 compared.push(tracked.kind);
-                peers.extend((!matches!(tracked.kind, Kind::Link | Kind::Route)).then(|| tracked.clone()));
+                peers.extend(
+                    matches!(tracked.kind, Kind::Bgp | Kind::Ospf | Kind::Isis | Kind::Eigrp)
+                        .then(|| tracked.clone()),
+                );
                 let change = match later.get(&name) {
                     Some(later) if later.is_sound => continue,
+                    Some(later) if stage == Stage::Canary && later.state == features::INCONSISTENT => {
+                        continue;
+                    }
                     Some(later) => format!("was {}, is {}", tracked.state, later.state),
                     None => format!("was {}, is gone", tracked.state),
                 };
-                lost.push(Lost { tracked, change, shortfall: None, is_evpn: false });
+                // A session that is down says it for all its families.
+                let has_lost_its_session = tracked.kind == Kind::Family
+                    && !later
+                        .get(&format!("{} ", Tracked { kind: Kind::Bgp, ..tracked.clone() }.entry()))
+                        .is_some_and(|it| it.is_sound);
+                if !has_lost_its_session && !switching::has_handed_over(after, &tracked) {
+                    lost.push(Lost::of(tracked, change));
+                }
             }
             let readings = [first, device, now];
             let (families, mut counts) =
@@ -124,10 +179,18 @@ impl Baseline {
                 of_the_peer.map(|it| it.tracked.routes).sum::<u64>() != total.tracked.routes
             });
             lost.extend(counts.into_iter().chain(families).chain(overlay::lost_vnis(readings)));
-            compared.extend(device.state.details.vnis.iter().map(|_| Kind::Vni));
-            let families = device.state.details.families.iter().filter(|it| it.prefixes > 0);
-            counted_families.extend(families.map(|it| it.family.clone()));
+            lost.extend(
+                switching::lost_vlans(readings)
+                    .into_iter()
+                    .chain(switching::tree_changes(&self.second, readings)),
+            );
+            for kind in [Kind::Vni, Kind::Switchport, Kind::Stp] {
+                compared.extend(std::iter::repeat_n(kind, device.state.count(kind.table())));
+            }
+            let families = overlay::counted_families(device).filter(|(_, count)| *count > 0);
+            counted_families.extend(families.map(|(it, _)| it.family.title().to_owned()));
         }
+        lost.extend(switching::lost_gateways(&self.second, after));
         // A neighbour that is out of reach, as declared, has lost what ran over its links.
         let is_unread = |it: &Lost| {
             after
@@ -155,24 +218,16 @@ impl Baseline {
 /// By a name that is the same at each reading.
 fn tracked_on(device: &DeviceState, uncounted: &BTreeSet<&String>) -> HashMap<String, Tracked> {
     let state = &device.state;
-    let tracked = |kind, key: &str, vrf: &str, state: &str, is_sound| Tracked {
-        device: device.name.clone(),
-        names: &device.profile.naming.interfaces,
-        kind,
-        key: key.into(),
-        vrf: vrf.into(),
-        ports: Vec::new(),
-        addresses: Vec::new(),
-        state: state.into(),
-        learned_by: None,
-        is_sound,
-        routes: u64::from(kind == Kind::Route),
+    let tracked = |kind, key: &str, vrf: &str, state: &str, is_sound| {
+        Tracked::new(device, kind, key, vrf, state, is_sound)
     };
-    let links = state.interfaces.seen().iter().map(|it| {
-        let word = ["up", "down", "shut"][it.state as usize];
-        let link = tracked(Kind::Link, &it.interface, DEFAULT_VRF, word, it.state == LinkState::Up);
-        (String::new(), Tracked { ports: vec![it.interface.clone()], ..link })
-    });
+    let of_active_router = features::OfActiveRouter::on(device);
+    let links =
+        state.interfaces.seen().iter().filter(|it| !of_active_router.has_link(&it.interface)).map(|it| {
+            let link =
+                tracked(Kind::Link, &it.interface, DEFAULT_VRF, it.state.name(), it.state == LinkState::Up);
+            (String::new(), Tracked { ports: vec![it.interface.clone()], ..link })
+        });
     let sessions = state.bgp.seen().iter().map(|it| (String::new(), session(device, it)));
     let ospf = state.ospf.seen().iter().filter_map(|it| {
         let neighbor = tracked(
@@ -199,7 +254,8 @@ fn tracked_on(device: &DeviceState, uncounted: &BTreeSet<&String>) -> HashMap<St
             Tracked { ports: vec![it.interface.clone()], ..neighbor },
         ))
     });
-    let routes = state.routes.seen().iter().filter(|it| !uncounted.contains(&it.table_name())).map(|it| {
+    let listed = state.routes.seen().iter().filter(|it| !uncounted.contains(&it.table_name()));
+    let routes = listed.filter(|it| !of_active_router.has_route(it)).map(|it| {
         let hops = it.next_hops.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         // A route that was meant to discard is no loss when it goes.
         let is_sound = it.next_hops.iter().all(|hop| hop.action != Action::Discard);
@@ -211,16 +267,23 @@ fn tracked_on(device: &DeviceState, uncounted: &BTreeSet<&String>) -> HashMap<St
             is_sound,
         );
         let ports = it.next_hops.iter().filter_map(|hop| hop.interface.clone()).collect();
-        let addresses = it.next_hops.iter().filter_map(|hop| hop.address).chain(it.through).collect();
+        let addresses = it
+            .next_hops
+            .iter()
+            .filter_map(|hop| hop.address)
+            .chain(it.through)
+            .map(|it| it.to_canonical())
+            .collect();
         let learned_by = match it.protocol {
             RouteProtocol::Bgp => Some(Kind::Bgp),
             RouteProtocol::Ospf => Some(Kind::Ospf),
             RouteProtocol::Isis => Some(Kind::Isis),
+            RouteProtocol::Eigrp => Some(Kind::Eigrp),
             _ => None,
         };
         (String::new(), Tracked { ports, addresses, learned_by, ..route })
     });
-    let all = links.chain(sessions).chain(ospf).chain(isis).chain(routes);
+    let all = links.chain(sessions).chain(ospf).chain(isis).chain(routes).chain(features::tracked_on(device));
     all.map(|(detail, tracked)| (format!("{} {detail}", tracked.entry()), tracked)).collect()
 }
 
@@ -233,21 +296,21 @@ fn session(device: &DeviceState, peer: &BgpPeer) -> Tracked {
         .iter()
         .filter(|it| it.vrf == peer.vrf && address.is_some_and(|peer| it.address.contains(&peer)));
     Tracked {
-        device: device.name.clone(),
-        names: &device.profile.naming.interfaces,
-        kind: Kind::Bgp,
-        key: peer.peer.clone(),
-        vrf: peer.vrf.clone(),
         // An unnumbered peer is named by its interface.
         ports: near
             .map(|it| it.interface.clone())
             .chain(address.is_none().then(|| peer.peer.clone()))
             .collect(),
         addresses: address.into_iter().collect(),
-        state: peer.state.to_string(),
-        learned_by: None,
-        is_sound: peer.state == BgpState::Established,
         routes: peer.prefixes.unwrap_or(0),
+        ..Tracked::new(
+            device,
+            Kind::Bgp,
+            &peer.peer,
+            &peer.vrf,
+            peer.state.name(),
+            peer.state == BgpState::Established,
+        )
     }
 }
 

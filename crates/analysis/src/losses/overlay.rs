@@ -1,61 +1,71 @@
-//! Losses in what is counted and not listed: the routes of EVPN and BGP's other families, and VTEPs.
+//! Losses of VNIs and VTEPs, and in the routes of EVPN and BGP's other families, which are counted and not listed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use netsextant_model::state::{BgpPeer, BgpState, DEFAULT_VRF, FamilyCount};
+use netsextant_model::names::list_at_most;
+use netsextant_model::state::{BgpFamily, DEFAULT_VRF, Family, Vni, VniKind};
 
 use super::{Kind, Lost, Tracked, session, shortfall};
 use crate::DeviceState;
 
-/// By VRF, peer and family. Junos has several tables for one family.
-fn counts(device: &DeviceState) -> BTreeMap<[&str; 3], u64> {
-    let mut counts = BTreeMap::<_, u64>::new();
-    for it in &device.state.details.families {
-        let count = counts.entry([&*it.vrf, &it.peer, &it.family]).or_default();
-        *count = count.saturating_add(it.prefixes);
-    }
-    counts
+/// Those that are up, and whose routes are in no routing table.
+pub(super) fn counted_families(device: &DeviceState) -> impl Iterator<Item = (&BgpFamily, u64)> {
+    let families = device.state.bgp_families.seen().iter().filter(|it| !it.family.is_unicast());
+    families.filter_map(|it| Some((it, it.prefixes?)))
 }
 
 /// Any fall is a loss, since nothing shows which routes went. `readings` are two before the change and one after.
 pub(super) fn fallen_families(readings: [&DeviceState; 3]) -> Vec<Lost> {
-    let [first, second, now] = readings.map(counts);
-    let fall = |(key, &was): (&[&str; 3], &u64)| {
-        let [vrf, peer, family] = *key;
-        // A session that is down is a loss of its own.
-        let is_it = |it: &&BgpPeer| it.vrf == vrf && it.peer == peer && it.state == BgpState::Established;
-        let peer = readings[2].state.bgp.seen().iter().find(is_it)?;
-        let is = now.get(key).copied().unwrap_or(0);
+    let key = |it: &BgpFamily| (it.vrf.clone(), it.peer.clone(), it.family.clone());
+    let [first, _, now] = readings.map(|device| {
+        HashMap::<_, _>::from_iter(counted_families(device).map(|(it, count)| (key(it), count)))
+    });
+    let fall = |(it, was): (&BgpFamily, u64)| {
+        // A session or a family that is down is a loss of its own.
+        let is = *now.get(&key(it))?;
+        let peer =
+            readings[1].state.bgp.seen().iter().find(|peer| peer.vrf == it.vrf && peer.peer == it.peer)?;
         Some(Lost {
-            shortfall: Some(shortfall([*first.get(key)?, was, is])?),
+            shortfall: Some(shortfall([*first.get(&key(it))?, was, is])?),
             tracked: Tracked { routes: was.saturating_sub(is), ..session(readings[1], peer) },
-            change: format!("sent {was} {family} prefixes, sends {is}"),
-            is_evpn: family == FamilyCount::EVPN,
+            change: format!("sent {was} {} prefixes, sends {is}", it.family.title()),
+            is_evpn: it.family == Family::Evpn,
         })
     };
-    second.iter().filter_map(fall).collect()
+    counted_families(readings[1]).filter_map(fall).collect()
 }
 
 /// A wrong import route target leaves every count of BGP's alone, and shows only here.
 pub(super) fn lost_vnis(readings: [&DeviceState; 3]) -> Vec<Lost> {
-    let [first, second, now] = readings.map(|device| {
-        device.state.details.vnis.iter().map(|it| (it.number, it.remote_vteps)).collect::<BTreeMap<_, _>>()
-    });
-    let loss = |(number, &was): (&u32, &u64)| {
-        let steady = was.min(*first.get(number)?);
+    let [first, second, now] =
+        readings.map(|device| BTreeMap::from_iter(device.state.vxlan.seen().iter().map(|it| (it.vni, it))));
+    let loss = |(number, was): (&u32, &&Vni)| {
+        let earlier = first.get(number).filter(|it| it.is_up() && was.is_up())?;
+        let steady = was.remote_vteps().iter().filter(|it| earlier.remote_vteps().contains(it));
+        let gone: Vec<_> = match now.get(number) {
+            // It may flood by multicast now.
+            Some(is) if is.remote_vteps.is_none() && is.is_up() && is.reason.is_none() => Vec::new(),
+            is => steady.filter(|it| is.is_none_or(|is| !is.remote_vteps().contains(it))).copied().collect(),
+        };
         let change = match now.get(number) {
-            Some(&is) if is >= steady => return None,
-            Some(is) => format!("had {was} remote VTEPs, has {is}"),
             None => "is gone".into(),
+            Some(is) if !is.is_up() => "was up, is down".into(),
+            Some(_) if gone.is_empty() => return None,
+            Some(is) => {
+                let names: Vec<String> = gone.iter().map(ToString::to_string).collect();
+                let names = list_at_most(&names.iter().map(String::as_str).collect::<Vec<_>>(), 4);
+                format!(
+                    "had {}, has {}, without {names}",
+                    crate::counted(was.remote_vteps().len(), "remote VTEP"),
+                    is.remote_vteps().len()
+                )
+            }
         };
-        let tracked = Tracked {
-            kind: Kind::Vni,
-            key: number.to_string(),
-            vrf: DEFAULT_VRF.into(),
-            ports: Vec::new(),
-            ..session(readings[1], &BgpPeer::default())
-        };
-        Some(Lost { tracked, change, shortfall: None, is_evpn: false })
+        let tracked = Tracked::new(readings[1], Kind::Vni, &number.to_string(), DEFAULT_VRF, "up", true);
+        let routes_for = was.vrf.clone().map(|vrf| (vrf, was.kind == VniKind::L3));
+        // The VTEPs explain a loss only where the VNI itself still stands.
+        let addresses = if now.get(number).is_some_and(|it| it.is_up()) { gone } else { Vec::new() };
+        Some(Lost::of(Tracked { addresses, routes_for, ..tracked }, change))
     };
     second.iter().filter_map(loss).collect()
 }

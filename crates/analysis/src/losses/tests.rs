@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
 use netsextant_model::state::{
-    Address, BgpState, Details, FamilyCount, Lag, NextHop, Port, Reading, Route, State, Vni,
+    Address, BgpFamily, BgpState, Details, Family, FamilyState, FhrpProtocol, FhrpState, Lag, NextHop, Port,
+    Reading, Route, State, Status, Table, VirtualAddress, Vni,
 };
 use netsextant_platforms::known;
+use serde_json::json;
 
 use super::*;
 
@@ -57,7 +59,8 @@ fn fleet(states: &[State]) -> Fleet {
 
 fn lost([first, second, after]: [&[State]; 3], expected: &[&str]) -> Vec<String> {
     let expected: Vec<_> = expected.iter().map(|it| Expected::parse(it).unwrap()).collect();
-    let verdict = Baseline::new(fleet(first), fleet(second)).judge(&fleet(after), &expected);
+    let verdict =
+        Baseline::new(fleet(first), fleet(second)).judge(&fleet(after), &expected, Stage::AllChanged);
     verdict.losses.into_iter().map(|it| it.entry).collect()
 }
 
@@ -181,7 +184,7 @@ fn an_entry_is_read_as_it_is_typed_or_refused_with_its_form() {
         assert_eq!(Expected::parse(typed).unwrap().to_string(), read);
     }
     for typed in
-        ["", "r1", "bgp 10.0.0.1", "r1 eigrp x", "r1 route everything", "r1 link a\u{1b}b", "r1 bgp x vrf $"]
+        ["", "r1", "bgp 10.0.0.1", "r1 rip x", "r1 route everything", "r1 link a\u{1b}b", "r1 bgp x vrf $"]
     {
         assert!(Expected::parse(typed).is_err(), "{typed}");
     }
@@ -189,12 +192,19 @@ fn an_entry_is_read_as_it_is_typed_or_refused_with_its_form() {
 
 #[test]
 fn any_fall_in_a_family_that_is_only_counted_is_a_loss_and_so_is_a_lost_vtep() {
-    let leaf = |evpn: u64, remote_vteps| State {
-        details: Details {
-            families: FamilyCount::new(DEFAULT_VRF, "10.0.0.2", "l2VpnEvpn", evpn).into_iter().collect(),
-            vnis: vec![Vni { number: 100, remote_vteps }],
-            ..Details::default()
-        },
+    let leaf = |evpn: u64, remote_vteps: u8| State {
+        bgp_families: Reading::Complete(vec![BgpFamily {
+            vrf: DEFAULT_VRF.into(),
+            peer: "10.0.0.2".into(),
+            family: Family::Evpn,
+            state: FamilyState::Up,
+            prefixes: Some(evpn),
+        }]),
+        vxlan: Reading::Complete(vec![Vni {
+            state: Some(LinkState::Up),
+            remote_vteps: Some((0..remote_vteps).map(|it| [10, 9, 0, it].into()).collect()),
+            ..Vni::about(100)
+        }]),
         ..state(&[], &[("10.0.0.2", 5 + evpn)], &[])
     };
     let before = [leaf(40, 3)];
@@ -206,4 +216,159 @@ fn any_fall_in_a_family_that_is_only_counted_is_a_loss_and_so_is_a_lost_vtep() {
     assert_eq!(after(40, 0, &["a vni 200"]), ["a vni 100"]);
     // It moved by two before the change, so it may move by four.
     assert_eq!(lost([&[leaf(42, 3)], &before, &[leaf(36, 3)]], &[]), [""; 0]);
+}
+
+/// A router of the LAN 10.1.0.0/24, in the VRRP group of 10.1.0.1.
+fn gateway(number: u8, role: FhrpState) -> State {
+    let group = VirtualAddress {
+        vrf: DEFAULT_VRF.into(),
+        interface: "eth1".into(),
+        protocol: FhrpProtocol::Vrrp,
+        group: Some(1),
+        address: Some([10, 1, 0, 1].into()),
+        state: role,
+        ..VirtualAddress::default()
+    };
+    State { fhrp: Reading::Complete(vec![group]), ..state(&[&format!("10.1.0.{number}/24")], &[], &[]) }
+}
+
+#[test]
+fn a_gateway_may_fail_over_but_must_keep_one_master() {
+    use FhrpState::{Backup, Init, Master};
+    let pair = |[first, second]: [FhrpState; 2]| [gateway(2, first), gateway(3, second)];
+    let before = pair([Master, Backup]);
+    let after = |roles, expected: &[&str]| lost([&before, &before, &pair(roles)], expected);
+    assert_eq!(after([Backup, Master], &[]), [""; 0]);
+    assert_eq!(after([Master, Master], &[]), ["a fhrp 10.1.0.1", "b fhrp 10.1.0.1"]);
+    assert_eq!(after([Backup, Backup], &[]), ["a fhrp 10.1.0.1", "b fhrp 10.1.0.1"]);
+    assert_eq!(after([Init, Master], &[]), ["a fhrp 10.1.0.1"]);
+    assert_eq!(after([Init, Master], &["a fhrp 10.1.0.1"]), [""; 0]);
+}
+
+#[test]
+fn each_table_has_its_own_kind_of_loss_which_can_be_declared() {
+    let lost_between = |table: &str, rows: [serde_json::Value; 2], expected: &[&str]| {
+        let [before, after] =
+            rows.map(|row| [switch(json!({"vlans": [{"vlan": 20, "interfaces": []}], table: [row]}))]);
+        lost([&before, &before, &after], expected)
+    };
+    for (table, row, (column, changed), entry) in [
+        (
+            "switchports",
+            json!({"interface": "eth1", "mode": "trunk", "allowed_vlans": "10,20"}),
+            ("allowed_vlans", "10"),
+            "a switchport eth1",
+        ),
+        (
+            "stp",
+            json!({"instance": "mst 0", "interface": "eth1", "state": "forwarding"}),
+            ("blocked_by", "rootGuard"),
+            "a stp eth1",
+        ),
+        (
+            "mlag",
+            json!({"kind": "mlag", "part": "peering", "state": "up"}),
+            ("state", "down"),
+            "a mlag peering",
+        ),
+        (
+            "mlag",
+            json!({"kind": "mlag", "interface": "bond1", "state": "up"}),
+            ("consistency", "inconsistent"),
+            "a mlag bond1",
+        ),
+        (
+            "eigrp",
+            json!({"vrf": "default", "ip_version": 4, "interface": "eth1", "address": "10.0.0.2", "state": "up"}),
+            ("state", "stuck"),
+            "a eigrp 10.0.0.2",
+        ),
+        ("bfd", json!({"peer": "10.0.0.2", "state": "up"}), ("state", "down"), "a bfd 10.0.0.2"),
+        ("ldp", json!({"peer": "10.255.0.2", "state": "operational"}), ("state", "down"), "a ldp 10.255.0.2"),
+        (
+            "labels",
+            json!({"label": 16, "prefix": "10.255.0.2/32", "action": "swap"}),
+            ("action", "unlabelled"),
+            "a label 10.255.0.2/32",
+        ),
+        ("vxlan", json!({"vni": 100, "state": "up"}), ("state", "down"), "a vni 100"),
+    ] {
+        let mut later = row.clone();
+        later[column] = changed.into();
+        assert_eq!(lost_between(table, [row.clone(), row.clone()], &[]), [""; 0], "{table}");
+        assert_eq!(lost_between(table, [row.clone(), later.clone()], &[]), [entry]);
+        assert_eq!(lost_between(table, [row, later], &[entry]), [""; 0], "{table}");
+    }
+}
+
+/// A device whose eth1 is up, with more tables as JSON.
+fn switch(mut rows: serde_json::Value) -> State {
+    rows["interfaces"] = json!([{"interface": "eth1", "state": "up"}]);
+    State::new(
+        serde_json::from_value(rows).unwrap(),
+        Table::ALL.map(|it| (it, Status::Complete(()))).into(),
+        [0; 2],
+    )
+}
+
+#[test]
+fn a_vlan_that_is_suspended_or_no_longer_lists_a_port_is_lost() {
+    let port = |state: &str, voice_ports: &[&str]| {
+        [switch(json!({
+            "switchports": [{"interface": "eth1", "mode": "access", "access_vlan": 20}],
+            "vlans": [{"vlan": 20, "state": state, "interfaces": ["eth1"]}, {"vlan": 50, "interfaces": voice_ports}],
+        }))]
+    };
+    let before = port("active", &["eth1"]);
+    for after in [port("suspended", &["eth1"]), port("act/lshut", &["eth1"]), port("active", &[])] {
+        assert_eq!(lost([&before, &before, &after], &[]), ["a switchport eth1"]);
+    }
+}
+
+#[test]
+fn a_switch_may_join_a_tree_but_not_take_it_over() {
+    let port = |role: &str, root: u8| {
+        let root = format!("02:00:00:00:00:0{root}");
+        switch(
+            json!({"stp": [{"instance": "vlan 40", "interface": "eth1", "role": role, "state": "forwarding", "root": root}]}),
+        )
+    };
+    let before = [port("designated", 2), port("root", 1)];
+    assert_eq!(lost([&before, &before, &[port("root", 1), port("root", 1)]], &[]), [""; 0]);
+    assert_eq!(lost([&before, &before, &[port("designated", 2), port("root", 2)]], &[]), ["b stp root"]);
+}
+
+#[test]
+fn a_declared_vni_covers_only_its_own_leafs_vtep() {
+    let leaf = |number: u8, others: &[u8]| {
+        let vteps: Vec<String> = others.iter().map(|it| format!("10.9.0.{it}")).collect();
+        switch(json!({
+            "addresses": [{"vrf": "default", "interface": "lo", "address": format!("10.9.0.{number}/32"), "state": "up"}],
+            "vxlan": [{"vni": 100, "state": "up", "remote_vteps": vteps}],
+        }))
+    };
+    let before = [leaf(1, &[2, 3]), leaf(2, &[1, 3]), leaf(3, &[1, 2])];
+    assert_eq!(
+        lost([&before, &before, &[leaf(1, &[]), leaf(2, &[3]), leaf(3, &[2])]], &["a vni 100"]),
+        [""; 0]
+    );
+    assert_eq!(
+        lost([&before, &before, &[leaf(1, &[]), leaf(2, &[3]), leaf(3, &[])]], &["a vni 100"]),
+        ["c vni 100"]
+    );
+}
+
+#[test]
+fn the_switches_of_a_pair_may_differ_only_until_both_are_changed() {
+    let pair = |state: &str, consistency: &str| {
+        fleet(&[switch(
+            json!({"mlag": [{"kind": "mlag", "part": "peering", "state": state, "consistency": consistency}]}),
+        )])
+    };
+    let baseline = Baseline::new(pair("up", "consistent"), pair("up", "consistent"));
+    let losses = |state, stage| baseline.judge(&pair(state, "inconsistent"), &[], stage).losses.len();
+    assert_eq!(
+        [losses("up", Stage::Canary), losses("down", Stage::Canary), losses("up", Stage::AllChanged)],
+        [0, 1, 1]
+    );
 }

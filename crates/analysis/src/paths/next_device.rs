@@ -3,17 +3,19 @@
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use netsextant_model::interface::{InterfaceKind, InterfaceNames};
+use netsextant_model::interface::InterfaceKind;
 use netsextant_model::mac::Mac;
 use netsextant_model::names;
 use netsextant_model::state::{
     Address, LinkState, NextHop, Reading, Route, RouteProtocol, Table, Vrf, is_link_local,
 };
 
-use super::Tracer;
-use super::walk::{Ending, Node, Outcome};
+use super::bridging::Station;
+use super::holders::{Holder, is_reused};
+use super::reading::Doubt;
+use super::walk::{Ending, Leg, Node, Outcome};
+use super::{Lookup, Tracer};
 use crate::End;
-use crate::paths::Lookup;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Arp {
@@ -23,30 +25,170 @@ enum Arp {
     Unread,
 }
 
-type Holder = (String, Address);
+/// Whom a hop with no address of its own is for.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// The destination, which the route says is on this link.
+    OnLink(IpAddr),
+    /// The destination, which has a route of its own.
+    Host(IpAddr),
+    /// Whichever router is at the other end, on the way to this address.
+    Router(IpAddr),
+}
+
+impl Target {
+    pub fn of(route: &Route, destination: IpAddr) -> Self {
+        match route.protocol {
+            RouteProtocol::Connected => Self::OnLink(destination),
+            _ if route.prefix == IpNet::from(destination) => Self::Host(destination),
+            _ => Self::Router(destination),
+        }
+    }
+
+    fn address(self) -> IpAddr {
+        let (Self::OnLink(address) | Self::Host(address) | Self::Router(address)) = self;
+        address
+    }
+}
+
+/// A hop on its link, and who was found to have its address.
+struct Link {
+    egress: End,
+    /// The device's own addresses there.
+    own: Vec<Address>,
+    address: Option<IpAddr>,
+    arp: Arp,
+    holders: Vec<Holder>,
+}
+
+impl Arp {
+    fn mac(self) -> Option<Mac> {
+        if let Self::Has(mac) = self { Some(mac) } else { None }
+    }
+}
+
+impl Link {
+    fn sender(&self) -> Option<Station> {
+        let own = self.own.iter().find(|it| !is_link_local(it.address.addr()))?;
+        Some(Station { address: own.address.addr(), ports: vec![self.egress.clone()], mac: None })
+    }
+}
 
 impl<L: Lookup> Tracer<L> {
-    pub(super) async fn next_devices(
+    /// A plain hop, with the way across VXLAN if its subnet is stretched.
+    pub(super) async fn forward(&mut self, node: &Node, hop: NextHop, target: Target) -> Leg {
+        let link = match self.link(node, &hop, target).await {
+            Ok(link) => link,
+            Err(ending) => return Leg::ending(hop, ending),
+        };
+        let next =
+            self.ports_on(&link, target).await.map(|ports| ports.into_iter().map(|(node, _)| node).collect());
+        let is_a_lan = |it: &Address| {
+            it.far_end().is_none()
+                && link
+                    .address
+                    .is_some_and(|address| it.address.contains(&address) && !is_link_local(address))
+        };
+        let (Some(sender), Some(address), true) =
+            (link.sender(), link.address, link.own.iter().any(is_a_lan))
+        else {
+            return Leg { hop, next, underlays: Vec::new() };
+        };
+        let ports = link
+            .holders
+            .iter()
+            .map(|(device, it)| End { device: device.clone(), interface: it.interface.clone() });
+        let receiver = Station { address, ports: ports.collect(), mac: link.arp.mac() };
+        let routers: Vec<String> =
+            self.routers_beside(&link.egress, address).into_iter().map(String::from).collect();
+        let crossing = self.cross(&sender, &receiver, &routers).await;
+        Leg { hop, next: if crossing.is_cut { Ok(Vec::new()) } else { next }, underlays: crossing.underlays }
+    }
+
+    /// The devices that a hop leads to, each with the interface that the packet comes in by.
+    pub(super) async fn next_ports(
         &mut self,
         node: &Node,
-        route: &Route,
         hop: &NextHop,
-        destination: IpAddr,
-    ) -> Result<Vec<Node>, Ending> {
+        target: Target,
+    ) -> Result<Vec<(Node, String)>, Ending> {
+        let link = self.link(node, hop, target).await?;
+        self.ports_on(&link, target).await
+    }
+
+    async fn link(&mut self, node: &Node, hop: &NextHop, target: Target) -> Result<Link, Ending> {
         let egress =
             End { device: node.device.clone(), interface: hop.interface.clone().unwrap_or_default() };
         let known = self.fleet.get(&node.device).into_iter().flat_map(|device| device.state.addresses.seen());
-        let own: Vec<&Address> = known.filter(|it| self.is_at(&egress, &it.interface)).collect();
+        let own: Vec<Address> = known.filter(|it| self.is_at(&egress, &it.interface)).cloned().collect();
         if own.first().is_some_and(|it| it.state != LinkState::Up) {
             return Err(Outcome::InterfaceDown.because(format!("{egress} is down")));
         }
-        let is_on_link = route.protocol == RouteProtocol::Connected
-            || own.iter().any(|it| it.address.contains(&destination));
+        let destination = target.address();
+        let is_unnumbered = own
+            .iter()
+            .all(|it| is_link_local(it.address.addr()) || it.address == IpNet::from(it.address.addr()));
+        let is_on_link = match target {
+            Target::OnLink(_) => true,
+            // A neighbour across an unnumbered link has a route to its address, with no gateway.
+            Target::Host(_) if is_unnumbered => {
+                self.fleet.holders(destination).next().is_some()
+                    && !self.is_a_tunnel(&egress)
+                    && !self.lacks_macs(&egress)
+            }
+            _ => own.iter().any(|it| it.address.contains(&destination)),
+        };
         // A route to an interface alone means whoever is at the other end of it.
-        let other_end = || own.iter().find_map(|it| it.far_end());
-        let address = hop.address.or(is_on_link.then_some(destination)).or_else(other_end);
+        let address = hop
+            .address
+            .or(is_on_link.then_some(destination))
+            .or_else(|| own.iter().find_map(Address::far_end));
         let subnets: Vec<IpNet> = own.iter().map(|it| it.address).collect();
         let holders = self.holders(node, &egress, &subnets, address).await;
+        let arp = self.arp(&egress, hop.address.unwrap_or(destination)).await;
+        let mut link = Link { egress, own, address, arp, holders };
+        let is_virtual = link.holders.iter().all(|(_, it)| it.shared && it.state != LinkState::Up);
+        if let Some(address) = address.filter(|_| is_virtual) {
+            let routers = self.virtual_holders(node, &link.egress, address).await?;
+            if !routers.is_empty() {
+                link.holders = routers;
+            }
+        }
+        self.narrow(node, &mut link).await;
+        Ok(link)
+    }
+
+    /// Several devices have an anycast gateway's address, and the sender's own leaf takes the packet.
+    async fn narrow(&mut self, node: &Node, link: &mut Link) {
+        if link.holders.len() < 2 {
+            return;
+        }
+        let is_a_gateway = |(device, it): &Holder| {
+            it.shared
+                || self
+                    .fleet
+                    .get(device)
+                    .is_some_and(|far| far.kind_of(&it.interface) != InterfaceKind::Physical)
+        };
+        if let Some(sender) = link.sender().filter(|_| link.holders.iter().all(is_a_gateway)) {
+            let devices: Vec<String> = link.holders.iter().map(|(device, _)| device.clone()).collect();
+            let attached = self.attached_among(&sender, &devices).await;
+            link.holders.retain(|(device, _)| attached.is_empty() || attached.contains(device));
+            if !attached.is_empty() && link.holders.len() == attached.len() {
+                return;
+            }
+        }
+        self.tell_apart(node, &link.egress, link.arp.mac(), &mut link.holders).await;
+        if let ([_, _, ..], Some(address)) = (&link.holders[..], link.address) {
+            self.conclusion.note(
+                &node.device,
+                format!("several devices have its next hop {address}, so each was followed"),
+            );
+        }
+    }
+
+    async fn ports_on(&mut self, link: &Link, target: Target) -> Result<Vec<(Node, String)>, Ending> {
+        let Link { egress, address, arp, holders, .. } = link;
         if let Some((device, it)) = holders.first().filter(|(_, it)| it.state != LinkState::Up) {
             return Err(Outcome::InterfaceDown.because(format!(
                 "{device} {}, which has {}, is down",
@@ -54,91 +196,35 @@ impl<L: Lookup> Tracer<L> {
                 it.address.addr()
             )));
         }
-        let asked_for = hop.address.unwrap_or(destination);
-        let arp = self.arp(&egress, asked_for).await;
-        if arp == Arp::Unanswered && !(is_on_link && asked_for == destination) {
+        let is_last = *address == Some(target.address());
+        if *arp == Arp::Unanswered && !is_last {
+            let asked_for = address.unwrap_or(target.address());
             return Err(Outcome::NextHopSilent
                 .because(format!("{egress} got no answer when it last asked for {asked_for}'s MAC")));
         }
-        let mut nodes = Vec::new();
-        for (device, it) in &holders {
+        if let Some(((device, one), (_, other))) =
+            holders.first().zip(holders.iter().find(|(_, it)| it.vrf != holders[0].1.vrf))
+        {
+            return Err(Outcome::Unknown.because(format!(
+                "{} is in the VRFs {} and {}, and nothing that was read tells which of them {egress} leads to; trace on from {device} with `vrf`",
+                one.address.addr(), one.vrf, other.vrf
+            )));
+        }
+        let mut ports = Vec::new();
+        for (device, it) in holders {
             let vrf = Vrf::parse(&it.vrf).ok_or_else(|| {
                 Outcome::Unknown.because(format!(
                     "it goes on to {device} {}, whose VRF's name is not safe in a command",
                     it.interface
                 ))
             })?;
-            nodes.push(Node { device: device.clone(), vrf });
+            ports.push((Node { device: device.clone(), vrf }, it.interface.clone()));
         }
-        if let ([_, _, ..], Some(address)) = (&nodes[..], address) {
-            self.conclusion.note(
-                &node.device,
-                format!("several devices have its next hop {address}, so each was followed"),
-            );
+        match *address {
+            _ if !ports.is_empty() && *arp != Arp::Unanswered => Ok(ports),
+            Some(address) if is_last => Err(last_hop(egress, address, *arp)),
+            _ => Err(self.way_out(egress, *address, *arp).await),
         }
-        match address {
-            _ if !nodes.is_empty() && arp != Arp::Unanswered => Ok(nodes),
-            Some(address) if address == destination => Err(last_hop(&egress, destination, arp)),
-            _ => Err(self.way_out(&egress, address, arp).await),
-        }
-    }
-
-    /// The devices that have `address` on the link of `egress`, whose own addresses are `subnets`.
-    async fn holders(
-        &mut self,
-        node: &Node,
-        egress: &End,
-        subnets: &[IpNet],
-        address: Option<IpAddr>,
-    ) -> Vec<Holder> {
-        let heard = self.heard_on(egress).await;
-        if let [far] = &heard[..] {
-            self.catch_up_on(&far.device).await;
-        }
-        let is_heard = |(device, it): &Holder| {
-            heard.iter().any(|end| end.device == *device && self.is_at(end, &it.interface))
-        };
-        let far = heard.iter().filter(|_| heard.len() == 1).filter_map(|end| self.fleet.get(&end.device));
-        let on_far =
-            far.flat_map(|far| far.state.addresses.seen().iter().map(|it| (far.name.clone(), it.clone())));
-        let facing: Vec<Holder> = on_far.filter(is_heard).collect();
-        let Some(address) = address.filter(|it| !is_reused(*it)) else {
-            return facing.into_iter().take(1).collect();
-        };
-        let others = self
-            .fleet
-            .holders(address)
-            .filter(|(device, it)| device.name != node.device || it.vrf != node.vrf.as_str());
-        let mut holders: Vec<Holder> = others.map(|(device, it)| (device.name.clone(), it.clone())).collect();
-        // A routed port at the cable's other end leaves no room for a third device.
-        let is_direct = facing.iter().any(|(_, it)| !is_link_local(it.address.addr()));
-        // With none, the link is unnumbered, and a next hop on it may have any address.
-        let is_a_subnet =
-            |it: &&IpNet| it.addr().is_ipv6() == address.is_ipv6() && it.prefix_len() < it.max_prefix_len();
-        let ours: Vec<&IpNet> = subnets.iter().filter(is_a_subnet).collect();
-        let shares_our_subnet = |(_, it): &Holder| {
-            ours.is_empty()
-                || is_link_local(address)
-                || ours.iter().any(|own| it.address.contains(&own.addr()))
-        };
-        holders.retain(|it| is_heard(it) || (!is_direct && shares_our_subnet(it)));
-        prefer(&mut holders, |(_, it)| it.state == LinkState::Up);
-        prefer(&mut holders, is_heard);
-        prefer(&mut holders, |(_, it)| it.vrf == node.vrf.as_str());
-        holders.dedup_by(|a, b| a.0 == b.0);
-        holders
-    }
-
-    /// A device whose addresses could not be read is still known by the tables that the path has asked it for.
-    fn names_on(&self, device: &str) -> Option<&'static InterfaceNames> {
-        let profile =
-            self.fleet.get(device).map(|it| it.profile).or_else(|| self.profiles.get(device).copied())?;
-        Some(&profile.naming.interfaces)
-    }
-
-    fn is_at(&self, end: &End, interface: &str) -> bool {
-        self.names_on(&end.device)
-            .map_or(end.interface == interface, |names| names.is_same(&end.interface, interface))
     }
 
     fn is_a_tunnel(&self, end: &End) -> bool {
@@ -153,22 +239,11 @@ impl<L: Lookup> Tracer<L> {
         })
     }
 
-    async fn heard_on(&mut self, egress: &End) -> Vec<End> {
-        let state = self.table(&egress.device, Table::Neighbors).await;
-        let heard = state.neighbors.seen().iter().filter(|it| self.is_at(egress, &it.interface));
-        let end = |it: &netsextant_model::state::Neighbor| {
-            Some(End {
-                device: self.fleet.resolve(&it.neighbor)?.into(),
-                interface: it.neighbor_interface.clone()?,
-            })
-        };
-        let mut ends: Vec<End> = heard.filter_map(end).collect();
-        ends.dedup_by(|a, b| a.device == b.device);
-        ends
-    }
-
     async fn arp(&mut self, egress: &End, address: IpAddr) -> Arp {
         let state = self.table(&egress.device, Table::Arp).await;
+        if state.arp.has_gaps() {
+            self.doubt(Doubt::Arp, &egress.device);
+        }
         let is_here = |name: &String| self.is_at(egress, name);
         let entry = state
             .arp
@@ -198,7 +273,9 @@ impl<L: Lookup> Tracer<L> {
         if address.is_some() && arp == Arp::NoEntry {
             words += "; it has no ARP entry for it, so ping it";
         }
-        let (unread, beside) = (self.unread_devices(), self.routers_beside(egress, address));
+        let mut beside = address.map(|it| self.routers_beside(egress, it)).unwrap_or_default();
+        beside.retain(|name| self.known(name, &[Table::Fhrp]).is_none_or(|it| !it.state.fhrp.is_complete()));
+        let unread = self.unread_devices();
         let needs_lldp = address.is_none_or(is_reused) && !self.lacks_macs(egress);
         let doubt = if !beside.is_empty() {
             format!("it may be a virtual address of {}", names::list_at_most(&beside, 4))
@@ -213,26 +290,6 @@ impl<L: Lookup> Tracer<L> {
         };
         Outcome::Unknown.because(format!("{words}; {doubt}"))
     }
-
-    /// The other routers in whose subnets a next hop lies. HSRP and VRRP addresses are in no table that is read.
-    fn routers_beside(&self, egress: &End, address: Option<IpAddr>) -> Vec<&str> {
-        let Some(address) = address.filter(|it| !is_link_local(*it)) else { return Vec::new() };
-        let routers = self.fleet.all().filter(|it| it.name != egress.device && it.profile.is_router);
-        // A subnet for two has no room for a virtual address.
-        let has_room = |own: &Address| own.address.contains(&address) && own.far_end().is_none();
-        routers
-            .filter(|it| it.state.addresses.seen().iter().any(has_room))
-            .map(|it| it.name.as_str())
-            .collect()
-    }
-}
-
-/// A link-local address that was typed by hand, such as fe80::1, may be on any link.
-fn is_reused(address: IpAddr) -> bool {
-    match address {
-        IpAddr::V6(address) => address.is_unicast_link_local() && address.segments()[4..6] == [0, 0],
-        address => is_link_local(address),
-    }
 }
 
 fn last_hop(egress: &End, destination: IpAddr, arp: Arp) -> Ending {
@@ -245,11 +302,4 @@ fn last_hop(egress: &End, destination: IpAddr, arp: Arp) -> Ending {
         Arp::Unread => (Outcome::ReachesSubnet, "whose ARP table could not be read".into()),
     };
     outcome.because(format!("{destination} is on the subnet of {egress}, {words}"))
-}
-
-/// Keeps those that pass, if any does.
-fn prefer(holders: &mut Vec<Holder>, passes: impl Fn(&Holder) -> bool) {
-    if holders.iter().any(&passes) {
-        holders.retain(passes);
-    }
 }

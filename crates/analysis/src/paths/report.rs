@@ -2,12 +2,13 @@
 
 use indexmap::IndexSet;
 use netsextant_model::names;
-use netsextant_model::state::Table;
+use netsextant_model::state::Action;
 use serde_json::{Value, json};
 
-use super::Tracer;
-use super::walk::{Ending, Leg, Outcome, Path, Step};
-use crate::paths::Lookup;
+use super::tunnel::Underlay;
+use super::walk::{Ending, Leg, Outcome, Path};
+use super::{Lookup, Tracer};
+use crate::Conclusion;
 
 impl Outcome {
     fn name(self) -> &'static str {
@@ -19,6 +20,7 @@ impl Outcome {
             Self::Discard => "discard",
             Self::Loop => "loop",
             Self::InterfaceDown => "interface down",
+            Self::NotCarried => "not carried",
             Self::Leaves => "leaves the inventory",
             Self::Tunnel => "tunnel",
             Self::Unknown => "unknown",
@@ -29,31 +31,34 @@ impl Outcome {
 impl<L: Lookup> Tracer<L> {
     pub(super) fn report(&mut self, direction: &str, from: &str, path: &Path) {
         let conclusion = &mut self.conclusion;
-        let endings: Vec<&Ending> = path.steps.values().flat_map(Step::endings).collect();
+        let endings: Vec<&Ending> = path.endings().collect();
         let outcomes: IndexSet<&str> = endings.iter().map(|it| it.outcome.name()).collect();
         let verdict = match outcomes.into_iter().collect::<Vec<_>>()[..] {
             [only] => only.to_owned(),
             ref several => format!("its equal-cost paths end differently: {}", several.join(", ")),
         };
         conclusion.say(format!("{direction}: {from} to {}: {verdict}", path.destination));
-        conclusion.has_findings |= endings
-            .iter()
-            .any(|it| !matches!(it.outcome, Outcome::Delivered | Outcome::Leaves | Outcome::Tunnel));
+        conclusion.has_findings |= !path.is_delivered();
+        let mut told = IndexSet::new();
+        path.approach.iter().for_each(|it| tell_underlay(it, true, &mut told, conclusion));
         for (node, step) in &path.steps {
-            if let Some(route) = &step.route {
-                let through = route.through.map(|far| format!(" through {far}")).unwrap_or_default();
-                let legs: Vec<String> = step.legs.iter().map(describe).collect();
+            if let Some(matched) = step.matched() {
+                let legs: IndexSet<String> =
+                    step.legs.iter().map(|leg| describe(&leg.way(), &leg.devices())).collect();
                 let (depth, device, vrf) = (step.depth, &node.device, node.vrf.clause("vrf"));
                 conclusion.say_under(format!(
-                    "{depth} {device}{vrf}: {} {}{through} -> {}",
-                    route.prefix,
-                    route.protocol,
-                    legs.join(" | ")
+                    "{depth} {device}{vrf}: {matched} -> {}",
+                    Vec::from_iter(legs).join(" | ")
                 ));
+            }
+            for leg in &step.legs {
+                let is_bridged = leg.hop.action != Action::Tunnel;
+                leg.underlays.iter().for_each(|it| tell_underlay(it, is_bridged, &mut told, conclusion));
             }
             conclusion.rows.push(json!({
                 "direction": direction, "destination": path.destination, "hop": step.depth, "device": node.device, "vrf": node.vrf.as_str(),
                 "prefix": step.route.as_ref().map(|it| it.prefix), "protocol": step.route.as_ref().map(|it| &it.protocol),
+                "approach": path.approach.iter().filter(|it| it.exits.contains(&node.device)).map(underlay_row).collect::<Vec<_>>(),
                 "next_hops": step.legs.iter().map(row).collect::<Vec<_>>(),
                 "endings": step.endings().map(|it| json!({"outcome": it.outcome.name(), "detail": it.words})).collect::<Vec<_>>(),
             }));
@@ -61,31 +66,49 @@ impl<L: Lookup> Tracer<L> {
         let lines: IndexSet<String> =
             endings.iter().map(|it| format!("{}: {}", it.outcome.name(), it.words)).collect();
         lines.iter().for_each(|line| conclusion.say_under(line));
-        let lacks_arp = |device: &&str| {
-            self.tables.get(&((*device).to_owned(), Table::Arp)).is_some_and(|it| it.arp.has_gaps())
-        };
-        let unchecked: Vec<&str> = path.devices().into_iter().filter(lacks_arp).collect();
-        if !unchecked.is_empty() {
+        for (doubt, subjects) in std::mem::take(&mut self.doubts) {
             conclusion.has_findings = true;
-            conclusion.say_under(format!(
-                "not checked: whether the next hops of {} answer, as ARP could not be read there",
-                names::list(&unchecked)
-            ));
+            let subjects: Vec<&str> = subjects.iter().map(String::as_str).collect();
+            conclusion.say_under(format!("not checked: {}", doubt.about(&names::list(&subjects))));
         }
     }
 }
 
-fn devices(leg: &Leg) -> Vec<&str> {
-    leg.next.iter().flatten().map(|node| node.device.as_str()).collect()
-}
-
-fn describe(leg: &Leg) -> String {
-    match devices(leg)[..] {
-        [] => leg.hop.to_string(),
-        ref some => format!("{} ({})", leg.hop, some.join(", ")),
+/// Tunnels share much of their underlay, and each hop of it is `told` once.
+fn tell_underlay(
+    underlay: &Underlay,
+    needs_a_title: bool,
+    told: &mut IndexSet<String>,
+    conclusion: &mut Conclusion,
+) {
+    if needs_a_title {
+        conclusion.say_under(format!("  {}", describe(&underlay.title, &underlay.exits)));
+    }
+    for hop in &underlay.hops {
+        let legs: Vec<String> = hop.legs.iter().map(|(way, devices)| describe(way, devices)).collect();
+        let line = format!("    under: {}: {} -> {}", hop.device, hop.matched, legs.join(" | "));
+        if told.insert(line.clone()) {
+            conclusion.say_under(line);
+        }
     }
 }
 
+fn describe(way: &str, devices: &[String]) -> String {
+    if devices.is_empty() { way.into() } else { format!("{way} ({})", devices.join(", ")) }
+}
+
 fn row(leg: &Leg) -> Value {
-    json!({"action": leg.hop.action, "interface": leg.hop.interface, "address": leg.hop.address, "devices": devices(leg)})
+    json!({
+        "action": leg.hop.action, "interface": leg.hop.interface, "address": leg.hop.address, "devices": leg.devices(),
+        "tunnels": leg.underlays.iter().map(underlay_row).collect::<Vec<_>>(),
+    })
+}
+
+fn underlay_row(underlay: &Underlay) -> Value {
+    let hops = underlay.hops.iter().map(|hop| {
+        let next_hops: Vec<Value> =
+            hop.legs.iter().map(|(way, devices)| json!({"way": way, "devices": devices})).collect();
+        json!({"device": hop.device, "matched": hop.matched, "next_hops": next_hops})
+    });
+    json!({"tunnel": underlay.title, "from": underlay.from, "to": underlay.exits, "underlay": hops.collect::<Vec<_>>()})
 }

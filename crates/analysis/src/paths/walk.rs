@@ -4,12 +4,17 @@ use std::collections::{BTreeSet, VecDeque};
 use std::net::IpAddr;
 
 use indexmap::IndexMap;
-use netsextant_model::state::{Action, LinkState, NextHop, Route, Vrf};
+use netsextant_model::state::{
+    Action, DEFAULT_VRF, FhrpState, LinkState, NextHop, Route, RouteProtocol, Table, Vrf,
+};
 
-use super::Tracer;
-use crate::paths::Lookup;
+use super::next_device::Target;
+use super::reading::Doubt;
+use super::start::Entry;
+use super::tunnel::Underlay;
+use super::{Lookup, Tracer};
 
-const MOST_DEVICES: usize = 100;
+pub const MOST_DEVICES: usize = 100;
 const MOST_LOOKUPS_FOR_A_ROUTE: usize = 32;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -28,7 +33,10 @@ pub enum Outcome {
     Discard,
     Loop,
     InterfaceDown,
+    /// A VNI, a VTEP or a label that it needs is missing.
+    NotCarried,
     Leaves,
+    /// Into one that could not be followed.
     Tunnel,
     Unknown,
 }
@@ -41,7 +49,9 @@ pub struct Ending {
 
 pub struct Leg {
     pub hop: NextHop,
+    /// Empty where an underlay's ending says why it leads nowhere.
     pub next: Result<Vec<Node>, Ending>,
+    pub underlays: Vec<Underlay>,
 }
 
 #[derive(Default)]
@@ -55,6 +65,8 @@ pub struct Step {
 
 pub struct Path {
     pub destination: IpAddr,
+    /// From the source's own leaf to the first of `steps`.
+    pub approach: Vec<Underlay>,
     pub steps: IndexMap<Node, Step>,
 }
 
@@ -64,9 +76,37 @@ impl Outcome {
     }
 }
 
+impl Leg {
+    pub fn ending(hop: NextHop, ending: Ending) -> Self {
+        Self { hop, next: Err(ending), underlays: Vec::new() }
+    }
+
+    /// Its next hop, or for a tunnel that was followed, its kind and its far end.
+    pub fn way(&self) -> String {
+        let tunnel = self.underlays.first().filter(|_| self.hop.action == Action::Tunnel);
+        tunnel.map_or_else(|| self.hop.to_string(), |it| it.title.clone())
+    }
+
+    pub fn devices(&self) -> Vec<String> {
+        self.next.iter().flatten().map(|node| node.device.clone()).collect()
+    }
+
+    fn endings(&self) -> impl Iterator<Item = &Ending> {
+        self.underlays.iter().flat_map(|it| &it.endings).chain(self.next.as_ref().err())
+    }
+}
+
 impl Step {
     pub fn endings(&self) -> impl Iterator<Item = &Ending> {
-        self.ending.iter().chain(self.legs.iter().filter_map(|leg| leg.next.as_ref().err()))
+        self.ending.iter().chain(self.legs.iter().flat_map(Leg::endings))
+    }
+
+    /// The route that it took.
+    pub fn matched(&self) -> Option<String> {
+        let route = self.route.as_ref()?;
+        let is_named = |far: &IpAddr| self.legs.iter().all(|leg| leg.way().ends_with(&format!(" to {far}")));
+        let through = route.through.filter(|far| !is_named(far)).map(|far| format!(" through {far}"));
+        Some(format!("{} {}{}", route.prefix, route.protocol, through.unwrap_or_default()))
     }
 
     fn onward(&self) -> impl Iterator<Item = &Node> {
@@ -76,14 +116,19 @@ impl Step {
 
 impl Path {
     pub fn is_delivered(&self) -> bool {
-        self.steps.values().flat_map(Step::endings).all(|it| it.outcome == Outcome::Delivered)
+        self.endings().all(|it| it.outcome == Outcome::Delivered)
     }
 
-    pub fn arrival(&self) -> Option<&Node> {
+    pub fn endings(&self) -> impl Iterator<Item = &Ending> {
+        self.approach.iter().flat_map(|it| &it.endings).chain(self.steps.values().flat_map(Step::endings))
+    }
+
+    /// The last routers of the branches that get there.
+    pub fn arrivals(&self) -> impl Iterator<Item = (&Node, &Step)> {
         let has_arrived = |step: &Step| {
             step.endings().any(|it| matches!(it.outcome, Outcome::Delivered | Outcome::ReachesSubnet))
         };
-        self.steps.iter().find(|(_, step)| has_arrived(step)).map(|(node, _)| node)
+        self.steps.iter().filter(move |(_, step)| has_arrived(step))
     }
 
     pub fn devices(&self) -> BTreeSet<&str> {
@@ -112,9 +157,28 @@ impl Path {
 }
 
 impl<L: Lookup> Tracer<L> {
-    pub(super) async fn walk(&mut self, first: Node, destination: IpAddr) -> Path {
-        let mut path = Path { destination, steps: IndexMap::new() };
-        let mut queue = VecDeque::from([(first, 1, None)]);
+    pub(super) async fn walk(&mut self, entry: Entry, destination: IpAddr) -> Path {
+        let mut path = Path { destination, approach: entry.approach, steps: IndexMap::new() };
+        // Within its own subnet a host is bridged, whatever routes its gateway has.
+        if let Some((prefix, interfaces)) = entry.subnet.filter(|(subnet, _)| subnet.contains(&destination)) {
+            for (node, interface) in entry.nodes.iter().zip(interfaces) {
+                let hop = NextHop { interface: Some(interface), ..NextHop::default() };
+                let route = Route {
+                    prefix,
+                    protocol: RouteProtocol::Connected,
+                    next_hops: vec![hop],
+                    ..Route::default()
+                };
+                let step = match self.own_address(node, destination).await {
+                    Some(step) => step,
+                    None => self.follow(node, route, destination).await,
+                };
+                path.steps.insert(node.clone(), Step { depth: 1, ..step });
+            }
+        }
+        let onward = path.steps.values().flat_map(Step::onward).map(|node| (node.clone(), 2, None));
+        let mut queue: VecDeque<_> =
+            entry.nodes.iter().map(|node| (node.clone(), 1, None)).chain(onward).collect();
         while let Some((node, depth, heading_for)) = queue.pop_front() {
             if path.steps.contains_key(&node) {
                 continue;
@@ -130,21 +194,50 @@ impl<L: Lookup> Tracer<L> {
             queue.extend(step.onward().map(|next| (next.clone(), depth + 1, through)));
             path.steps.insert(node, Step { depth, ..step });
         }
-        path.cut_loops(&mut vec![0], &mut BTreeSet::from([0]));
+        let mut cleared = BTreeSet::new();
+        for first in 0..entry.nodes.len() {
+            if cleared.insert(first) {
+                path.cut_loops(&mut vec![first], &mut cleared);
+            }
+        }
         path
     }
 
-    /// `heading_for` is the distant next hop of the device before.
-    async fn step(&mut self, node: &Node, destination: IpAddr, heading_for: Option<IpAddr>) -> Step {
+    /// Where the destination is one of the device's own addresses, or a virtual one that it answers for.
+    async fn own_address(&mut self, node: &Node, destination: IpAddr) -> Option<Step> {
         let name = &node.device;
         self.catch_up_on(name).await;
         let own = self.fleet.holders(destination).find(|(device, it)| {
             device.name == *name && it.vrf == node.vrf.as_str() && it.state == LinkState::Up
         });
         if let Some((_, it)) = own {
-            return ended(Outcome::Delivered, format!("{name} has it on {}", it.interface));
+            return Some(ended(Outcome::Delivered, format!("{name} has it on {}", it.interface)));
         }
-        let mut route = match self.route(node, destination).await {
+        let device = self.fleet.get(name).filter(|it| it.profile.is_router)?;
+        device.address_towards(node.vrf.as_str(), destination).filter(|it| it.far_end().is_none())?;
+        if self.fleet.holders(destination).next().is_some() {
+            return None;
+        }
+        let state = self.table(name, Table::Fhrp).await;
+        let mut groups =
+            state.fhrp.seen().iter().filter(|it| it.is_forwarding() || it.state == FhrpState::Unknown);
+        let group = groups.find(|it| it.address == Some(destination) && it.vrf == node.vrf.as_str())?;
+        if !group.is_forwarding() {
+            self.doubt(Doubt::ActiveRouter, name);
+        }
+        Some(ended(
+            Outcome::Delivered,
+            format!("{name} has it on {}, for its {}", group.interface, group.title()),
+        ))
+    }
+
+    /// `heading_for` is the distant next hop of the device before.
+    async fn step(&mut self, node: &Node, destination: IpAddr, heading_for: Option<IpAddr>) -> Step {
+        let name = &node.device;
+        if let Some(step) = self.own_address(node, destination).await {
+            return step;
+        }
+        let route = match self.route(node, destination).await {
             Ok(Some(route)) => route,
             Ok(None) => {
                 let is_in_transit =
@@ -163,31 +256,60 @@ impl<L: Lookup> Tracer<L> {
                 return ended(Outcome::Unknown, format!("{name}'s route could not be read: {cause}"));
             }
         };
-        let mut legs = Vec::new();
-        for (hop, ending) in self.resolve(node, &mut route, destination).await {
-            let next = match (ending, hop.action) {
-                (Some(ending), _) => Err(ending),
-                (None, Action::Forward) => self.next_devices(node, &route, &hop, destination).await,
-                (None, Action::Receive) => {
-                    Err(Outcome::Delivered.because(format!("{name} takes it as its own")))
+        self.follow(node, route, destination).await
+    }
+
+    async fn follow(&mut self, node: &Node, mut route: Route, destination: IpAddr) -> Step {
+        let (name, mut legs) = (&node.device, Vec::new());
+        let mut hops = self.resolve(node, &mut route, destination).await;
+        let is_plain = hops.iter().all(|(hop, ending)| hop.action == Action::Forward && ending.is_none());
+        if let Some(far_end) = route.through.filter(|_| is_plain && node.vrf.is_default())
+            && self.has_label_for(name, far_end).await
+        {
+            hops = vec![(NextHop::default().under_labels(Vec::new(), Some(far_end)), None)];
+        }
+        for (hop, ending) in hops {
+            let hop = self.mark_routed_vni(node, hop).await;
+            let ending = match (ending, hop.action) {
+                (Some(ending), _) => ending,
+                (None, Action::Receive) => Outcome::Delivered.because(format!("{name} takes it as its own")),
+                (None, Action::Discard) => Outcome::Discard
+                    .because(format!("{name} drops it, by its {} route {}", route.protocol, route.prefix)),
+                (None, Action::Forward) => {
+                    legs.push(self.forward(node, hop, Target::of(&route, destination)).await);
+                    continue;
                 }
-                (None, Action::Discard) => Err(Outcome::Discard
-                    .because(format!("{name} drops it, by its {} route {}", route.protocol, route.prefix))),
                 (None, Action::Tunnel) => {
-                    let far = hop.address.and_then(|address| self.fleet.holders(address).next());
-                    let hint =
-                        far.map(|(far, _)| format!("; trace on from {}", far.name)).unwrap_or_default();
-                    Err(Outcome::Tunnel
-                        .because(format!("{name} sends it under a label or in VXLAN ({hop}){hint}")))
+                    legs.push(Box::pin(self.through_tunnel(node, &route, hop, destination)).await);
+                    continue;
                 }
             };
-            legs.push(Leg { hop, next });
+            legs.push(Leg::ending(hop, ending));
         }
         Step { route: Some(route), legs, ..Step::default() }
     }
 
+    /// IOS's table does not say that a VPN route's next hop is in the default VRF. It is if the VRF itself has no
+    /// better route to it than a default one, and another router has it there.
+    fn is_a_far_pe(
+        &self,
+        node: &Node,
+        route: &Route,
+        hop: &NextHop,
+        found: &Result<Option<Route>, String>,
+    ) -> bool {
+        let is_unrouted =
+            found.as_ref().is_ok_and(|it| it.as_ref().is_none_or(|it| it.prefix.prefix_len() == 0));
+        let mut holders = hop.address.into_iter().flat_map(|address| self.fleet.holders(address));
+        !node.vrf.is_default()
+            && route.protocol == RouteProtocol::Bgp
+            && hop.vrf.is_none()
+            && is_unrouted
+            && holders.any(|(_, it)| it.vrf == DEFAULT_VRF)
+    }
+
     /// Looks next hops up in their turn, until each has an interface.
-    async fn resolve(
+    pub(super) async fn resolve(
         &mut self,
         node: &Node,
         route: &mut Route,
@@ -212,13 +334,22 @@ impl<L: Lookup> Tracer<L> {
                 Some(vrf) => self.route(&Node { device: node.device.clone(), vrf }, sought).await,
                 None => Err("the name of its VRF is not safe in a command".into()),
             };
+            if self.is_a_far_pe(node, route, &hop, &found) {
+                let far_end = hop.address;
+                resolved.push((hop.under_labels(Vec::new(), far_end), None));
+                continue;
+            }
             let ending = match found {
                 Ok(Some(inner)) => {
                     let is_distant =
                         hop.address.is_some() && inner.next_hops.iter().any(|it| it.address.is_some());
                     // A VRF's next hop far away in another table is the other end of a VPN.
-                    if is_distant && hop.vrf.is_some() {
-                        resolved.push((NextHop { action: Action::Tunnel, ..hop }, None));
+                    if is_distant
+                        && hop.vrf.as_deref() == Some(DEFAULT_VRF)
+                        && route.protocol == RouteProtocol::Bgp
+                    {
+                        let far_end = hop.address;
+                        resolved.push((hop.under_labels(Vec::new(), far_end), None));
                         continue;
                     }
                     route.through = route.through.or(hop.address.filter(|_| is_distant));

@@ -5,17 +5,18 @@ mod miss;
 mod neighbors;
 mod progress;
 mod routes;
+mod sources;
 mod vrfs;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use netsextant_access::ReadSession;
-use netsextant_access::runtime::block_if_large;
-use netsextant_model::failure::{Failure, FailureKind};
-use netsextant_model::state::{Facts, Presence, Rows, State, Status, Table, Vrf};
-use netsextant_platforms::state::{Daemon, Parsed, Source, Unread};
+use netsextant_model::failure::Failure;
+use netsextant_model::state::{BgpState, Facts, Presence, Rows, State, Status, Table};
+use netsextant_platforms::state::{Daemon, Parsed};
 use netsextant_platforms::{Profile, profile};
+use netsextant_redact::Masked;
 use netsextant_store::now;
 use tokio::time::Instant;
 
@@ -34,6 +35,11 @@ pub struct Reader<'a> {
     failures: Vec<Failure>,
     pub notes: Vec<String>,
     stopped_daemons: Vec<&'static Daemon>,
+    /// By command.
+    replies: HashMap<String, Masked>,
+    /// Those that the device says it runs, if it was asked.
+    features: Option<Vec<String>>,
+    has_stale_session: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -46,17 +52,30 @@ impl<'a> Reader<'a> {
             failures: Vec::new(),
             notes: Vec::new(),
             stopped_daemons: Vec::new(),
+            replies: HashMap::new(),
+            features: None,
+            has_stale_session: false,
         }
     }
 
     /// Lets go of the device when it has been read.
     pub async fn read(mut self, wanted: &Wanted) -> DeviceAnswer<State> {
         let mut tables: BTreeSet<Table> = wanted.tables.iter().copied().collect();
+        if wanted.lists_port_indexes && self.profile.tables.advertises_port_indexes {
+            tables.insert(Table::Interfaces);
+        }
+        // Each comes after those that it needs, so one pass from the end finds them all.
+        for table in Table::ALL.into_iter().rev() {
+            if tables.contains(&table) {
+                tables.extend(self.profile.tables.before(table));
+            }
+        }
         // They tell which VRFs and families there are.
         if wanted.prefix.is_none() && tables.iter().any(|table| table.schema().has_vrfs) {
             tables.insert(Table::Addresses);
         }
         let (began, mut counted) = (now(), Instant::now());
+        self.list_features(tables.iter().copied()).await;
         for table in tables {
             let status = self.read_table(table, wanted).await;
             tracing::info!(
@@ -81,7 +100,7 @@ impl<'a> Reader<'a> {
         if wanted.watches_counters {
             self.read_counters_again(counted + COUNTER_GAP).await;
         }
-        if wanted.ends_session {
+        if wanted.ends_session || self.has_stale_session {
             self.session.hang_up();
         }
         let has_content = wanted.tables.iter().any(|table| self.statuses[table].was_answered());
@@ -97,14 +116,11 @@ impl<'a> Reader<'a> {
         match table {
             Table::Routes => self.routes(&mut progress, wanted).await,
             Table::Neighbors => self.neighbors(&mut progress).await,
+            Table::BgpFamilies => return self.status_of_families(),
             _ => self.sources(&mut progress).await,
         }
-        let is_configured_or_off =
-            progress.was_read || matches!(progress.absence, Some(Status::NotConfigured(_)));
-        if table == Table::Bgp && wanted.counts_overlay && is_configured_or_off && progress.gaps.is_empty() {
-            for source in (self.profile.tables.overlay)() {
-                self.read_if_present(&mut progress, &source).await;
-            }
+        if table == Table::Fhrp && wanted.takes_configured_fhrp && progress.was_refused() {
+            self.take_configured_fhrp(&mut progress).await;
         }
         self.tidy();
         let has_no_rows = table.schema().presence == Presence::WhenConfigured && self.rows.count(table) == 0;
@@ -118,6 +134,34 @@ impl<'a> Reader<'a> {
         match progress.into_status() {
             Status::Complete(()) => self.doubt_about_vrfs(table).unwrap_or(Status::Complete(())),
             status => status,
+        }
+    }
+
+    /// They are read with the sessions, and each session that is up has at least one.
+    fn status_of_families(&mut self) -> Status {
+        let families = self.rows.bgp_families.iter();
+        let told: HashSet<(&str, &str)> = families.map(|it| (it.vrf.as_str(), it.peer.as_str())).collect();
+        let mut established = self.rows.bgp.iter().filter(|it| it.state == BgpState::Established);
+        let untold = established.find(|it| !told.contains(&(&it.vrf, &it.peer))).map(|it| it.peer.clone());
+        match (self.statuses.get(&Table::Bgp).cloned().unwrap_or_default(), untold) {
+            (Status::Complete(()), Some(peer)) => {
+                let gap = Failure::new(
+                    format!("it did not tell the families of {peer}"),
+                    "look for them with run_show",
+                );
+                self.report(Table::BgpFamilies, gap.clone());
+                Status::Partial((), vec![gap])
+            }
+            (status, _) => status,
+        }
+    }
+
+    async fn take_configured_fhrp(&mut self, progress: &mut Progress) {
+        if let Some(source) = self.profile.tables.configured_fhrp
+            && let Ok(parsed) = self.ask(Table::Fhrp, &source()).await
+        {
+            progress.was_read = true;
+            self.rows.absorb(parsed.rows);
         }
     }
 
@@ -142,6 +186,7 @@ impl<'a> Reader<'a> {
         let has_errors = self.rows.interfaces.iter().any(|it| it.in_errors.max(it.out_errors) > Some(0));
         if has_errors && !self.session.is_lost() {
             self.session.read_again_at(time).await;
+            self.replies.clear();
             let first = std::mem::take(&mut self.rows.interfaces);
             self.sources(&mut Progress::of(Table::Interfaces)).await;
             self.tidy();
@@ -151,72 +196,6 @@ impl<'a> Reader<'a> {
 
     fn tidy(&mut self) {
         self.rows.tidy(&self.profile.naming);
-    }
-
-    /// Reads each of the profile's sources for a table.
-    async fn sources(&mut self, progress: &mut Progress) {
-        let mut sources = self.profile.tables.sources(progress.table, &self.scopes());
-        if sources.extract_if(.., |source| source.is_only_of(&Vrf::unnameable())).count() > 0 {
-            self.fail_for_unnameable_vrfs(progress);
-        }
-        let (mut refused, mut has_read_neighbors) = (Vec::new(), false);
-        for source in &sources {
-            if source.is_of_igp_interfaces && !has_read_neighbors {
-                continue;
-            }
-            let outcome = self.ask(progress.table, source).await;
-            if !source.is_of_igp_interfaces {
-                has_read_neighbors = outcome.is_ok();
-            }
-            match outcome {
-                Ok(parsed) => {
-                    progress.was_read = true;
-                    self.take_in(progress, parsed);
-                }
-                Err(Miss::NotConfigured(words)) => {
-                    self.note_stopped_daemon(&words);
-                    progress.absence.get_or_insert(Status::NotConfigured(Some(words)));
-                }
-                Err(Miss::Unsupported(words)) => {
-                    refused.push(source);
-                    if !progress.was_read {
-                        progress.absence.get_or_insert(Status::Unsupported(Some(words)));
-                    }
-                }
-                Err(Miss::Failed(failure)) => {
-                    self.fail(progress, failure);
-                    if !progress.was_read || self.session.is_lost() {
-                        break;
-                    }
-                }
-            }
-        }
-        // A device that takes none of a table's commands lacks the feature. One that takes some has it.
-        if progress.was_read {
-            refused.into_iter().for_each(|source| self.do_without(progress, source));
-        }
-    }
-
-    /// A device that lacks the command lacks the feature. Any other failure is a gap.
-    async fn read_if_present(&mut self, progress: &mut Progress, source: &Source) {
-        match self.ask(progress.table, source).await {
-            Ok(parsed) => self.take_in(progress, parsed),
-            Err(Miss::NotConfigured(_) | Miss::Unsupported(_)) => {}
-            Err(Miss::Failed(failure)) => self.fail(progress, failure),
-        }
-    }
-
-    /// Tells what a command that the device lacks would have shown.
-    fn do_without(&mut self, progress: &mut Progress, source: &Source) {
-        let (command, table) = (source.commands.last().map_or("", |it| it.read.wire()), progress.table);
-        if !source.is_optional {
-            let cause = format!("it has no `{command}`, so rows may be missing");
-            return self.fail(progress, Failure::new(cause, "look for them with run_show"));
-        }
-        if source.is_of_igp_interfaces {
-            self.rows.details.lacks_igp_interfaces.insert(table);
-        }
-        self.notes.push(format!("it has no `{command}`, so `{}` lacks what that would show", table.name()));
     }
 
     fn take_in(&mut self, progress: &mut Progress, parsed: Parsed) {
@@ -243,45 +222,5 @@ impl<'a> Reader<'a> {
         if self.failures.iter().all(|known| known.cause != cause) {
             self.failures.push(Failure { cause, ..failure });
         }
-    }
-
-    /// Tries each of a source's commands until one is understood.
-    async fn ask(&mut self, table: Table, source: &Source) -> Result<Parsed, Miss> {
-        let quirks = &self.profile.tables.quirks;
-        let mut worst = Miss::Unsupported(String::new());
-        // Why the commands for newer releases gave nothing, unless the device lacks them.
-        let mut newer_failure: Option<String> = None;
-        for command in &source.commands {
-            let miss = match self.session.read(&command.read).await {
-                Ok(text) => match block_if_large(text.as_str().len(), || command.parse(text.as_str())) {
-                    Ok(mut parsed) => {
-                        if let Some(cause) = newer_failure.filter(|_| command.is_for_older_releases) {
-                            parsed.left_out = Some(format!("{cause}; an older command shows less"));
-                        }
-                        return Ok(parsed);
-                    }
-                    Err(Unread::NotConfigured(words)) => Miss::NotConfigured(words),
-                    Err(Unread::NotUnderstood(words)) => Miss::not_understood(command.read.wire(), &words),
-                },
-                Err(failure) if miss::is_a_refusal(&failure) => {
-                    Miss::of_refusal(table, source.is_optional, failure)
-                }
-                Err(failure)
-                    if matches!(failure.kind, FailureKind::NeedsShell | FailureKind::NotInRecording) =>
-                {
-                    Miss::Failed(failure)
-                }
-                Err(failure) => return Err(Miss::Failed(failure)),
-            };
-            if let (Miss::Failed(failure), false) = (&miss, command.is_for_older_releases) {
-                newer_failure = Some(failure.cause.clone());
-            }
-            worst = match (worst, miss) {
-                (_, miss @ Miss::NotConfigured(_)) => return Err(miss.in_the_end(quirks, table)),
-                (worst @ Miss::Failed(_), Miss::Unsupported(_)) => worst,
-                (_, miss) => miss,
-            };
-        }
-        Err(worst.in_the_end(quirks, table))
     }
 }

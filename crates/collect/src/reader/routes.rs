@@ -3,7 +3,8 @@
 use ipnet::{IpNet, Ipv6Net};
 use netsextant_model::failure::Failure;
 use netsextant_model::state::{
-    Address, INTERNET_SIZED, LinkState, Route, RouteProtocol, Scope, Status, Table, Vrf,
+    Address, Encapsulation, INTERNET_SIZED, LinkState, NextHop, Route, RouteProtocol, Row, Scope, Status,
+    Table, Tunnel, Vrf,
 };
 use netsextant_platforms::state::Parsed;
 
@@ -55,6 +56,9 @@ impl Reader<'_> {
                 Ok(Listing::Read(parsed)) => {
                     progress.was_read = true;
                     self.take_in(progress, *parsed);
+                    if wanted.lists_kernel_routes {
+                        self.record_tunnel_ends(&scope).await;
+                    }
                     if let Some(kernel_routes) =
                         self.profile.tables.kernel_routes.filter(|_| wanted.lists_kernel_routes)
                     {
@@ -71,6 +75,18 @@ impl Reader<'_> {
                 }
                 Err(miss) => self.note_miss(progress, miss),
             }
+        }
+    }
+
+    /// Asks for the far ends of all of a table's tunnels, so that a recording can look one up later.
+    async fn record_tunnel_ends(&mut self, scope: &Scope) {
+        let has_tunnels = self.rows.routes.iter().flat_map(|it| &it.next_hops).any(lacks_its_end);
+        if let Some(mut source) =
+            self.profile.tables.tunnel_ends.filter(|_| has_tunnels).map(|it| it(scope, IpNet::default()))
+        {
+            // The last form is the one that names no prefix.
+            source.commands = source.commands.pop().into_iter().collect();
+            _ = self.ask(Table::Routes, &source).await;
         }
     }
 
@@ -190,13 +206,33 @@ impl Reader<'_> {
         }
     }
 
+    /// Where the routing table names only the underlay's next hops, puts the far VTEPs in their place.
+    async fn find_tunnel_ends(&mut self, vrf: &Vrf, route: &mut Route) {
+        let scope = Scope { vrf: vrf.clone(), is_v6: route.prefix.addr().is_ipv6() };
+        if let Some(source) =
+            self.profile.tables.tunnel_ends.filter(|_| route.next_hops.iter().any(lacks_its_end))
+            && let Ok(parsed) = self.ask(Table::Routes, &source(&scope, route.prefix)).await
+            && let Some(same) = parsed.rows.routes.into_iter().find(|it| it.key() == route.key())
+        {
+            route.next_hops = same.next_hops;
+        }
+    }
+
     /// The route that the device would use, or the reason why that is unknown.
     pub async fn route_for(&mut self, vrf: &Vrf, wanted: IpNet) -> Result<Option<Route>, Failure> {
-        self.look_up(vrf, wanted).await.map_err(|miss| match miss {
+        let mut outcome = self.look_up(vrf, wanted).await;
+        if let Ok(Some(route)) = &mut outcome {
+            self.find_tunnel_ends(vrf, route).await;
+        }
+        outcome.map_err(|miss| match miss {
             Miss::Failed(failure) => failure,
             Miss::NotConfigured(words) | Miss::Unsupported(words) => {
                 Failure::new(format!("it said: {words}"), "")
             }
         })
     }
+}
+
+fn lacks_its_end(hop: &NextHop) -> bool {
+    matches!(hop.tunnel, Some(Tunnel { encapsulation: Encapsulation::Vxlan { .. }, far_end: None }))
 }

@@ -5,7 +5,7 @@ use netsextant_collect::Wanted;
 use netsextant_model::Error;
 use netsextant_model::mac::Mac;
 use netsextant_model::names::{did_you_mean, excerpt, listed};
-use netsextant_model::state::{Columns, Purpose, Status, Table, cell, rough_time};
+use netsextant_model::state::{Columns, Purpose, Status, StoppedDaemon, Table, cell, rough_time};
 use regex::Regex;
 use serde_json::Value;
 
@@ -47,7 +47,8 @@ impl Job<'_> {
         let view =
             RowFilter { table, only: only.transpose()?, vrf: vrf.as_ref().map(ToString::to_string), prefix };
         let prefix = prefix.filter(|_| table == Table::Routes);
-        let wanted = Wanted { vrf, prefix, checks_daemons: true, ..Wanted::of(&[table]) };
+        let lists_port_indexes = table == Table::Neighbors;
+        let wanted = Wanted { vrf, prefix, checks_daemons: true, lists_port_indexes, ..Wanted::of(&[table]) };
         let query = StateQuery { wanted, ..StateQuery::of(self.select(&question.target)?, &[]) };
         self.conclude_from(query, move |Gathered { fleet, .. }| {
             std::future::ready(Ok(tokio::task::block_in_place(|| view.of(&fleet))))
@@ -80,7 +81,7 @@ impl RowFilter {
         let mut conclusion = Conclusion::default();
         for device in fleet.all() {
             let mut has_crashed = false;
-            for daemon in &device.state.details.stopped_daemons {
+            for daemon in device.state.details.stopped_daemons.iter().filter(|it| self.depends_on(it)) {
                 if let Purpose::InUse(sign) = &daemon.purpose {
                     conclusion.note(&device.name, format!("{} is not running, though {sign}", daemon.name));
                     has_crashed = true;
@@ -97,8 +98,12 @@ impl RowFilter {
             rows.extend(all.into_iter().map(named).filter(|row| self.admits(row)));
             let lacks_the_vrf =
                 |vrf: &String| vrf != "default" && device.state.details.vrfs.values().all(|it| it != vrf);
-            let in_doubt =
-                device.state.details.stopped_daemons.iter().find(|it| it.purpose == Purpose::Unknown);
+            let in_doubt = device
+                .state
+                .details
+                .stopped_daemons
+                .iter()
+                .find(|it| it.purpose == Purpose::Unknown && self.depends_on(it));
             if let Some(daemon) = in_doubt.filter(|_| count == 0) {
                 let doubt =
                     format!("{} is not running, and whether it should be could not be read", daemon.name);
@@ -146,6 +151,11 @@ impl RowFilter {
         }
         conclusion.rows = rows.into_iter().map(Value::Object).collect();
         conclusion
+    }
+
+    /// Other tables may have been read only to see whether this one's feature runs.
+    fn depends_on(&self, daemon: &StoppedDaemon) -> bool {
+        daemon.table == self.table || (daemon.table, self.table) == (Table::Bgp, Table::BgpFamilies)
     }
 
     fn admits(&self, row: &Columns) -> bool {

@@ -1,12 +1,14 @@
 //! The questions that are answered from state tables: their arguments, and which analysis each takes.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use netsextant_analysis::locate::{self, Sought};
 use netsextant_analysis::paths::{self, Start, Tracer};
 use netsextant_analysis::topology::{self, Format};
 use netsextant_analysis::{drift, health};
 use netsextant_collect::LiveLookup;
+use netsextant_inventory::Host;
 use netsextant_model::Error;
 use netsextant_model::mac::Mac;
 use netsextant_model::names::excerpt;
@@ -14,7 +16,7 @@ use netsextant_model::state::{Table, Vrf};
 use tokio::task::block_in_place;
 
 use super::Job;
-use super::netbox::Records;
+use super::netbox::{Records, SourceIds};
 use super::state_query::StateQuery;
 use crate::Reply;
 use crate::operations::state_query::Gathered;
@@ -170,7 +172,8 @@ impl Job<'_> {
                 return Err(Error::Argument(format!("`format` is one of {}", topology::FORMATS.join(", "))));
             }
         };
-        let query = StateQuery::of(self.select_or_all(target)?, &[Table::Facts, Table::Neighbors]);
+        let mut query = StateQuery::of(self.select_or_all(target)?, &[Table::Facts, Table::Neighbors]);
+        query.wanted.lists_port_indexes = true;
         self.conclude_from(query, move |Gathered { fleet, .. }| async move {
             Ok(block_in_place(|| topology::draw(&fleet, format)))
         })
@@ -180,20 +183,20 @@ impl Job<'_> {
     async fn check_drift(&self, target: &str) -> Result<Reply, Error> {
         let records = Records::of(self);
         records.client().map_err(Error::State)?;
+        let hosts = self.select(target)?;
+        let id_of = |host: &Host| Some((host.name.clone(), host.device.as_ref().ok()?.netbox_id?));
+        let ids: Arc<SourceIds> = Arc::new(hosts.iter().filter_map(|it| id_of(it)).collect());
         let conclude = move |Gathered { fleet, deadline, .. }| {
-            let records = records.clone();
+            let (records, ids) = (records.clone(), ids.clone());
             async move {
-                let documents = records.documents(&fleet, deadline).await;
+                let documents = records.documents(&fleet, &ids, deadline).await;
                 let documents =
                     documents.map_err(|cause| Error::State(format!("nothing was compared: {cause}")))?;
                 Ok(block_in_place(|| drift::compare(&fleet, &documents)))
             }
         };
-        self.conclude_from(
-            StateQuery { reserve: 0.4, ..StateQuery::of(self.select(target)?, &drift::TABLES) },
-            conclude,
-        )
-        .await
+        self.conclude_from(StateQuery { reserve: 0.4, ..StateQuery::of(hosts, &drift::TABLES) }, conclude)
+            .await
     }
 }
 

@@ -113,6 +113,7 @@ impl AccessInfo {
             trust: Trust::SystemRoots,
             timeout: Some(timeout),
             allow: Allow { terminal: true, ..Allow::READ },
+            netbox_id: None,
             recognised: OnceLock::new(),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::columns::{Columns, cell, columns_of};
+use super::columns::{Columns, cell, columns_of, rough_time};
 use super::reading::Reading;
 use super::row::Row;
 use super::scope::{DEFAULT_VRF, INTERNET_SIZED};
@@ -82,6 +82,12 @@ fn summary<R: Row>(row: &Columns, lead: &str) -> String {
 
 pub(super) fn is_churn(old: u64, new: u64) -> bool {
     old == new || (old >= INTERNET_SIZED && old.abs_diff(new) <= old / 100)
+}
+
+/// The words for a session whose age shows that it has started again.
+pub(super) fn reset(was: Option<u64>, is: Option<u64>, elapsed: u64) -> Option<String> {
+    let (was, is) = was.zip(is)?;
+    (was != is && has_restarted((was, is), elapsed, 3)).then(|| format!("was reset {} ago", rough_time(is)))
 }
 
 /// Whether a time has grown by less than what has passed. Devices round it down, the more the longer it is.

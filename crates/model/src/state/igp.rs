@@ -1,19 +1,21 @@
-//! The interfaces on which OSPF and IS-IS look for neighbours.
+//! The interfaces on which OSPF, IS-IS and EIGRP look for neighbours.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Igp {
     Ospf,
     Ospf3,
     Isis,
+    Eigrp,
+    Eigrp6,
 }
 
 impl fmt::Display for Igp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["OSPF", "OSPFv3", "IS-IS"][*self as usize])
+        f.write_str(["OSPF", "OSPFv3", "IS-IS", "EIGRP", "IPv6 EIGRP"][*self as usize])
     }
 }
 
@@ -23,6 +25,7 @@ pub struct IgpInterface {
     pub igp: Igp,
     pub interface: String,
     pub is_point_to_point: bool,
+    /// For EIGRP, its AS number.
     pub area: Option<String>,
     pub hello: Option<u32>,
     pub dead: Option<u32>,

@@ -13,6 +13,10 @@ pub enum LinkState {
 }
 
 impl LinkState {
+    pub fn name(self) -> &'static str {
+        ["up", "down", "shut"][self as usize]
+    }
+
     pub fn of(is_enabled: bool, is_up: bool) -> Self {
         match (is_enabled, is_up) {
             (false, _) => Self::Shut,

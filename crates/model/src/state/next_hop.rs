@@ -12,6 +12,27 @@ pub struct NextHop {
     pub interface: Option<String>,
     /// Where it lies in another VRF than its route.
     pub vrf: Option<String>,
+    /// What a path needs to follow a tunnel. It is no column, and is not stored.
+    #[serde(skip)]
+    pub tunnel: Option<Tunnel>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tunnel {
+    pub encapsulation: Encapsulation,
+    /// Where the device tells it.
+    pub far_end: Option<IpAddr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Encapsulation {
+    Vxlan {
+        vni: Option<u32>,
+    },
+    /// Top first. A hop with no interface has only the labels of its VPN, where the device tells them.
+    Mpls {
+        labels: Vec<u32>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -29,6 +50,21 @@ pub enum Action {
 impl NextHop {
     pub fn of(action: Action) -> Self {
         Self { action, ..Self::default() }
+    }
+
+    pub fn in_vxlan(self, vni: Option<u32>, far_end: Option<IpAddr>) -> Self {
+        self.in_tunnel(Encapsulation::Vxlan { vni }, far_end)
+    }
+
+    pub fn under_labels(self, mut labels: Vec<u32>, far_end: Option<IpAddr>) -> Self {
+        labels.retain(|label| *label != super::IMPLICIT_NULL);
+        self.in_tunnel(Encapsulation::Mpls { labels }, far_end)
+    }
+
+    /// An IPv6 route gives an IPv4 end as `::ffff:10.0.0.1`.
+    fn in_tunnel(self, encapsulation: Encapsulation, far_end: Option<IpAddr>) -> Self {
+        let tunnel = Tunnel { encapsulation, far_end: far_end.map(|it| it.to_canonical()) };
+        Self { action: Action::Tunnel, tunnel: Some(tunnel), ..self }
     }
 }
 

@@ -75,6 +75,13 @@ impl<R> Reading<Vec<R>> {
         }
     }
 
+    pub fn seen_mut(&mut self) -> &mut [R] {
+        match self {
+            Self::Complete(rows) | Self::Partial(rows, _) => rows,
+            _ => &mut [],
+        }
+    }
+
     /// One table's command may show rows of another, which then has more than its own status says.
     pub(super) fn new(status: Status, rows: Vec<R>) -> Self {
         match (status, rows.is_empty()) {

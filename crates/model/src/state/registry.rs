@@ -78,6 +78,13 @@ macro_rules! tables {
                 }
             }
 
+            /// Of the rows that came.
+            pub fn count(&self, table: Table) -> usize {
+                match table {
+                    $(Table::$variant => self.$name.seen().len(),)+
+                }
+            }
+
             /// The rows that came, as plain columns.
             pub fn columns(&self, table: Table) -> Vec<Columns> {
                 match table {

@@ -4,6 +4,7 @@ mod change;
 mod configuration_words;
 mod dialect;
 mod json;
+mod overlay;
 mod reads;
 mod state;
 mod text;

@@ -1,9 +1,12 @@
-use netsextant_model::state::{FamilyCount, Scope, Table};
+use netsextant_model::interface::InterfaceKind;
+use netsextant_model::state::{Family, Rows, Scope, Table, VniKind};
 
-use super::json;
 use super::text::{bgp_sessions, vrfs};
+use super::{json, overlay};
 use crate::Read;
-use crate::state::{Parsed, Parser, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
+use crate::state::{
+    DerivedTargets, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, signs, sought, text,
+};
 
 const JSON: &str = "| json";
 
@@ -29,7 +32,23 @@ const SOURCES: &[(Table, Sources)] = &[
         ]
     }),
     (Table::Vlans, |_| vec![Source::twice("show vlan", JSON, json::vlans, text::vlans)]),
+    (Table::Switchports, |_| {
+        vec![Source::cli("show interfaces switchport | json", json::switching::switchports).if_it_has_vlans()]
+    }),
+    (Table::Stp, |_| vec![Source::cli("show spanning-tree | json", json::switching::stp).if_it_has_vlans()]),
     (Table::Bgp, bgp),
+    (Table::Vxlan, vxlan),
+    (Table::Mlag, mlag),
+    (Table::Fhrp, fhrp),
+    (Table::Ldp, |_| {
+        vec![
+            Source::cli("show running-config section mpls ldp", overlay::ldp_configuration)
+                .or("show mpls ldp discovery", text::ldp_discovery),
+            Source::cli("show mpls ldp discovery", text::ldp_discovery).if_in_use(Table::Ldp),
+            Source::cli("show mpls ldp neighbor", text::ldp_neighbors).if_in_use(Table::Ldp),
+        ]
+    }),
+    (Table::Labels, |_| vec![Source::cli("show mpls lfib route", overlay::labels)]),
     (Table::Ospf, ospf),
     (Table::Isis, |_| {
         vec![
@@ -44,30 +63,21 @@ const SOURCES: &[(Table, Sources)] = &[
 
 pub const TABLES: Tables = Tables {
     sources: SOURCES,
+    lacks: &[Table::Eigrp],
+    features: None,
     quirks: Quirks::NONE,
     daemons: None,
     every_vrf_routes: true,
-    overlay: || {
-        let vpnv4 = Source::twice(
-            "show bgp vpn-ipv4 summary",
-            JSON,
-            |reply, parsed| of_family("VPNv4", json::bgp, reply, parsed),
-            |reply, parsed| of_family("VPNv4", text::bgp_summary, reply, parsed),
-        );
-        let vpnv6 = Source::twice(
-            "show bgp vpn-ipv6 summary",
-            JSON,
-            |reply, parsed| of_family("VPNv6", json::bgp, reply, parsed),
-            |reply, parsed| of_family("VPNv6", text::bgp_summary, reply, parsed),
-        );
-        vec![vpnv4, vpnv6]
-    },
     vrfs: Some(|| Source::twice("show vrf", JSON, json::vrfs, vrfs).optional()),
     route_count: |scope| Source::cli(show_route(scope) + " summary", text::route_count),
     routes: |scope, wanted| {
         Source::twice(&(show_route(scope) + &sought(wanted)), JSON, json::routes, text::routes).within(scope)
     },
     kernel_routes: None,
+    tunnel_ends: None,
+    advertises_port_indexes: false,
+    configured_fhrp: None,
+    derived_targets: DerivedTargets::MatchExactly,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
         let (vrf, six, count) = (vrf.clause("vrf"), probe.if_v6(" ipv6"), Probe::COUNT);
@@ -87,6 +97,12 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf3(name) => format!("show ipv6 ospf interface {name}"),
             Topic::Isis(name) => format!("show isis interface {name}"),
             Topic::Bfd { .. } => "show bfd peers detail".into(),
+            Topic::Switchport(name) => format!("show interfaces {name} switchport"),
+            Topic::Feature(Table::Vxlan) => "show vxlan config-sanity detail".into(),
+            Topic::Feature(Table::Mlag) => "show mlag config-sanity".into(),
+            Topic::Feature(Table::Stp) => "show spanning-tree detail".into(),
+            Topic::Feature(Table::Ldp) => "show mpls ldp discovery detail".into(),
+            Topic::Feature(_) => return None,
         })
     },
 };
@@ -95,35 +111,89 @@ fn show_route(scope: &Scope) -> String {
     format!("show {} route vrf {}", scope.pick("ip", "ipv6"), scope.vrf)
 }
 
-/// A summary of one family does not name it.
-fn of_family(family: &str, summary: Parser, reply: &str, parsed: &mut Parsed) -> Option<()> {
-    summary(reply, parsed)?;
-    for peer in parsed.rows.bgp.clone() {
-        parsed.count_family(&peer, family, peer.prefixes);
-    }
-    Some(())
-}
-
+/// The sessions tell which families there are to count.
 fn bgp(scopes: &[Scope]) -> Vec<Source> {
-    let summary = |command| Source::twice(command, JSON, json::bgp, text::bgp_summary);
-    let sessions = |command| Source::twice(command, JSON, json::bgp_sessions, bgp_sessions);
+    /// A parser is a plain function, so each family needs its own.
+    macro_rules! summary {
+        ($command:literal, $family:expr) => {
+            Source::twice(
+                $command,
+                JSON,
+                |reply, parsed| json::bgp::summary(&$family, reply, parsed),
+                |reply, parsed| text::bgp_summary_of($family, reply, parsed),
+            )
+        };
+    }
+    let sessions = |command| Source::twice(command, JSON, json::bgp::sessions, bgp_sessions);
     let mut sources = vec![
-        summary("show ip bgp summary vrf all"),
-        Source::twice(
-            "show bgp evpn summary",
-            JSON,
-            |reply, parsed| of_family(FamilyCount::EVPN, json::bgp, reply, parsed),
-            |reply, parsed| of_family(FamilyCount::EVPN, text::bgp_summary, reply, parsed),
-        )
-        .optional(),
+        summary!("show ip bgp summary vrf all", Family::Ipv4Unicast),
         // The older command leaves out peers with IPv6 addresses.
         sessions("show bgp neighbors vrf all")
             .or_on_older(sessions("show ip bgp neighbors vrf all"))
             .optional(),
+        summary!("show bgp evpn summary", Family::Evpn).optional().only_if(&[], may_have(Family::Evpn)),
+        summary!("show bgp vpn-ipv4 summary", Family::Vpnv4)
+            .if_present()
+            .only_if(&[], may_have(Family::Vpnv4)),
+        summary!("show bgp vpn-ipv6 summary", Family::Vpnv6)
+            .if_present()
+            .only_if(&[], may_have(Family::Vpnv6)),
     ];
     if has_v6(scopes) {
-        sources.push(summary("show ipv6 bgp summary vrf all"));
+        sources.push(summary!("show ipv6 bgp summary vrf all", Family::Ipv6Unicast));
     }
+    sources
+}
+
+/// Whether a session has the family, or the sessions did not tell their families.
+fn may_have(family: Family) -> impl Fn(&Rows) -> bool {
+    move |rows| {
+        let has_told = rows.details.in_use.contains(&Table::BgpFamilies);
+        !has_told || rows.bgp_families.iter().any(|it| it.family == family)
+    }
+}
+
+fn vxlan(_: &[Scope]) -> Vec<Source> {
+    let vnis = Source::cli("show interfaces | json", json::switching::vnis);
+    let lacks_targets = |rows: &Rows| rows.vxlan.iter().any(|it| it.import_targets.is_none());
+    vec![
+        vnis.if_it_has_an_interface(&super::PROFILE.naming.interfaces, InterfaceKind::Vxlan),
+        Source::cli("show bgp evpn instance", overlay::vlan_targets).extra().if_it_has_a_vni(VniKind::L2),
+        Source::cli("show running-config section router bgp", overlay::configured_targets)
+            .extra()
+            .only_if(&[], lacks_targets),
+    ]
+}
+
+fn mlag(_: &[Scope]) -> Vec<Source> {
+    let is_in_evpn =
+        |rows: &Rows| !rows.lags.is_empty() && rows.bgp_families.iter().any(|it| it.family == Family::Evpn);
+    vec![
+        Source::cli("show mlag detail | json", json::switching::mlag_peering).if_it_has_vlans(),
+        Source::cli("show mlag interfaces | json", json::switching::mlag_members).if_in_use(Table::Mlag),
+        Source::cli("show bgp evpn instance", overlay::ethernet_segments)
+            .optional()
+            .only_if(&[Table::Lags, Table::Bgp], is_in_evpn),
+    ]
+}
+
+/// Virtual routers and anycast gateways are only on VLANs' interfaces.
+fn fhrp(scopes: &[Scope]) -> Vec<Source> {
+    let has_an_svi = |rows: &Rows| rows.addresses.iter().any(|it| it.interface.starts_with("Vlan"));
+    let has_a_shared_address = |rows: &Rows| rows.addresses.iter().any(|it| it.shared);
+    let shared = Source::cli("show ip interface | json", |reply, parsed| {
+        json::addresses(reply, parsed).map(|()| parsed.keep_anycast_gateways())
+    });
+    let virtual_routers = |family: &str| {
+        let source = Source::cli(format!("show {family} virtual-router vrf all"), overlay::virtual_routers);
+        source.optional().only_if(&[Table::Addresses], has_an_svi)
+    };
+    let mut sources = vec![
+        Source::cli("show vrrp vrf all | json", json::switching::vrrp).optional(),
+        shared.only_if(&[Table::Addresses], has_a_shared_address),
+        virtual_routers("ip"),
+    ];
+    sources.extend(has_v6(scopes).then(|| virtual_routers("ipv6")));
     sources
 }
 
@@ -131,6 +201,9 @@ fn ospf(scopes: &[Scope]) -> Vec<Source> {
     let mut sources = vec![
         Source::twice("show ip ospf neighbor vrf all", JSON, json::ospf, text::ospf),
         Source::cli("show ip ospf interface vrf all", text::ospf_interfaces).of_igp_interfaces(),
+        Source::cli("show ip ospf vrf all | json", json::ospf_router_ids)
+            .extra()
+            .only_if(&[], signs::runs_ospf),
     ];
     if has_v6(scopes) {
         // One pair for `ipv6 router ospf`, and one for `router ospfv3`.

@@ -4,7 +4,7 @@ use netsextant_model::state::{Purpose, Table};
 
 use crate::Read;
 use crate::state::words::{found, pattern};
-use crate::state::{Daemon, Daemons, Sign};
+use crate::state::{Daemon, Daemons, Parsed, Sign};
 
 const ROUTING_DAEMONS: &[Daemon] = &[
     Daemon { name: "bgpd", table: Table::Bgp, section: "router bgp" },
@@ -12,6 +12,9 @@ const ROUTING_DAEMONS: &[Daemon] = &[
     Daemon { name: "ospf6d", table: Table::Ospf, section: "router ospf6" },
     Daemon { name: "isisd", table: Table::Isis, section: "router isis" },
     Daemon { name: "bfdd", table: Table::Bfd, section: "bfd" },
+    Daemon { name: "eigrpd", table: Table::Eigrp, section: "router eigrp" },
+    Daemon { name: "ldpd", table: Table::Ldp, section: "mpls ldp" },
+    Daemon { name: "vrrpd", table: Table::Fhrp, section: "vrrp" },
 ];
 
 pub const DAEMONS: Daemons = Daemons {
@@ -22,6 +25,12 @@ pub const DAEMONS: Daemons = Daemons {
     ],
 };
 
+/// `show daemons`.
+pub fn running(output: &str, parsed: &mut Parsed) -> Option<()> {
+    parsed.features = output.split_whitespace().map(String::from).collect();
+    parsed.features.iter().any(|name| name == "zebra").then_some(())
+}
+
 /// The daemon of which vtysh says, in these words, that it is not running.
 fn stopped(words: &str) -> Option<&'static Daemon> {
     let name = found(pattern!(r"(\w+) is not running"), words)?;
@@ -31,7 +40,9 @@ fn stopped(words: &str) -> Option<&'static Daemon> {
 /// The running configuration is of no use here, since it leaves out a stopped daemon's part.
 fn read_files() -> Read {
     let files = "/etc/frr/*.conf /etc/frr/daemons /run/frr/*.pid";
-    Read::sbin(&format!("LC_ALL=C grep -H -E '^(router |bfd *$|[a-z0-9]+d=|[0-9]+$)' {files} 2>&1; true"))
+    Read::sbin(&format!(
+        "LC_ALL=C grep -H -E '^(router |bfd *$|mpls ldp| +vrrp [0-9]+ ip|[a-z0-9]+d=|[0-9]+$)' {files} 2>&1; true"
+    ))
 }
 
 /// For an account that has no shell, or may not read the files.
@@ -46,7 +57,8 @@ fn purpose_in_files(daemon: &Daemon, reply: &str) -> Purpose {
         let start = format!("{file}:");
         reply.lines().filter_map(move |line| line.strip_prefix(&start))
     };
-    let is_its_section = |line: &str| line.split_whitespace().take(2).eq(section.split(' '));
+    let is_its_section =
+        |line: &str| line.split_whitespace().take(section.split(' ').count()).eq(section.split(' '));
     let enables_it = |line: &str| found(pattern!(r#"^(\w+)=["']?(?:yes|[1-9])"#), line) == Some(name);
     // Where there is no integrated file, each daemon has its own.
     let is_integrated = lines_of("/etc/frr/frr.conf").next().is_some();

@@ -1,8 +1,11 @@
 //! vtysh's JSON.
 
+use std::net::IpAddr;
+
+use netsextant_model::interface::InterfaceKind;
 use netsextant_model::state::{
-    Action, Address, BfdSession, BgpPeer, BgpState, DEFAULT_VRF, LinkState, NextHop, OspfNeighbor, Port,
-    RouteProtocol, Vni,
+    Action, Address, BfdSession, BgpPeer, BgpState, DEFAULT_VRF, Family, IMPLICIT_NULL, LinkState, NextHop,
+    OspfNeighbor, Port, RouteProtocol, Table,
 };
 use serde_json::Value;
 
@@ -10,22 +13,28 @@ use crate::state::Parsed;
 use crate::state::json::{self, Loose};
 use crate::state::words::{bfd_state, bgp_state, found, net, next_hop, ospf_state, pattern, route};
 
-fn object(output: &str) -> Option<Value> {
+pub(super) fn object(output: &str) -> Option<Value> {
     json::parse(output).filter(Value::is_object)
 }
 
-fn link_state(link: &Value) -> Option<LinkState> {
+pub(super) fn link_state(link: &Value) -> Option<LinkState> {
     Some(LinkState::of(link["administrativeStatus"].text()? == "up", link["operationalStatus"] == "up"))
 }
 
 /// A pseudo interface is configured, and does not exist.
-fn links(root: &Value) -> impl Iterator<Item = (&String, &Value)> {
+pub(super) fn links(root: &Value) -> impl Iterator<Item = (&String, &Value)> {
     root.entries().filter(|(_, link)| !link["pseudoInterface"].is_true())
 }
 
 pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
     for (name, link) in links(&object(output)?) {
         let state = link_state(link)?;
+        if link["mplsEnabled"] != false {
+            parsed.rows.details.in_use.insert(Table::Labels);
+        }
+        if link["interfaceType"] == "Bridge" {
+            parsed.rows.details.in_use.insert(Table::Switchports);
+        }
         parsed.rows.interfaces.push(Port {
             interface: name.clone(),
             state,
@@ -35,6 +44,8 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
                 .filter(|it| state == LinkState::Up && (1..u32::MAX.into()).contains(it)),
             mac: link["hardwareAddress"].mac(),
             description: link["description"].text(),
+            kind: (link["interfaceType"] == "Vxlan").then_some(InterfaceKind::Vxlan),
+            refuses_mpls: link["mplsEnabled"] == false,
             ..Port::default()
         });
     }
@@ -68,9 +79,6 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
                 bgp_state(it["bgpState"].as_str()?).0
             };
             let is_up = state == BgpState::Established;
-            let counts = it["addressFamilyInfo"]
-                .entries()
-                .filter_map(|(_, family)| family["acceptedPrefixCounter"].number());
             let reset = it["lastResetDueTo"].text().filter(|_| !is_up);
             let notice = it["lastNotificationReason"]
                 .text()
@@ -80,13 +88,23 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
                 peer: peer.clone(),
                 remote_as: it["remoteAs"].asn(),
                 local_as: it["localAs"].asn(),
-                prefixes: counts.reduce(u64::saturating_add).filter(|_| is_up),
+                router_id: it["remoteRouterId"].as_str().and_then(|id| id.parse().ok()),
                 for_seconds: it["bgpTimerUpMsec"].number::<u64>().map(|millis| millis / 1000),
                 reason: reset.into_iter().chain(notice).reduce(|reset, notice| format!("{reset}: {notice}")),
                 state,
+                ..BgpPeer::default()
             };
+            parsed.add_router_id(Table::Bgp, vrf, it["localRouterId"].as_str());
+            let capabilities = &it["neighborCapabilities"]["multiprotocolExtensions"];
             for (family, counters) in it["addressFamilyInfo"].entries() {
-                parsed.count_family(&row, family, counters["acceptedPrefixCounter"].number());
+                let capability = &capabilities[family];
+                let is_refused = capability["advertised"].is_true() && !capability["received"].is_true();
+                parsed.add_family(
+                    &row,
+                    Family::named(family),
+                    !is_refused,
+                    counters["acceptedPrefixCounter"].number(),
+                );
             }
             parsed.rows.bgp.push(row);
         }
@@ -106,18 +124,6 @@ pub fn bfd(output: &str, parsed: &mut Parsed) -> Option<()> {
             reason: it["diagnostic"].text().filter(|it| it != "ok"),
             ..BfdSession::new(it["peer"].ip()?, it["interface"].text(), state)
         });
-    }
-    Some(())
-}
-
-/// It prints nothing while EVPN is off. A layer 3 VNI has no count of VTEPs.
-pub fn vnis(output: &str, parsed: &mut Parsed) -> Option<()> {
-    if output.trim().is_empty() {
-        return Some(());
-    }
-    for (_, it) in object(output)?.entries() {
-        let remote_vteps = it["numRemoteVteps"].number().unwrap_or(0);
-        parsed.rows.details.vnis.push(Vni { number: it["vni"].number()?, remote_vteps });
     }
     Some(())
 }
@@ -165,11 +171,14 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
             route.next_hops.push(match hop["unreachable"].is_true() {
                 true => NextHop::of(Action::Discard),
                 false if route.protocol == RouteProtocol::Local => NextHop::of(Action::Receive),
-                false => NextHop {
-                    action: if is_labelled(hop) { Action::Tunnel } else { Action::Forward },
-                    vrf: hop["vrf"].text().filter(|vrf| *vrf != route.vrf),
-                    ..next_hop(hop["ip"].ip(), hop["interfaceName"].as_str())
-                },
+                false => {
+                    let vrf = hop["vrf"].text().filter(|vrf| *vrf != route.vrf);
+                    wrapped(
+                        NextHop { vrf, ..next_hop(hop["ip"].ip(), hop["interfaceName"].as_str()) },
+                        hop,
+                        route.through,
+                    )
+                }
             });
         }
         parsed.rows.routes.push(route);
@@ -177,7 +186,13 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
     Some(())
 }
 
-/// Label 3 means none.
-fn is_labelled(hop: &Value) -> bool {
-    hop["labels"].items().iter().any(|label| label != 3) || hop.get("seg6").is_some()
+fn wrapped(hop: NextHop, given: &Value, far_end: Option<IpAddr>) -> NextHop {
+    let labels: Vec<u32> = given["labels"].items().iter().filter_map(Loose::number).collect();
+    if given.get("seg6").is_some() {
+        NextHop { action: Action::Tunnel, ..hop }
+    } else if labels.iter().all(|label| *label == IMPLICIT_NULL) {
+        hop
+    } else {
+        hop.under_labels(labels, far_end)
+    }
 }

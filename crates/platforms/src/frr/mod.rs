@@ -4,6 +4,7 @@ mod change;
 mod daemons;
 mod dialect;
 mod json;
+mod overlay;
 mod reads;
 mod state;
 

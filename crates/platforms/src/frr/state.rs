@@ -1,11 +1,12 @@
 //! What FRR knows comes from vtysh. Counters, ARP and bridges are the kernel's, and need a shell.
 
-use netsextant_model::state::{Scope, Table};
+use netsextant_model::interface::InterfaceKind;
+use netsextant_model::state::{Rows, Scope, Table, VniKind};
 
-use super::daemons::DAEMONS;
-use super::json;
+use super::daemons::{DAEMONS, running};
+use super::{json, overlay};
 use crate::linux::{json as kernel, state as host};
-use crate::state::{Quirks, Source, Sources, Tables, Topic, sought, text};
+use crate::state::{DerivedTargets, Features, Quirks, Source, Sources, Tables, Topic, sought, text};
 
 const INTERFACES: &str = "show interface vrf all json";
 
@@ -23,7 +24,43 @@ const SOURCES: &[(Table, Sources)] = &[
     (Table::Lags, host::lags),
     (Table::Vlans, host::vlans),
     (Table::Bgp, |_| vec![Source::cli("show bgp vrf all neighbors json", json::bgp)]),
+    (Table::Switchports, host::switchports),
+    (Table::Stp, host::stp),
+    (Table::Vxlan, vxlan),
+    (Table::Mlag, |_| {
+        vec![Source::cli("show evpn es detail json", overlay::ethernet_segments).if_it_has_vnis()]
+    }),
+    (Table::Fhrp, |_| {
+        let has_a_macvlan = |rows: &Rows| rows.addresses.iter().any(|it| it.shared);
+        vec![
+            Source::cli("show vrrp json", overlay::vrrp).if_present().of_feature("vrrpd"),
+            Source::cli(INTERFACES, overlay::anycast_gateways).only_if(&[Table::Addresses], has_a_macvlan),
+        ]
+    }),
     (Table::Ospf, ospf),
+    (Table::Eigrp, |_| {
+        vec![
+            Source::cli("show ip eigrp neighbors", text::eigrp_neighbors).of_feature("eigrpd"),
+            Source::cli("show ip eigrp interfaces", text::eigrp_interfaces).of_igp_interfaces(),
+        ]
+    }),
+    (Table::Ldp, |_| {
+        vec![
+            Source::cli("show mpls ldp interface json", overlay::ldp_interfaces).of_feature("ldpd"),
+            Source::cli("show mpls ldp discovery json", overlay::ldp_discovery).of_feature("ldpd"),
+            Source::cli("show mpls ldp neighbor json", overlay::ldp_neighbors).of_feature("ldpd"),
+        ]
+    }),
+    (Table::Labels, |_| {
+        let runs_mpls = |rows: &Rows| rows.details.in_use.contains(&Table::Labels) || !rows.ldp.is_empty();
+        vec![
+            Source::cli("show mpls table json", overlay::labels)
+                .only_if(&[Table::Interfaces, Table::Ldp], runs_mpls),
+            Source::cli("show mpls ldp binding json", overlay::ldp_bindings)
+                .extra()
+                .only_if(&[], |rows| !rows.ldp.is_empty()),
+        ]
+    }),
     (Table::Isis, |_| {
         vec![
             Source::cli("show isis vrf all neighbor", text::isis),
@@ -37,16 +74,24 @@ const SOURCES: &[(Table, Sources)] = &[
 
 pub const TABLES: Tables = Tables {
     sources: SOURCES,
+    lacks: &[],
+    features: Some(Features {
+        list: || Source::cli("show daemons", running),
+        off: |name| format!("{name} is not running"),
+    }),
     quirks: Quirks::NONE,
     daemons: Some(DAEMONS),
     every_vrf_routes: true,
-    overlay: || vec![Source::cli("show evpn vni json", json::vnis)],
     vrfs: None,
     route_count: |scope| Source::cli(show_route(scope) + " summary json", json::route_count),
     routes: |scope, wanted| {
         Source::cli(format!("{}{} json", show_route(scope), sought(wanted)), json::routes).within(scope)
     },
     kernel_routes: Some(host::TABLES.routes),
+    tunnel_ends: None,
+    advertises_port_indexes: false,
+    configured_fhrp: None,
+    derived_targets: DerivedTargets::MatchAnyAs,
     ping: host::ping,
     traceroute: host::traceroute,
     more_about: |topic| {
@@ -57,12 +102,36 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf3(name) => format!("show ipv6 ospf6 interface {name}"),
             Topic::Isis(name) => format!("show isis interface {name}"),
             Topic::Bfd { vrf, .. } => format!("show bfd vrf {vrf} peers"),
+            Topic::Feature(Table::Vxlan) => "show bgp l2vpn evpn vni".into(),
+            Topic::Feature(Table::Mlag) => "show evpn es detail".into(),
+            Topic::Feature(Table::Fhrp) => "show vrrp".into(),
+            Topic::Feature(Table::Eigrp) => "show ip eigrp interfaces".into(),
+            Topic::Feature(Table::Ldp) => "show mpls ldp discovery detail".into(),
+            Topic::Switchport(_) | Topic::Feature(_) => return None,
         })
     },
 };
 
 fn show_route(scope: &Scope) -> String {
     format!("show {} route vrf {}", scope.pick("ip", "ipv6"), scope.vrf)
+}
+
+fn vxlan(_: &[Scope]) -> Vec<Source> {
+    let if_it_is_a_vtep = |source: Source| {
+        source.if_it_has_an_interface(&super::PROFILE.naming.interfaces, InterfaceKind::Vxlan)
+    };
+    let is_without_evpn =
+        |rows: &Rows| rows.vxlan.iter().any(|it| it.kind == VniKind::L2 && it.remote_vteps.is_none());
+    let runs_bgp = |rows: &Rows| !rows.vxlan.is_empty() && !rows.bgp.is_empty();
+    vec![
+        if_it_is_a_vtep(Source::cli(INTERFACES, overlay::vxlan_interfaces)),
+        if_it_is_a_vtep(Source::cli("show evpn vni detail json", overlay::vnis)),
+        if_it_is_a_vtep(Source::cli("show vrf vni json", overlay::routed_vnis)),
+        Source::cli("show bgp l2vpn evpn vni json", overlay::route_targets)
+            .extra()
+            .only_if(&[Table::Bgp], runs_bgp),
+        host::vnis().extra().only_if(&[], is_without_evpn),
+    ]
 }
 
 fn ospf(_: &[Scope]) -> Vec<Source> {

@@ -1,9 +1,12 @@
-use ipnet::IpNet;
-use netsextant_model::state::{Scope, Table};
+use std::collections::BTreeSet;
 
-use super::text::vrfs;
+use ipnet::IpNet;
+use netsextant_model::interface::InterfaceKind;
+use netsextant_model::state::{DEFAULT_VRF, Family, Rows, Scope, Table, VniKind};
+
+use super::text::{configured_fhrp, evpn_instances, vrf_targets, vrfs};
 use crate::Read;
-use crate::state::{Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
+use crate::state::{DerivedTargets, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
 
 const SOURCES: &[(Table, Sources)] = &[
     (Table::Facts, |_| vec![Source::cli("show version", text::facts)]),
@@ -18,7 +21,30 @@ const SOURCES: &[(Table, Sources)] = &[
     (Table::Vlans, |_| {
         vec![Source::cli("show vlan brief", text::vlans).or("show vlan-switch brief", text::vlans)]
     }),
+    (Table::Switchports, |_| {
+        vec![Source::cli("show interfaces switchport", text::switchports).if_it_has_vlans()]
+    }),
+    (Table::Stp, |_| vec![Source::cli("show spanning-tree", text::stp).if_it_has_vlans()]),
     (Table::Bgp, bgp),
+    (Table::Vxlan, vxlan),
+    (Table::Mlag, |_| {
+        let segments = Source::cli("show l2vpn evpn ethernet-segment detail", text::ethernet_segments);
+        vec![segments.if_it_has_the_family(Family::Evpn)]
+    }),
+    (Table::Fhrp, |_| {
+        vec![
+            Source::cli("show standby all", text::hsrp).if_present(),
+            Source::cli("show vrrp all", text::vrrp).or("show vrrp", text::vrrp).if_present(),
+        ]
+    }),
+    (Table::Eigrp, eigrp),
+    (Table::Ldp, |_| {
+        vec![
+            Source::cli("show mpls ldp discovery", text::ldp_discovery),
+            Source::cli("show mpls ldp neighbor", text::ldp_neighbors).if_in_use(Table::Ldp),
+        ]
+    }),
+    (Table::Labels, |_| vec![Source::cli("show mpls forwarding-table", text::labels)]),
     (Table::Ospf, ospf),
     (Table::Isis, |_| {
         vec![
@@ -35,10 +61,11 @@ const SOURCES: &[(Table, Sources)] = &[
 
 pub const TABLES: Tables = Tables {
     sources: SOURCES,
+    lacks: &[],
+    features: None,
     quirks: Quirks::NONE,
     daemons: None,
     every_vrf_routes: false,
-    overlay: Vec::new,
     vrfs: Some(|| Source::cli("show vrf", vrfs).or_on_older(Source::cli("show ip vrf", vrfs)).optional()),
     route_count: |scope| {
         Source::cli(format!("{} summary", show_route(scope)), text::route_count).within(scope)
@@ -51,6 +78,10 @@ pub const TABLES: Tables = Tables {
         Source::cli(show_route(scope) + &sought, text::routes).within(scope)
     },
     kernel_routes: None,
+    tunnel_ends: None,
+    advertises_port_indexes: false,
+    configured_fhrp: Some(|| Source::cli("show running-config", configured_fhrp)),
+    derived_targets: DerivedTargets::MatchExactly,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
         let (vrf, count) = (vrf.clause("vrf"), Probe::COUNT);
@@ -78,6 +109,13 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf3(name) => format!("show ipv6 ospf interface {name}"),
             Topic::Isis(name) => format!("show clns interface {name}"),
             Topic::Bfd { .. } => "show bfd neighbors details".into(),
+            Topic::Switchport(name) => format!("show interfaces {name} switchport"),
+            Topic::Feature(Table::Vxlan) => "show nve vni".into(),
+            Topic::Feature(Table::Mlag) => "show l2vpn evpn ethernet-segment detail".into(),
+            Topic::Feature(Table::Stp) => "show spanning-tree detail".into(),
+            Topic::Feature(Table::Eigrp) => "show ip eigrp interfaces detail".into(),
+            Topic::Feature(Table::Ldp) => "show mpls ldp discovery detail".into(),
+            Topic::Feature(_) => return None,
         })
     },
 };
@@ -89,7 +127,52 @@ fn show_route(scope: &Scope) -> String {
 fn bgp(scopes: &[Scope]) -> Vec<Source> {
     let has_only_ipv4 = scopes.iter().all(|scope| *scope == Scope::default());
     let summary = if has_only_ipv4 { text::bgp_summary } else { text::bgp_ipv4_summary };
-    vec![Source::cli("show bgp all neighbors", text::bgp_neighbors).or("show ip bgp summary", summary)]
+    // A peer within a VRF is counted with the VPN family of its IP version.
+    let lacks_a_count = |vpn: Family, unicast: Family| {
+        move |rows: &Rows| {
+            let mut uncounted = rows.bgp_families.iter().filter(|it| it.prefixes.is_none());
+            uncounted.any(|it| it.family == vpn || (it.family == unicast && it.vrf != DEFAULT_VRF))
+        }
+    };
+    vec![
+        Source::cli("show bgp all neighbors", text::bgp_neighbors).or("show ip bgp summary", summary),
+        Source::cli("show bgp all summary", text::bgp_unicast_summary).optional().if_in_use(Table::Bgp),
+        Source::cli("show ip bgp vpnv4 all neighbors", text::bgp_neighbors)
+            .optional()
+            .only_if(&[], lacks_a_count(Family::Vpnv4, Family::Ipv4Unicast)),
+        Source::cli("show bgp vpnv6 unicast all neighbors", text::bgp_neighbors)
+            .optional()
+            .only_if(&[], lacks_a_count(Family::Vpnv6, Family::Ipv6Unicast)),
+    ]
+}
+
+fn vxlan(_: &[Scope]) -> Vec<Source> {
+    let names = &super::PROFILE.naming.interfaces;
+    vec![
+        Source::cli("show nve vni", text::nve_vnis).if_it_has_an_interface(names, InterfaceKind::Vxlan),
+        Source::cli("show nve peers", text::nve_peers).if_it_has_a_vni(VniKind::L2),
+        Source::cli("show nve interface nve1", text::nve_interface).extra().if_in_use(Table::Vxlan),
+        Source::cli("show l2vpn evpn evi detail", evpn_instances).extra().if_it_has_a_vni(VniKind::L2),
+        Source::cli("show vrf detail", vrf_targets).extra().if_it_has_a_vni(VniKind::L3),
+    ]
+}
+
+fn eigrp(scopes: &[Scope]) -> Vec<Source> {
+    let kinds: BTreeSet<(bool, bool)> = scopes.iter().map(|it| (it.is_v6, !it.vrf.is_default())).collect();
+    let pair = |(is_v6, is_in_vrfs)| {
+        let show = format!(
+            "show {} eigrp{}",
+            if is_v6 { "ipv6" } else { "ip" },
+            if is_in_vrfs { " vrf *" } else { "" }
+        );
+        let neighbors = Source::cli(format!("{show} neighbors"), text::eigrp_neighbors);
+        let interfaces = Source::cli(format!("{show} interfaces"), text::eigrp_interfaces);
+        [
+            if is_v6 || is_in_vrfs { neighbors.optional() } else { neighbors },
+            interfaces.of_igp_interfaces().if_in_use(Table::Eigrp),
+        ]
+    };
+    kinds.into_iter().flat_map(pair).collect()
 }
 
 fn ospf(scopes: &[Scope]) -> Vec<Source> {

@@ -20,6 +20,7 @@ const INTERFACE_KINDS: InterfaceKinds = &[
     (InterfaceKind::Vlan, &["bv"]),
     (InterfaceKind::Tunnel, &["tunnel"]),
     (InterfaceKind::Vxlan, &["nve"]),
+    (InterfaceKind::FabricPeer, &["remote"]),
     (InterfaceKind::Serial, &["serial", "multilink"]),
 ];
 

@@ -1,8 +1,11 @@
-use netsextant_model::state::{Scope, Table};
+use std::collections::BTreeSet;
 
-use super::text::{bgp_instances, bundles, vrfs};
+use netsextant_model::interface::InterfaceKind;
+use netsextant_model::state::{Family, Scope, Table};
+
+use super::text::{bgp_instances, bridge_domains, bundles, ethernet_segments, nve_vnis, vrfs};
 use crate::Read;
-use crate::state::{Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
+use crate::state::{DerivedTargets, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
 
 const SOURCES: &[(Table, Sources)] = &[
     (Table::Facts, |_| {
@@ -19,7 +22,35 @@ const SOURCES: &[(Table, Sources)] = &[
         ]
     }),
     (Table::Lags, |_| vec![Source::cli("show bundle", bundles)]),
+    (Table::Vlans, |_| {
+        let domains = Source::cli("show l2vpn bridge-domain", bridge_domains);
+        vec![domains.only_if(&[Table::Interfaces], |rows| rows.details.in_use.contains(&Table::Vlans))]
+    }),
+    // Its command needs the name of a protocol instance, which only the configuration tells.
+    (Table::Stp, |_| vec![Source::unsupported().if_it_has_vlans()]),
     (Table::Bgp, bgp),
+    (Table::Vxlan, |_| {
+        let names = &super::PROFILE.naming.interfaces;
+        vec![Source::cli("show nve vni", nve_vnis).if_it_has_an_interface(names, InterfaceKind::Vxlan)]
+    }),
+    (Table::Mlag, |_| {
+        vec![Source::cli("show evpn ethernet-segment", ethernet_segments).if_it_has_the_family(Family::Evpn)]
+    }),
+    (Table::Fhrp, |_| {
+        vec![
+            Source::cli("show hsrp detail", text::hsrp).if_present(),
+            Source::cli("show vrrp detail", text::vrrp).if_present(),
+        ]
+    }),
+    (Table::Eigrp, eigrp),
+    (Table::Ldp, |_| {
+        vec![
+            Source::cli("show mpls ldp discovery", text::ldp_discovery),
+            Source::cli("show mpls ldp neighbor", text::ldp_neighbors).if_in_use(Table::Ldp),
+        ]
+    }),
+    (Table::Labels, |_| vec![Source::cli("show mpls forwarding", text::labels)]),
+    (Table::Mac, mac),
     (Table::Ospf, ospf),
     (Table::Isis, |_| {
         vec![
@@ -33,14 +64,19 @@ const SOURCES: &[(Table, Sources)] = &[
 
 pub const TABLES: Tables = Tables {
     sources: SOURCES,
+    lacks: &[Table::Switchports],
+    features: None,
     quirks: Quirks::NONE,
     daemons: None,
     every_vrf_routes: false,
-    overlay: Vec::new,
     vrfs: Some(|| Source::cli("show vrf all detail", vrfs).optional()),
     route_count: |scope| Source::cli(format!("{} summary", show_route(scope)), text::route_count),
     routes: |scope, wanted| Source::cli(show_route(scope) + &sought(wanted), text::routes).within(scope),
     kernel_routes: None,
+    tunnel_ends: None,
+    advertises_port_indexes: false,
+    configured_fhrp: None,
+    derived_targets: DerivedTargets::MatchExactly,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
         let (vrf, count) = (vrf.clause("vrf"), Probe::COUNT);
@@ -65,6 +101,12 @@ pub const TABLES: Tables = Tables {
                 let family = if peer.is_ipv6() { " ipv6" } else { "" };
                 format!("show bfd{family} session destination {peer} detail")
             }
+            Topic::Switchport(name) => format!("show interfaces {name}"),
+            Topic::Feature(Table::Vxlan) => "show nve vni".into(),
+            Topic::Feature(Table::Mlag) => "show evpn ethernet-segment detail".into(),
+            Topic::Feature(Table::Eigrp) => "show eigrp interfaces detail".into(),
+            Topic::Feature(Table::Ldp) => "show mpls ldp discovery detail".into(),
+            Topic::Feature(_) => return None,
         })
     },
 };
@@ -75,8 +117,10 @@ fn show_route(scope: &Scope) -> String {
 
 /// A release that lacks `instance all` has only one instance.
 fn bgp_summary(families: &str) -> Source {
+    let scope = Scope { is_v6: families.contains("ipv6"), ..Scope::default() };
     Source::cli(format!("show bgp instance all {families} summary"), bgp_instances)
         .or_on_older(Source::cli(format!("show bgp {families} summary"), text::bgp_summary))
+        .within(&scope)
 }
 
 /// `vrf all` leaves the default VRF out of most commands, so the others need commands of their own.
@@ -115,6 +159,35 @@ fn ospf(scopes: &[Scope]) -> Vec<Source> {
         sources.extend(v3("show ospfv3 vrf all"));
     }
     sources
+}
+
+fn eigrp(scopes: &[Scope]) -> Vec<Source> {
+    let kinds: BTreeSet<(bool, bool)> = scopes.iter().map(|it| (it.is_v6, !it.vrf.is_default())).collect();
+    let pair = |(is_v6, is_in_vrfs)| {
+        let show = format!(
+            "show eigrp{} {}",
+            if is_in_vrfs { " vrf all" } else { "" },
+            if is_v6 { "ipv6" } else { "ipv4" }
+        );
+        let neighbors = Source::cli(format!("{show} neighbors"), text::eigrp_neighbors);
+        let interfaces = Source::cli(format!("{show} interfaces"), text::eigrp_interfaces);
+        [
+            if is_v6 || is_in_vrfs { neighbors.optional() } else { neighbors },
+            interfaces.of_igp_interfaces().if_in_use(Table::Eigrp),
+        ]
+    };
+    kinds.into_iter().flat_map(pair).collect()
+}
+
+/// The table is asked of one card. Each has all of it, so the first slot that is filled will do.
+fn mac(_: &[Scope]) -> Vec<Source> {
+    let on = |slot: &str| format!("show l2vpn forwarding bridge-domain mac-address location 0/{slot}/CPU0");
+    let others = ["RP0", "1", "2", "3"].into_iter();
+    vec![
+        others
+            .fold(Source::cli(on("0"), text::mac), |source, slot| source.or(on(slot), text::mac))
+            .if_it_has_vlans(),
+    ]
 }
 
 fn bfd(scopes: &[Scope]) -> Vec<Source> {

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use netsextant_model::state::{BgpPeer, BgpState, Lag, LinkState, MemberState};
+use netsextant_model::state::{BgpPeer, BgpState, Lag, LinkState, MemberState, MlagKind, MlagLink, Vlan};
 
-use crate::state::words::{found, pattern, some};
+use crate::state::words::{found, ip, pattern, some};
 use crate::state::{Parsed, text};
 
 /// Two instances may each have a session with one address, and the table has one row for it.
@@ -58,4 +58,53 @@ pub fn vrfs(output: &str, parsed: &mut Parsed) -> Option<()> {
         }
     }
     (!all.is_empty() || output.trim().is_empty()).then_some(())
+}
+
+/// `show l2vpn bridge-domain`. A bridge domain has no number, so it is a VLAN 0 with a name.
+pub fn bridge_domains(output: &str, parsed: &mut Parsed) -> Option<()> {
+    let domains = text::blocks(output, pattern!(r"(?m)^Bridge group: [^,]+, bridge-domain: ([^,]+),"));
+    for (name, block) in &domains {
+        let circuits = pattern!(r"(?m)^\s+([A-Za-z]\S*\d), state: ").captures_iter(block);
+        let group = found(pattern!(r"Bridge group: ([^,]+)"), block)?;
+        parsed.rows.vlans.push(Vlan {
+            vlan: 0,
+            name: Some(format!("{group}:{name}")),
+            state: found(pattern!(r", state: ([^,]+)"), block).and_then(some),
+            interfaces: circuits.map(|it| it[1].to_owned()).collect(),
+        });
+    }
+    text::is_understood(!domains.is_empty() || output.contains("Legend: pp"), output)
+}
+
+/// `show evpn ethernet-segment`. A segment's further next hops each have a line of their own.
+pub fn ethernet_segments(output: &str, parsed: &mut Parsed) -> Option<()> {
+    let layout = text::Layout {
+        header: pattern!(r"^Ethernet Segment Id +Interface"),
+        noise: pattern!(r"^N/A "),
+        least_words: 0,
+    };
+    layout.read(output, parsed, |_, words, parsed| {
+        match words {
+            [esi, interface, next_hop] if pattern!(r"^(\w{4}\.){4}\w{4}$").is_match(esi) => {
+                parsed.rows.mlag.push(MlagLink {
+                    kind: MlagKind::EthernetSegment,
+                    domain: some(esi),
+                    interface: some(interface),
+                    state: LinkState::of(true, ip(next_hop).is_some()),
+                    peers: ip(next_hop).into_iter().collect(),
+                    ..MlagLink::default()
+                });
+            }
+            [next_hop] => parsed.rows.mlag.last_mut()?.peers.push(ip(next_hop)?),
+            _ => return None,
+        }
+        Some(())
+    })
+}
+
+/// `show nve vni`. No command that we send lists the VTEPs of each.
+pub fn nve_vnis(output: &str, parsed: &mut Parsed) -> Option<()> {
+    text::nve_vnis(output, parsed)?;
+    parsed.rows.vxlan.iter_mut().for_each(|it| it.remote_vteps = None);
+    Some(())
 }

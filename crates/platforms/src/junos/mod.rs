@@ -6,6 +6,7 @@ mod dialect;
 mod history;
 mod layout;
 mod lines;
+mod mc_lag;
 mod questions;
 mod reads;
 mod reply;

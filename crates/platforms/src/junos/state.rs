@@ -1,10 +1,12 @@
 use std::collections::BTreeSet;
 
-use netsextant_model::state::{Scope, Table, Vrf};
+use netsextant_model::state::{Family, Rows, Scope, Table, VniKind, Vrf};
 
-use super::{text as own_text, xml};
+use super::{mc_lag, text as own_text, xml};
 use crate::Read;
-use crate::state::{Parser, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
+use crate::state::{
+    DerivedTargets, Parser, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, signs, sought, text,
+};
 
 const XML: &str = "| display xml";
 
@@ -26,29 +28,75 @@ const SOURCES: &[(Table, Sources)] = &[
     (Table::Lags, |_| {
         vec![in_xml("show interfaces terse", xml::lags), in_xml("show lacp interfaces", xml::lacp).optional()]
     }),
-    (Table::Vlans, |_| vec![in_xml("show vlans", xml::vlans)]),
+    // An MX has bridge domains where a switch has VLANs.
+    (Table::Vlans, |_| {
+        let domains = in_xml("show bridge domain detail", xml::switching::bridge_domains);
+        vec![
+            in_xml("show vlans", xml::vlans).if_present(),
+            domains.if_present().only_if(&[], |rows| rows.vlans.is_empty()),
+        ]
+    }),
+    (Table::Switchports, |_| {
+        vec![in_xml("show vlans detail", xml::switching::switchports).if_it_has_vlans()]
+    }),
+    (Table::Stp, |_| vec![in_xml("show spanning-tree interface", xml::switching::stp).if_it_has_vlans()]),
     (Table::Bgp, |_| {
-        vec![in_xml("show bgp neighbor", xml::bgp).or("show bgp summary", own_text::bgp_summary)]
+        let lacks_ages = |rows: &Rows| rows.bgp.iter().any(|it| it.for_seconds.is_none());
+        vec![
+            in_xml("show bgp neighbor", xml::bgp::peers).or("show bgp summary", own_text::bgp_summary),
+            in_xml("show bgp summary", xml::bgp::ages).extra().only_if(&[], lacks_ages),
+        ]
+    }),
+    (Table::Vxlan, vxlan),
+    (Table::Mlag, mlag),
+    (Table::Fhrp, |_| {
+        let has_a_gateway = |rows: &Rows| {
+            !rows.vxlan.is_empty() && rows.addresses.iter().any(|it| it.interface.starts_with("irb."))
+        };
+        let configured = in_xml("show configuration interfaces irb", xml::gateways::virtual_gateways);
+        vec![
+            in_xml("show vrrp summary", xml::gateways::vrrp),
+            configured.extra().only_if(&[Table::Addresses, Table::Vxlan], has_a_gateway),
+        ]
+    }),
+    (Table::Ldp, |_| {
+        let interfaces = in_xml("show ldp interface", xml::ldp::interfaces);
+        let [neighbors, sessions] = [
+            in_xml("show ldp neighbor detail", xml::ldp::neighbors),
+            in_xml("show ldp session", xml::ldp::sessions),
+        ];
+        [interfaces, neighbors, sessions].map(if_it_has_mpls).into()
+    }),
+    (Table::Labels, |_| {
+        vec![if_it_has_mpls(in_xml("show route table mpls.0 active-path", xml::routes::labels))]
     }),
     (Table::Ospf, ospf),
     (Table::Isis, isis),
     (Table::Bfd, |_| vec![in_xml("show bfd session detail", xml::bfd)]),
     (Table::Arp, arp),
-    (Table::Mac, |_| vec![Source::twice("show ethernet-switching table", XML, xml::mac, text::mac)]),
+    (Table::Mac, |_| {
+        vec![
+            Source::twice("show ethernet-switching table", XML, xml::mac, text::mac).if_present(),
+            in_xml("show bridge mac-table", xml::switching::bridge_macs)
+                .if_present()
+                .only_if(&[], |rows| rows.mac.is_empty()),
+        ]
+    }),
 ];
 
 pub const TABLES: Tables = Tables {
     sources: SOURCES,
+    lacks: &[Table::Eigrp],
+    features: None,
     quirks: Quirks { vital_process: Some("routing subsystem"), ..Quirks::NONE },
     daemons: None,
     every_vrf_routes: false,
-    overlay: Vec::new,
-    vrfs: Some(|| Source::cli(format!("show route summary {XML}"), xml::vrfs).optional()),
+    vrfs: Some(|| Source::cli(format!("show route summary {XML}"), xml::routes::vrfs).optional()),
     route_count: |scope| {
         Source::twice(
             &format!("show route summary table {}", table_name(scope)),
             XML,
-            xml::route_count,
+            xml::routes::route_count,
             text::route_count,
         )
         .within(scope)
@@ -61,9 +109,17 @@ pub const TABLES: Tables = Tables {
             sought(wanted),
             table_name(scope)
         );
-        Source::cli(command, xml::routes).within(scope)
+        Source::cli(command, xml::routes::routes).within(scope)
     },
     kernel_routes: None,
+    tunnel_ends: Some(|scope, prefix| {
+        let narrowed = format!("show evpn ip-prefix-database l3-context {} prefix {prefix}", scope.vrf);
+        in_xml(&narrowed, xml::evpn::tunnel_ends)
+            .or(format!("show evpn ip-prefix-database {XML}"), xml::evpn::tunnel_ends)
+    }),
+    advertises_port_indexes: true,
+    configured_fhrp: None,
+    derived_targets: DerivedTargets::MatchExactly,
     ping: |probe| {
         let Probe { destination, vrf, .. } = probe;
         let (vrf, count) = (vrf.clause("routing-instance"), Probe::COUNT);
@@ -84,6 +140,13 @@ pub const TABLES: Tables = Tables {
             Topic::Ospf3(name) => format!("show ospf3 interface {name} extensive"),
             Topic::Isis(name) => format!("show isis interface {name} detail"),
             Topic::Bfd { peer, .. } => format!("show bfd session address {peer} extensive"),
+            Topic::Switchport(name) => format!("show ethernet-switching interface {name}"),
+            Topic::Feature(Table::Vxlan) => "show evpn instance extensive".into(),
+            Topic::Feature(Table::Mlag) => "show interfaces mc-ae extensive".into(),
+            Topic::Feature(Table::Fhrp) => "show vrrp detail".into(),
+            Topic::Feature(Table::Stp) => "show spanning-tree interface detail".into(),
+            Topic::Feature(Table::Ldp) => "show ldp session detail".into(),
+            Topic::Feature(_) => return None,
         })
     },
 };
@@ -97,8 +160,42 @@ fn in_xml(command: &str, parser: Parser) -> Source {
     Source::cli(format!("{command} {XML}"), parser)
 }
 
+fn if_it_has_mpls(source: Source) -> Source {
+    source.only_if(&[Table::Interfaces], |rows| rows.details.in_use.contains(&Table::Labels))
+}
+
+fn vxlan(_: &[Scope]) -> Vec<Source> {
+    let has_evpn = |rows: &Rows| rows.bgp_families.iter().any(|it| it.family == Family::Evpn);
+    let has_a_vtep = |rows: &Rows| {
+        rows.details.in_use.contains(&Table::Vxlan) || rows.vxlan.iter().any(|it| it.kind == VniKind::L2)
+    };
+    let remote = |switching: &str| format!("show {switching} vxlan-tunnel-end-point remote {XML}");
+    vec![
+        in_xml("show evpn instance extensive", xml::evpn::bridged_vnis).only_if(&[Table::Bgp], has_evpn),
+        in_xml("show evpn l3-context extensive", xml::evpn::routed_vnis)
+            .if_present()
+            .only_if(&[Table::Bgp], has_evpn),
+        Source::cli(remote("ethernet-switching"), xml::evpn::remote_vteps)
+            .or(remote("l2-learning"), xml::evpn::remote_vteps)
+            .only_if(&[Table::Interfaces], has_a_vtep),
+        in_xml("show route instance detail", xml::evpn::vrf_targets).extra().if_it_has_a_vni(VniKind::L3),
+    ]
+}
+
+fn mlag(_: &[Scope]) -> Vec<Source> {
+    vec![
+        Source::cli("show iccp", mc_lag::peerings)
+            .if_present()
+            .only_if(&[Table::Lags], |rows| !rows.lags.is_empty()),
+        Source::cli("show interfaces mc-ae extensive", mc_lag::members).if_in_use(Table::Mlag),
+        in_xml("show evpn instance extensive", xml::evpn::ethernet_segments)
+            .if_it_has_the_family(Family::Evpn),
+    ]
+}
+
 fn ospf(scopes: &[Scope]) -> Vec<Source> {
     let mut sources = ospf_version("ospf", text::ospf, scopes);
+    sources.push(in_xml("show ospf overview", xml::ospf_router_id).extra().only_if(&[], signs::runs_ospf));
     if has_v6(scopes) {
         sources.extend(ospf_version("ospf3", text::ospf3, scopes));
     }

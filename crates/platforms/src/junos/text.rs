@@ -2,6 +2,7 @@
 
 use netsextant_model::state::{BgpPeer, BgpState, DEFAULT_VRF, LinkState, Port};
 
+use super::xml::bgp::family_of;
 use super::xml::instance_of;
 use crate::state::Parsed;
 use crate::state::text::{Layout, blocks};
@@ -37,21 +38,25 @@ pub fn bgp_summary(output: &str, parsed: &mut Parsed) -> Option<()> {
         noise: pattern!(r"^(Threading|Groups|Default eBGP)"),
         least_words: 0,
     };
+    let mut is_first_table = true;
     layout.read(output, parsed, |line, words, parsed| {
         let accepted = value::<u64>(pattern!(r"\b\d+/\d+/(\d+)/\d+"), line);
         if let Some(table) = found(pattern!(r"^ +(\S+): "), line) {
             let peer = parsed.rows.bgp.last_mut()?;
-            if peer.prefixes.is_none() {
+            if std::mem::take(&mut is_first_table) && family_of(table, DEFAULT_VRF).is_none() {
                 peer.vrf = instance_of(table).into();
             }
-            peer.prefixes = Some(peer.prefixes.unwrap_or(0).saturating_add(accepted?));
-            let peer = peer.clone();
-            parsed.count_family(&peer, table, accepted);
+            peer.prefixes = peer.prefixes.or(accepted);
+            let (peer, accepted) = (peer.clone(), accepted?);
+            if let Some(family) = family_of(table, &peer.vrf) {
+                parsed.add_family(&peer, family, true, Some(accepted));
+            }
             return Some(());
         }
         let [peer, remote_as, _, _, _, _, rest @ ..] = words else { return None };
         let (age, outcome) = rest
             .split_at(rest.iter().position(|it| it.starts_with(char::is_alphabetic) || it.contains('/'))?);
+        is_first_table = true;
         parsed.rows.bgp.push(BgpPeer {
             vrf: DEFAULT_VRF.into(),
             peer: ip(peer)?.to_string(),

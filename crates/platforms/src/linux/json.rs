@@ -3,34 +3,40 @@
 use std::collections::BTreeMap;
 
 use ipnet::IpNet;
+use netsextant_model::interface::InterfaceKind;
 use netsextant_model::state::{
     Action, Address, ArpEntry, DEFAULT_VRF, Lag, LinkState, MacEntry, MacKind, MemberState, NextHop, Port,
-    Vlan,
+    Table, Vlan,
 };
 use serde_json::Value;
 
 use crate::state::Parsed;
 use crate::state::json::Loose;
-use crate::state::words::{net, next_hop, route};
+use crate::state::words::{net, next_hop, numbers, route};
 
 /// Some releases print nothing for an empty list, and others put empty objects in it.
-fn list(output: &str) -> Option<Vec<Value>> {
+pub(super) fn list(output: &str) -> Option<Vec<Value>> {
     let all: Vec<Value> =
         if output.trim().is_empty() { Vec::new() } else { serde_json::from_str(output).ok()? };
     Some(all.into_iter().filter(|it| it.entries().next().is_some()).collect())
 }
 
-fn holds(list: &Value, word: &str) -> bool {
+pub(super) fn holds(list: &Value, word: &str) -> bool {
     list.items().iter().any(|it| it == word)
 }
 
-fn link_state(link: &Value) -> LinkState {
+pub(super) fn link_state(link: &Value) -> LinkState {
     let has = |flag| holds(&link["flags"], flag);
     LinkState::of(has("UP"), has("LOWER_UP") && !has("NO-CARRIER"))
 }
 
 pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
     let links = list(output)?;
+    let bridges = links.iter().filter(|link| link["linkinfo"]["info_kind"] == "bridge");
+    let bridges: Vec<&Value> = bridges.map(|link| &link["ifname"]).collect();
+    if !bridges.is_empty() {
+        parsed.rows.details.in_use.insert(Table::Switchports);
+    }
     for link in &links {
         let (state, counters) = (link_state(link), &link["stats64"]);
         let is_bare_bridge = link["linkinfo"]["info_kind"] == "bridge"
@@ -47,6 +53,11 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             reason: (is_bare_bridge && state == LinkState::Down).then(|| "no members".into()),
             is_empty_bridge: is_bare_bridge,
             description: link["ifalias"].text(),
+            kind: match link["linkinfo"]["info_kind"].as_str() {
+                Some("vxlan") => Some(InterfaceKind::Vxlan),
+                Some("vlan") if bridges.contains(&&link["link"]) => Some(InterfaceKind::Vlan),
+                _ => None,
+            },
             ..Port::default()
         });
     }
@@ -141,7 +152,8 @@ pub fn mac(output: &str, parsed: &mut Parsed) -> Option<()> {
 }
 
 pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
-    let mut all = list(output)?;
+    // A route with labels has the key `dst` twice, and the second is its labels.
+    let mut all = list(&output.replace(r#""encap":"mpls","dst":"#, r#""encap":"mpls","labels":"#))?;
     // Of one prefix's routes, the first stands.
     all.sort_by_key(|it| it["metric"].number::<u64>());
     for it in all.iter().filter(|it| it["type"] != "throw") {
@@ -155,9 +167,14 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
             Some(other) => other,
         };
         let mut route = route(parsed.vrf(), net(prefix)?, source);
-        let hop = |it: &Value| NextHop {
-            action: if it.get("encap").is_some() { Action::Tunnel } else { Action::Forward },
-            ..next_hop(it["gateway"].ip().or_else(|| it["via"]["host"].ip()), it["dev"].as_str())
+        let hop = |it: &Value| {
+            let hop = next_hop(it["gateway"].ip().or_else(|| it["via"]["host"].ip()), it["dev"].as_str());
+            let nested = it["encap"]["dst"].as_str().filter(|_| it["encap"]["encap_type"] == "mpls");
+            match it["labels"].as_str().or(nested) {
+                Some(labels) => hop.under_labels(numbers(labels), None),
+                None if it.get("encap").is_some() => NextHop { action: Action::Tunnel, ..hop },
+                None => hop,
+            }
         };
         let hops =
             it.get("nexthops").unwrap_or(it).items().iter().filter(|hop| !holds(&hop["flags"], "dead"));

@@ -1,5 +1,6 @@
 //! Linux hosts. They have no CLI to guard, so they get fixed reads only.
 
+mod bridging;
 pub mod json;
 mod reads;
 pub mod state;

@@ -1,9 +1,10 @@
-use netsextant_model::state::{Scope, Table};
+use netsextant_model::interface::InterfaceKind;
+use netsextant_model::state::{Rows, Scope, Table};
 
-use super::json;
 use super::text::{facts, speeds};
+use super::{bridging, json};
 use crate::Read;
-use crate::state::{Probe, Quirks, Source, Sources, Tables, sought, text};
+use crate::state::{DerivedTargets, Probe, Quirks, Source, Sources, Tables, sought, text};
 
 const SOURCES: &[(Table, Sources)] = &[
     (Table::Facts, |_| vec![host_facts()]),
@@ -16,16 +17,22 @@ const SOURCES: &[(Table, Sources)] = &[
     (Table::Addresses, |_| vec![Source::of(addresses(), json::addresses)]),
     (Table::Lags, lags),
     (Table::Vlans, vlans),
+    (Table::Switchports, switchports),
+    (Table::Stp, stp),
+    (Table::Vxlan, |_| {
+        vec![vnis().if_it_has_an_interface(&super::PROFILE.naming.interfaces, InterfaceKind::Vxlan)]
+    }),
     (Table::Arp, arp),
     (Table::Mac, mac),
 ];
 
 pub const TABLES: Tables = Tables {
     sources: SOURCES,
+    lacks: &[Table::Mlag, Table::Eigrp, Table::Ldp],
+    features: None,
     quirks: Quirks::NONE,
     daemons: None,
     every_vrf_routes: true,
-    overlay: Vec::new,
     vrfs: None,
     route_count: |scope| {
         Source::of(
@@ -43,6 +50,10 @@ pub const TABLES: Tables = Tables {
         .within(scope)
     },
     kernel_routes: None,
+    tunnel_ends: None,
+    advertises_port_indexes: false,
+    configured_fhrp: None,
+    derived_targets: DerivedTargets::MatchExactly,
     ping,
     traceroute,
     more_about: |_| None,
@@ -87,6 +98,24 @@ pub fn lags(_: &[Scope]) -> Vec<Source> {
 
 pub fn vlans(_: &[Scope]) -> Vec<Source> {
     vec![Source::of(Read::sbin("bridge -json vlan show"), json::vlans)]
+}
+
+fn has_a_bridge(rows: &Rows) -> bool {
+    rows.details.in_use.contains(&Table::Switchports)
+}
+
+pub fn switchports(_: &[Scope]) -> Vec<Source> {
+    let read = Read::sbin("ip -json -details link && bridge -json -compressvlans vlan show");
+    vec![Source::of(read, bridging::switchports).only_if(&[Table::Interfaces], has_a_bridge)]
+}
+
+pub fn stp(_: &[Scope]) -> Vec<Source> {
+    vec![Source::of(links(), bridging::stp).only_if(&[Table::Interfaces], has_a_bridge)]
+}
+
+pub fn vnis() -> Source {
+    let script = "ip -json -details link && bridge -json -compressvlans vlan show && bridge -json fdb show";
+    Source::of(Read::sbin(script), bridging::vnis)
 }
 
 pub fn arp(_: &[Scope]) -> Vec<Source> {

@@ -3,8 +3,8 @@
 use std::net::IpAddr;
 
 use netsextant_model::state::{
-    Action, ArpEntry, BgpPeer, BgpState, Facts, Lag, LinkState, MacEntry, MacKind, NextHop, OspfNeighbor,
-    Port, Route, Vlan,
+    Action, ArpEntry, BgpPeer, BgpState, Facts, Family, Lag, LinkState, MacEntry, MacKind, NextHop,
+    OspfNeighbor, Port, Route, Table, Vlan,
 };
 use serde_json::{Value, json};
 
@@ -66,7 +66,7 @@ pub fn interfaces(output: &str, parsed: &mut Parsed) -> Option<()> {
             out_errors: row["eth_outerr"].number(),
             reason: reason.filter(|_| state == LinkState::Down),
             description: first(&["desc", "svi_desc"]).text(),
-            is_empty_bridge: false,
+            ..Port::default()
         });
     }
     (!parsed.rows.interfaces.is_empty()).then_some(())
@@ -112,6 +112,7 @@ fn each_port(range: &str) -> Vec<String> {
 
 pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
     for vrf in rows(&root(output, "vrf")?, &["vrf"]) {
+        parsed.add_router_id(Table::Bgp, &vrf["vrf-name-out"].text()?, vrf["vrf-router-id"].as_str());
         let families = rows(vrf, &["af", "saf"]).into_iter();
         for (family, peer) in
             families.flat_map(|it| rows(it, &["neighbor"]).into_iter().map(move |peer| (it, peer)))
@@ -129,9 +130,11 @@ pub fn bgp(output: &str, parsed: &mut Parsed) -> Option<()> {
                 for_seconds: peer["time"].text().as_deref().and_then(seconds),
                 state,
                 reason,
+                router_id: None,
+                has_process_as: true,
             };
             if let Some(family) = family["af-name"].as_str() {
-                parsed.count_family(&row, family, row.prefixes);
+                parsed.add_family(&row, Family::named(family), true, row.prefixes);
             }
             parsed.rows.bgp.push(row);
         }
@@ -151,6 +154,13 @@ pub fn ospf(output: &str, parsed: &mut Parsed) -> Option<()> {
                 state: ospf_state(&row["state"].text()?)?,
             });
         }
+    }
+    Some(())
+}
+
+pub fn ospf_router_ids(output: &str, parsed: &mut Parsed) -> Option<()> {
+    for process in rows(&root(output, "ctx")?, &["ctx"]) {
+        parsed.add_router_id(Table::Ospf, process["cname"].as_str()?, process["rid"].as_str());
     }
     Some(())
 }
@@ -193,15 +203,20 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
                 interface.as_deref(),
                 vrf.as_deref(),
             );
-            if ["encap", "segid", "tunnelid"].iter().any(|key| path.get(key).is_some())
-                || path["mpls"].is_true()
-            {
-                hop.action = Action::Tunnel;
+            if ["encap", "segid", "tunnelid"].iter().any(|key| path.get(key).is_some()) {
+                *hop = hop.clone().in_vxlan(path["segid"].number(), hop.address);
+            } else if path["mpls"].is_true() {
+                mark_labelled(hop);
             }
         }
         parsed.rows.routes.push(route);
     }
     Some(())
+}
+
+/// The routing table tells no labels.
+pub fn mark_labelled(hop: &mut NextHop) {
+    *hop = hop.clone().under_labels(Vec::new(), hop.address.filter(|_| hop.interface.is_none()));
 }
 
 /// A connected route names the device's own address as its next hop.

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod json;
+mod overlay;
 mod reads;
 mod state;
 mod text;

@@ -1,7 +1,5 @@
 //! The text whose form is NX-OS's own.
 
-use netsextant_model::state::Action;
-
 use super::json;
 use crate::state::Parsed;
 use crate::state::text::Layout;
@@ -26,8 +24,10 @@ pub fn routes(output: &str, parsed: &mut Parsed) -> Option<()> {
         let interface = [target, next].into_iter().map(|it| it.trim_end_matches(',')).find(|it| is_port(it));
         let vrf = found(pattern!(r"%([^\s,:]+)"), target);
         let hop = json::add_hop(route, source, ip(target.split('/').next()?), interface, vrf);
-        if pattern!(r"encap: |mpls").is_match(line) {
-            hop.action = Action::Tunnel;
+        if line.contains("encap: ") {
+            *hop = hop.clone().in_vxlan(value(pattern!(r"segid: (\d+)"), line), hop.address);
+        } else if line.contains("mpls") {
+            json::mark_labelled(hop);
         }
         Some(())
     })
@@ -43,4 +43,11 @@ pub fn vrfs(output: &str, parsed: &mut Parsed) -> Option<()> {
         parsed.rows.details.may_route_ipv6.push((*name).into());
         Some(())
     })
+}
+
+/// `show feature`. A feature may have several instances.
+pub fn features(output: &str, parsed: &mut Parsed) -> Option<()> {
+    let enabled = pattern!(r"(?m)^(\S+) +\d+ +enabled").captures_iter(output);
+    parsed.features = enabled.map(|row| row[1].to_owned()).collect();
+    output.contains("Feature Name").then_some(())
 }

@@ -8,7 +8,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use netsextant_model::state::{Rows, Scope, State, Status, Table, Vrf, cell};
+use netsextant_model::state::{Columns, Rows, Scope, State, Status, Table, Vrf, cell};
 use netsextant_redact::{Origin, Redactor};
 
 use super::words::net;
@@ -37,7 +37,12 @@ fn command_for(profile: &Profile, table: Table, sent: &str) -> Option<SourceComm
     let scopes: Vec<Scope> = [Vrf::default()].into_iter().chain(vrfs).flat_map(both_families).collect();
     let of_the_table = tables.commands(&scopes).into_iter().filter(|(its_table, _)| *its_table == table);
     let lookups = words().filter_map(net).filter(|_| table == Table::Routes).flat_map(|wanted| {
-        scopes.iter().flat_map(move |scope| (tables.routes)(scope, Some(wanted)).commands)
+        let ends = scopes.iter().filter_map(move |scope| Some(tables.tunnel_ends?(scope, wanted)));
+        scopes
+            .iter()
+            .map(move |scope| (tables.routes)(scope, Some(wanted)))
+            .chain(ends)
+            .flat_map(|it| it.commands)
     });
     of_the_table.map(|(_, command)| command).chain(lookups).find(|command| command.read.wire() == sent)
 }
@@ -66,21 +71,42 @@ fn describe_absence(profile: &Profile, table: Table, absence: Absence) -> String
     }
 }
 
-/// A line for each row, without its empty columns, and then all else that the parser said.
+/// Without its empty columns.
+fn describe(row: &Columns) -> String {
+    let cells = row.iter().map(|(column, value)| (column, cell(value)));
+    let filled = cells.filter(|(_, text)| !text.is_empty());
+    filled.map(|(column, text)| format!("{column}={text}")).collect::<Vec<_>>().join(" | ")
+}
+
+/// A line for each row, and then all else that the parser said.
 fn describe_rows(profile: &Profile, table: Table, parsed: Parsed) -> String {
-    let Parsed { mut rows, route_count, skipped, left_out, .. } = parsed;
+    let Parsed { mut rows, route_count, features, skipped, left_out, .. } = parsed;
+    // What only adds to the rows of another command would be tidied away.
+    let vnis = rows.vxlan.iter().filter(|it| it.state.is_none()).map(|it| serde_json::to_value(it).unwrap());
+    let labels =
+        rows.labels.iter().filter(|it| it.action.is_none()).map(|it| serde_json::to_value(it).unwrap());
+    let mut additions: Vec<String> =
+        vnis.chain(labels).map(|it| format!("adds {}", describe(it.as_object().unwrap()))).collect();
+    additions.extend(rows.details.bgp_ages.iter().map(|it| format!("adds the age {it:?}")));
     rows.tidy(&profile.naming);
-    let state = State::new(rows, [(table, Status::Complete(()))].into(), [0; 2]);
-    let mut lines = Vec::new();
-    for row in state.columns(table) {
-        let cells = row.iter().map(|(column, value)| (column, cell(value)));
-        let filled = cells.filter(|(_, text)| !text.is_empty());
-        lines.push(filled.map(|(column, text)| format!("{column}={text}")).collect::<Vec<_>>().join(" | "));
+    let tables = [table].into_iter().chain((table == Table::Bgp).then_some(Table::BgpFamilies));
+    let state = State::new(rows, tables.clone().map(|table| (table, Status::Complete(()))).collect(), [0; 2]);
+    let mut lines = additions;
+    for row in tables.flat_map(|table| state.columns(table)) {
+        lines.push(describe(&row));
     }
     let details = &state.details;
     lines.extend(details.igp_interfaces.iter().map(|it| format!("{it:?}")));
-    lines.extend(details.families.iter().map(|it| format!("{it:?}")));
-    lines.extend(details.vnis.iter().map(|it| format!("{it:?}")));
+    lines.extend(details.router_ids.iter().map(|it| format!("{it:?}")));
+    lines.extend(
+        state
+            .routes
+            .seen()
+            .iter()
+            .flat_map(|it| &it.next_hops)
+            .filter_map(|it| Some(format!("{:?}", it.tunnel.as_ref()?))),
+    );
+    lines.extend((!features.is_empty()).then(|| format!("features: {}", features.join(", "))));
     lines.extend(details.vrfs.iter().map(|(interface, vrf)| format!("{interface} is in vrf {vrf}")));
     let family = |is_v6: &bool| if *is_v6 { "IPv6" } else { "IPv4" };
     lines.extend(details.routing_tables.iter().map(|(vrf, is_v6)| format!("{vrf} routes {}", family(is_v6))));

@@ -7,22 +7,25 @@ mod cases;
 mod daemons;
 pub(crate) mod json;
 mod probe;
+pub(crate) mod signs;
+mod source;
 pub(crate) mod text;
 pub(crate) mod words;
 
 use std::net::IpAddr;
-use std::sync::LazyLock;
 
 use ipnet::IpNet;
 use netsextant_model::names::excerpt;
-use netsextant_model::state::{BgpPeer, BgpState, Facts, FamilyCount, Rows, Scope, Table, Vrf};
-use regex::Regex;
+use netsextant_model::state::{
+    BgpFamily, BgpPeer, BgpState, Facts, Family, FamilyState, FhrpProtocol, FhrpState, LinkState, RouterId,
+    Rows, Scope, Table, VirtualAddress,
+};
 
-use self::absence::says_it_is_off;
 pub use self::absence::{Absence, Quirks};
 pub use self::daemons::{Daemon, Daemons, Sign};
 pub use self::probe::{Echoes, Hop, Probe, echoes, hops};
-use crate::{Read, regex};
+pub use self::source::{Features, Need, Source, SourceCommand, Unread};
+use crate::Read;
 
 /// None if the text is not of the form that it reads.
 pub(crate) type Parser = fn(&str, &mut Parsed) -> Option<()>;
@@ -34,13 +37,14 @@ pub struct Tables {
     /// A table that is not listed is unsupported. Routes have their own fields below, and neighbours are here
     /// only where there is a better form than text.
     pub(crate) sources: &'static [(Table, Sources)],
+    /// The tables of features that the OS does not have, so that nothing is unchecked for want of them.
+    pub lacks: &'static [Table],
+    pub features: Option<Features>,
     pub quirks: Quirks,
     /// Where each protocol is a process that may be stopped.
     pub daemons: Option<Daemons>,
     /// Whether each VRF that has an interface has an IPv4 routing table, whatever the list of VRFs says.
     pub every_vrf_routes: bool,
-    /// What the check of a change needs beside the tables, to count VPN routes and VTEPs.
-    pub overlay: fn() -> Vec<Source>,
     /// Lists the VRFs, since one with no address may still hold routes. None where each VRF is an interface.
     pub vrfs: Option<fn() -> Source>,
     pub route_count: fn(&Scope) -> Source,
@@ -48,15 +52,41 @@ pub struct Tables {
     pub routes: Routes,
     /// The same from the kernel, where a routing suite only believes that its routes are installed.
     pub kernel_routes: Option<Routes>,
+    /// For a route whose tunnels' far ends are not in the routing table: the same prefix, with those as its next hops.
+    pub tunnel_ends: Option<fn(&Scope, IpNet) -> Source>,
+    /// The virtual addresses in the configuration, for a path through routers that won't show their groups.
+    pub configured_fhrp: Option<fn() -> Source>,
+    pub derived_targets: DerivedTargets,
+    /// Whether LLDP names its ports by their SNMP indexes, unless it is told otherwise.
+    pub advertises_port_indexes: bool,
     pub ping: fn(&Probe) -> Read,
     pub traceroute: fn(&Probe) -> Read,
     /// The command that tells more about something.
     pub more_about: fn(Topic) -> Option<String>,
 }
 
+/// Whether an import target that a device derives by itself, `AS:VNI`, takes the routes of other ASes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DerivedTargets {
+    MatchExactly,
+    MatchAnyAs,
+    /// It does if the targets' AS is rewritten on the way, which no table shows.
+    MayBeRewritten,
+}
+
 impl Tables {
     pub fn lists(&self, table: Table) -> bool {
         self.sources.iter().any(|(listed, _)| *listed == table)
+    }
+
+    /// The tables to read before this one, which tell whether its commands are worth sending.
+    pub fn before(&self, table: Table) -> Vec<Table> {
+        // A peer's commands show its families too.
+        if table == Table::BgpFamilies {
+            return vec![Table::Bgp];
+        }
+        let conditions = self.sources(table, &[Scope::default()]).into_iter().filter_map(|it| it.condition);
+        conditions.flat_map(|it| it.tables).copied().collect()
     }
 
     /// Empty for a table that is unsupported.
@@ -74,7 +104,8 @@ impl Tables {
         for table in Table::ALL {
             sources.extend(self.sources(table, scopes).into_iter().map(|source| (table, source)));
         }
-        sources.extend((self.overlay)().into_iter().map(|source| (Table::Bgp, source)));
+        sources.extend(self.features.as_ref().map(|it| (Table::Facts, (it.list)())));
+        sources.extend(self.configured_fhrp.map(|source| (Table::Fhrp, source())));
         sources.extend(self.vrfs.map(|list| (Table::Routes, list())));
         for scope in scopes {
             sources.extend(
@@ -98,34 +129,28 @@ pub(crate) fn has_v6(scopes: &[Scope]) -> bool {
 pub enum Topic<'a> {
     Interface(&'a str),
     Lag(&'a str),
-    Peer { vrf: &'a str, peer: &'a str },
+    Switchport(&'a str),
+    Peer {
+        vrf: &'a str,
+        peer: &'a str,
+    },
     Ospf(&'a str),
     Ospf3(&'a str),
     Isis(&'a str),
-    Bfd { vrf: &'a str, peer: IpAddr },
-}
-
-/// Some of a table's rows, and the commands that give them, best first.
-pub struct Source {
-    pub commands: Vec<SourceCommand>,
-    /// A device may lack the command and still have the table, as with IPv6.
-    pub is_optional: bool,
-    /// It shows the interfaces of the protocol whose neighbours an earlier source has just shown.
-    pub is_of_igp_interfaces: bool,
-}
-
-pub struct SourceCommand {
-    pub read: Read,
-    /// It shows every row only on a release that lacks the commands before it.
-    pub is_for_older_releases: bool,
-    parser: Parser,
-    scope: Scope,
+    Bfd {
+        vrf: &'a str,
+        peer: IpAddr,
+    },
+    /// A whole feature, by its table.
+    Feature(Table),
 }
 
 #[derive(Default)]
 pub struct Parsed {
     pub rows: Rows,
     pub route_count: u64,
+    /// From the device's list of the features that it runs.
+    pub features: Vec<String>,
     /// The lines or entries that were not understood.
     pub skipped: Vec<String>,
     /// What the command does not show of its table, where it stood in for a better one.
@@ -133,102 +158,59 @@ pub struct Parsed {
     pub(crate) scope: Scope,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Unread {
-    NotConfigured(String),
-    NotUnderstood(String),
-}
-
-impl Source {
-    pub(crate) fn of(read: Read, parser: Parser) -> Self {
-        Self { commands: Vec::new(), is_optional: false, is_of_igp_interfaces: false }.or_read(read, parser)
-    }
-
-    /// `command` must hold nothing from outside the program but addresses and checked names.
-    pub(crate) fn cli(command: impl Into<String>, parser: Parser) -> Self {
-        Self::of(Read::composed(command.into()), parser)
-    }
-
-    /// A command's structured form, and then its text.
-    pub(crate) fn twice(command: &str, pipe: &str, structured: Parser, text: Parser) -> Self {
-        Self::cli(format!("{command} {pipe}"), structured).or(command, text)
-    }
-
-    pub(crate) fn or(self, command: impl Into<String>, parser: Parser) -> Self {
-        self.or_read(Read::composed(command.into()), parser)
-    }
-
-    pub(crate) fn or_on_older(mut self, older: Self) -> Self {
-        self.commands.extend(
-            older
-                .commands
-                .into_iter()
-                .map(|command| SourceCommand { is_for_older_releases: true, ..command }),
-        );
-        self
-    }
-
-    pub(crate) fn or_read(mut self, read: Read, parser: Parser) -> Self {
-        self.commands.push(SourceCommand {
-            read,
-            is_for_older_releases: false,
-            parser,
-            scope: Scope::default(),
-        });
-        self
-    }
-
-    pub fn optional(self) -> Self {
-        Self { is_optional: true, ..self }
-    }
-
-    pub(crate) fn of_igp_interfaces(self) -> Self {
-        Self { is_optional: true, is_of_igp_interfaces: true, ..self }
-    }
-
-    /// Whether its commands name this VRF, and show no other.
-    pub fn is_only_of(&self, vrf: &Vrf) -> bool {
-        self.commands.iter().any(|command| command.scope.vrf == *vrf)
-    }
-
-    pub(crate) fn within(mut self, scope: &Scope) -> Self {
-        self.commands.iter_mut().for_each(|command| command.scope = scope.clone());
-        self
-    }
-}
-
-impl SourceCommand {
-    pub fn parse(&self, text: &str) -> Result<Parsed, Unread> {
-        // IOS XR's time, and Junos's routing engine.
-        static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-            regex(
-                r"\A\s*[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ [\d:.]+ \S+ *(\n|\z)|\n\{(master|backup|primary|secondary)\S*\}\s*\z",
-            )
-        });
-        let text = FRAME.replace_all(text, "");
-        if let Some(words) = says_it_is_off(&text) {
-            return Err(Unread::NotConfigured(words));
-        }
-        let mut parsed = Parsed { scope: self.scope.clone(), ..Parsed::default() };
-        match (self.parser)(&text, &mut parsed) {
-            Some(()) => {
-                parsed.skip_routes_to_nowhere();
-                Ok(parsed)
-            }
-            None => {
-                let first = text.lines().map(str::trim).find(|line| !line.is_empty());
-                Err(Unread::NotUnderstood(excerpt(first.unwrap_or("(nothing)"), 80)))
-            }
-        }
-    }
-}
-
 impl Parsed {
-    /// Notes what a peer sends in one family, unless those routes are in the routing tables.
-    pub(crate) fn count_family(&mut self, peer: &BgpPeer, family: &str, prefixes: Option<u64>) {
-        if let Some(prefixes) = prefixes.filter(|_| peer.state == BgpState::Established) {
-            self.rows.details.families.extend(FamilyCount::new(&peer.vrf, &peer.peer, family, prefixes));
+    /// Adds a family that is turned on for a peer.
+    pub(crate) fn add_family(
+        &mut self,
+        peer: &BgpPeer,
+        family: Family,
+        is_negotiated: bool,
+        prefixes: Option<u64>,
+    ) {
+        let state = match peer.state {
+            BgpState::Established if is_negotiated => FamilyState::Up,
+            BgpState::Established => FamilyState::NotNegotiated,
+            _ => FamilyState::Down,
+        };
+        self.rows.bgp_families.push(BgpFamily {
+            vrf: peer.vrf.clone(),
+            peer: peer.peer.clone(),
+            family,
+            state,
+            prefixes,
+        });
+    }
+
+    /// Notes the device's own router id.
+    pub(crate) fn add_router_id(&mut self, protocol: Table, vrf: &str, id: Option<&str>) {
+        let id = id.and_then(|id| id.parse::<std::net::Ipv4Addr>().ok()).filter(|id| !id.is_unspecified());
+        self.rows.details.router_ids.extend(id.map(|id| RouterId { protocol, vrf: vrf.into(), id }));
+    }
+
+    /// Replaces the addresses that were just read with a gateway for each one that is shared.
+    pub(crate) fn keep_anycast_gateways(&mut self) {
+        for it in std::mem::take(&mut self.rows.addresses).into_iter().filter(|it| it.shared) {
+            self.add_anycast_gateway(&it.interface, it.address.addr(), it.state);
         }
+    }
+
+    pub(crate) fn add_anycast_gateway(
+        &mut self,
+        interface: &str,
+        address: IpAddr,
+        state: LinkState,
+    ) -> &mut VirtualAddress {
+        self.rows.fhrp.push_mut(VirtualAddress {
+            interface: interface.into(),
+            protocol: FhrpProtocol::Anycast,
+            address: Some(address),
+            state: match state {
+                LinkState::Up => FhrpState::Active,
+                LinkState::Down => FhrpState::Init,
+                LinkState::Shut => FhrpState::Shut,
+            },
+            ..VirtualAddress::default()
+        })
     }
 
     pub(crate) fn facts(&mut self) -> &mut Facts {

@@ -6,7 +6,10 @@ use std::sync::LazyLock;
 
 use ipnet::IpNet;
 use netsextant_model::mac::Mac;
-use netsextant_model::state::{BfdState, BgpState, IsisState, NextHop, OspfState, Route, RouteProtocol};
+use netsextant_model::state::{
+    BfdState, BgpState, FhrpState, IsisState, LdpState, NextHop, OspfState, Route, RouteProtocol, StpRole,
+    StpState,
+};
 use regex::Regex;
 
 use crate::regex;
@@ -123,6 +126,7 @@ pub fn bgp_state(text: &str) -> (BgpState, Option<String>) {
     let (state, reason) = (state.trim().to_ascii_lowercase(), reason.trim_end_matches([')', ' ']));
     match state.as_str() {
         _ if reason.eq_ignore_ascii_case("admin") => (BgpState::Shut, None),
+        "admin" => (BgpState::Shut, None),
         "estab" | "establ" => (BgpState::Established, some(reason)),
         "shut" => (BgpState::Idle, some(reason)),
         _ => (state.into(), some(reason)),
@@ -156,6 +160,66 @@ pub fn bfd_state(word: &str, is_peer_shut: bool) -> Option<BfdState> {
         "failing" => BfdState::Other("failing".into()),
         _ => return None,
     })
+}
+
+/// None if it is no state of HSRP or VRRP.
+pub fn fhrp_state(word: &str) -> Option<FhrpState> {
+    Some(match word.to_ascii_lowercase().as_str() {
+        "init" | "initial" | "initialize" | "stopped" | "bringup" => FhrpState::Init,
+        "disabled" => FhrpState::Shut,
+        word @ ("active" | "master" | "standby" | "listen" | "backup" | "speak" | "learn" | "idle"
+        | "transition") => word.to_owned().into(),
+        _ => return None,
+    })
+}
+
+pub fn ldp_state(word: &str) -> LdpState {
+    match word.to_ascii_lowercase().replace([' ', '-'], "").as_str() {
+        "oper" | "operational" => LdpState::Operational,
+        "nonexistent" | "present" => LdpState::Down,
+        other => LdpState::Other(other.into()),
+    }
+}
+
+/// None if it is no role of a spanning tree's port.
+pub fn stp_role(word: &str) -> Option<StpRole> {
+    Some(match word.to_ascii_lowercase().as_str() {
+        "root" => StpRole::Root,
+        "desg" | "designated" => StpRole::Designated,
+        "alt" | "altn" | "alternate" => StpRole::Alternate,
+        "back" | "bkup" | "backup" => StpRole::Backup,
+        "dis" | "disb" | "disabled" | "none" => StpRole::Disabled,
+        "mstr" | "master" => StpRole::Other("master".into()),
+        _ => return None,
+    })
+}
+
+/// None if it is no state of a spanning tree's port.
+pub fn stp_state(word: &str) -> Option<StpState> {
+    Some(match word.to_ascii_lowercase().as_str() {
+        "fwd" | "forwarding" => StpState::Forwarding,
+        "blk" | "bkn" | "lbk" | "blocking" | "discarding" => StpState::Blocking,
+        "lis" | "listening" => StpState::Listening,
+        "lrn" | "learning" => StpState::Learning,
+        "dis" | "dwn" | "disabled" => StpState::Disabled,
+        _ => return None,
+    })
+}
+
+/// `VLAN0010` and `VL10` as `vlan 10`, and `MST0000` as `mst 0`, which is also what RSTP's one tree is called.
+pub fn stp_instance(name: &str) -> String {
+    let number = value::<u16>(pattern!(r"(\d+)$"), name).unwrap_or(0);
+    format!("{} {number}", if name.starts_with("VL") { "vlan" } else { "mst" })
+}
+
+/// Each `65000:10` or `10.0.0.1:10` in a text.
+pub fn route_targets(text: &str) -> Vec<String> {
+    pattern!(r"\b\d[\d.]*L?:\d+\b").find_iter(text).map(|it| it.as_str().replace('L', "")).collect()
+}
+
+/// Each number in a text, such as a stack of labels.
+pub fn numbers(text: &str) -> Vec<u32> {
+    pattern!(r"\d+").find_iter(text).filter_map(|it| it.as_str().parse().ok()).collect()
 }
 
 pub fn isis_state(word: &str) -> IsisState {

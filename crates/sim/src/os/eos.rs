@@ -123,6 +123,7 @@ pub fn initial(device: &Device) -> String {
         )
     });
     let ntp = each_ntp_server(device, "ntp server ");
+    let [overlay, evpn] = crate::evpn::configuration(device);
     format!(
         "!
 username ops privilege 15 role network-admin secret 5 {password_hash}
@@ -136,13 +137,13 @@ tacacs-server host 10.9.0.49 key 7 {tacacs_key}
 {interfaces}interface Loopback0
    ip address {router_id}/32
 !
-ip routing
+{overlay}ip routing
 !
 {ntp}!
 router bgp {asn}
    router-id {router_id}
 {neighbors}   network {router_id}/32
-!
+{evpn}!
 end
 "
     )

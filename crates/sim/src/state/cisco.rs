@@ -29,6 +29,37 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
         (_, "show bgp all neighbors") if is_ios => {
             "For address family: IPv4 Unicast\n".to_owned() + &each(&device.ports, neighbor)
         }
+        (_, "show bgp all summary") if is_ios => {
+            "For address family: IPv4 Unicast\n".to_owned() + &os::print(device, "show ip bgp summary")?
+        }
+        (Os::Nxos, "show feature") => features(device),
+        // No device runs a first-hop protocol, EIGRP or MPLS.
+        (
+            Os::Ios | Os::IosXe,
+            "show standby all" | "show vrrp all" | "show ip eigrp neighbors" | "show mpls ldp discovery",
+        )
+        | (
+            Os::IosXr,
+            "show hsrp detail"
+            | "show vrrp detail"
+            | "show eigrp ipv4 neighbors"
+            | "show mpls ldp discovery"
+            | "show mpls forwarding",
+        ) => String::new(),
+        (Os::Ios | Os::IosXe, "show mpls forwarding-table") => {
+            "Local      Outgoing   Prefix           Bytes Label   Outgoing   Next Hop\n\
+             Label      Label      or Tunnel Id     Switched      interface\n"
+                .into()
+        }
+        (Os::Nxos, "show bgp vrf default all neighbors") => each(&device.ports, |port| {
+            format!(
+                "BGP neighbor is {}, remote AS {}, ebgp link, Peer index 3\n  BGP state = {} for {}\n\n",
+                port.peer_address,
+                port.peer_asn,
+                port.session("Established, up", "Idle, down"),
+                port.age()
+            )
+        }),
         (Os::IosXr, "show bgp all all summary") => format!(
             "\nAddress Family: IPv4 Unicast\n----------------------------\n\n{}",
             os::print(device, "show bgp summary")?
@@ -156,6 +187,21 @@ fn ip_interface(os: Os, it: &Interface) -> String {
             )
         }
     }
+}
+
+fn features(device: &Device) -> String {
+    let all = [
+        ("bfd", false),
+        ("bgp", true),
+        ("isis", device.runs_igps),
+        ("lacp", true),
+        ("lldp", true),
+        ("ospf", device.runs_igps),
+    ];
+    let rows = each(all, |(name, is_on)| {
+        format!("{name:<23}1          {}\n", if is_on { "enabled" } else { "disabled" })
+    });
+    format!("Feature Name          Instance  State\n--------------------  --------  --------\n{rows}")
 }
 
 fn neighbor(port: &Port) -> String {

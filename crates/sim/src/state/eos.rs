@@ -2,18 +2,39 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Interface, Mac, Route, Source, cisco, each};
+use super::{Interface, Mac, Route, Source, cisco, each, eos_evpn, switching};
 use crate::{Device, Os, os};
 
-fn by_name<T>(items: impl IntoIterator<Item = T>, entry: impl Fn(T) -> (String, Value)) -> Value {
+pub(super) fn by_name<T>(items: impl IntoIterator<Item = T>, entry: impl Fn(T) -> (String, Value)) -> Value {
     items.into_iter().map(entry).collect::<Map<_, _>>().into()
 }
 
-fn in_default_vrf(table: Value) -> Value {
+pub(super) fn in_default_vrf(table: Value) -> Value {
     json!({"vrfs": {"default": table}})
 }
 
 pub fn json(device: &Device, command: &str) -> Option<Value> {
+    let underlay = without_evpn(device, command).or_else(|| switching::eos(device, command));
+    let overlay = device.vtep.as_ref().and_then(|vtep| eos_evpn::json(device, vtep, command));
+    underlay.into_iter().chain(overlay).reduce(merged)
+}
+
+/// Objects are joined key by key, and lists end to end.
+fn merged(one: Value, other: Value) -> Value {
+    match (one, other) {
+        (Value::Object(mut all), Value::Object(more)) => {
+            for (key, value) in more {
+                let entry = all.entry(key).or_insert(Value::Null);
+                *entry = merged(entry.take(), value);
+            }
+            all.into()
+        }
+        (Value::Array(first), Value::Array(second)) => [first, second].concat().into(),
+        (_, other) => other,
+    }
+}
+
+fn without_evpn(device: &Device, command: &str) -> Option<Value> {
     let (interfaces, vlan) = (device.interfaces(), device.lan.as_ref().map(|lan| lan.vlan));
     Some(match command {
         "show interfaces" => {
@@ -35,9 +56,14 @@ pub fn json(device: &Device, command: &str) -> Option<Value> {
             let peers = device.ports.iter().map(|port| json!({
                 "peerAddress": port.peer_address.to_string(), "asn": port.peer_asn.to_string(), "vrf": "default",
                 "localAsn": device.asn.to_string(), "state": port.session("Established", "Idle"),
+                "neighborCapabilities": {"multiprotocolCaps": {"ipv4Unicast": {"advertised": true, "received": port.session(true, false)}}},
             }));
             in_default_vrf(json!({"peerList": peers.collect::<Value>()}))
         }
+        "show vrf" => in_default_vrf(
+            json!({"protocols": {"ipv4": {"routingState": "up"}, "ipv6": {"routingState": "down"}}}),
+        ),
+        "show vrrp vrf all" => json!({"virtualRouters": []}),
         "show bgp evpn summary" | "show bfd peers" => json!({"vrfs": {}}),
         "show ip ospf neighbor vrf all" | "show isis neighbors vrf all" if !device.runs_igps => {
             json!({"vrfs": {}})
@@ -102,6 +128,19 @@ pub fn text(device: &Device, line: &str) -> Option<String> {
                 each(device.routes(), row)
             )
         }
+        "show running-config section mpls ldp" => String::new(),
+        "show mpls lfib route" => "MPLS forwarding table (Label [metric] Vias) - 0 routes\n".into(),
+        "show ip virtual-router vrf all" => "IP virtual router is not configured\n".into(),
+        "show running-config section router bgp" => {
+            let text = os::print(device, "show running-config")?;
+            let section = text.split_inclusive('\n').skip_while(|line| !line.starts_with("router bgp"));
+            section.take_while(|line| !line.starts_with('!')).collect()
+        }
+        "show bgp evpn instance" => eos_evpn::instances(device),
+        "show ip route vrf blue summary" => format!(
+            "VRF: blue\n   Total Routes                {}\n",
+            eos_evpn::routes(device.vtep.as_ref()?).len()
+        ),
         "show ip ospf interface vrf all" => cisco::ospf_interfaces(device),
         "show isis interface vrf all" => each(device.igp_ports(), |port| {
             format!("  Interface {}:\n    MTU: 1497 Type: point-to-point\n", port.name)
@@ -113,7 +152,7 @@ pub fn text(device: &Device, line: &str) -> Option<String> {
     })
 }
 
-fn interface(it: &Interface) -> Value {
+pub(super) fn interface(it: &Interface) -> Value {
     let mut entry = json!({
         "name": it.name, "description": it.description, "mtu": it.mtu, "physicalAddress": it.mac.colons(),
         "interfaceStatus": it.either("connected", "notconnect"), "lineProtocolStatus": it.either("up", "down"),

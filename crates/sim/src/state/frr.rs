@@ -30,6 +30,7 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
             });
             json!({"default": peers.collect::<Map<_, _>>()})
         }
+        "show daemons" => return Some(" zebra bgpd ospfd ospf6d isisd watchfrr staticd bfdd\n".into()),
         "show bfd peers json" => json!([]),
         "show ip ospf vrf all neighbor json" => json!({}),
         "show ip ospf vrf all interface" => return Some("% OSPF is not enabled\n".into()),
@@ -98,6 +99,10 @@ pub fn in_the_shell(device: &Device, script: &str) -> Option<String> {
             device.arp().into_iter().map(entry).collect()
         }
         "bridge -json vlan show" | "bridge -json fdb show" => json!([]),
+        _ if command.starts_with("grep -H -E") && command.contains("/etc/frr/daemons") => {
+            let enabled = ["bgpd", "ospfd", "ospf6d", "isisd", "bfdd"];
+            return Some(super::each(enabled, |name| format!("/etc/frr/daemons:{name}=yes\n")));
+        }
         _ if command.starts_with("grep -s . /proc/sys/kernel/hostname") => {
             return Some(format!(
                 "/proc/sys/kernel/hostname:{}\n/proc/uptime:6840540.25 13681080.50\n",

@@ -59,6 +59,24 @@ pub fn xml(device: &Device, command: &str) -> Option<String> {
             }),
         ),
         "show lacp interfaces" => return off("lacp subsystem not running - not needed by configuration."),
+        "show vrrp summary" => return off("vrrp subsystem not running - not needed by configuration."),
+        "show iccp" => return off("iccp-service subsystem not running - not needed by configuration."),
+        "show spanning-tree interface" => return off("Spanning-tree is not enabled at global level."),
+        "show bgp summary" => (
+            "bgp-information",
+            each(&device.ports, |port| {
+                let seconds = port
+                    .down_since
+                    .map_or(93_600, |since| jiff::Timestamp::now().duration_since(since).as_secs());
+                let age =
+                    format!("<elapsed-time junos:seconds=\"{seconds}\">{}</elapsed-time>\n", port.age());
+                let table = port.session(record("bgp-rib", &[("name", "inet.0")]), String::new());
+                element(
+                    "bgp-peer",
+                    &(leaves(&[("peer-address", &port.peer_address.to_string())]) + &age + &table),
+                )
+            }),
+        ),
         "show bfd session detail" => {
             ("bfd-session-information", leaves(&[("sessions", "0"), ("clients", "0")]))
         }
@@ -176,13 +194,16 @@ pub fn xml(device: &Device, command: &str) -> Option<String> {
                 element("l2ng-l2ald-mac-entry-vlan", &(leaves(&[("l2ng-l2-vlan-id", vlan)]) + &entries))
             }),
         ),
-        "show vlans" => (
+        "show vlans" | "show vlans detail" => (
             "l2ng-l2ald-vlan-instance-information",
             each(&vlan, |vlan| {
                 let members = each(device.hosts(), |(_, port)| {
                     record(
                         "l2ng-l2rtb-vlan-member",
-                        &[("l2ng-l2rtb-vlan-member-interface", &format!("{port}.0*"))],
+                        &[
+                            ("l2ng-l2rtb-vlan-member-interface", &format!("{port}.0*")),
+                            ("l2ng-l2rtb-vlan-member-tagness", "untagged"),
+                        ],
                     )
                 });
                 element(

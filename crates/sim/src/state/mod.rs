@@ -2,10 +2,12 @@
 
 mod cisco;
 pub mod eos;
+mod eos_evpn;
 pub mod frr;
 pub mod junos;
 mod probes;
 mod routing;
+mod switching;
 
 use std::net::Ipv4Addr;
 
@@ -54,7 +56,7 @@ pub fn answer(device: &Device, line: &str) -> Option<String> {
         Os::Frr => return frr::answer(device, line),
         _ => cisco::answer(device, line),
     };
-    table.or_else(|| probes::answer(device, line))
+    table.or_else(|| switching::text(device, line)).or_else(|| probes::answer(device, line))
 }
 
 impl Device {
@@ -76,7 +78,7 @@ impl Device {
     }
 
     /// Each host with its port.
-    fn hosts(&self) -> Vec<(Ipv4Addr, String)> {
+    pub(crate) fn hosts(&self) -> Vec<(Ipv4Addr, String)> {
         self.lan
             .iter()
             .flat_map(|lan| lan.hosts.iter().zip(0..).map(|(host, number)| (*host, self.lan_port(number))))
@@ -97,7 +99,7 @@ impl Device {
         self.live_ports().filter(|_| self.runs_igps)
     }
 
-    fn serial(&self) -> String {
+    pub(crate) fn serial(&self) -> String {
         format!("SIM{:08}", self.router_id.to_bits() & 0xffff)
     }
 

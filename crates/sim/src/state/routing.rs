@@ -27,7 +27,7 @@ impl Device {
         all
     }
 
-    pub(super) fn route_to(&self, address: Ipv4Addr) -> Option<Route> {
+    pub(crate) fn route_to(&self, address: Ipv4Addr) -> Option<Route> {
         self.routes().into_iter().filter(|route| route.covers(address)).max_by_key(|route| route.length)
     }
 
@@ -74,6 +74,7 @@ impl Network {
                     .extend(subnets.iter().map(|subnet| Route { source: source.clone(), ..subnet.clone() }));
             }
         }
+        self.converge_overlay();
         let hops: Vec<Vec<_>> = self.devices.iter().map(|device| self.ways_from(device, &places)).collect();
         self.devices.iter_mut().zip(hops).for_each(|(device, ways)| device.ways = ways.into_iter().collect());
     }

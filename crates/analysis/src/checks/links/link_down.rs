@@ -1,6 +1,7 @@
 use std::fmt;
 
 use netsextant_model::interface::InterfaceKind;
+use netsextant_model::mac::Mac;
 use netsextant_model::names::excerpt;
 use netsextant_model::state::{LinkState, Port, Table};
 use netsextant_platforms::state::Topic;
@@ -58,7 +59,9 @@ impl Check for LinkDown {
 pub(super) fn ports_down(device: &DeviceState) -> impl Iterator<Item = &Port> {
     device.state.interfaces.seen().iter().filter(|port| {
         let is_parent_shut = device.parent_of(&port.interface).is_some_and(|it| it.state == LinkState::Shut);
-        port.state == LinkState::Down && !port.is_empty_bridge && !is_parent_shut
+        // On Linux, a VRRP backup keeps its macvlan down.
+        let is_of_a_backup = port.mac.is_some_and(Mac::is_of_vrrp) && device.has_free_names();
+        port.state == LinkState::Down && !port.is_empty_bridge && !is_parent_shut && !is_of_a_backup
     })
 }
 

@@ -1,4 +1,4 @@
-//! What the checks of OSPF and IS-IS share: an adjacency that is not up, and what the far end shows of the cause.
+//! What the checks of OSPF, IS-IS and EIGRP share: an adjacency that is not up, and what the far end shows of the cause.
 
 use std::fmt;
 
@@ -66,7 +66,11 @@ pub fn alone(network: &Network, device: &DeviceState, own: &IgpInterface) -> Opt
         }
         severity = Severity::Warning;
     }
-    let table = if igp == Igp::Isis { Table::Isis } else { Table::Ospf };
+    let table = match igp {
+        Igp::Ospf | Igp::Ospf3 => Table::Ospf,
+        Igp::Isis => Table::Isis,
+        Igp::Eigrp | Igp::Eigrp6 => Table::Eigrp,
+    };
     let far = match (far, others) {
         (Some((far, _)), Some(others)) => FarEnd::Sends(far, others.clone()),
         (Some((far, other)), None) if other.state.status(table).is_complete() => FarEnd::Silent(far),
@@ -85,6 +89,7 @@ fn next_step(device: &DeviceState, igp: Igp, interface: &str) -> NextStep {
         Igp::Ospf => Topic::Ospf(interface),
         Igp::Ospf3 => Topic::Ospf3(interface),
         Igp::Isis => Topic::Isis(interface),
+        Igp::Eigrp | Igp::Eigrp6 => Topic::Feature(Table::Eigrp),
     };
     NextStep::about(device, topic)
 }
@@ -115,6 +120,9 @@ fn has_any_neighbor(device: &DeviceState, igp: Igp) -> bool {
         Igp::Ospf => has_ospf(2),
         Igp::Ospf3 => has_ospf(3),
         Igp::Isis => device.state.isis.seen().iter().any(|it| it.state != IsisState::NoNeighbor),
+        Igp::Eigrp | Igp::Eigrp6 => {
+            device.state.eigrp.seen().iter().any(|it| it.igp() == igp && it.address.is_some())
+        }
     }
 }
 
@@ -144,7 +152,8 @@ fn differences(own: &IgpInterface, other: &IgpInterface) -> Option<String> {
         let kind = if it.is_point_to_point { "point-to-point" } else { "broadcast" };
         [it.area.clone(), time(it.hello), time(it.dead), Some(kind.to_owned())]
     };
-    let pairs = ["area", "hello interval", "dead interval", "network type"]
+    let area = if matches!(own.igp, Igp::Eigrp | Igp::Eigrp6) { "AS" } else { "area" };
+    let pairs = [area, "hello interval", "dead interval", "network type"]
         .into_iter()
         .zip(settings(own))
         .zip(settings(other));

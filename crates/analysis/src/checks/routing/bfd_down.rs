@@ -1,7 +1,7 @@
 use std::fmt;
 use std::net::IpAddr;
 
-use netsextant_model::state::{BfdSession, BfdState, DEFAULT_VRF, LinkState, Table};
+use netsextant_model::state::{BfdSession, BfdState, BgpPeer, BgpState, DEFAULT_VRF, LinkState, Table};
 use netsextant_platforms::state::Topic;
 
 use crate::checks::{Check, Network, NextStep, Severity, Symptom};
@@ -14,7 +14,8 @@ impl Check for BfdDown {
     const TITLE: &str = "BFD session not up";
     const ABOUT: &str = "A BFD session that is not up. Either the path to the peer has failed, or the session \
         never formed, and a failure would be noticed late. It is left out if its interface is shut, or if either \
-        end is seen to have shut the session. Where the far end was read, it says if that end has no such session.";
+        end is seen to have shut the session. Where the far end was read, it says if that end has no such session. \
+        A session that has never been up is only a note if BGP is established with its peer, and that peer was not read.";
     const SUBJECT: Option<&str> = Some("BFD");
     const NEEDS: &[Table] = &[Table::Bfd];
 
@@ -42,6 +43,9 @@ fn examine(network: &Network, device: &DeviceState, session: &BfdSession) -> Opt
     }
     let facing = local.as_ref().and_then(|end| network.wiring.far_end(end));
     let far = network.peer_device(device, Some(session.peer), facing);
+    if far.is_none() && is_unanswered_offer(device, session) {
+        return None;
+    }
     let is_one_sided = far.is_some_and(|far| has_no_session_with(far, device));
     // A peer also says that it is administratively down as BFD is removed from it.
     if session.state == BfdState::PeerShut && !is_one_sided {
@@ -67,6 +71,17 @@ fn examine(network: &Network, device: &DeviceState, session: &BfdSession) -> Opt
         },
         next: NextStep::about(device, Topic::Bfd { vrf, peer: session.peer }),
     })
+}
+
+/// A session that has never been up, towards a peer with which BGP is established all the same. Many providers and
+/// firewalls don't run BFD.
+pub(crate) fn is_unanswered_offer(device: &DeviceState, session: &BfdSession) -> bool {
+    let is_its_peer = |it: &BgpPeer| {
+        it.peer == session.peer.to_string() && session.vrf.as_ref().is_none_or(|vrf| *vrf == it.vrf)
+    };
+    let has_never_been_up = session.state == BfdState::Down && session.reason.is_none();
+    has_never_been_up
+        && device.state.bgp.seen().iter().any(|it| it.state == BgpState::Established && is_its_peer(it))
 }
 
 /// Whether the interface is shut, or the port or the port-channel that it belongs to.

@@ -66,7 +66,11 @@ fn cause_at(far: &DeviceState, peer: &BgpPeer, far_peer: Option<&BgpPeer>) -> Op
     if let Some((real, expected)) = far_peer.and_then(|it| it.local_as).zip(peer.remote_as)
         && real != expected
     {
-        return Some(Cause::WrongAs { expected, real });
+        return Some(Cause::WrongAs {
+            expected,
+            real,
+            is_sure: far_peer.is_some_and(|it| !it.has_process_as),
+        });
     }
     if let Reading::NotConfigured(Some(words)) = &far.state.bgp {
         return Some(Cause::Off(words.clone()));
@@ -123,6 +127,8 @@ enum Cause {
     WrongAs {
         expected: u32,
         real: u32,
+        /// False where the far end told only the AS of its process, which `local-as` may override.
+        is_sure: bool,
     },
     /// BGP does not run on the far device, which says so in these words.
     Off(String),
@@ -143,7 +149,13 @@ impl fmt::Display for Evidence {
             write!(f, ", last reason `{reason}`")?;
         }
         match cause {
-            Some(Cause::WrongAs { expected, real }) => {
+            Some(Cause::WrongAs { expected, real, is_sure: false }) => {
+                write!(
+                    f,
+                    "; {device} expects AS {expected}, and {far} runs AS {real}, so it needs a `local-as` for this peer, which was not read"
+                )
+            }
+            Some(Cause::WrongAs { expected, real, is_sure: true }) => {
                 write!(f, "; {device} expects AS {expected}, but {far} is AS {real}")
             }
             Some(Cause::Off(words)) => write!(f, "; on {far}, {words}"),

@@ -10,7 +10,7 @@ impl Check for DaemonDown {
     const ID: &str = "daemon-down";
     const TITLE: &str = "routing daemon not running";
     const ABOUT: &str = "A routing daemon that is not running although it should be. Its neighbours are in \
-        no table, so no other check would miss them. FRR's bgpd, ospfd, ospf6d, isisd and bfdd should run if \
+        no table, so no other check would miss them. FRR's bgpd, ospfd, ospf6d, isisd, eigrpd, bfdd, ldpd and vrrpd should run if \
         they are in the saved configuration, enabled in `/etc/frr/daemons` or watched by watchfrr, or have \
         left a process id file behind.";
     const SUBJECT: Option<&str> = None;

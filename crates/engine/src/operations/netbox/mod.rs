@@ -2,7 +2,9 @@
 
 mod cells;
 mod changes;
+mod documents;
 mod find_ip;
+mod hosts;
 mod lists;
 mod paged_table;
 mod prefix_report;
@@ -21,6 +23,7 @@ use netsextant_store::audit::Event;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+pub use self::documents::SourceIds;
 use self::paged_table::PagedTable;
 pub use self::records::Records;
 use self::sightings::Sightings;

@@ -1,9 +1,10 @@
 //! BGP sessions.
 
+use std::net::Ipv4Addr;
+
 use serde::{Deserialize, Serialize};
 
-use crate::state::columns::rough_time;
-use crate::state::compare::{has_restarted, is_churn};
+use crate::state::compare::{is_churn, reset};
 use crate::state::named_values::named_values;
 use crate::state::row::{Presence, Row};
 
@@ -20,6 +21,12 @@ pub struct BgpPeer {
     /// In this state. Devices round it down, by as much as a week.
     pub for_seconds: Option<u64>,
     pub reason: Option<String>,
+    /// The peer's. It tells apart two peers that have one address. It is no column, and is not stored.
+    #[serde(default, skip_serializing)]
+    pub router_id: Option<Ipv4Addr>,
+    /// `local_as` is that of the whole process, which the session may override.
+    #[serde(default, skip_serializing)]
+    pub has_process_as: bool,
 }
 
 named_values! {
@@ -48,14 +55,19 @@ impl Row for BgpPeer {
         (self.vrf.clone(), self.peer.clone())
     }
 
-    /// A summary has a row for each address family.
-    fn merge(&mut self, later: Self) {
-        if self.state != BgpState::Established {
-            if later.state == BgpState::Established {
-                *self = later;
-            }
-        } else if let Some(more) = later.prefixes {
-            self.prefixes = Some(self.prefixes.unwrap_or(0).saturating_add(more));
+    /// A summary has a row for each address family, and a peer's details add to it.
+    fn merge(&mut self, mut later: Self) {
+        if self.state != BgpState::Established && later.state == BgpState::Established {
+            std::mem::swap(self, &mut later);
+        }
+        if later.local_as.is_some() && (self.local_as.is_none() || !later.has_process_as) {
+            (self.local_as, self.has_process_as) = (later.local_as, later.has_process_as);
+        }
+        self.router_id = self.router_id.or(later.router_id);
+        if self.state == later.state {
+            self.prefixes = self.prefixes.or(later.prefixes);
+            self.for_seconds = self.for_seconds.or(later.for_seconds);
+            self.reason = self.reason.take().or(later.reason);
         }
     }
 
@@ -65,17 +77,14 @@ impl Row for BgpPeer {
 
     fn volatile_changes(&self, later: &Self, elapsed: u64) -> Vec<String> {
         let mut changes = Vec::new();
+        let are_up = [self, later].iter().all(|it| it.state == BgpState::Established);
+        // A count that one side could not read is no fall.
+        let is_unknown = are_up && (self.prefixes.is_none() || later.prefixes.is_none());
         let (was, is) = (self.prefixes.unwrap_or(0), later.prefixes.unwrap_or(0));
-        if !is_churn(was, is) {
+        if !is_unknown && !is_churn(was, is) {
             changes.push(format!("{was} -> {is} prefixes"));
         }
-        if [self, later].iter().all(|it| it.state == BgpState::Established)
-            && let Some((was, is)) = self.for_seconds.zip(later.for_seconds)
-            && was != is
-            && has_restarted((was, is), elapsed, 3)
-        {
-            changes.push(format!("was reset {} ago", rough_time(is)));
-        }
+        changes.extend(reset(self.for_seconds, later.for_seconds, elapsed).filter(|_| are_up));
         changes
     }
 

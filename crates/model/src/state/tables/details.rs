@@ -1,11 +1,12 @@
 //! What is read along with the tables, and is no table of its own.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::net::Ipv4Addr;
 
 use serde::{Deserialize, Serialize};
 
 use super::{DiscoveryProtocol, Port, Table};
-use crate::state::{FamilyCount, IgpInterface, Status, Vni};
+use crate::state::{IgpInterface, Status};
 
 /// A snapshot stores the first three.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,12 +35,19 @@ pub struct Details {
     /// The VRFs of that list for which it does not say whether they route IPv6.
     #[serde(skip)]
     pub may_route_ipv6: Vec<String>,
-    /// For the check of a change.
+    /// The device's own.
+    #[serde(skip_serializing)]
+    pub router_ids: BTreeSet<RouterId>,
+    /// OSPF's router id on each interface, where the reply names no VRF. They end up among `router_ids`.
     #[serde(skip)]
-    pub families: Vec<FamilyCount>,
-    /// For the check of a change.
+    pub ospf_ids: Vec<(String, Ipv4Addr)>,
+    /// From a command that tells only how long each session has been in its state: its VRF if that is told, its
+    /// peer, and the seconds. They end up in the sessions' rows.
     #[serde(skip)]
-    pub vnis: Vec<Vni>,
+    pub bgp_ages: Vec<(Option<String>, String, u64)>,
+    /// The tables whose features another table's command has shown to be in use.
+    #[serde(skip)]
+    pub in_use: BTreeSet<Table>,
 }
 
 impl Details {
@@ -49,9 +57,19 @@ impl Details {
         self.vrfs.extend(other.vrfs);
         self.routing_tables.extend(other.routing_tables);
         self.may_route_ipv6.extend(other.may_route_ipv6);
-        self.families.extend(other.families);
-        self.vnis.extend(other.vnis);
+        self.router_ids.extend(other.router_ids);
+        self.ospf_ids.extend(other.ospf_ids);
+        self.bgp_ages.extend(other.bgp_ages);
+        self.in_use.extend(other.in_use);
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct RouterId {
+    /// `bgp` or `ospf`.
+    pub protocol: Table,
+    pub vrf: String,
+    pub id: Ipv4Addr,
 }
 
 /// A routing daemon that is not running.

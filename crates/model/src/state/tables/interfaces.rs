@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::interface::InterfaceKind;
 use crate::mac::Mac;
 use crate::state::link_state::LinkState;
 use crate::state::row::{Presence, Row};
@@ -25,6 +26,15 @@ pub struct Port {
     /// It is a bridge that nothing has joined, and so is rightly down.
     #[serde(default, skip_serializing)]
     pub is_empty_bridge: bool,
+    /// Where the device tells it, and its name may not.
+    #[serde(default, skip_serializing)]
+    pub kind: Option<InterfaceKind>,
+    /// By which LLDP may name it.
+    #[serde(default, skip_serializing)]
+    pub snmp_indexes: Vec<u32>,
+    /// It drops the labelled packets that come in.
+    #[serde(default, skip_serializing)]
+    pub refuses_mpls: bool,
 }
 
 impl Row for Port {
@@ -48,6 +58,7 @@ impl Row for Port {
         self.duplex = self.duplex.take().or(later.duplex);
         self.reason = self.reason.take().or(later.reason);
         self.description = self.description.take().or(later.description);
+        self.kind = self.kind.or(later.kind);
         self.is_empty_bridge |= later.is_empty_bridge;
     }
 

@@ -4,24 +4,34 @@ mod addresses;
 mod arp;
 mod bfd;
 mod bgp;
+mod bgp_families;
+mod eigrp;
 mod facts;
+mod fhrp;
 mod interfaces;
 mod isis;
+mod labels;
 mod lags;
+mod ldp;
 mod mac;
+mod mlag;
 mod neighbors;
 mod ospf;
 mod routes;
+mod stp;
+mod switchports;
 mod vlans;
+mod vxlan;
 
 mod details;
+mod joins;
 mod whole_state;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::details::{Details, Purpose, StoppedDaemon};
+pub use self::details::{Details, Purpose, RouterId, StoppedDaemon};
 use self::whole_state::StoredState;
 use super::columns::{Columns, columns_of};
 use super::compare::{Difference, compare};
@@ -30,7 +40,7 @@ use super::registry::tables;
 use super::row::{Registered, Schema};
 use super::tidy::{Naming, tidy};
 
-// They are read in this order. Addresses tell which VRFs there are, so they come before the tables that have VRFs.
+// They are read in this order. A table comes after those that tell which VRFs there are, and whether its feature runs.
 tables! {
     #[serde(deserialize_with = "facts::one_or_many")]
     Facts => facts: Facts,
@@ -39,10 +49,19 @@ tables! {
     Neighbors => neighbors: Neighbor,
     Lags => lags: Lag,
     Vlans => vlans: Vlan,
+    Switchports => switchports: Switchport,
+    Stp => stp: StpPort,
     Bgp => bgp: BgpPeer,
+    BgpFamilies => bgp_families: BgpFamily,
+    Vxlan => vxlan: Vni,
+    Mlag => mlag: MlagLink,
+    Fhrp => fhrp: VirtualAddress,
     Ospf => ospf: OspfNeighbor,
     Isis => isis: IsisNeighbor,
+    Eigrp => eigrp: EigrpNeighbor,
     Bfd => bfd: BfdSession,
+    Ldp => ldp: LdpNeighbor,
+    Labels => labels: Label,
     Arp => arp: ArpEntry,
     Mac => mac: MacEntry,
     Routes => routes: Route,
@@ -67,7 +86,7 @@ mod tests {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/state/tables")).unwrap();
         for path in folder.map(|entry| entry.unwrap().path()) {
             let name = path.file_stem().unwrap().to_str().unwrap();
-            if !["mod", "details", "whole_state"].contains(&name) {
+            if !["mod", "details", "joins", "whole_state"].contains(&name) {
                 let table = Table::named(name).unwrap_or_else(|| panic!("`{name}` is not in `tables!`"));
                 assert_eq!(serde_json::to_value(table).unwrap(), name);
             }

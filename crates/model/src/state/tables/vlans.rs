@@ -12,6 +12,13 @@ pub struct Vlan {
     pub interfaces: Vec<String>,
 }
 
+impl Vlan {
+    /// Such as `suspended`, or IOS's `act/lshut`.
+    pub fn is_suspended(&self) -> bool {
+        self.state.as_ref().is_some_and(|state| state.starts_with("sus") || state.contains("shut"))
+    }
+}
+
 impl Row for Vlan {
     const PRESENCE: Presence = Presence::WhenConfigured;
     const KEY_COLUMNS: &[(&str, &str)] = &[("vlan", "vlan ")];

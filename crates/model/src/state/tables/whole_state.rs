@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::{Facts, IsisNeighbor, IsisState, OspfNeighbor, OspfState, Route, Rows, State, Table};
+use super::{Facts, Route, Rows, State, Table};
 use crate::names::natural_order;
 use crate::state::compare::{Difference, compare, is_churn};
 use crate::state::reading::{Reading, StoredStatus};
-use crate::state::{Igp, Naming};
 
 /// A state as a snapshot stores it. A table that a release did not have yet was not asked for.
 #[derive(Default, Deserialize)]
@@ -27,45 +26,6 @@ impl From<StoredState> for State {
             status.into_iter().map(|(table, status)| (table, status.into())).collect(),
             read_during,
         )
-    }
-}
-
-impl Rows {
-    /// Leaves one row for one thing, under its full names. It may be called again, after more has been absorbed.
-    pub fn tidy(&mut self, naming: &Naming) {
-        for it in &mut self.details.igp_interfaces {
-            it.interface = naming.interfaces.full_name(&it.interface);
-        }
-        self.tidy_tables(naming);
-        if self.add_lone_igp_interfaces() {
-            self.tidy_tables(naming);
-        }
-    }
-
-    /// An interface that sends hellos and hears none gets a row, so that it can't be overlooked. Says whether any did.
-    fn add_lone_igp_interfaces(&mut self) -> bool {
-        let known = self.isis.len() + self.ospf.len();
-        for own in &self.details.igp_interfaces {
-            let interface = own.interface.clone();
-            let version = if own.igp == Igp::Ospf { 2 } else { 3 };
-            if own.igp == Igp::Isis {
-                if !self.isis.iter().any(|it| it.interface == interface) {
-                    self.isis.push(IsisNeighbor {
-                        interface,
-                        state: IsisState::NoNeighbor,
-                        ..IsisNeighbor::default()
-                    });
-                }
-            } else if !self.ospf.iter().any(|it| it.interface == interface && it.version == version) {
-                self.ospf.push(OspfNeighbor {
-                    version,
-                    interface,
-                    state: OspfState::NoNeighbor,
-                    ..OspfNeighbor::default()
-                });
-            }
-        }
-        self.isis.len() + self.ospf.len() > known
     }
 }
 

@@ -30,9 +30,11 @@ pub fn arp(text: &str, parsed: &mut Parsed) -> Option<()> {
 
 pub fn mac(text: &str, parsed: &mut Parsed) -> Option<()> {
     let layout = Layout {
-        header: pattern!(r"(?i)(vlan(/BD)? .*mac|Destination Address .*vlan|name +address +flags)"),
+        header: pattern!(
+            r"(?i)(vlan(/BD)? .*mac|Destination Address .*vlan|name +address +flags|Mac Address +Type +Learned from)"
+        ),
         noise: pattern!(
-            r"(?i)^\s*(Total |(multicast|unicast)? ?(mac address table|entries)|No entries|MAC flags|Routing instance|Ethernet.switching table)"
+            r"(?i)^\s*(Total |(multicast|unicast)? ?(mac address table|entries)|No entries|MAC flags|Routing instance|Ethernet.switching table|To Resynchronize|l2vpn resync)"
         ),
         least_words: 0,
     };
@@ -53,6 +55,13 @@ pub fn mac(text: &str, parsed: &mut Parsed) -> Option<()> {
             return Some(());
         };
         let after = &words[place + 1..];
+        // IOS XR names no VLAN, and for a host across EVPN or a pseudowire, no port.
+        if place == 0 && pattern!(r"^(BD$|\([\d.]+,)").is_match(after.get(1).unwrap_or(&"")) {
+            table.push(MacEntry { vlan: None, mac, interface: "remote".into(), kind: MacKind::Dynamic });
+            return Some(());
+        }
+        let is_in_a_bridge_domain = place == 0 && after.get(1).is_some_and(|word| is_port(word));
+        let after = if is_in_a_bridge_domain { &after[..2] } else { after };
         let vlan = words[..place].last().or_else(|| after.iter().find(|word| is_number(word)));
         // A Catalyst 4500 puts a routed port's name where the VLAN would be.
         let is_the_port = |word: &str| after.last().is_some_and(|port| is_port(port) && is_same(word, port));

@@ -53,8 +53,8 @@ pub fn isis(text: &str, parsed: &mut Parsed) -> Option<()> {
         noise: pattern!(r"^\s*(Tag |Area |IS-IS |Total |Legend|VRF)"),
         least_words: 0,
     };
-    // IOS ends a line with `\` where a host name is too long for its column.
-    let text = pattern!(r" *\\ *\n +").replace_all(text, " ");
+    // IOS breaks a line, mostly with a `\`, where a host name is too long for its column.
+    let text = pattern!(r"(?m)^([^\s\\]+) *\\? *\n +(L[12])").replace_all(text, "$1 $2");
     let mut columns = None;
     layout.read(&text, parsed, |line, words, parsed| {
         if layout.header.is_match(line) {
@@ -104,6 +104,15 @@ fn igp_interfaces(text: &str, parsed: &mut Parsed, igp: Igp) -> Option<()> {
             continue;
         }
         let is_ospf = igp != Igp::Isis;
+        if igp == Igp::Ospf {
+            // Its VRF is looked up later.
+            let own_id = found(pattern!(r"(?m)^ +(?:Process ID \S+ )?Router ID ([\d.]+)"), block);
+            parsed
+                .rows
+                .details
+                .ospf_ids
+                .extend(own_id.and_then(|id| Some(((*name).to_owned(), id.parse().ok()?))));
+        }
         let area = found(pattern!(r"(?i)\barea(?: ID)? ([\d.]+)"), block).filter(|_| is_ospf);
         parsed.rows.details.igp_interfaces.push(IgpInterface {
             igp,

@@ -1,4 +1,4 @@
-use netsextant_model::state::{LinkState, Port};
+use netsextant_model::state::{LinkState, Port, Table};
 
 use super::{blocks, first_line, skip_complaints};
 use crate::state::Parsed;
@@ -24,6 +24,9 @@ fn read(text: &str, parsed: &mut Parsed, counts_headers: bool) -> Option<()> {
             false => link_state(first_line(block)),
         };
         let address = found(pattern!(r"Hardware.*address(?: is|:) +([^\s(]+)"), block).and_then(mac);
+        if block.contains("Layer 2 Transport Mode") {
+            parsed.rows.details.in_use.insert(Table::Vlans);
+        }
         let header = match address {
             Some(_) if counts_headers && block.contains("802.1Q") => 18,
             Some(_) if counts_headers => 14,
@@ -48,7 +51,7 @@ fn read(text: &str, parsed: &mut Parsed, counts_headers: bool) -> Option<()> {
                 .filter(|_| state == LinkState::Down),
             description: found(pattern!(r"(?m)^ +(?:Description:|Port description is) (.*)"), block)
                 .and_then(some),
-            is_empty_bridge: false,
+            ..Port::default()
         });
     }
     skip_complaints(text, parsed);

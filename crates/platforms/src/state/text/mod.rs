@@ -4,24 +4,38 @@
 mod addresses;
 mod bfd;
 mod bgp;
+mod eigrp;
 mod facts;
+mod fhrp;
 mod hosts;
 mod igp;
 mod interfaces;
+mod labels;
+mod ldp;
+mod nve;
 mod routes;
+mod stp;
 mod switching;
+mod switchports;
 
 use regex::Regex;
 
 pub use self::addresses::addresses;
 pub use self::bfd::{bfd_details, bfd_neighbors, bfd_sessions};
-pub use self::bgp::{bgp_ipv4_summary, bgp_neighbors, bgp_summary};
+pub use self::bgp::{bgp_ipv4_summary, bgp_neighbors, bgp_summary, bgp_summary_of, bgp_unicast_summary};
+pub use self::eigrp::{eigrp_interfaces, eigrp_neighbors};
 pub use self::facts::{facts, inventory};
+pub use self::fhrp::{hsrp, vrrp};
 pub use self::hosts::{arp, mac};
 pub use self::igp::{isis, isis_interfaces, ospf, ospf_interfaces, ospf3, ospf3_interfaces};
 pub use self::interfaces::{interfaces, interfaces_with_headers};
+pub use self::labels::labels;
+pub use self::ldp::{ldp_discovery, ldp_neighbors};
+pub use self::nve::{ethernet_segments, nve_interface, nve_peers, nve_vnis};
 pub use self::routes::{route_count, routes};
+pub use self::stp::stp;
 pub use self::switching::{lags, member_state, vlans};
+pub use self::switchports::switchports;
 use super::Parsed;
 use super::words::{ip, pattern};
 
@@ -82,6 +96,11 @@ pub fn blocks<'a>(text: &'a str, heading: &Regex) -> Vec<(&'a str, &'a str)> {
 /// Counts the lines by which a device says that it left something out.
 fn skip_complaints(text: &str, parsed: &mut Parsed) {
     text.lines().filter(|line| line.starts_with('%')).for_each(|line| parsed.skip(line));
+}
+
+/// Whether a reply has rows, or rightly says nothing.
+pub fn is_understood(has_rows: bool, text: &str) -> Option<()> {
+    (has_rows || text.trim().is_empty()).then_some(())
 }
 
 fn first_line(block: &str) -> &str {

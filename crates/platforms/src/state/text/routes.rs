@@ -98,7 +98,12 @@ fn hop(text: &str, route: &Route) -> Option<NextHop> {
     if route.protocol == RouteProtocol::Local || words().any(|word| word == "receive") {
         return Some(NextHop::of(Action::Receive));
     } else if pattern!(r"VTEP|tunnel index|\blabel \d|Nexthop Group").is_match(text) {
-        return Some(NextHop { address, ..NextHop::of(Action::Tunnel) });
+        let hop = NextHop { address, ..NextHop::of(Action::Tunnel) };
+        return Some(match () {
+            _ if text.contains("VTEP") => hop.in_vxlan(value(pattern!(r"VNI (\d+)"), text), address),
+            _ if text.contains("tunnel index") && address.is_some() => hop.under_labels(Vec::new(), address),
+            _ => hop,
+        });
     }
     let vrf =
         found(pattern!(r"\((?:nexthop in vrf|egress VRF) (\S+?)\)|[\dA-Fa-f] \(([^\s)]+)\)|%([\w-]+)"), text);
@@ -121,8 +126,9 @@ fn entry(vrf: String, prefix: &str, block: &str) -> Option<Route> {
         {
             hop.vrf = Some(other.into());
         }
-        if pattern!(r"MPLS label: \d").is_match(path) {
-            hop.action = Action::Tunnel;
+        if let Some(label) = value(pattern!(r"MPLS label: (\d+)"), path) {
+            let far_end = hop.address.filter(|_| hop.interface.is_none());
+            hop = hop.under_labels(vec![label], far_end);
         }
         route.next_hops.push(hop);
     }

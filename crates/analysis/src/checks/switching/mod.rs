@@ -1,0 +1,5 @@
+pub mod native_vlan_mismatch;
+pub mod stp_blocked;
+pub mod stp_root_mismatch;
+mod switch_links;
+pub mod trunk_vlan_mismatch;

@@ -1,0 +1,198 @@
+//! Asking a device for one table, by each of its profile's sources that is worth sending.
+
+use netsextant_access::runtime::block_if_large;
+use netsextant_model::failure::{Failure, FailureKind};
+use netsextant_model::state::{Status, Table, Vrf};
+use netsextant_platforms::Read;
+use netsextant_platforms::state::{Need, Parsed, Source, Unread};
+use netsextant_redact::Masked;
+
+use super::{Miss, Progress, Reader, miss};
+
+impl Reader<'_> {
+    pub(super) async fn sources(&mut self, progress: &mut Progress) {
+        let mut sources = self.profile.tables.sources(progress.table, &self.scopes());
+        if sources
+            .extract_if(.., |source| source.is_only_of(&Vrf::unnameable()) && source.need != Need::Extra)
+            .count()
+            > 0
+        {
+            self.fail_for_unnameable_vrfs(progress);
+        }
+        sources.retain(|source| !source.is_only_of(&Vrf::unnameable()));
+        let (mut refused, mut has_read_neighbors) = (Vec::new(), false);
+        for source in &sources {
+            if source.is_of_igp_interfaces && !has_read_neighbors {
+                continue;
+            }
+            if !self.is_worth_asking(source) {
+                progress.has_no_sign = true;
+                continue;
+            }
+            let outcome = self.ask_if_it_runs(progress.table, source).await;
+            if source.need == Need::Extra {
+                self.take_extra(progress, source, outcome);
+                continue;
+            }
+            if !source.is_of_igp_interfaces {
+                has_read_neighbors = outcome.is_ok();
+            }
+            match outcome {
+                Ok(parsed) => {
+                    progress.was_read = true;
+                    self.take_in(progress, parsed);
+                }
+                Err(Miss::NotConfigured(words)) => {
+                    self.note_stopped_daemon(&words);
+                    progress.absence.get_or_insert(Status::NotConfigured(Some(words)));
+                }
+                Err(Miss::Unsupported(words)) if source.need == Need::IfPresent => {
+                    progress.lacked_feature.get_or_insert(words);
+                }
+                Err(Miss::Unsupported(words)) => {
+                    refused.push(source);
+                    if !progress.was_read {
+                        progress
+                            .absence
+                            .get_or_insert(Status::Unsupported(Some(words).filter(|it| !it.is_empty())));
+                    }
+                }
+                Err(Miss::Failed(failure)) => {
+                    self.fail(progress, failure);
+                    if !progress.was_read || self.session.is_lost() {
+                        break;
+                    }
+                }
+            }
+        }
+        // A device that takes none of a table's commands lacks the feature. One that takes some has it.
+        if progress.was_read {
+            refused.into_iter().for_each(|source| self.do_without(progress, source));
+        }
+    }
+
+    /// What could not be read shows nothing, so then the device is asked.
+    fn is_worth_asking(&mut self, source: &Source) -> bool {
+        let Some(condition) = &source.condition else { return true };
+        self.tidy();
+        let has_gaps = |table| self.statuses.get(table).is_some_and(Status::has_gaps);
+        (condition.holds)(&self.rows) || (source.need != Need::Extra && condition.tables.iter().any(has_gaps))
+    }
+
+    async fn ask_if_it_runs(&mut self, table: Table, source: &Source) -> Result<Parsed, Miss> {
+        let listed = source.feature.zip(self.features.as_ref()).zip(self.profile.tables.features.as_ref());
+        let Some(((name, running), features)) = listed else { return self.ask(table, source).await };
+        if !running.iter().any(|it| it == name) {
+            return Err(Miss::NotConfigured((features.off)(name)));
+        }
+        let outcome = self.ask(table, source).await;
+        // vtysh drops a daemon that has died from its list, and would not list it again once it is back.
+        self.has_stale_session |=
+            self.profile.tables.daemons.is_some() && matches!(outcome, Err(Miss::NotConfigured(_)));
+        outcome
+    }
+
+    /// Reads the device's list of its features, so that it is not asked about one that it does not run.
+    pub(super) async fn list_features(&mut self, tables: impl Iterator<Item = Table>) {
+        let known = &self.profile.tables;
+        let mut sources = tables.flat_map(|table| known.sources(table, &[Default::default()]));
+        let is_needed = sources.any(|source| source.feature.is_some());
+        if let Some(features) = known.features.as_ref().filter(|_| is_needed) {
+            self.features =
+                self.ask(Table::Facts, &(features.list)()).await.ok().map(|parsed| parsed.features);
+        }
+    }
+
+    fn take_extra(&mut self, progress: &mut Progress, source: &Source, outcome: Result<Parsed, Miss>) {
+        let (command, table) = (last_command(source), progress.table.name());
+        match outcome {
+            Ok(parsed) => {
+                progress.was_read |= parsed.rows.count(progress.table) > 0;
+                self.rows.absorb(parsed.rows);
+            }
+            Err(Miss::NotConfigured(_)) => {}
+            Err(Miss::Failed(failure)) if self.session.is_lost() => self.fail(progress, failure),
+            Err(_) => self
+                .notes
+                .push(format!("`{command}` could not be read, so `{table}` lacks what that would show")),
+        }
+    }
+
+    /// A device that lacks the command lacks the feature. Any other failure is a gap.
+    pub(super) async fn read_if_present(&mut self, progress: &mut Progress, source: &Source) {
+        match self.ask(progress.table, source).await {
+            Ok(parsed) => self.take_in(progress, parsed),
+            Err(Miss::NotConfigured(_) | Miss::Unsupported(_)) => {}
+            Err(Miss::Failed(failure)) => self.fail(progress, failure),
+        }
+    }
+
+    /// Tells what a command that the device lacks would have shown.
+    fn do_without(&mut self, progress: &mut Progress, source: &Source) {
+        let (command, table) = (last_command(source), progress.table);
+        if source.need == Need::Required {
+            let cause = format!("it has no `{command}`, so rows may be missing");
+            return self.fail(progress, Failure::new(cause, "look for them with run_show"));
+        }
+        if source.is_of_igp_interfaces {
+            self.rows.details.lacks_igp_interfaces.insert(table);
+        }
+        self.notes.push(format!("it has no `{command}`, so `{}` lacks what that would show", table.name()));
+    }
+
+    /// One reply may serve several tables. Those of the long tables serve no other, and are not kept.
+    async fn reply_to(&mut self, table: Table, read: &Read) -> Result<Masked, Failure> {
+        if let Some(reply) = self.replies.get(read.wire()) {
+            return Ok(reply.clone());
+        }
+        let reply = self.session.read(read).await?;
+        if table < Table::Labels {
+            self.replies.insert(read.wire().into(), reply.clone());
+        }
+        Ok(reply)
+    }
+
+    /// Tries each of a source's commands until one is understood.
+    pub(super) async fn ask(&mut self, table: Table, source: &Source) -> Result<Parsed, Miss> {
+        let quirks = &self.profile.tables.quirks;
+        let mut worst = Miss::Unsupported(String::new());
+        // Why the commands for newer releases gave nothing, unless the device lacks them.
+        let mut newer_failure: Option<String> = None;
+        for command in &source.commands {
+            let miss = match self.reply_to(table, &command.read).await {
+                Ok(text) => match block_if_large(text.as_str().len(), || command.parse(text.as_str())) {
+                    Ok(mut parsed) => {
+                        if let Some(cause) = newer_failure.filter(|_| command.is_for_older_releases) {
+                            parsed.left_out = Some(format!("{cause}; an older command shows less"));
+                        }
+                        return Ok(parsed);
+                    }
+                    Err(Unread::NotConfigured(words)) => Miss::NotConfigured(words),
+                    Err(Unread::NotUnderstood(words)) => Miss::not_understood(command.read.wire(), &words),
+                },
+                Err(failure) if miss::is_a_refusal(&failure) => {
+                    Miss::of_refusal(table, source.need != Need::Required, failure)
+                }
+                Err(failure)
+                    if matches!(failure.kind, FailureKind::NeedsShell | FailureKind::NotInRecording) =>
+                {
+                    Miss::Failed(failure)
+                }
+                Err(failure) => return Err(Miss::Failed(failure)),
+            };
+            if let (Miss::Failed(failure), false) = (&miss, command.is_for_older_releases) {
+                newer_failure = Some(failure.cause.clone());
+            }
+            worst = match (worst, miss) {
+                (_, miss @ Miss::NotConfigured(_)) => return Err(miss.in_the_end(quirks, table)),
+                (worst @ Miss::Failed(_), Miss::Unsupported(_)) => worst,
+                (_, miss) => miss,
+            };
+        }
+        Err(worst.in_the_end(quirks, table))
+    }
+}
+
+fn last_command(source: &Source) -> &str {
+    source.commands.last().map_or("", |it| netsextant_platforms::without_path(it.read.wire()))
+}
