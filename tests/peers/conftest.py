@@ -8,6 +8,7 @@ import pytest
 import real_netbox
 from changer import SETTINGS, Changer
 from fabric import Fabric, configuration
+from guest import Guest
 from routers import Routers
 
 
@@ -42,6 +43,15 @@ def fabric():
 
 
 @pytest.fixture(scope="session")
+def guest(installed):
+    need("NETSEXTANT_ISOLATED", NEEDS_ROOT)
+    installed("linux.uml")
+    running = Guest()
+    yield running
+    running.stop()
+
+
+@pytest.fixture(scope="session")
 def netbox():
     need("NETSEXTANT_NETBOX", "the real NetBox is installed by scripts/test --full")
     with real_netbox.started() as running:
@@ -65,10 +75,14 @@ class Program:
     def configure(self, text):
         Path(self.environment["NETSEXTANT_CONFIG"]).write_text(text)
 
-    def run(self, *arguments):
+    def attempt(self, *arguments):
+        """Gives the exit status, and all that was printed."""
         command = [self.binary, *arguments]
-        done = subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=120)
-        return done.stdout + done.stderr
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=300)
+        return done.returncode, done.stdout + done.stderr
+
+    def run(self, *arguments):
+        return self.attempt(*arguments)[1]
 
     def show(self, target="all", command="show version"):
         return self.run("run-show", "--target", target, "--commands", command)

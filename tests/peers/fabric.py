@@ -18,7 +18,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from routers import FOLDER, SHELL_PASSWORD, SHELL_USER, eventually, make_key, sh, write_accounts
+from routers import FOLDER, MGMTD, SHELL_PASSWORD, SHELL_USER, eventually, make_key, sh, write_accounts
 
 ROUTERS = ["p1", "p2", "p3", "p4", "p5", "p6"]
 CORE = [1, 2, 3, 4]
@@ -237,7 +237,7 @@ class Fabric:
         make_key(home / "host_key")
         (home / "sshd").write_text(f"HostKey {home}/host_key\nPidFile none\nUsePAM no\n")
         daemons = "zebra staticd ospfd ospf6d isisd bgpd pimd" if name in ROUTERS else "zebra"
-        frr = f"for daemon in {daemons}; do /usr/lib/frr/$daemon -d -P 0; done; vtysh -b"
+        frr = f"for daemon in {MGMTD} {daemons}; do /usr/lib/frr/$daemon -d -P 0; done; vtysh -b"
         script = f"""hostname {name}
             for link in $(ls /sys/class/net | grep -E '^(lo|eth|mgmt|br)'); do ip link set $link up; done
             mount -t tmpfs tmpfs /run; mount -t tmpfs tmpfs /var/tmp

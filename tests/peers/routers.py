@@ -13,6 +13,8 @@ from pathlib import Path
 
 FOLDER = Path("/dev/shm")
 NAMES = ["r1", "r2", "r3"]
+# From FRR 9 on, this daemon holds part of the configuration.
+MGMTD = "mgmtd" if Path("/usr/lib/frr/mgmtd").exists() else ""
 CLI_USER, CLI_PASSWORD = "cli", "cli-Pass-7731"  # lands in vtysh
 SHELL_USER, SHELL_PASSWORD = "shell", "shell-Pass-2209"  # lands in bash
 VTY_PASSWORD, ENABLE_PASSWORD = "vtyword", "enableword"
@@ -159,7 +161,7 @@ class Routers:
             mount --bind {home}/log /var/log
             mount --bind {home}/etc /etc/frr
             for file in passwd shadow group; do mount --bind /dev/shm/$file /etc/$file; done
-            for daemon in zebra ospfd bgpd; do /usr/lib/frr/$daemon -d -A {address(name)}; done
+            for daemon in {MGMTD} zebra ospfd bgpd; do /usr/lib/frr/$daemon -d -A {address(name)}; done
             vtysh -b
             mount --bind {home}/hosts /etc/hosts
             lldpd -I 'eth*' -O {home}/lldpd.conf

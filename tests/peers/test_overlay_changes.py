@@ -48,7 +48,7 @@ def test_fewer_evpn_routes_are_a_loss(changer):
 
 def test_a_wrong_import_route_target_is_a_loss(changer):
     outcome = changer.change("p2", [*EVPN, "vni 100", "route-target import 65000:999"])
-    holds(outcome, "is reverted", "p2 vni 100: had 1 remote VTEPs, has 0")
+    holds(outcome, "is reverted", "p2 vni 100: had 1 remote VTEP, has 0")
 
 
 def test_a_declared_loss_of_a_vni_is_confirmed_and_the_verdict_says_what_was_only_counted(changer, fabric):

@@ -9,6 +9,7 @@ import pytest
 # NetBox's own data has other devices called sw1, and prefixes within 10.5.0.0/16.
 NAMES = ["p4", "p6", "h3"]
 TARGET = ",".join(NAMES)
+DETAILS = {"site": {"slug": "lon1"}, "role": {"slug": "core"}, "device_type": {"slug": "r1000"}}
 
 
 class Records:
@@ -16,11 +17,7 @@ class Records:
 
     def __init__(self, netbox, fabric):
         self.netbox, self.made, self.ports, self.addresses = netbox, [], {}, {}
-        details = {
-            name: {"slug": slug}
-            for name, slug in (("site", "lon1"), ("role", "core"), ("device_type", "r1000"))
-        }
-        self.devices = {name: self.add("dcim/devices", name=name, **details) for name in [*NAMES, "p2", "p3"]}
+        self.devices = {name: self.add("dcim/devices", name=name, **DETAILS) for name in [*NAMES, "p2", "p3"]}
         for name in NAMES:
             for link in json.loads(fabric.ip(name, "-json address")):
                 for it in filter(lambda it: it["scope"] == "global", link["addr_info"]):
@@ -124,12 +121,9 @@ def test_a_free_address_that_is_in_use_is_marked(program, records, fabric):
 
 def test_serials_are_compared(program, netbox):
     """The real routers have none, so these are the simulator's."""
-    details = {
-        name: {"slug": slug} for name, slug in (("site", "lon1"), ("role", "core"), ("device_type", "r1000"))
-    }
     serials = {"edge1": "sim00000001", "leaf1": "JPE0000"}
     made = [
-        netbox.send("POST", "dcim/devices/", {"name": name, "serial": serial} | details)["id"]
+        netbox.send("POST", "dcim/devices/", {"name": name, "serial": serial} | DETAILS)["id"]
         for name, serial in serials.items()
     ]
     command = [program.binary, "demo", "--keep", "--port", "0"]
@@ -137,9 +131,8 @@ def test_serials_are_compared(program, netbox):
         try:
             demo.stdout.readline()
             with open(demo.stdout.readline().split()[-1]) as file:
-                program.configure(
-                    f"netbox: {{url: '{netbox.url}', token: '{netbox.tokens['v2']}'}}\n{file.read()}"
-                )
+                _, devices = file.read().split("\n", 1)
+            program.configure(f"netbox: {{url: '{netbox.url}', token: '{netbox.tokens['v2']}'}}\n{devices}")
             rows = json.loads(program.run("check-drift", "--target", "edge1,leaf1,gw1", "--json"))["rows"]
         finally:
             demo.terminate()
@@ -157,3 +150,44 @@ def test_locate_finds_a_macs_record_and_masks_a_description(program, records, fa
     assert "NetBox has 172.16.9.9/24, in vrf red, vault, password: [secret]\n" in program.run(
         "locate", "--address", "172.16.9.9"
     )
+
+
+def test_locate_finds_a_virtual_machines_mac(program, records):
+    machine = records.add("virtualization/virtual-machines", name="web7", site={"slug": "lon1"})
+    port = records.add("virtualization/interfaces", virtual_machine=machine, name="ens3")
+    owner = {"assigned_object_type": "virtualization.vminterface", "assigned_object_id": port}
+    records.add("dcim/mac-addresses", mac_address="02:00:00:00:77:01", **owner)
+    text = program.run("locate", "--address", "02:00:00:00:77:01", "--target", "p6")
+    assert "NetBox has 02:00:00:00:77:01 on the virtual machine web7 ens3" in text
+
+
+def test_the_ports_of_a_stacks_members_are_the_stacks(program, records, netbox):
+    """h3's cable moves to a second member of p6, which is then known only by the stack's name."""
+    records.devices["p6-2"] = records.add("dcim/devices", name="p6-2", **DETAILS)
+    stack = records.add("dcim/virtual-chassis", name="p6")
+    for position, name in enumerate(("p6", "p6-2"), 1):
+        member = {"virtual_chassis": stack, "vc_position": position}
+        netbox.send("PATCH", f"dcim/devices/{records.devices[name]}/", member)
+    records.remove(f"dcim/cables/{records.cables['p6', 'h3']}/")
+    records.cable("p6-2", "eth13", "h3", "eth0")
+    for master in ("p6", "p6-1"):
+        netbox.send("PATCH", f"dcim/devices/{records.devices['p6']}/", {"name": master})
+        assert "No difference from NetBox" in program.run("check-drift", "--target", TARGET)
+        assert "cabled to p6-2 eth13, which agrees" in program.run("locate", "--address", "10.6.0.13")
+
+
+def test_a_device_whose_name_repeats_is_found_in_the_netbox_that_named_it(program, records, netbox):
+    records.add("dcim/devices", name="p4", **DETAILS | {"site": {"slug": "ams1"}})
+    address = plan.management("p4")
+    program.configure(
+        f"netbox: {{url: '{netbox.url}', token_env: NB_TOKEN}}\nsources: [{{netbox: {{name: p4}}}}]\n"
+        f"{plan.configuration().split('devices:')[0]}devices:\n"
+        f"  p4@lon1: {{platform: frr, address: {address}}}\n"
+    )
+    assert "No difference from NetBox" in program.run("check-drift", "--target", "p4@lon1")
+
+
+def test_an_address_in_another_vrf_is_a_difference(program, records, netbox):
+    netbox.send("PATCH", f"ipam/ip-addresses/{records.addresses['10.0.46.4']}/", {"vrf": {"name": "red"}})
+    text = program.run("check-drift", "--target", "p4")
+    assert "p4 eth6 has 10.0.46.4/24; NetBox has 10.0.46.4/24 in vrf red" in text

@@ -1,0 +1,31 @@
+"""Recorded networks of vendors' devices, judged by the scorer that comes with them."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import skip
+
+pytestmark = pytest.mark.overlays
+
+SCORER = Path(__file__).resolve().parents[3] / "shared/tools/recorded-networks/score.py"
+# IOS counts prefixes in `show bgp all summary`, which was not recorded on these networks.
+NOT_RECORDED = "no count of prefixes"
+
+
+def test_no_answer_is_wrong_or_left_open():
+    if not SCORER.exists():
+        reason = "../shared/tools/recorded-networks is missing"
+        # A fork has no recordings, and its CI lists what was skipped.
+        if listing := os.environ.get("NETSEXTANT_SKIPPED_RECORDINGS"):
+            with open(listing, "a") as file:
+                print(f"- `{__name__}`: {reason}", file=file)
+            pytest.skip(reason)
+        skip(reason)
+    environment = os.environ | {"NETSEXTANT": os.environ["NETSEXTANT_BINARY"]}
+    done = subprocess.run([sys.executable, SCORER, "-v"], env=environment, capture_output=True, text=True)
+    remarks = [line for line in done.stdout.splitlines() if line.startswith("    ")]
+    assert [line for line in remarks if not (line.startswith("    open: ") and NOT_RECORDED in line)] == []
+    assert done.returncode == 0 and "TOTAL" in done.stdout, done.stdout + done.stderr
