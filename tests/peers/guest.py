@@ -26,7 +26,8 @@ INIT = f"""#!/bin/bash
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin
 mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t devtmpfs dev /dev
 mkdir -p /dev/pts /dev/shm; mount -t devpts devpts /dev/pts; ln -s /proc/self/fd /dev/fd
-mount -t hostfs -o {FOLDER} -r none {FOLDER}
+# Newer kernels want a name for the option.
+mount -t hostfs -o {FOLDER} -r none {FOLDER} || mount -t hostfs -o hostfs={FOLDER} -r none {FOLDER}
 mount -t tmpfs tmpfs /run
 modprobe -d {HOME} -a {MODULES}
 ip link add oob up type bridge; ip addr add {NETWORK}.253/24 dev oob

@@ -98,7 +98,8 @@ def test_the_tables_agree_with_how_it_was_built(ask, fabric):
         return {tuple(row[it] for it in columns) for row in ask("get-state", target=target, table=name)}
 
     facts = {row["hostname"]: row for row in ask("get-state", target="p1,h1", table="facts")}
-    assert facts["p1"]["version"].startswith("8.") and facts["h1"]["uptime_seconds"] > plan.A_MONTH
+    assert f"FRRouting {facts['p1']['version']} " in fabric.vtysh("p1", "show version")
+    assert facts["h1"]["uptime_seconds"] > plan.A_MONTH
     assert ("eth0", "up", 1500, 10000) in table("interfaces", "h1", "interface", "state", "mtu", "speed_mbps")
     assert {("eth2", "10.0.12.1/24"), ("lo", "2001:db8:ffff::1/128")} < table(
         "addresses", "p1", "interface", "address"
@@ -121,7 +122,8 @@ def test_the_tables_agree_with_how_it_was_built(ask, fabric):
         ]
         ours = {
             re.sub(r"/(32|128)$", "", re.sub(r".*/0$", "default", it))
-            for (it,) in table("routes", name, "prefix")
+            for it, protocol in table("routes", name, "prefix", "protocol")
+            if protocol != "local"
         }
         # The kernel keeps a router's own addresses in another table.
         assert ours - set(plan.loopback(5)) == set(kernels) - set(plan.loopback(5))
@@ -435,7 +437,7 @@ def test_snapshots_show_a_change_and_nothing_else(ask, fabric):
     assert changes["p1", "bgp", "peer 10.0.15.5"] == "3 -> 0 prefixes"
     assert changes["p1", "routes", "10.5.0.0/24"] == "gone (was bgp, eth5 10.0.15.5)"
     assert changes["p5", "config", ""].endswith(f"-   {line}")
-    assert {table for _, table, _ in changes} == {"bgp", "routes", "config"}
+    assert {table for _, table, _ in changes} == {"bgp", "bgp_families", "routes", "config"}
 
 
 def answers_live_and_replayed(program, folder, questions):

@@ -144,9 +144,7 @@ def test_a_daemon_that_starts_later_is_seen_by_a_warm_server(routers, program):
             assert "all that it said was: ripd is not running" in stopped
             for name in ("r1", "r2"):
                 routers.shell(name, "/usr/lib/frr/ripd -d -P 0; vtysh -c 'conf t' -c 'router rip'")
-            assert "Codes: R - RIP" in await text_of(
-                client, "run_show", target="r1", commands=["show ip rip"]
-            )
+            assert "R - RIP" in await text_of(client, "run_show", target="r1", commands=["show ip rip"])
             assert "\nrouter rip" in await text_of(client, "search_config", target="r2", pattern="router rip")
 
     with server(program, "stdio") as address:

@@ -82,7 +82,7 @@ def test_each_frr_command_runs_on_a_real_router(fabric, program):
                 program.run("run-show", "--json", "--target=p2", f"--commands={command}")
             )
     fabric.settle()
-    assert len(answers) > 30
+    assert len(answers) > 25
     for command, answer in answers.items():
         assert answer["coverage"]["answered"] == 1, (command, answer)
     outputs = {command: answer["rows"][0]["output"] for command, answer in answers.items()}

@@ -151,12 +151,13 @@ fn settings_of(configuration: &str) -> Vec<Setting> {
     settings
 }
 
-/// Without the lines that only open or close a block: a reload may leave an interface with nothing under it.
+/// Without the lines that only open or close a block: a reload may leave an interface or a VRF with nothing under it.
 fn statements(configuration: &str) -> Vec<Setting> {
     let mut lines = netsextant_redact::config_diff::statements(configuration);
     lines.retain(|line| !matches!(line.trim(), "exit" | "exit-vrf" | "exit-address-family" | "end"));
-    let is_only_a_heading =
-        |line: &String| line.starts_with("interface ") || line.starts_with(" address-family ");
+    let is_only_a_heading = |line: &String| {
+        ["interface ", "vrf ", " address-family "].iter().any(|start| line.starts_with(start))
+    };
     let mut settings = settings::of_lines(&lines);
     settings.retain(|setting| !setting.last().is_some_and(is_only_a_heading));
     settings
@@ -175,6 +176,12 @@ mod tests {
         let mut shell = std::process::Command::new("sh");
         String::from_utf8(shell.args(["-c", script, "sh"]).args(configurations).output().unwrap().stdout)
             .unwrap()
+    }
+
+    #[test]
+    fn a_vrf_with_nothing_under_it_is_no_configuration() {
+        assert_eq!(gist("hostname r1\nvrf A\nexit-vrf\nend"), gist("hostname r1\nend"));
+        assert_ne!(gist("hostname r1\nvrf A\n vni 100\nexit-vrf\nend"), gist("hostname r1\nend"));
     }
 
     #[test]

@@ -6,9 +6,9 @@
 # A line is known by its text and by the lines that it stands under. The status is 3 if none would differ.
 without_change() {
   awk '
-    # These two headings set nothing themselves, so they go with the lines under them.
+    # These headings set nothing themselves, so they go with the lines under them.
     function is_only_a_heading(path) {
-      return text[path] ~ /^(interface| +address-family) /
+      return text[path] ~ /^(interface|vrf| +address-family) /
     }
     function is_wanted(path,    i) {
       if (is_only_a_heading(path)) {
