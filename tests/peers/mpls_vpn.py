@@ -5,6 +5,8 @@ red1 --.                       .-- red2
 blue1 -'                       '-- blue2
 """
 
+import contextlib
+
 from guest import Guest
 from routers import MGMTD, eventually
 
@@ -101,6 +103,16 @@ class MplsVpn:
         guest.ip(host, f"addr add {site_address(site)}/24 dev eth0", f"route add default via {gateway}")
         guest.start(host)
 
+    def _carries_both_customers(self) -> bool:
+        return all(self.guest.pings(f"{customer}1", site_address(2)) for customer in CUSTOMERS)
+
     def settle(self) -> None:
         """Waits until all is as it was built."""
-        eventually(lambda: all(self.guest.pings(f"{customer}1", site_address(2)) for customer in CUSTOMERS))
+        for _ in range(5):
+            with contextlib.suppress(TimeoutError):
+                eventually(self._carries_both_customers, seconds=40)
+                return
+            # As a session comes up, FRR 8.4's zebra may miss a label that ldpd has. A new session sends it again.
+            for name in ("core1", "core2"):
+                self.guest.vtysh(name, "clear mpls ldp neighbor")
+        raise TimeoutError("the VPNs carry no traffic")

@@ -60,3 +60,10 @@ fn a_suspended_vlan_and_a_vtep_that_is_down_carry_nothing() {
         altered("leaf1", &[("show interfaces", "/interfaces/Vxlan1/lineProtocolStatus", json!("down"))]);
     assert_says(&lab, ROUTED, 1, &["to 10.120.0.21: not carried", "VNI 50001 is down on leaf1"]);
 }
+
+#[test]
+fn an_arp_entry_for_a_host_that_no_leaf_has_is_no_delivery() {
+    let lab = altered("leaf2", &[("show mac address-table", "/unicastTable/tableEntries", json!([]))]);
+    assert_says(&lab, BRIDGED, 1, &["to 10.110.0.12: reaches its subnet", "on no VTEP's own port"]);
+    assert_says(&lab, ROUTED, 1, &["to 10.120.0.21: reaches its subnet"]);
+}

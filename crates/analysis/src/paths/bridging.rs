@@ -49,6 +49,8 @@ pub struct Crossing {
     pub underlays: Vec<Underlay>,
     /// No branch gets through.
     pub is_cut: bool,
+    /// The receiver is a host that ARP remembers, and that no VTEP has on a port of its own.
+    pub has_lost_host: bool,
 }
 
 impl Attachment {
@@ -258,14 +260,15 @@ impl<L: Lookup> Tracer<L> {
                 if station.mac.is_some() || !station.ports.is_empty() {
                     self.doubt(Doubt::Attachment, &station.address.to_string());
                 }
-                return Crossing::default();
+                let has_lost_host = station.ports.is_empty() && station.mac.is_some();
+                return Crossing { has_lost_host, ..Crossing::default() };
             }
         }
         self.between(&near, &far).await
     }
 
     async fn between(&mut self, near: &[Attachment], far: &[Attachment]) -> Crossing {
-        let mut crossing = Crossing { underlays: Vec::new(), is_cut: true };
+        let mut crossing = Crossing { is_cut: true, ..Crossing::default() };
         for from in near {
             let is_beside = |it: &Attachment| {
                 it.vlan == from.vlan

@@ -102,7 +102,15 @@ impl<L: Lookup> Tracer<L> {
         let routers: Vec<String> =
             self.routers_beside(&link.egress, address).into_iter().map(String::from).collect();
         let crossing = self.cross(&sender, &receiver, &routers).await;
-        Leg { hop, next: if crossing.is_cut { Ok(Vec::new()) } else { next }, underlays: crossing.underlays }
+        let next = match next {
+            _ if crossing.is_cut => Ok(Vec::new()),
+            // An ARP entry outlives its host by hours.
+            Err(Ending { outcome: Outcome::Delivered, words }) if crossing.has_lost_host => {
+                Err(Outcome::ReachesSubnet.because(format!("{words}, which may be out of date")))
+            }
+            next => next,
+        };
+        Leg { hop, next, underlays: crossing.underlays }
     }
 
     /// The devices that a hop leads to, each with the interface that the packet comes in by.
