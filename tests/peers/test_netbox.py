@@ -12,6 +12,8 @@ import mcp
 import pytest
 import routers as lab
 
+pytestmark = pytest.mark.netbox
+
 
 @contextlib.contextmanager
 def drop_in(program, netbox, token, **variables):

@@ -6,6 +6,8 @@ import subprocess
 import fabric as plan
 import pytest
 
+pytestmark = pytest.mark.netbox
+
 # NetBox's own data has other devices called sw1, and prefixes within 10.5.0.0/16.
 NAMES = ["p4", "p6", "h3"]
 TARGET = ",".join(NAMES)
