@@ -112,7 +112,7 @@ class MplsVpn:
             with contextlib.suppress(TimeoutError):
                 eventually(self._carries_both_customers, seconds=40)
                 return
-            # As a session comes up, FRR 8.4's zebra may miss a label that ldpd has. A new session sends it again.
+            # FRR 8.4's zebra may miss a label as a session comes up. A new session sends it again.
             for name in ("core1", "core2"):
                 self.guest.vtysh(name, "clear mpls ldp neighbor")
         raise TimeoutError("the VPNs carry no traffic")
