@@ -204,11 +204,7 @@ impl Parsed {
             interface: interface.into(),
             protocol: FhrpProtocol::Anycast,
             address: Some(address),
-            state: match state {
-                LinkState::Up => FhrpState::Active,
-                LinkState::Down => FhrpState::Init,
-                LinkState::Shut => FhrpState::Shut,
-            },
+            state: FhrpState::of_anycast_gateway(state),
             ..VirtualAddress::default()
         })
     }

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use serde::{Deserialize, Serialize};
 
 use crate::mac::Mac;
+use crate::state::LinkState;
 use crate::state::named_values::named_values;
 use crate::state::row::{Presence, Row};
 
@@ -47,6 +48,17 @@ named_values! {
         Shut = "shut",
         /// Only the configuration could be read.
         Unknown = "unknown",
+    }
+}
+
+impl FhrpState {
+    /// From the state of its interface.
+    pub fn of_anycast_gateway(link: LinkState) -> Self {
+        match link {
+            LinkState::Up => Self::Active,
+            LinkState::Down => Self::Init,
+            LinkState::Shut => Self::Shut,
+        }
     }
 }
 

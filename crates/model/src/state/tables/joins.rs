@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{
-    BgpState, EigrpNeighbor, EigrpState, FamilyState, IsisNeighbor, IsisState, LdpState, OspfNeighbor,
-    OspfState, RouterId, Rows, Table, VniKind,
+    BgpState, EigrpNeighbor, EigrpState, FamilyState, FhrpProtocol, FhrpState, IsisNeighbor, IsisState,
+    LdpState, OspfNeighbor, OspfState, RouterId, Rows, Table, VniKind,
 };
-use crate::state::{DEFAULT_VRF, Igp, Naming};
+use crate::state::{DEFAULT_VRF, Igp, LinkState, Naming};
 
 impl Rows {
     /// Leaves one row for one thing, under its full names. It may be called again, after more has been absorbed.
@@ -21,6 +21,7 @@ impl Rows {
         self.tidy_tables(naming);
         self.date_bgp_sessions();
         self.join_families();
+        self.follow_interfaces_of_anycast_gateways();
         self.drop_answered_ldp_interfaces();
         if self.add_lone_igp_interfaces() {
             self.tidy_tables(naming);
@@ -109,6 +110,18 @@ impl Rows {
         }
     }
 
+    /// NX-OS and Junos show an anycast gateway only in their configuration, which does not tell whether it is up.
+    fn follow_interfaces_of_anycast_gateways(&mut self) {
+        let states: HashMap<&str, LinkState> =
+            self.interfaces.iter().map(|it| (&*it.interface, it.state)).collect();
+        for it in self.fhrp.iter_mut().filter(|it| it.protocol == FhrpProtocol::Anycast && it.is_forwarding())
+        {
+            if let Some(state) = states.get(&*it.interface) {
+                it.state = FhrpState::of_anycast_gateway(*state);
+            }
+        }
+    }
+
     fn drop_answered_ldp_interfaces(&mut self) {
         let with_peers = self.ldp.iter().filter(|it| it.peer.is_some());
         let answered: HashSet<String> = with_peers.flat_map(|it| it.interfaces.clone()).collect();
@@ -151,5 +164,33 @@ impl Rows {
             }
         }
         answered.len() > known
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::interface::InterfaceNames;
+    use crate::state::{Port, VirtualAddress};
+
+    #[test]
+    fn an_anycast_gateway_is_active_only_while_its_interface_is_up() {
+        let naming = Naming { interfaces: InterfaceNames::abbreviated(&[], &[]), internal_vrfs: &[] };
+        for (state, expected) in [
+            (LinkState::Up, FhrpState::Active),
+            (LinkState::Down, FhrpState::Init),
+            (LinkState::Shut, FhrpState::Shut),
+        ] {
+            let mut rows = Rows::default();
+            rows.interfaces.push(Port { interface: "Vlan10".into(), state, ..Port::default() });
+            rows.fhrp.push(VirtualAddress {
+                interface: "Vlan10".into(),
+                protocol: FhrpProtocol::Anycast,
+                state: FhrpState::Active,
+                ..VirtualAddress::default()
+            });
+            rows.tidy(&naming);
+            assert_eq!(rows.fhrp[0].state, expected);
+        }
     }
 }
