@@ -55,6 +55,10 @@ impl DeviceState {
             || (!is_off && ports.any(|it| self.kind_of(&it.interface) == InterfaceKind::Vxlan))
     }
 
+    pub fn has_vtep_address(&self, address: IpAddr) -> bool {
+        self.state.vxlan.seen().iter().any(|it| it.local_vtep == Some(address))
+    }
+
     /// Whether what a MAC table has behind this port is on another switch of the same fabric.
     pub fn leads_into_fabric(&self, port: &str) -> bool {
         matches!(self.kind_of(port), InterfaceKind::Vxlan | InterfaceKind::FabricPeer)

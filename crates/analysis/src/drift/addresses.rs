@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use netsextant_model::state::{Address, ArpEntry, DEFAULT_VRF, is_link_local};
 
 use super::{Audit, Documented, Documents, RecordedAddress};
-use crate::DeviceState;
+use crate::{DeviceState, in_vrf};
 
 /// The names of NetBox's VRFs, in lower case, as far as the records that were read show them.
 pub(super) fn recorded_vrfs(documents: &Documents) -> HashSet<String> {
@@ -27,10 +27,6 @@ fn is_same_vrf(one: Option<&str>, other: Option<&str>) -> bool {
 
 fn table_name(vrf: Option<&str>) -> String {
     vrf.map_or("the global table".into(), |name| format!("vrf {name}"))
-}
-
-fn in_vrf(vrf: &str) -> String {
-    if vrf == DEFAULT_VRF { String::new() } else { format!(" in vrf {vrf}") }
 }
 
 impl<'a> Audit<'a> {

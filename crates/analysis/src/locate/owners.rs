@@ -72,7 +72,7 @@ pub fn of_address<'a>(fleet: &'a Fleet, address: IpAddr, conclusion: &mut Conclu
 
 fn is_a_pairs_vtep(fleet: &Fleet, holders: &[(&DeviceState, &Address)]) -> bool {
     let [(one, own), (other, _)] = holders else { return false };
-    one.state.vxlan.seen().iter().any(|it| it.local_vtep == Some(own.address.addr()))
+    one.has_vtep_address(own.address.addr())
         && mlag_peer(fleet, one).is_some_and(|peer| peer.name == other.name)
 }
 

@@ -112,17 +112,14 @@ impl<L: Lookup> Tracer<L> {
         let title = format!("VXLAN{} to {vtep}", vni.map(|it| format!(" {it}")).unwrap_or_default());
         let sender = self.table(&node.device, Table::Vxlan).await;
         if let Some(own) = sender.vxlan.seen().iter().find(|it| Some(it.vni) == vni && !it.is_up()) {
-            let endings =
-                vec![Outcome::NotCarried.because(format!("VNI {} is down on {}", own.vni, node.device))];
-            return (
-                Underlay { title, from: node.device.clone(), endings, ..Underlay::default() },
-                Vec::new(),
-            );
+            let words = format!("VNI {} is down on {}", own.vni, node.device);
+            return (Underlay::failed(title, &node.device, Outcome::NotCarried.because(words)), Vec::new());
         }
         let (mut underlay, mut exits) = (self.underlay(title, &node.device, vtep).await, Vec::new());
-        for far in self.read_vnis(&underlay.exits.clone()).await {
-            let (name, rows) = (&far.0, far.1.vxlan.complete().filter(|_| vni.is_some()));
-            let own = far.1.vxlan.seen().iter().find(|it| Some(it.vni) == vni);
+        for name in &underlay.exits.clone() {
+            let far = self.table(name, Table::Vxlan).await;
+            let rows = far.vxlan.complete().filter(|_| vni.is_some());
+            let own = far.vxlan.seen().iter().find(|it| Some(it.vni) == vni);
             let exit = match (own, rows) {
                 (Some(own), _) if !own.is_up() => {
                     Err(Outcome::NotCarried.because(format!("VNI {} is down on {name}", own.vni)))
@@ -144,17 +141,6 @@ impl<L: Lookup> Tracer<L> {
             }
         }
         (underlay, exits)
-    }
-
-    async fn read_vnis(
-        &mut self,
-        devices: &[String],
-    ) -> Vec<(String, std::sync::Arc<netsextant_model::state::State>)> {
-        let mut read = Vec::new();
-        for device in devices {
-            read.push((device.clone(), self.table(device, Table::Vxlan).await));
-        }
-        read
     }
 
     /// Where neither a VNI nor a label tells it: the VRF of the same name if it has the route, or else the only one that has.

@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use ipnet::IpNet;
 use netsextant_model::interface::InterfaceKind;
 use netsextant_model::state::{DEFAULT_VRF, Family, Rows, Scope, Table, VniKind};
@@ -158,21 +156,9 @@ fn vxlan(_: &[Scope]) -> Vec<Source> {
 }
 
 fn eigrp(scopes: &[Scope]) -> Vec<Source> {
-    let kinds: BTreeSet<(bool, bool)> = scopes.iter().map(|it| (it.is_v6, !it.vrf.is_default())).collect();
-    let pair = |(is_v6, is_in_vrfs)| {
-        let show = format!(
-            "show {} eigrp{}",
-            if is_v6 { "ipv6" } else { "ip" },
-            if is_in_vrfs { " vrf *" } else { "" }
-        );
-        let neighbors = Source::cli(format!("{show} neighbors"), text::eigrp_neighbors);
-        let interfaces = Source::cli(format!("{show} interfaces"), text::eigrp_interfaces);
-        [
-            if is_v6 || is_in_vrfs { neighbors.optional() } else { neighbors },
-            interfaces.of_igp_interfaces().if_in_use(Table::Eigrp),
-        ]
-    };
-    kinds.into_iter().flat_map(pair).collect()
+    text::eigrp_sources(scopes, |is_v6, is_in_vrfs| {
+        format!("show {} eigrp{}", if is_v6 { "ipv6" } else { "ip" }, if is_in_vrfs { " vrf *" } else { "" })
+    })
 }
 
 fn ospf(scopes: &[Scope]) -> Vec<Source> {

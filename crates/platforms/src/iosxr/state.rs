@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use netsextant_model::interface::InterfaceKind;
 use netsextant_model::state::{Family, Scope, Table};
 
@@ -162,21 +160,13 @@ fn ospf(scopes: &[Scope]) -> Vec<Source> {
 }
 
 fn eigrp(scopes: &[Scope]) -> Vec<Source> {
-    let kinds: BTreeSet<(bool, bool)> = scopes.iter().map(|it| (it.is_v6, !it.vrf.is_default())).collect();
-    let pair = |(is_v6, is_in_vrfs)| {
-        let show = format!(
+    text::eigrp_sources(scopes, |is_v6, is_in_vrfs| {
+        format!(
             "show eigrp{} {}",
             if is_in_vrfs { " vrf all" } else { "" },
             if is_v6 { "ipv6" } else { "ipv4" }
-        );
-        let neighbors = Source::cli(format!("{show} neighbors"), text::eigrp_neighbors);
-        let interfaces = Source::cli(format!("{show} interfaces"), text::eigrp_interfaces);
-        [
-            if is_v6 || is_in_vrfs { neighbors.optional() } else { neighbors },
-            interfaces.of_igp_interfaces().if_in_use(Table::Eigrp),
-        ]
-    };
-    kinds.into_iter().flat_map(pair).collect()
+        )
+    })
 }
 
 /// The table is asked of one card. Each has all of it, so the first slot that is filled will do.

@@ -165,16 +165,15 @@ fn if_it_has_mpls(source: Source) -> Source {
 }
 
 fn vxlan(_: &[Scope]) -> Vec<Source> {
-    let has_evpn = |rows: &Rows| rows.bgp_families.iter().any(|it| it.family == Family::Evpn);
     let has_a_vtep = |rows: &Rows| {
         rows.details.in_use.contains(&Table::Vxlan) || rows.vxlan.iter().any(|it| it.kind == VniKind::L2)
     };
     let remote = |switching: &str| format!("show {switching} vxlan-tunnel-end-point remote {XML}");
     vec![
-        in_xml("show evpn instance extensive", xml::evpn::bridged_vnis).only_if(&[Table::Bgp], has_evpn),
+        in_xml("show evpn instance extensive", xml::evpn::bridged_vnis).if_it_has_the_family(Family::Evpn),
         in_xml("show evpn l3-context extensive", xml::evpn::routed_vnis)
             .if_present()
-            .only_if(&[Table::Bgp], has_evpn),
+            .if_it_has_the_family(Family::Evpn),
         Source::cli(remote("ethernet-switching"), xml::evpn::remote_vteps)
             .or(remote("l2-learning"), xml::evpn::remote_vteps)
             .only_if(&[Table::Interfaces], has_a_vtep),

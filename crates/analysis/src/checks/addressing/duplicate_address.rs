@@ -97,12 +97,9 @@ fn is_a_shared_vtep(fleet: &Fleet, holders: &[Holder]) -> bool {
     holders.iter().all(|(device, it)| {
         let is_its_peer = |peer: &DeviceState| holders.iter().any(|(other, _)| other.name == peer.name);
         let has_other_halves = !device.state.mlag.complete().is_some_and(<[_]>::is_empty);
-        is_the_vtep(device, it) && mlag_peer(fleet, device).map_or(has_other_halves, is_its_peer)
+        device.has_vtep_address(it.address.addr())
+            && mlag_peer(fleet, device).map_or(has_other_halves, is_its_peer)
     })
-}
-
-fn is_the_vtep(device: &DeviceState, own: &Address) -> bool {
-    device.state.vxlan.seen().iter().any(|vni| vni.local_vtep == Some(own.address.addr()))
 }
 
 fn is_by_design(fleet: &Fleet, holders: &[Holder]) -> bool {

@@ -3,8 +3,8 @@ use std::fmt;
 use netsextant_model::state::{Consistency, LinkState, MlagLink, MlagPart, Switchport, Table};
 use netsextant_platforms::state::Topic;
 
-use super::mlag_peer::place_of_pair;
-use crate::checks::{Check, Network, NextStep, Place, Severity, Symptom};
+use super::mlag_peer::{place_of_pair, place_of_switches};
+use crate::checks::{Check, Network, NextStep, Severity, Symptom};
 use crate::redundancy::{Member, mlag_peer, other_halves};
 use crate::{DeviceState, End};
 
@@ -28,14 +28,11 @@ impl Check for MlagInconsistent {
             for link in device.state.mlag.seen() {
                 let halves = other_halves(network.fleet, (device, link));
                 let Some(evidence) = difference(network, (device, link), &halves) else { continue };
-                let mut devices: Vec<String> =
-                    halves.iter().map(|(it, _)| it.name.clone()).chain([device.name.clone()]).collect();
-                devices.sort();
                 symptoms.push(Symptom {
                     place: if halves.is_empty() {
                         place_of_pair(network, device)
                     } else {
-                        Place { name: devices.join(" - "), devices }
+                        place_of_switches(halves.iter().map(|(it, _)| *it).chain([device]))
                     },
                     severity: if link.state == LinkState::Down
                         && link.consistency == Some(Consistency::Inconsistent)

@@ -48,8 +48,11 @@ impl Check for MlagPeer {
 }
 
 pub(super) fn place_of_pair(network: &Network, device: &DeviceState) -> Place {
-    let mut devices: Vec<String> =
-        [device].into_iter().chain(mlag_peer(network.fleet, device)).map(|it| it.name.clone()).collect();
+    place_of_switches([device].into_iter().chain(mlag_peer(network.fleet, device)))
+}
+
+pub(super) fn place_of_switches<'a>(switches: impl Iterator<Item = &'a DeviceState>) -> Place {
+    let mut devices: Vec<String> = switches.map(|it| it.name.clone()).collect();
     devices.sort();
     Place { name: devices.join(" - "), devices }
 }

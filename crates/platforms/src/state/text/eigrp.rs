@@ -1,13 +1,30 @@
 //! EIGRP's neighbours and interfaces, as IOS, IOS XR, NX-OS and FRR print them.
 
-use netsextant_model::state::{EigrpNeighbor, EigrpState, Igp, IgpInterface, Table};
+use std::collections::BTreeSet;
+
+use netsextant_model::state::{EigrpNeighbor, EigrpState, Igp, IgpInterface, Scope, Table};
 
 use super::Layout;
-use crate::state::Parsed;
 use crate::state::words::{ip, is_number, pattern, seconds, value};
+use crate::state::{Parsed, Source};
 
 /// The longest wait for an acknowledgement, in milliseconds. It is reached only after many went missing.
 const LONGEST_RTO: u32 = 5000;
+
+/// For IOS and IOS XR. `show` gives the commands' first words, by whether they are of IPv6, and of the VRFs.
+pub fn eigrp_sources(scopes: &[Scope], show: fn(bool, bool) -> String) -> Vec<Source> {
+    let kinds: BTreeSet<(bool, bool)> = scopes.iter().map(|it| (it.is_v6, !it.vrf.is_default())).collect();
+    let pair = |(is_v6, is_in_vrfs)| {
+        let show = show(is_v6, is_in_vrfs);
+        let neighbors = Source::cli(format!("{show} neighbors"), eigrp_neighbors);
+        let interfaces = Source::cli(format!("{show} interfaces"), eigrp_interfaces);
+        [
+            if is_v6 || is_in_vrfs { neighbors.optional() } else { neighbors },
+            interfaces.of_igp_interfaces().if_in_use(Table::Eigrp),
+        ]
+    };
+    kinds.into_iter().flat_map(pair).collect()
+}
 
 /// The AS number and the IP version, from the line that opens a process's part.
 fn process(line: &str) -> Option<(u32, u8)> {
