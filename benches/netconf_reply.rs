@@ -46,6 +46,7 @@ async fn main() {
         policy: HostKeyPolicy::AcceptNew,
         user_files: Vec::new(),
         name: "r1".into(),
+        host: "r1".into(),
         learned_name: "r1".into(),
     };
     let stream = netsextant_transport::tcp(vec![address]).await.unwrap();

@@ -86,3 +86,23 @@ install_netbox() {
   export NETSEXTANT_NETBOX=$cache/netbox-$netbox_version
   python_environment "$NETSEXTANT_NETBOX" "$cache/netbox.txt" "$python"
 }
+
+# Prints the target of a release for this machine.
+release_triple() {
+  local machine
+  machine=$(uname -m | sed s/arm64/aarch64/)
+  [ "$(uname -s)" = Darwin ] && echo "$machine-apple-darwin" || echo "$machine-unknown-linux-musl"
+}
+
+# Puts the Rust that Cargo.toml names on the PATH, from conda-forge and with its standard library's source.
+release_toolchain() {
+  local version host
+  version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+  host=$(release_triple | sed s/musl/gnu/)
+  if [ ! -d "$cache/rust-$version/lib/rustlib/src" ]; then
+    command -v micromamba >/dev/null || { echo "a release build needs micromamba" >&2 && return 1; }
+    micromamba create --quiet --yes --no-deps --prefix "$cache/rust-$version" --channel conda-forge \
+      "rust=$version" "rust-src=$version" "rust-std-$host=$version"
+  fi
+  PATH=$cache/rust-$version/bin:$PATH
+}

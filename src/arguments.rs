@@ -4,14 +4,14 @@ use clap::builder::{PossibleValuesParser, Resettable};
 use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Subcommand};
 use netsextant_cli::process::WORKER_COMMAND;
 use netsextant_dropins::{eos, lab};
-use netsextant_mcp::{Kind, Parameter, Tool, subcommands};
+use netsextant_mcp::{Kind, Parameter, Reach, Tool, subcommands};
 use serde_json::Value;
 
 use crate::audit::AuditView;
 use crate::logging::Verbosity;
 use crate::network_choice::NetworkChoice;
-use crate::tools::Invocation;
-use crate::worker;
+use crate::tools::{Invocation, Output};
+use crate::{help, worker};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,6 +24,10 @@ pub enum Command {
         #[arg(long, requires = "keep", default_value_t = netsextant_sim::DEMO_FIRST_PORT)]
         port: u16,
     },
+    /// Write a first configuration from the inventory at hand, or from one device, and try it
+    Init(crate::init::Arguments),
+    /// Find devices by LLDP and CDP, starting at seeds, and print them as an inventory to review
+    Discover(crate::discover::Arguments),
     /// Serve MCP on standard input and output, or over HTTP
     Serve {
         /// Serve MCP at /mcp, and the approvers' page, on an address such as 127.0.0.1:8080 or 0.0.0.0:8443
@@ -55,6 +59,9 @@ pub enum Command {
         /// Only the last N records
         #[arg(long, value_name = "N")]
         last: Option<usize>,
+        /// Print the records as CSV
+        #[arg(long, conflicts_with = "json")]
+        csv: bool,
     },
     /// Show a previewed change and ask whether to approve it; with no id, list the open changes
     Approve {
@@ -130,17 +137,15 @@ pub enum Action {
 }
 
 fn program() -> clap::Command {
-    Command::augment_subcommands(Verbosity::augment_args(NetworkChoice::augment_args(clap::Command::new(
-        "netsextant",
-    ))))
+    let program = Command::augment_subcommands(Verbosity::augment_args(NetworkChoice::augment_args(
+        clap::Command::new("netsextant"),
+    )))
     .version(env!("CARGO_PKG_VERSION"))
     .about(env!("CARGO_PKG_DESCRIPTION"))
-    .after_help(
-        "Exit status: 0 done, 1 a device failed or a check found something, 2 wrong usage or configuration.",
-    )
     .subcommands(subcommands().map(subcommand))
     .subcommand_required(true)
-    .arg_required_else_help(true)
+    .arg_required_else_help(true);
+    help::add_to(program)
 }
 
 /// As completions and man pages show it: with the flags of `eos`, and with the choices that each tool checks itself.
@@ -194,7 +199,15 @@ fn subcommand(tool: &'static Tool) -> clap::Command {
         .action(ArgAction::SetTrue)
         .help("Print one JSON object, with coverage and rows");
     let command = clap::Command::new(hyphenated(tool.name)).about(tool.title).long_about(tool.description);
-    command.args(tool.parameters().iter().map(flag)).arg(json)
+    let csv = Arg::new("csv").long("csv").action(ArgAction::SetTrue).conflicts_with("json");
+    let csv = csv.help("Print the rows as CSV, and the coverage on standard error");
+    command.args(tool.parameters().iter().map(flag)).arg(json).args(has_rows(tool).then_some(csv))
+}
+
+/// The others answer with one text.
+fn has_rows(tool: &Tool) -> bool {
+    let changes = matches!(tool.reach, Reach::Ledger | Reach::Candidate | Reach::Change | Reach::Disruption);
+    !changes && !["get_config", "read_result", "take_snapshot", "prefix_report"].contains(&tool.name)
 }
 
 fn flag(parameter: &Parameter) -> Arg {
@@ -222,6 +235,6 @@ fn invocation(tool: &'static Tool, matches: &ArgMatches) -> Invocation {
     Invocation {
         tool,
         arguments: tool.parameters().iter().filter_map(argument).collect(),
-        json: matches.get_flag("json"),
+        output: Output::of(matches.get_flag("json"), has_rows(tool) && matches.get_flag("csv")),
     }
 }

@@ -14,6 +14,7 @@ use netsextant_model::names::excerpt;
 use netsextant_store::StateDir;
 use netsextant_store::audit::{AuditLog, Record};
 
+use crate::csv_output::CsvOutput;
 use crate::network_choice::NetworkChoice;
 
 #[derive(clap::Args)]
@@ -26,9 +27,16 @@ pub struct AuditView {
     pub json: bool,
 }
 
+const COLUMNS: [&str; 10] =
+    ["time", "call", "who", "token", "client", "tool", "event", "device", "command", "detail"];
 const POLL: Duration = Duration::from_millis(100);
 
-pub fn show(choice: &NetworkChoice, view: &AuditView, last: Option<usize>) -> Result<Outcome, Stopped> {
+pub fn show(
+    choice: &NetworkChoice,
+    view: &AuditView,
+    last: Option<usize>,
+    as_csv: bool,
+) -> Result<Outcome, Stopped> {
     let log = log(choice)?;
     let paths = log.older()?.into_iter().chain([log.path().into()]);
     let files: Vec<_> = paths.filter_map(|path| open(&path).transpose()).collect::<Result<_, _>>()?;
@@ -36,6 +44,12 @@ pub fn show(choice: &NetworkChoice, view: &AuditView, last: Option<usize>) -> Re
         remark(format_args!("netsextant: nothing is on record in {}", log.path().display()));
         return Ok(Outcome::Done);
     }
+    let mut csv = as_csv.then(|| CsvOutput::start(io::stdout(), &COLUMNS)).transpose()?;
+    let mut print = |text: &str| match &mut csv {
+        Some(csv) => csv.write(&serde_json::from_str(text)?),
+        None => say(text),
+    };
+    let view = &AuditView { device: view.device.clone(), json: view.json || as_csv };
     let (mut newest, mut is_empty) = (VecDeque::new(), true);
     for line in files.into_iter().flat_map(|file| file.split(b'\n')) {
         let text = shown(&line?, view);
@@ -45,11 +59,12 @@ pub fn show(choice: &NetworkChoice, view: &AuditView, last: Option<usize>) -> Re
                 newest.push_back(text);
                 newest.drain(..newest.len().saturating_sub(last));
             }
-            (Some(text), None) => say(text)?,
+            (Some(text), None) => print(&text)?,
             (None, _) => {}
         }
     }
-    newest.iter().try_for_each(say)?;
+    newest.iter().try_for_each(|text| print(text))?;
+    csv.map(CsvOutput::finish).transpose()?;
     if let Some(device) = view.device.as_ref().filter(|_| is_empty) {
         remark(format_args!("netsextant: no record names the device `{device}`"));
     }

@@ -10,7 +10,7 @@ use rmcp::model::{CallToolRequestParams, object};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
-use crate::startup;
+use crate::{attach, startup};
 
 /// It is given the id of the last preview.
 const APPLY: &str = "write_apply_previewed_config";
@@ -149,17 +149,10 @@ pub async fn run() -> Result<Outcome, Stopped> {
     _ = client.cancel().await;
     server.wait().await?;
 
-    let program = program.to_string_lossy();
-    let quote = |text: &str| shlex::try_quote(text).unwrap_or_default().into_owned();
-    let vs_code = json!({"name": "netsextant", "command": program, "args": ["serve", "--demo"]});
     say(
         "\n# Attach an assistant to this network. Its devices know only a few commands, and refuse the rest",
     )?;
-    say(format_args!("claude mcp add netsextant -- {} serve --demo", quote(&program)))?;
-    say(format_args!("codex mcp add netsextant -- {} serve --demo", quote(&program)))?;
-    say(format_args!("code --add-mcp {}", quote(&vs_code.to_string())))?;
-    say(
-        "\nFor your own network, put `--config FILE` in place of `--demo`, and check the file with `netsextant doctor`.",
-    )?;
+    attach::print(&["serve", "--demo"], &[])?;
+    say("\nFor your own network, run `netsextant init`.")?;
     Ok(outcome)
 }

@@ -2,12 +2,19 @@
 
 mod approval;
 mod arguments;
+mod attach;
 mod audit;
+mod config_text;
+mod csv_output;
 mod demo;
+mod discover;
 mod doctor;
 mod generate;
+mod help;
 mod host_keys;
+mod init;
 mod logging;
+mod login_flags;
 mod network_choice;
 mod record;
 mod serve;
@@ -133,10 +140,15 @@ async fn run(
         Action::Other(Command::Token(command)) => tokens::run(choice, command).await,
         Action::Other(Command::Generate(command)) => generate::run(command, arguments::documented()),
         Action::Other(Command::Skills(command)) => skills::run(command),
+        Action::Other(Command::Init(_) | Command::Discover(_)) if choice.demo => {
+            Err(Stopped::Usage("this command is for your own network, and takes no --demo".into()))
+        }
+        Action::Other(Command::Init(arguments)) => init::run(choice, arguments).await,
+        Action::Other(Command::Discover(arguments)) => discover::run(choice, arguments).await,
         Action::Other(Command::Doctor { target }) => doctor::run(choice, target.as_deref()).await,
         Action::Other(Command::Record(arguments)) => record::run(choice, arguments).await,
         Action::Other(Command::Watch { view }) => audit::watch(choice, &view).await,
-        Action::Other(Command::Audit { view, last }) => audit::show(choice, &view, last),
+        Action::Other(Command::Audit { view, last, csv }) => audit::show(choice, &view, last, csv),
         Action::Other(Command::DeleteSnapshot { name }) => tools::delete_snapshot(choice, &name).await,
         Action::Other(Command::ForgetHostKey { target, jump_hosts }) => {
             host_keys::forget(choice, &target, jump_hosts).await

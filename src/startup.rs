@@ -1,6 +1,6 @@
 //! From the chosen network to a running engine.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use netsextant_cli::exit::Stopped;
@@ -85,6 +85,21 @@ pub async fn start(choice: &NetworkChoice) -> Result<Running, Stopped> {
 /// Without waiting for a source such as NetBox.
 pub async fn start_from_files(choice: &NetworkChoice) -> Result<Running, Stopped> {
     Origin::of(choice).await?.start()
+}
+
+/// For a configuration that is not in its file, or not yet.
+pub async fn start_unsaved(network: netsextant_inventory::Network, file: &Path) -> Result<Running, Stopped> {
+    let origin = Origin {
+        file: std::path::absolute(file)?,
+        state_folder: places::state_folder()?,
+        is_demo: false,
+        is_recording: false,
+        always_masks: false,
+        _demo: None,
+    };
+    let running = origin.run(network.settings.clone(), None, |options| Engine::start(network, options))?;
+    running.engine.read_sources().await;
+    Ok(running)
 }
 
 impl Origin {

@@ -29,6 +29,9 @@ pub enum Command {
         /// Print one JSON object
         #[arg(long)]
         json: bool,
+        /// Print the tokens as CSV
+        #[arg(long, conflicts_with = "json")]
+        csv: bool,
     },
     /// End all of a person's tokens, or one token, at once
     Revoke {
@@ -87,12 +90,15 @@ pub async fn run(choice: &NetworkChoice, command: Command) -> Result<Outcome, St
     let tokens = Tokens::new(state.clone());
     match command {
         Command::Create(wanted) => create(choice, &tokens, wanted).await?,
-        Command::List { json: true } => {
+        Command::List { csv: true, .. } => {
+            crate::csv_output::print(&tokens.list()?.iter().map(row).collect::<Vec<_>>())?
+        }
+        Command::List { json: true, .. } => {
             say(
                 json!({"schema_version": crate::tools::SCHEMA_VERSION, "rows": tokens.list()?.iter().map(row).collect::<Value>()}),
             )?;
         }
-        Command::List { json: false } => table(&tokens.list()?)?,
+        Command::List { .. } => table(&tokens.list()?)?,
         Command::Revoke { which } => {
             let revoked = tokens.revoke(&which, &operator())?;
             revoked

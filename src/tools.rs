@@ -1,18 +1,38 @@
 //! A tool, run from the shell.
 
+use std::io;
+
 use netsextant_cli::exit::{Outcome, Stopped};
-use netsextant_cli::terminal;
-use netsextant_engine::{Audience, ChangeRequest, NetBoxRequest, Question, Request};
+use netsextant_cli::terminal::{self, remark};
+use netsextant_engine::{Audience, ChangeRequest, NetBoxRequest, Question, Reply, Request};
 use netsextant_mcp::Tool;
+use netsextant_model::coverage::Note;
 use serde_json::{Map, Value, json};
 
 use crate::network_choice::NetworkChoice;
-use crate::startup;
+use crate::{csv_output, startup};
 
 pub struct Invocation {
     pub tool: &'static Tool,
     pub arguments: Map<String, Value>,
-    pub json: bool,
+    pub output: Output,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    Text,
+    Json,
+    Csv,
+}
+
+impl Output {
+    pub fn of(json: bool, csv: bool) -> Self {
+        match (json, csv) {
+            (true, _) => Self::Json,
+            (_, true) => Self::Csv,
+            _ => Self::Text,
+        }
+    }
 }
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -35,21 +55,56 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
         }
         _ => startup::start(choice).await?,
     };
-    let audience = if invocation.json { Audience::Program } else { Audience::Person };
+    let audience = if invocation.output == Output::Text { Audience::Person } else { Audience::Program };
+    let is_of_netbox = matches!(request, Request::NetBox(_));
     let reply = running.engine.ask(request, &terminal::call(audience)).await?;
-    if invocation.json {
-        let mut answer =
-            json!({"schema_version": SCHEMA_VERSION, "coverage": reply.coverage, "notes": reply.notes});
-        answer["rows"] = reply.rows.into();
-        if let Some(recording) = reply.replayed {
-            answer["recorded_at"] = recording.time.to_string().into();
-            answer["recording_is_edited"] = recording.is_edited.into();
-        }
-        terminal::say(answer)?;
-    } else {
-        terminal::say(&reply.text)?;
+    let outcome =
+        if reply.coverage.is_complete() && !reply.has_findings { Outcome::Done } else { Outcome::NotWell };
+    match invocation.output {
+        Output::Text => terminal::say(&reply.text)?,
+        Output::Json => print_json(reply)?,
+        Output::Csv => print_csv(reply, is_of_netbox)?,
     }
-    Ok(if reply.coverage.is_complete() && !reply.has_findings { Outcome::Done } else { Outcome::NotWell })
+    Ok(outcome)
+}
+
+fn print_json(reply: Reply) -> io::Result<()> {
+    let mut answer =
+        json!({"schema_version": SCHEMA_VERSION, "coverage": reply.coverage, "notes": reply.notes});
+    answer["rows"] = reply.rows.into();
+    if let Some(recording) = reply.replayed {
+        answer["recorded_at"] = recording.time.to_string().into();
+        answer["recording_is_edited"] = recording.is_edited.into();
+    }
+    terminal::say(answer)
+}
+
+/// A spreadsheet has no place for what limits the meaning of the rows, so that goes to standard error.
+fn print_csv(mut reply: Reply, is_of_netbox: bool) -> io::Result<()> {
+    if let Some(recording) = reply.replayed {
+        let edited = if recording.is_edited { ", which has been edited since" } else { "" };
+        remark(format_args!("From a recording of {}{edited}; no device was contacted.", recording.time));
+    }
+    remark(reply.coverage.opening());
+    reply.coverage.appendix().into_iter().for_each(remark);
+    for Note { device, note } in &reply.notes {
+        remark(if device.is_empty() {
+            format!("note: {note}")
+        } else {
+            format!("note for {device}: {note}")
+        });
+    }
+    // NetBox's lists give each row also as its `line` of text, and a sentence about the rows as a `line` alone.
+    reply.rows.retain_mut(|row| {
+        let line = row.as_object_mut().filter(|_| is_of_netbox).and_then(|row| row.shift_remove("line"));
+        let sentence = line.filter(|_| *row == json!({}));
+        sentence.iter().filter_map(Value::as_str).for_each(remark);
+        sentence.is_none()
+    });
+    if reply.rows.is_empty() {
+        remark("there are no rows");
+    }
+    csv_output::print(&reply.rows)
 }
 
 fn needs_an_earlier_call(request: &Request) -> bool {

@@ -80,13 +80,14 @@ impl Server {
             policy: HostKeyPolicy::AcceptNew,
             user_files: Vec::new(),
             name: "netconfd".into(),
+            host: "netconfd".into(),
             learned_name: "netconfd".into(),
         };
         let mut handshake =
             Handshake::start(stream, check, false, &Username::parse(&self.user).unwrap()).await.unwrap();
         let files = vec![self.folder.path().join("user")];
         handshake
-            .try_keys(&Identities { files, files_required: true, agent: None, files_only: true })
+            .try_keys(Identities { files, are_named: true, ..Identities::default() }, Arc::default())
             .await
             .unwrap();
         let connection = handshake.finish().unwrap();

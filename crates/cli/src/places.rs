@@ -11,16 +11,29 @@ pub fn from_environment(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
+const EXAMPLE: &str = "  defaults: {username: ops, password_env: NET_PASSWORD}
+  devices:
+    r1: {address: 192.0.2.1, platform: ios}";
+
+/// Where the configuration is, or would be written.
+pub fn config_path(given: Option<PathBuf>) -> Result<PathBuf, Stopped> {
+    match given.or_else(|| from_environment("NETSEXTANT_CONFIG")) {
+        Some(path) => Ok(path),
+        None => Ok(xdg("--config")?.config_dir().join("netsextant/netsextant.yaml")),
+    }
+}
+
 pub fn config_file(given: Option<PathBuf>) -> Result<PathBuf, Stopped> {
-    if let Some(path) = given.or_else(|| from_environment("NETSEXTANT_CONFIG")) {
+    let path = config_path(given)?;
+    // Any other trouble with the file is named when it is read.
+    if path.try_exists().unwrap_or(true) {
         return Ok(path);
     }
-    let path = xdg("--config")?.config_dir().join("netsextant/netsextant.yaml");
-    if path.exists() {
-        return Ok(path);
-    }
-    let choices = "write one there, name one with --config or NETSEXTANT_CONFIG, or try --demo";
-    Err(Stopped::Usage(format!("there is no configuration at {}; {choices}", path.display())))
+    Err(Stopped::Usage(format!(
+        "there is no configuration at {}\n`netsextant init` writes one. By hand, it can be as short as:\n\n{EXAMPLE}\n\n\
+         --config or NETSEXTANT_CONFIG names another file, and --demo uses a simulated network.",
+        path.display()
+    )))
 }
 
 pub fn state_folder() -> Result<PathBuf, Stopped> {

@@ -42,9 +42,9 @@ pub fn call(audience: Audience) -> Call {
     let bar = bar.with_finish(ProgressFinish::AndClear);
     let progress = move |done, total| {
         if bar.length().is_none() {
-            bar.set_length(total as u64);
             bar.enable_steady_tick(std::time::Duration::from_millis(200));
         }
+        bar.set_length(total as u64);
         bar.set_position(done as u64);
     };
     Call { caller: operator(), audience, began: tokio::time::Instant::now(), progress: Box::new(progress) }

@@ -44,7 +44,10 @@ pub async fn read(
     let mut statements = text.as_str().lines().map(str::trim).filter(|line| !is_frame(line));
     match (statements.next(), statements.next()) {
         (None, _) => {
-            let step = "have the operator check that the account may read the configuration";
+            let step = match profile(platform).for_a_limited_account(&read) {
+                Some(other) => format!("have the operator permit `{}` to the account", other.wire()),
+                None => "have the operator check that the account may read the configuration".into(),
+            };
             return Err(Failure::new("it shows an empty configuration", step));
         }
         (Some(only), next) if next.is_none() || (only.starts_with('%') && statements.next().is_none()) => {

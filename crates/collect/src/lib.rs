@@ -1,6 +1,7 @@
 //! Asking many devices at once, and reading their state tables. Health, snapshots, paths, lab discovery and the
 //! check of a change all read through the one [`Collector`].
 
+mod advertisements;
 mod collection;
 mod collector;
 pub mod config;
@@ -10,6 +11,7 @@ mod reader;
 mod route_lookup;
 mod wanted;
 
+pub use crate::advertisements::Heard;
 pub use crate::collection::{Collection, DeviceAnswer};
 pub use crate::collector::{Collector, StateCollection};
 pub use crate::fan_out::{FanOut, Window};

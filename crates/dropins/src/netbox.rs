@@ -7,7 +7,7 @@ use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::process;
 use netsextant_engine::Engine;
 use netsextant_inventory::Network;
-use netsextant_mcp::{Toolsets, netbox};
+use netsextant_mcp::{ServedTool, Toolsets, netbox};
 use netsextant_netbox::{Client, Options, Token};
 use tokio_util::sync::CancellationToken;
 
@@ -37,7 +37,8 @@ fn toolsets() -> Result<Toolsets, Stopped> {
     let scope = client.url().into();
     network.netbox = Some(Ok(Arc::new(client)));
     let engine = Arc::new(Engine::start(network, startup::engine_options(scope)?)?);
-    Ok(Toolsets::drop_in(engine, &process::who(), "netbox", netbox::INSTRUCTIONS, netbox::replaced()))
+    let tools = netbox::replaced().map(ServedTool::with_structured_text);
+    Ok(Toolsets::drop_in(engine, &process::who(), "netbox", netbox::INSTRUCTIONS, tools))
 }
 
 fn options() -> Result<Options, String> {

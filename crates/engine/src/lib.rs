@@ -30,8 +30,9 @@ pub use netsextant_access::recording::{Provenance, Recording};
 pub use crate::answer::estimate as estimate_tokens;
 pub use crate::call::{Audience, Call, Reply};
 pub use crate::operations::{
-    ChangeRequest, Checkup, EosCall, EosQuestion, MOST_COMMANDS, NetBoxRequest, PathQuestion, ProbeQuestion,
-    Question, RecordRequest, Request, SEVERITIES, StateQuestion, TerminalCall,
+    AccountLimit, ChangeRequest, Checkup, Discovery, EosCall, EosPing, EosQuestion, Found, LeftOut,
+    MOST_COMMANDS, NetBoxRequest, PathQuestion, ProbeQuestion, Question, Ranges, RecordRequest, Request,
+    SEVERITIES, StateQuestion, TerminalCall,
 };
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);

@@ -1,10 +1,10 @@
-//! Lays the configuration's devices over the sources, and those over the defaults.
+//! Lays the configuration's devices over its groups, those over the sources, and all over the defaults.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
-use netsextant_model::device::{Allow, JumpHost, Transport};
+use netsextant_model::device::{Allow, DeviceLogin, JumpHost, Transport};
 use netsextant_model::names::{self, did_you_mean, excerpt, natural_order};
 use netsextant_model::target::Roster;
 use netsextant_model::trust::Trust;
@@ -33,17 +33,17 @@ pub fn inventory(config: &Config, sources: Vec<Source>, unread: Option<String>) 
     let empty = sources.iter().filter(|source| source.hosts.is_empty());
     let empty =
         empty.map(|source| format!("No device comes from {}; mend or remove that source.", source.name));
-    let missing = unread.iter().cloned().chain(empty).reduce(|first, next| format!("{first} {next}"));
+    let mut missing: Vec<String> = unread.iter().cloned().chain(empty).collect();
+    let mut declared = Vec::new();
     for source in sources {
         source.groups.iter().for_each(|group| roster.declare_group(group));
+        declared.extend(source.groups);
         for host in source.hosts {
             let own = config.devices.get(&host.name);
             let earlier = layers.entry(host.name).or_default();
-            let transport = [own, Some(&host.spec), Some(&earlier.spec), Some(&config.defaults)]
-                .into_iter()
-                .find_map(|layer| layer?.transport.clone());
-            let mut spec =
-                if transport == Some(Ok(Transport::Eapi)) { host.spec.over_eapi() } else { host.spec };
+            let as_given = host.spec.clone().over(&earlier.spec);
+            let is_eapi = overlaid(config, own, as_given).transport == Some(Ok(Transport::Eapi));
+            let mut spec = if is_eapi { host.spec.over_eapi() } else { host.spec };
             if let (Some(this), Some(other)) = (&spec.address, &earlier.spec.address)
                 && this != other
             {
@@ -58,9 +58,9 @@ pub fn inventory(config: &Config, sources: Vec<Source>, unread: Option<String>) 
     for (name, spec) in &config.devices {
         // Its name is not tried as an address while the source that may give one is missing.
         let address = unread.as_ref().map(|_| Err("it has no `address`, and a source is missing".into()));
-        let unsourced = Layers { assumed: Spec { address, ..Spec::default() }, ..Layers::default() };
-        let sourced = layers.entry(name.clone()).or_insert(unsourced);
-        sourced.spec = spec.clone().over(&sourced.spec);
+        // With neither an address nor a platform, it is more likely a misspelt name of a sourced device.
+        let assumed = Spec { address, recognises_platform: spec.address.is_some(), ..Spec::default() };
+        layers.entry(name.clone()).or_insert(Layers { assumed, ..Layers::default() });
     }
     if layers.len() > MOST_DEVICES {
         return Err(format!("{} devices are more than the limit of {MOST_DEVICES}", layers.len()));
@@ -71,12 +71,33 @@ pub fn inventory(config: &Config, sources: Vec<Source>, unread: Option<String>) 
     let mut hosts: Vec<Arc<Host>> = layers
         .into_iter()
         .map(|(name, layers)| {
-            Arc::new(host(name, layers.spec.over(&config.defaults), layers.assumed, &jump_hosts))
+            let spec = overlaid(config, config.devices.get(&name), layers.spec);
+            Arc::new(host(name, spec, layers.assumed, &jump_hosts))
         })
         .collect();
+    let groups = declared.iter().chain(hosts.iter().flat_map(|host| &host.groups));
+    match config.groups.check_names(groups.map(String::as_str)) {
+        // NetBox's groups come and go with its devices, and that must not stop the program.
+        Err(cause) if config.has_netbox_source() => {
+            missing.extend(unread.is_none().then(|| format!("{cause}.")))
+        }
+        outcome => outcome?,
+    }
     hosts.sort_by(|a, b| natural_order(&a.name, &b.name));
     hosts.iter().for_each(|host| host.enrol(&mut roster));
+    let missing = (!missing.is_empty()).then(|| missing.join(" "));
     Ok(Inventory { hosts, roster, missing, has_unread_source: unread.is_some(), is_scoped: false })
+}
+
+/// What the sources say of a device, with the configuration's keys for it.
+fn overlaid(config: &Config, own: Option<&Spec>, sourced: Spec) -> Spec {
+    let own = own.cloned().unwrap_or_default();
+    let without_groups = own.clone().over(&sourced).over(&config.defaults);
+    let mut of_groups =
+        config.groups.keys_for(&without_groups.groups, without_groups.platform.and_then(Result::ok));
+    // A source only ever forbids, and that is said of the one host.
+    of_groups.allow = sourced.allow.clone().or(of_groups.allow);
+    own.over(&of_groups.over(&sourced)).over(&config.defaults)
 }
 
 fn host(name: String, spec: Spec, mut assumed: Spec, jump_hosts: &JumpHosts) -> Host {
@@ -109,6 +130,11 @@ fn device(name: &str, spec: Spec, jump_hosts: &JumpHosts) -> Result<Device, Stri
     } else if !is_spoken {
         return Err(format!(
             "NETCONF is used only with junos, and its platform is {platform}; set `transport: ssh`"
+        ));
+    }
+    if !has_terminal && (spec.console_username.is_some() || spec.console_password.is_some()) {
+        return Err(format!(
+            "a console server is reached over ssh or telnet, and its transport is {transport}"
         ));
     }
     let endpoint = endpoint(name, &spec, |jump| {
@@ -165,12 +191,19 @@ pub fn endpoint(
     jump_host: impl Fn(&str) -> Result<Arc<JumpHost>, String>,
 ) -> Result<Endpoint, String> {
     let spec = spec.clone();
+    let own = DeviceLogin { username: spec.username.transpose()?, password: spec.password.transpose()? };
+    let (console_username, console_password) =
+        (spec.console_username.transpose()?, spec.console_password.transpose()?);
+    let is_behind_console = console_username.is_some() || console_password.is_some();
     Ok(Endpoint {
         address: spec.address.unwrap_or_else(|| spec::address(name))?,
         port: spec.port.transpose()?,
-        username: spec.username.transpose()?,
-        password: spec.password.transpose()?,
+        username: console_username.or(own.username.clone()),
+        password: console_password.or(own.password.clone()),
+        behind_console: is_behind_console.then_some(own),
         key_file: spec.key_file.transpose()?,
+        key_text: spec.key_text.transpose()?,
+        key_passphrase: spec.key_passphrase.transpose()?,
         host_key: spec.host_key.transpose()?,
         legacy_crypto: spec.legacy_crypto.transpose()?.unwrap_or(false),
         jump_host: spec.jump_host.transpose()?.flatten().as_deref().map(jump_host).transpose()?,

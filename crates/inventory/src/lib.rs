@@ -7,12 +7,16 @@ pub mod ansible;
 mod assemble;
 mod config;
 mod containerlab;
+mod csv;
 pub mod eos;
 mod error;
 pub mod file;
+mod format;
 pub mod junos;
 pub mod lab;
 mod netbox;
+mod nornir;
+mod oxidized;
 mod pasted;
 pub mod spec;
 mod unread;
@@ -22,6 +26,7 @@ pub mod yaml;
 use std::path::Path;
 use std::sync::Arc;
 
+use netsextant_model::device::Address;
 use netsextant_model::settings::Settings;
 use netsextant_model::target::{Roster, TargetError};
 use netsextant_model::{Device, Platform, Secret};
@@ -32,6 +37,7 @@ pub use crate::config::keys;
 pub use crate::config::schema::json_schema;
 pub use crate::config::settings::read_redact;
 pub use crate::error::ConfigError;
+pub use crate::format::Format;
 use crate::unread::Slot;
 pub use crate::unread::Unread;
 pub use crate::view::{View, Views};
@@ -57,24 +63,52 @@ pub struct Network {
 
 /// Reads files only.
 pub fn load(path: &Path, environment: Environment) -> Result<Network, ConfigError> {
-    let mut config = config::read(path, environment)?;
+    load_text(&file::read_text(path)?, path, &[], environment)
+}
+
+/// A configuration as if it stood in the file at `path`, with a further device for each of `addresses`.
+pub fn load_text(
+    text: &str,
+    path: &Path,
+    addresses: &[Address],
+    environment: Environment,
+) -> Result<Network, ConfigError> {
+    let mut config = config::read(text, path, environment)?;
+    for address in addresses {
+        let spec = spec::Spec {
+            address: Some(Ok(address.clone())),
+            recognises_platform: true,
+            ..spec::Spec::default()
+        };
+        config.devices.insert(address.as_str().into(), spec);
+    }
     let (mut sources, mut lab) = (Vec::new(), None);
     for source in &config.sources {
         sources.push(match source {
-            config::SourceEntry::Ansible(path) => Slot::Read(ansible::source(path, environment)?),
-            config::SourceEntry::Containerlab(path) => Slot::Read(containerlab::source(path, environment)?),
-            config::SourceEntry::Eos(path) => Slot::Read(eos::source(path, environment)?),
-            config::SourceEntry::Junos(path) => Slot::Read(junos::source(path, environment)?),
-            config::SourceEntry::Lab(path) => {
-                let (source, jump_hosts) = lab::source(lab.insert(lab::Root(path.clone())))?;
-                config.jump_hosts.extend(jump_hosts);
-                Slot::Read(source)
-            }
+            config::SourceEntry::File(format, path) => Slot::Read(match format {
+                Format::Ansible => ansible::source(path, environment)?,
+                Format::Containerlab => containerlab::source(path, environment)?,
+                Format::Csv => csv::source(path, environment)?,
+                Format::Eos => eos::source(path, environment)?,
+                Format::Junos => junos::source(path, environment)?,
+                Format::Nornir => nornir::source(path, environment)?,
+                Format::Oxidized => oxidized::source(path, environment)?,
+                Format::Lab => {
+                    let (source, jump_hosts) = lab::source(lab.insert(lab::Root(path.clone())))?;
+                    config.jump_hosts.extend(jump_hosts);
+                    source
+                }
+            }),
             config::SourceEntry::NetBox(filters) => Slot::NetBox(filters.clone()),
         });
     }
     let netbox = config.netbox.as_ref().map(|netbox| netbox.client.clone());
-    let logins = config.devices.values().chain([&config.defaults]).flat_map(spec::Spec::known_secrets);
+    let logins = config
+        .devices
+        .values()
+        .chain(config.groups.specs())
+        .chain([&config.defaults])
+        .flat_map(spec::Spec::known_secrets);
     let secrets = logins.chain(netbox.iter().flatten().map(|client| client.token())).cloned().collect();
     let settings = config.settings.clone();
     let (inventory, unread) =

@@ -28,6 +28,10 @@ pub struct Spec {
     pub username: Field<Username>,
     pub password: Field<Password>,
     pub key_file: Field<PathBuf>,
+    pub key_text: Field<Secret>,
+    pub key_passphrase: Field<Secret>,
+    pub console_username: Field<Username>,
+    pub console_password: Field<Password>,
     pub enable_password: Field<Secret>,
     /// `Some(Ok(None))` takes a device out from behind a default jump host.
     pub jump_host: Field<Option<String>>,
@@ -59,9 +63,9 @@ impl Spec {
     }
 
     pub fn known_secrets(&self) -> impl Iterator<Item = &Secret> {
-        let password =
-            if let Some(Ok(Password::Known(secret))) = &self.password { Some(secret) } else { None };
-        password.into_iter().chain(self.enable_password.iter().flatten())
+        let passwords = [&self.password, &self.console_password].into_iter().flatten().flatten();
+        let others = [&self.enable_password, &self.key_passphrase].into_iter().flatten().flatten();
+        passwords.filter_map(Password::known).chain(others)
     }
 
     /// This spec, with `lower` filling what it leaves unset.
@@ -87,7 +91,15 @@ impl Spec {
             transport: fill(self.transport, &lower.transport),
             username: fill(self.username, &lower.username),
             password: fill(self.password, &lower.password),
+            key_text: if self.key_file.is_some() {
+                self.key_text
+            } else {
+                fill(self.key_text, &lower.key_text)
+            },
             key_file: fill(self.key_file, &lower.key_file),
+            key_passphrase: fill(self.key_passphrase, &lower.key_passphrase),
+            console_username: fill(self.console_username, &lower.console_username),
+            console_password: fill(self.console_password, &lower.console_password),
             enable_password: fill(self.enable_password, &lower.enable_password),
             jump_host: fill(self.jump_host, &lower.jump_host),
             ssh_options: fill(self.ssh_options, &lower.ssh_options),
@@ -121,12 +133,52 @@ pub struct SourcedHost {
     pub assumed: Spec,
 }
 
+impl SourcedHost {
+    /// If it has no platform, a login is to tell it.
+    pub fn recognisable(name: &str, spec: Spec) -> Self {
+        Self { name: name.to_owned(), spec, assumed: Spec { recognises_platform: true, ..Spec::default() } }
+    }
+}
+
 pub fn platform(text: &str) -> Result<Platform, String> {
     platform_named(text).ok_or_else(|| {
         // `nokia_srlinux` is no slip for `linux`.
         let names = all_platforms().map(Platform::name).filter(|name| text.len() <= name.len() + 2);
         format!("the platform `{}` is not supported{}", excerpt(text, 60), did_you_mean(text, names))
     })
+}
+
+/// A platform, or one of netmiko's device types, which may end in a transport: `cisco_ios_telnet`.
+pub fn device_type(text: &str) -> (Result<Platform, String>, Option<Transport>) {
+    let text = text.trim();
+    match text.strip_suffix("_telnet") {
+        Some(name) => (platform(name), Some(Transport::Telnet)),
+        None => (platform(text.strip_suffix("_ssh").unwrap_or(text)), None),
+    }
+}
+
+pub fn transport(text: &str) -> Result<Transport, String> {
+    let named = Transport::CHOICES.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+    named
+        .map(|(_, transport)| transport)
+        .ok_or_else(|| "the transport must be ssh, telnet, eapi or netconf".into())
+}
+
+/// Other tools' groups and sites may hold what a target can't.
+pub fn group_name(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || ",*?/\\!&".contains(c));
+    excerpt(&words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_"), 253)
+}
+
+/// For tables that give an interface's address with its prefix length.
+pub fn address_without_length(text: &str) -> Result<Address, String> {
+    address(
+        &text.trim().parse::<ipnet::IpNet>().map_or_else(|_| text.to_owned(), |net| net.addr().to_string()),
+    )
+}
+
+pub fn password(text: &str) -> Result<Password, String> {
+    secret(text).map(Password::Known)
 }
 
 pub fn address(text: &str) -> Result<Address, String> {

@@ -119,6 +119,17 @@ impl Node {
         if let Value::Map(map) = &self.value { map.get(key).filter(|node| !node.is_null()) } else { None }
     }
 
+    /// Like [`Self::get`], but also a key that has no value.
+    pub fn entry(&self, key: &str) -> Option<&Node> {
+        if let Value::Map(map) = &self.value { map.get(key) } else { None }
+    }
+
+    /// For a value that only one host needs: the error says why that host can't be used.
+    pub fn parsed<T>(&self, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, String> {
+        let text = self.as_text().ok_or_else(|| "a value must be plain text; put it in quotes".to_owned());
+        text.and_then(parse).map_err(|cause| self.place.problem(cause))
+    }
+
     /// The entries of a mapping; an empty value has none.
     pub fn entries(
         &self,
@@ -238,6 +249,8 @@ impl Builder {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none();
                 let is_null = is_plain && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
                 let value = match tag {
+                    // Oxidized's maps have patterns as keys, which show by their slashes.
+                    Some(tag) if is_key && tag.suffix() == "ruby/regexp" => Value::Text(text.into()),
                     Some(tag) if tag.is_custom() => {
                         Value::Tagged { tag: tag.suffix().into(), text: text.into() }
                     }

@@ -43,6 +43,12 @@ impl ServedTool {
         Self { spec: tool.spec(), handler: Handler::Engine { tool, failure_is_error: false } }
     }
 
+    /// As Python's MCP SDK serves a function that returns text. It doubles the result, so only a drop-in does this.
+    pub fn with_structured_text(mut self) -> Self {
+        self.spec.repeats_text = true;
+        self
+    }
+
     pub fn by_backend<B: Backend>(tools: &'static [Tool<B::Request>], backend: B) -> Vec<Self> {
         let backend = Arc::new(backend);
         let served = |tool: &'static Tool<B::Request>| Self {

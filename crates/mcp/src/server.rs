@@ -75,6 +75,7 @@ impl Toolsets {
             return Err(format!("refused: {cause}. Only the operator can give another token."));
         }
         let (brought, given) = (approval::brought(&request), request.arguments.unwrap_or_default());
+        let repeats_text = tool.spec.repeats_text;
         let (tool, failure_is_error) = match &tool.handler {
             Handler::Engine { tool, failure_is_error } => (*tool, *failure_is_error),
             Handler::Backend(tool) => return tool.answer(&self.engine, call, given).await.map(Into::into),
@@ -106,7 +107,10 @@ impl Toolsets {
         if reply.is_failure() && failure_is_error {
             return Err(reply.text);
         }
-        Ok(CallToolResult::success(vec![ContentBlock::text(reply.text)]).into())
+        let structured = repeats_text.then(|| serde_json::json!({"result": reply.text}));
+        let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
+        result.structured_content = structured;
+        Ok(result.into())
     }
 
     async fn ask(&self, tool: &Tool, given: Map<String, Value>, call: &Call) -> Result<Reply, String> {

@@ -25,6 +25,8 @@ pub struct ToolSpec {
     pub description: &'static str,
     pub reach: Reach,
     pub parameters: Vec<Parameter>,
+    /// Its text is also given as `structuredContent`, in the form `{"result": TEXT}`.
+    pub repeats_text: bool,
 }
 
 /// What a tool touches. This sets its role, its annotations, and when it is listed.
@@ -103,7 +105,7 @@ impl<R> Tool<R> {
 
     pub fn spec(&self) -> ToolSpec {
         let Self { name, title, description, reach, .. } = *self;
-        ToolSpec { name, title, description, reach, parameters: self.parameters() }
+        ToolSpec { name, title, description, reach, parameters: self.parameters(), repeats_text: false }
     }
 
     pub(crate) fn parse(&self, given: Map<String, Value>, empty_text: EmptyText) -> Result<R, String> {
@@ -133,9 +135,13 @@ impl ToolSpec {
             ))
             .idempotent(!matches!(self.reach, Reach::Keyboard | Reach::Candidate | Reach::Disruption))
             .open_world(!matches!(self.reach, Reach::Nothing | Reach::LabFiles));
-        rmcp::model::Tool::new(self.name, self.description, rmcp::model::object(schema))
+        let mut tool = rmcp::model::Tool::new(self.name, self.description, rmcp::model::object(schema))
             .with_title(self.title)
-            .with_annotations(annotations)
+            .with_annotations(annotations);
+        let result =
+            json!({"type": "object", "properties": {"result": {"type": "string"}}, "required": ["result"]});
+        tool.output_schema = self.repeats_text.then(|| rmcp::model::object(result).into());
+        tool
     }
 }
 

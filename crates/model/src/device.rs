@@ -53,9 +53,9 @@ impl Device {
         std::iter::successors(Some(&self.endpoint), |endpoint| {
             endpoint.jump_host.as_ref().map(|jump| &jump.endpoint)
         })
-        .filter_map(|endpoint| match &endpoint.password {
-            Some(Password::Known(secret)) => Some(secret),
-            _ => None,
+        .flat_map(|endpoint| {
+            let behind = endpoint.behind_console.iter().flat_map(|login| &login.password);
+            endpoint.password.iter().chain(behind).filter_map(Password::known).chain(&endpoint.key_passphrase)
         })
         .chain(&self.enable_password)
     }
@@ -69,6 +69,11 @@ pub struct Endpoint {
     pub username: Option<Username>,
     pub password: Option<Password>,
     pub key_file: Option<PathBuf>,
+    /// A private key that the inventory holds itself.
+    pub key_text: Option<Secret>,
+    pub key_passphrase: Option<Secret>,
+    /// Where the login above is a console server's: the login of the device on its line.
+    pub behind_console: Option<DeviceLogin>,
     pub host_key: Option<HostKeyPolicy>,
     pub legacy_crypto: bool,
     pub jump_host: Option<Arc<JumpHost>>,
@@ -84,12 +89,21 @@ impl Endpoint {
             username: None,
             password: None,
             key_file: None,
+            key_text: None,
+            key_passphrase: None,
+            behind_console: None,
             host_key: None,
             legacy_crypto: false,
             jump_host: None,
             ssh_options: Vec::new(),
         }
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct DeviceLogin {
+    pub username: Option<Username>,
+    pub password: Option<Password>,
 }
 
 #[derive(Clone, Debug)]
@@ -150,6 +164,15 @@ impl Allow {
     ];
     pub const NOTHING: Self = Self { read: false, change: false, terminal: false };
     pub const READ: Self = Self { read: true, ..Self::NOTHING };
+
+    /// What both grant.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            read: self.read && other.read,
+            change: self.change && other.change,
+            terminal: self.terminal && other.terminal,
+        }
+    }
 
     pub fn names(self) -> Vec<&'static str> {
         [(self.read, "read"), (self.change, "change"), (self.terminal, "terminal")]
@@ -213,6 +236,12 @@ impl Username {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// Console servers take the line as a part of the name, as in `ops:port07`.
+    pub fn without_console_line(&self) -> Self {
+        let name = self.0.split(':').next().filter(|name| !name.is_empty());
+        Self(name.unwrap_or(&self.0).to_owned())
     }
 }
 

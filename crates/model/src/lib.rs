@@ -11,6 +11,7 @@ pub mod filter;
 pub mod grant;
 pub mod health;
 pub mod interface;
+pub mod login_prompts;
 pub mod mac;
 pub mod names;
 pub mod outline;

@@ -28,6 +28,13 @@ pub enum Password {
     },
 }
 
+impl Password {
+    /// None where a command must print it first.
+    pub fn known(&self) -> Option<&Secret> {
+        if let Self::Known(secret) = self { Some(secret) } else { None }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -34,6 +34,7 @@ mod nxos;
 use netsextant_model::pattern::built_in as regex;
 
 pub use crate::cli::Dialect;
+pub use crate::eos::paced_ping;
 pub use crate::profile::{ConfigRead, ConfigSource, Profile};
 pub use crate::read::{Query, Read, without_path};
 pub use crate::registry::{all_platforms, known, platform_named, profile, profiles, secret_rules};

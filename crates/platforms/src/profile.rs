@@ -74,8 +74,10 @@ pub(crate) struct Reads {
     pub running_config: Option<&'static str>,
     /// None where the running configuration is the one that boots.
     pub startup_config: Option<fn() -> Read>,
-    /// What it prints in place of the parts of its configuration that an account may not see.
-    pub hidden_config_mark: Option<&'static str>,
+    /// Whether a configuration shows that the account was kept from seeing parts of it.
+    pub is_config_partial: fn(&str) -> bool,
+    /// Shows the whole running configuration to an account that `running_config` does not show it to.
+    pub running_config_in_full: Option<&'static str>,
     /// What limits the meaning of a configuration that was read from this device.
     pub config_caveats: fn(&ConfigRead) -> Vec<&'static str>,
     pub clock: fn() -> Read,
@@ -139,7 +141,13 @@ impl Profile {
 
     /// Whether the account was kept from seeing parts of this configuration.
     pub fn hides_parts_of(&self, config: &str) -> bool {
-        self.reads.hidden_config_mark.is_some_and(|mark| config.contains(mark))
+        (self.reads.is_config_partial)(config)
+    }
+
+    /// What to ask instead of `read`, where the account was refused that or shown only a part.
+    pub fn for_a_limited_account(&self, read: &Read) -> Option<Read> {
+        let is_of_config = self.reads.running_config == Some(read.wire());
+        self.reads.running_config_in_full.filter(|_| is_of_config).map(Read::cli)
     }
 
     pub fn config_caveats(&self, read: &ConfigRead) -> Vec<&'static str> {

@@ -1,6 +1,8 @@
 //! A question that can't change a device. A [`Read`] is made only in this crate, from a command that passed the
 //! guard or from a platform's own fixed commands, and a session sends nothing else.
 
+use std::time::Duration;
+
 use netsextant_model::xml::Tag;
 use netsextant_redact::filter::Filter;
 
@@ -30,6 +32,7 @@ pub struct Read {
     wire: String,
     query: Query,
     is_probe: bool,
+    time_limit: Option<Duration>,
     filters: Vec<Filter>,
 }
 
@@ -40,7 +43,7 @@ impl Read {
 
     /// `command` must hold nothing from outside the program but numbers, addresses and checked names.
     pub(crate) fn composed(command: String) -> Self {
-        Self { wire: command, query: Query::Cli, is_probe: false, filters: Vec::new() }
+        Self { wire: command, query: Query::Cli, is_probe: false, time_limit: None, filters: Vec::new() }
     }
 
     /// The same, for a ping or a traceroute.
@@ -66,6 +69,16 @@ impl Read {
     /// Whether the start of its reply is of use without the end.
     pub fn is_probe(&self) -> bool {
         self.is_probe
+    }
+
+    /// For a command that is known to be slow. Its silence is no sign of a lost connection.
+    pub fn taking_up_to(self, time: Duration) -> Self {
+        Self { time_limit: Some(time), ..self }
+    }
+
+    /// In place of the device's own `timeout`.
+    pub fn time_limit(&self) -> Option<Duration> {
+        self.time_limit
     }
 
     pub fn query(&self) -> &Query {

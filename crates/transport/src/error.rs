@@ -22,6 +22,8 @@ pub enum Error {
     HostKeyChanged { recorded_in: PathBuf, line: usize, learned: bool },
     #[error("its host key is not known, and `host_key` is strict")]
     HostKeyUnknown,
+    #[error("its host certificate {0}")]
+    HostCertificate(&'static str),
     #[error("its host key is revoked")]
     HostKeyRevoked,
     #[error("known host keys can't be read or saved: {0}")]
@@ -30,8 +32,14 @@ pub enum Error {
     LoginRejected,
     #[error("it takes no password; it offers {0}")]
     PasswordNotOffered(String),
+    /// What it `said` is not masked.
     #[error("its login asks for more than a password")]
-    FurtherChallenge,
+    FurtherChallenge { said: String },
+    /// What it `said` is not masked.
+    #[error("its password has expired")]
+    PasswordExpired { said: String },
+    #[error("login rejected, and the certificate {0} has expired")]
+    UserCertificateExpired(String),
     #[error("its key file can't be used: {0}")]
     KeyFile(String),
     #[error("the ssh configuration can't be used: {0}")]

@@ -14,6 +14,6 @@ mod tls;
 
 pub use crate::error::Error;
 pub use crate::size::Size;
-pub use crate::stream::{Stream, proxy_command, resolve, tcp};
+pub use crate::stream::{Stream, proxy_command, resolve, tcp, through_control_master};
 pub use crate::terminal::{Tap, Terminal};
 pub use crate::tls::Tls;

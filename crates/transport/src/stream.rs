@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::SocketAddr;
+use std::path::Path;
 use std::pin::Pin;
 use std::process::Stdio;
 use std::task::{Context, Poll};
@@ -108,7 +109,22 @@ pub async fn tcp(addresses: Vec<SocketAddr>) -> Result<Stream, Error> {
 /// Runs the user's `ProxyCommand`, whose input and output are the stream.
 pub fn proxy_command(line: &str) -> Result<Stream, Error> {
     let mut command = Command::new("sh");
-    command.args(["-c", &format!("exec {line}")]).kill_on_drop(true);
+    command.args(["-c", &format!("exec {line}")]);
+    through(command)
+}
+
+/// A TCP connection made by the host to which the user's `ssh` keeps a ControlMaster open at `socket`.
+pub fn through_control_master(socket: &Path, address: &Address, port: u16) -> Result<Stream, Error> {
+    let mut command = Command::new("ssh");
+    // With this ProxyCommand, ssh fails where it would go on to a login of its own.
+    command.args(["-F", "none", "-o", "ProxyCommand=false", "-o", "BatchMode=yes"]);
+    command.arg("-S").arg(socket.to_string_lossy().replace('%', "%%"));
+    command.arg("-W").arg(format!("[{}]:{port}", address.as_str())).arg("control-master");
+    through(command)
+}
+
+fn through(mut command: Command) -> Result<Stream, Error> {
+    command.kill_on_drop(true);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let (output, input) = child.stdout.take().zip(child.stdin.take()).ok_or(Error::Closed)?;
     Ok(Stream::new(tokio::io::join(output, input), child))

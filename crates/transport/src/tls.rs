@@ -80,6 +80,9 @@ fn context(trust: &Trust, legacy: bool) -> Result<SslContext, Error> {
         builder.verify_param_mut().set_flags(X509VerifyFlags::PARTIAL_CHAIN)?;
         if *trust == Trust::SystemRoots {
             builder.set_default_verify_paths()?;
+            // A release's own OpenSSL does not know where this system keeps them.
+            let system = openssl_probe::probe();
+            system.cert_file.iter().for_each(|file| _ = builder.load_verify_locations(Some(file), None));
         }
         Ok(builder)
     };

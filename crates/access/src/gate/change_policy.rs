@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use netsextant_inventory::Host;
+use netsextant_model::device::HostKeyPolicy;
 use netsextant_model::failure::Failure;
 use netsextant_model::grant::Role;
 use netsextant_model::{Device, Error, Secret};
@@ -88,7 +89,13 @@ impl AuditedCall {
     }
 
     pub async fn username(&self, device: &Device) -> Option<String> {
-        Some(self.gate.dialer.route(device).await.ok()?.username?.as_str().to_owned())
+        Some(self.gate.dialer.route(device).await.ok()?.second_login().username?.as_str().to_owned())
+    }
+
+    /// Whether the inventory or the ssh configuration has turned the check of its host key off.
+    pub async fn ignores_host_key(&self, device: &Device) -> bool {
+        let route = self.gate.dialer.route(device).await;
+        device.transport.is_over_ssh() && route.is_ok_and(|it| it.host_key_policy() == HostKeyPolicy::Ignore)
     }
 
     /// Even where masking is off, since this is stored and shown to approvers. It has no fingerprints,

@@ -108,6 +108,25 @@ impl<'a> ReadSession<'a> {
 
     /// The device's reply, masked and then filtered.
     pub async fn read(&mut self, read: &Read) -> Result<Masked, Failure> {
+        let mut outcome = self.read_unfiltered(read).await;
+        let profile = profile(self.device.platform);
+        let was_kept_from_us = match &outcome {
+            Ok(text) => read.is_of_running_config() && profile.hides_parts_of(text.as_str()),
+            Err(failure) => failure.kind == FailureKind::CommandFailed,
+        };
+        if let Some(other) = profile.for_a_limited_account(read).filter(|_| was_kept_from_us) {
+            match Box::pin(self.read_unfiltered(&other)).await {
+                Ok(text) if !profile.hides_parts_of(text.as_str()) => outcome = Ok(text),
+                _ => {}
+            }
+        }
+        let text = outcome?;
+        let (text, notes) = block_if_large(text.as_str().len(), || filter::narrow(text, read.filters()));
+        self.notes.extend(notes);
+        Ok(text)
+    }
+
+    async fn read_unfiltered(&mut self, read: &Read) -> Result<Masked, Failure> {
         if self.breaks >= MOST_BREAKS {
             self.is_lost = true;
             let cause = "later commands were not sent, after two broken sessions";
@@ -133,10 +152,7 @@ impl<'a> ReadSession<'a> {
             Some(_) => format!("{bytes} bytes from a recording"),
             None => format!("{bytes} bytes in {} ms", began.elapsed().as_millis()),
         };
-        let text = self.conclude(outcome, Some(read), &summary)?;
-        let (text, notes) = block_if_large(bytes, || filter::narrow(text, read.filters()));
-        self.notes.extend(notes);
-        Ok(text)
+        self.conclude(outcome, Some(read), &summary)
     }
 
     pub(super) fn permit(&self, read: &Read) -> Result<(), Failure> {
@@ -182,6 +198,10 @@ impl<'a> ReadSession<'a> {
                 session.is_warm() && missing_daemon.is_some() && read.is_of_running_config()
             });
             let session = self.take_session().await?;
+            if read.is_through_shell() && session.is_behind_console_server() {
+                self.session = Some(session);
+                return Err(self.audited.explain(needs_ssh().of_kind(FailureKind::NeedsShell)));
+            }
             let stale_reply = missing_daemon.filter(|_| session.is_warm());
             self.begin(Event::Sent, Some(read))?;
             match session

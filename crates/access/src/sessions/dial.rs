@@ -1,26 +1,29 @@
 //! Opening streams and SSH connections, through jump hosts where the route has them.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use futures::future::BoxFuture;
 use netsextant_model::{Device, Secret};
 use netsextant_transport as transport;
-use netsextant_transport::ssh::{Connection, Handshake, HostCheck, KnownHosts, SshConfig};
-use netsextant_transport::{Error, Stream, Tap, Tls};
+use netsextant_transport::ssh::{Connection, Handshake, HostCheck, KnownHosts, SshConfig, UnlockedKeys};
+use netsextant_transport::{Stream, Tap, Tls};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-
+use tokio::net::UnixStream;
 use tracing::info;
 
-use super::breaker::{Account, Breaker, COUNT_FILE, Recipient};
-use super::fault::within;
+use super::breaker::{Breaker, COUNT_FILE};
+use super::fault::{NO_SECOND_FACTOR, within};
 use super::liveness::{pause_before_redial, unless_dropped};
 use super::passwords::Passwords;
 use super::route::{Jump, Route};
 use super::{ConversationLog, Fault};
+
+const OPEN_A_MASTER: &str =
+    "have the operator log in to the jump host with `ssh`, and keep a ControlMaster open to it";
 
 /// Gives each new session of a device its tap.
 pub type Transcripts = Arc<dyn Fn(&str) -> Result<Tap, String> + Send + Sync>;
@@ -41,6 +44,7 @@ pub struct Dialer {
     pub conversation: ConversationLog,
     ssh_config: SshConfig,
     known_hosts: Arc<KnownHosts>,
+    pub(super) keys: Arc<UnlockedKeys>,
     pub(super) tls: Tls,
     pub(super) passwords: Passwords,
     pub(super) breaker: Breaker,
@@ -63,6 +67,7 @@ impl Dialer {
             places,
             transcripts,
             conversation,
+            keys: Arc::default(),
             tls: Tls::default(),
             passwords: Passwords::default(),
             jumps: Mutex::default(),
@@ -81,7 +86,11 @@ impl Dialer {
     pub(super) async fn stream(&self, route: &Route, device: &Device) -> Result<Stream, Fault> {
         let (limit, name) = (device.connect_timeout(), &device.name);
         info!("{name}: dialling {}", route.describe());
-        if let Some(jump) = &route.via {
+        if let Some(socket) = open_control_master(route).await {
+            info!("{name}: going through the ControlMaster that is open to its jump host");
+            let stream = transport::through_control_master(socket, &route.address, route.port);
+            stream.map_err(|error| Fault::of_transport(&error, name))
+        } else if let Some(jump) = &route.via {
             let tunnel = |connection: Arc<Connection>| {
                 within(
                     limit,
@@ -133,7 +142,10 @@ impl Dialer {
                     Ok(connection)
                 }
                 Err(fault) => {
-                    let fault = Fault { cause: format!("{name}: {}", fault.cause), ..fault };
+                    let mut fault = Fault { cause: format!("{name}: {}", fault.cause), ..fault };
+                    if fault.next_step == NO_SECOND_FACTOR {
+                        fault.next_step = OPEN_A_MASTER.into();
+                    }
                     shared.failed = Some((Instant::now(), fault.clone()));
                     Err(fault)
                 }
@@ -174,45 +186,15 @@ impl Dialer {
         let start = Handshake::start(stream, self.host_check(route), legacy, username);
         let key_owner = if host == name { name.clone() } else { format!("--jump-hosts {name}") };
         let mut handshake = within(limit, "waiting for SSH to start", &key_owner, start).await?;
-
         info!("{name}: SSH has started, and the host key of {host} is accepted");
 
-        let mut offered_keys = false;
-        if let Some(identities) = route.identities().filter(|_| handshake.takes_keys()) {
-            info!("{name}: offering keys to {host}");
-            offered_keys = within(limit, "logging in", name, handshake.try_keys(&identities))
-                .await
-                .map_err(Fault::for_good)?;
-        }
-        match &route.endpoint.password {
-            _ if handshake.is_logged_in() => {}
-            Some(password) => {
-                let secret = self.passwords.get(password).await?;
-                let to = Recipient { name: host, endpoint: &route.endpoint, time: limit };
-                let mut turn = self.breaker.admit(Account::User(username.as_str()), &secret, to).await?;
-                info!("{name}: sending the password to {host}");
-                sent.push(secret.clone());
-                turn.sending();
-                let outcome = tokio::time::timeout(limit, handshake.try_password(&secret)).await;
-                let outcome =
-                    outcome.map_err(|_| Fault::timed_out(limit, "waiting for its AAA to answer"))?;
-                match outcome {
-                    Ok(()) => turn.accepted(),
-                    Err(Error::LoginRejected) => {
-                        turn.rejected();
-                        self.passwords.forget(password);
-                    }
-                    Err(_) => turn.not_judged(),
-                }
-                let outcome = outcome.map_err(|error| Fault::of_transport(&error, name));
-                outcome.map_err(|fault| if offered_keys { fault.for_good() } else { fault })?;
-            }
-            None if offered_keys => {}
-            None => {
-                let step = "have the operator set `password_env`, `password_command` or `key_file`";
-                return Err(Fault::new("there is no password for it, and no key that it takes", step));
-            }
-        }
+        Box::pin(self.authenticate(&mut handshake, route, device, host, sent)).await?;
         handshake.finish().map_err(|error| Fault::of_transport(&error, name))
     }
+}
+
+/// The socket of a connection that the user's own ssh holds to the route's jump host, with whatever it took to log in.
+async fn open_control_master(route: &Route) -> Option<&Path> {
+    let socket = route.via.as_ref()?.route.config.control_path.as_deref()?;
+    UnixStream::connect(socket).await.is_ok().then_some(socket)
 }

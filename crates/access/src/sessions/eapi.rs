@@ -92,6 +92,10 @@ impl EapiSession {
     ) -> Result<Result<Results, Rejection>, Fault> {
         let commands: Vec<&str> = batch.reads.iter().map(Read::without_json).collect();
         let mut as_json = batch.format != Format::Text;
+        let own_limit = batch.reads.iter().find_map(Read::time_limit);
+        // On a new connection it is never sent twice.
+        self.connection.take_if(|_| own_limit.is_some() && self.has_answered);
+        let time = own_limit.unwrap_or(device.command_timeout());
         loop {
             let enable = match &device.enable_password {
                 _ if !batch.is_privileged || self.is_unprivileged => Enable::No,
@@ -101,7 +105,7 @@ impl EapiSession {
             let auto_complete = batch.may_abbreviate && self.knows_auto_complete;
             let call =
                 RunCmds { commands: &commands, enable, as_json, version: batch.version, auto_complete };
-            match self.read(dialer, device, call, batch.most_bytes).await? {
+            match self.read(dialer, device, call, time, batch.most_bytes).await? {
                 Ok(entries) => return Ok(Ok(Results { is_json: as_json, entries })),
                 Err(it) if it.is_of_a_parameter() && auto_complete => self.knows_auto_complete = false,
                 Err(it) if it.is_of_enable => self.is_unprivileged = true,
@@ -163,9 +167,9 @@ impl EapiSession {
         dialer: &Dialer,
         device: &Device,
         call: RunCmds<'_>,
+        time: Duration,
         most_bytes: usize,
     ) -> Result<Result<Vec<Value>, Rejection>, Fault> {
-        let time = device.command_timeout();
         let mut tries = self.admit(dialer, device, call, time).await?;
         if tries.login.is_the_last() || tries.enable.as_ref().is_some_and(Try::is_the_last) {
             let login_alone = RunCmds { commands: &[], auto_complete: false, ..call };

@@ -20,6 +20,7 @@ pub struct Fault {
 }
 
 pub const CHECK_LOGIN: &str = "have the operator check the user name and the password or key";
+pub const NO_SECOND_FACTOR: &str = "it needs an account with no second factor";
 const CHECK_PATH: &str =
     "check that it is up and reachable, at the address, port and transport that `netsextant doctor` shows";
 
@@ -74,6 +75,20 @@ impl Fault {
             .of_kind(FailureKind::EnableRejected)
     }
 
+    /// `notice` is the line in which the device says so.
+    pub fn expired(notice: &str) -> Self {
+        let names = |word| notice.to_lowercase().contains(word);
+        let fault = if names("account") && !names("password") {
+            Self::new("its account has expired", "have the operator renew the account")
+        } else {
+            Self::new(
+                "its password has expired",
+                "have the operator log in by hand, change it, and give us the new one",
+            )
+        };
+        fault.of_kind(FailureKind::LoginRejected).saying(notice.into())
+    }
+
     pub fn unprivileged() -> Self {
         Self::new("the session is not privileged", "have the operator set `enable_password`")
             .of_kind(FailureKind::EnableRejected)
@@ -109,7 +124,10 @@ impl Fault {
             Error::HostKeyRevoked => "have the operator find out why it presents a revoked key".into(),
             Error::LoginRejected => CHECK_LOGIN.into(),
             Error::PasswordNotOffered(_) => "have the operator give it a `key_file`".into(),
-            Error::FurtherChallenge => "it needs an account with no second factor and no expired password".into(),
+            Error::FurtherChallenge { said } => return Self::new(error.to_string(), NO_SECOND_FACTOR).of_kind(FailureKind::Unreachable).saying(said.clone()),
+            Error::PasswordExpired { said } => return Self::expired(said),
+            Error::UserCertificateExpired(_) => "have the operator get a new certificate".into(),
+            Error::HostCertificate(_) => "have the operator check its `address`, and its certificate".into(),
             Error::HostKeyFile(_) | Error::KeyFile(_) | Error::SshConfig(_) | Error::CaFile(_) => {
                 "have the operator mend that file".into()
             }
@@ -134,7 +152,7 @@ impl Fault {
         let fault =
             Self { is_hang_up: matches!(error, Error::Closed), ..Self::new(error.to_string(), next_step) };
         fault.of_kind(match error {
-            Error::LoginRejected => FailureKind::LoginRejected,
+            Error::LoginRejected | Error::UserCertificateExpired(_) => FailureKind::LoginRejected,
             Error::CertificateUntrusted { .. } => FailureKind::CertificateUntrusted,
             Error::HttpStatus(_) => FailureKind::HttpStatus,
             Error::CutShort => FailureKind::CutShort,

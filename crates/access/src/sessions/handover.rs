@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use netsextant_model::device::{Address, Allow, HostKeyPolicy, JumpHost, Transport, Username};
+use netsextant_model::device::{Address, Allow, DeviceLogin, HostKeyPolicy, JumpHost, Transport, Username};
 use netsextant_model::failure::FailureKind;
 use netsextant_model::secret::Password;
 use netsextant_model::trust::Trust;
@@ -45,6 +45,10 @@ struct Hop {
     username: Option<String>,
     password: Option<String>,
     key_file: Option<PathBuf>,
+    key_text: Option<String>,
+    key_passphrase: Option<String>,
+    /// The user name and the password.
+    behind_console: Option<[Option<String>; 2]>,
     host_key: Option<usize>,
     legacy_crypto: bool,
     ssh_options: Vec<String>,
@@ -93,8 +97,12 @@ impl Dialer {
     async fn hops(&self, device: &Device) -> Result<Vec<Hop>, Fault> {
         let (mut hops, mut next) = (Vec::new(), Some((&device.name, &device.endpoint)));
         while let Some((name, endpoint)) = next {
-            let password = match &endpoint.password {
-                Some(password) => Some(self.passwords.get(password).await?.expose().to_owned()),
+            let password = self.as_text(endpoint.password.as_ref()).await?;
+            let behind_console = match &endpoint.behind_console {
+                Some(login) => Some([
+                    login.username.as_ref().map(|name| name.as_str().into()),
+                    self.as_text(login.password.as_ref()).await?,
+                ]),
                 None => None,
             };
             hops.push(Hop {
@@ -109,6 +117,9 @@ impl Dialer {
                 username: endpoint.username.as_ref().map(|name| name.as_str().into()),
                 password,
                 key_file: endpoint.key_file.clone(),
+                key_text: endpoint.key_text.as_ref().map(|key| key.expose().into()),
+                key_passphrase: endpoint.key_passphrase.as_ref().map(|secret| secret.expose().into()),
+                behind_console,
                 host_key: HOST_KEY_POLICIES.iter().position(|policy| Some(*policy) == endpoint.host_key),
                 legacy_crypto: endpoint.legacy_crypto,
                 ssh_options: endpoint.ssh_options.clone(),
@@ -116,6 +127,11 @@ impl Dialer {
             next = endpoint.jump_host.as_ref().map(|jump| (&jump.name, &jump.endpoint));
         }
         Ok(hops)
+    }
+
+    async fn as_text(&self, password: Option<&Password>) -> Result<Option<String>, Fault> {
+        let Some(password) = password else { return Ok(None) };
+        Ok(Some(self.passwords.get(password).await?.expose().to_owned()))
     }
 }
 
@@ -147,6 +163,12 @@ impl Handover {
                 username: hop.username.as_deref().map(Username::parse).transpose().ok()?,
                 password: hop.password.as_ref().map(|text| Password::Known(Secret::new(text))),
                 key_file: hop.key_file.clone(),
+                key_text: hop.key_text.as_ref().map(Secret::new),
+                key_passphrase: hop.key_passphrase.as_ref().map(Secret::new),
+                behind_console: hop.behind_console.as_ref().map(|[username, password]| DeviceLogin {
+                    username: username.as_deref().and_then(|name| Username::parse(name).ok()),
+                    password: password.as_ref().map(|text| Password::Known(Secret::new(text))),
+                }),
                 host_key: hop.host_key.and_then(|place| HOST_KEY_POLICIES.get(place).copied()),
                 legacy_crypto: hop.legacy_crypto,
                 jump_host: host.map(Arc::new),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use netsextant_model::device::Transport;
 use netsextant_model::failure::FailureKind;
+use netsextant_model::login_prompts::{asks_for_old_password, expiry_notice};
 use netsextant_model::{Device, Secret};
 use netsextant_platforms::cli::{
     Dialogue, Echo, Exchange, Greeting, LoginPrompts, Mode, Prompt, Screen, Stop,
@@ -44,15 +45,17 @@ impl From<Fault> for NotReady {
 }
 
 pub struct Login<'a> {
-    dialer: &'a Dialer,
-    device: &'a Device,
-    dialect: &'static Dialect,
+    pub(super) dialer: &'a Dialer,
+    pub(super) device: &'a Device,
+    pub(super) dialect: &'static Dialect,
     terminal: Terminal,
-    screen: Screen,
+    pub(super) screen: Screen,
     echo: Echo,
     /// The passwords typed so far, which a device may repeat.
     sent: &'a mut Vec<Secret>,
     was_password_echoed: bool,
+    /// The device asked for a login of its own, behind a console server's.
+    pub(super) is_on_a_console: bool,
 }
 
 impl<'a> Login<'a> {
@@ -72,6 +75,7 @@ impl<'a> Login<'a> {
             echo: Echo::Unknown,
             sent,
             was_password_echoed: false,
+            is_on_a_console: false,
         }
     }
 
@@ -79,43 +83,6 @@ impl<'a> Login<'a> {
     pub async fn greet(&mut self, keys: &str) -> Result<Prompt, Fault> {
         let stop = self.converse(keys, &mut Greeting::new(self.dialect, LoginPrompts::None)).await;
         self.expect_prompt(stop)
-    }
-
-    /// Answers Telnet's login prompts, each at most once.
-    pub async fn answer_prompts(&mut self, route: &Route) -> Result<Prompt, Fault> {
-        let lacks = |key: &str| {
-            Fault::new(
-                format!("it asks for a {key}, and has none set"),
-                format!("have the operator set `{key}`"),
-            )
-        };
-        let rejected = Fault::of_transport(&Error::LoginRejected, &self.device.name);
-        let username = route.username.as_ref().map(|name| name.as_str());
-        let prompts = LoginPrompts::Either { have_username: username.is_some() };
-        let mut stop = self.converse("", &mut Greeting::new(self.dialect, prompts)).await;
-        if matches!(stop, Ok(Stop::AskedForUsername)) {
-            let keys = format!("{}\n", username.ok_or_else(|| lacks("username"))?);
-            stop = self.converse(&keys, &mut Greeting::new(self.dialect, LoginPrompts::AfterUsername)).await;
-        }
-        match stop {
-            Ok(Stop::AskedForPassword) => {}
-            Ok(Stop::AskedForUsername) => return Err(rejected),
-            other => return self.expect_prompt(other),
-        }
-        let password = route.endpoint.password.as_ref().ok_or_else(|| lacks("password"))?;
-        let secret = self.dialer.passwords.get(password).await?;
-        let mut turn = self.admit(Account::User(username.unwrap_or_default()), &secret).await?;
-        match self
-            .type_password(&secret, &mut turn, &mut Greeting::new(self.dialect, LoginPrompts::AfterPassword))
-            .await?
-        {
-            Ok(Stop::AskedForUsername | Stop::AskedForPassword) | Err(Broken::Transport(Error::Closed)) => {
-                turn.rejected();
-                self.dialer.passwords.forget(password);
-                Err(rejected)
-            }
-            other => self.expect_prompt(other).inspect(|_| turn.accepted()),
-        }
     }
 
     /// Logs in and enables, but sets nothing up: the terminal is left as a person would find it.
@@ -128,7 +95,9 @@ impl<'a> Login<'a> {
                 Err(fault) if fault.kind == FailureKind::TimedOut && self.sent.is_empty() => None,
                 prompt => Some(prompt?),
             },
-            _ if wants_enable => Some(self.greet("").await?),
+            _ if wants_enable || route.endpoint.behind_console.is_some() => {
+                Some(self.greet_over_ssh(route).await?)
+            }
             _ => self.await_first_screen().await.map(|()| None)?,
         };
         if wants_enable && prompt.is_some_and(|prompt| prompt.mode == Mode::Unprivileged) {
@@ -245,13 +214,14 @@ impl<'a> Login<'a> {
 
     /// Leave to type a password. The device may have stopped asking while we waited for that, and would
     /// then echo the password as a user name, or run it as a command.
-    async fn admit(&mut self, account: Account<'_>, secret: &Secret) -> Result<Try<'a>, Fault> {
+    pub(super) async fn admit(&mut self, account: Account<'_>, secret: &Secret) -> Result<Try<'a>, Fault> {
         let device = self.device;
         let to = Recipient { name: &device.name, endpoint: &device.endpoint, time: device.connect_timeout() };
+        let question = self.screen.tail();
         let turn = self.dialer.breaker.admit(account, secret, to).await?;
         if !wire::take_arrived(&mut self.terminal, |bytes| self.screen.push(bytes)) {
             return Err(Fault::of_transport(&Error::Closed, &device.name));
-        } else if !self.screen.asks_for_password() {
+        } else if self.screen.tail() != question {
             let fault = Fault::new("it stopped asking for the password, so none was sent", "try again");
             return Err(fault.saying(self.without_passwords(self.screen.last_words())));
         }
@@ -259,7 +229,7 @@ impl<'a> Login<'a> {
     }
 
     /// The tap gets the reply only once an echo of the password has been taken out of it.
-    async fn type_password(
+    pub(super) async fn type_password(
         &mut self,
         secret: &Secret,
         turn: &mut Try<'_>,
@@ -295,7 +265,11 @@ impl<'a> Login<'a> {
         (stop, reply.output)
     }
 
-    async fn converse(&mut self, keys: &str, dialogue: &mut (dyn Dialogue + Send)) -> Result<Stop, Broken> {
+    pub(super) async fn converse(
+        &mut self,
+        keys: &str,
+        dialogue: &mut (dyn Dialogue + Send),
+    ) -> Result<Stop, Broken> {
         if !keys.is_empty() {
             self.dialer.conversation.sent(&self.device.name, keys);
         }
@@ -327,7 +301,7 @@ impl<'a> Login<'a> {
         wire::converse(&mut self.terminal, keys, dialogue, &mut self.screen, bounds).await
     }
 
-    fn expect_prompt(&self, stop: Result<Stop, Broken>) -> Result<Prompt, Fault> {
+    pub(super) fn expect_prompt(&self, stop: Result<Stop, Broken>) -> Result<Prompt, Fault> {
         let step = "have the operator check its `platform`, and log in by hand to see what it wants";
         let fault = match stop {
             Err(_) if self.screen.last_words().contains("SSH-2.0-") => Fault::new(
@@ -335,6 +309,7 @@ impl<'a> Login<'a> {
                 "have the operator check its `port` and `transport`",
             ),
             Ok(Stop::Prompt(prompt)) => return Ok(prompt),
+            _ if let Some(expired) = self.expiry() => return Err(expired),
             Ok(Stop::AskedForPassword | Stop::AskedForUsername) => {
                 Fault::new("it asked for another login", step)
             }
@@ -348,6 +323,13 @@ impl<'a> Login<'a> {
             Err(Broken::Transport(error)) => Fault::of_transport(&error, &self.device.name),
         };
         Err(fault.saying(self.without_passwords(self.screen.last_words())))
+    }
+
+    /// Only for a login that has come to no prompt: one that goes on may just have warned.
+    pub(super) fn expiry(&self) -> Option<Fault> {
+        let (said, question) = (self.without_passwords(self.screen.last_words()), self.screen.tail());
+        let starts_a_change = !self.sent.is_empty() && asks_for_old_password(&question);
+        expiry_notice(&said).or(starts_a_change.then_some(question.as_str())).map(Fault::expired)
     }
 
     /// Here even a password that is a plain word is taken out: the device may just have echoed it.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use netsextant_model::Endpoint;
-use netsextant_model::device::{Address, HostKeyPolicy, Transport, Username};
+use netsextant_model::device::{Address, DeviceLogin, HostKeyPolicy, Transport, Username};
+use netsextant_model::secret::Password;
 use netsextant_transport::Error;
 use netsextant_transport::ssh::{HostCheck, HostConfig, Identities, KnownHosts, SshConfig};
 
@@ -42,9 +43,10 @@ impl Route {
             return Err(Error::SshConfig("its jump hosts form a loop".into()));
         }
         let (config, default_port) = match transport {
-            Transport::Ssh => (ssh.of(endpoint).await?, 22),
+            Transport::Ssh if hops > 0 => (ssh.of_jump_host(endpoint).await?, 22),
+            Transport::Ssh => (ssh.of_device(endpoint).await?, 22),
             // A port in the ssh configuration is the CLI's.
-            Transport::Netconf => (HostConfig { port: None, ..ssh.of(endpoint).await? }, NETCONF_PORT),
+            Transport::Netconf => (HostConfig { port: None, ..ssh.of_device(endpoint).await? }, NETCONF_PORT),
             Transport::Telnet => (HostConfig::default(), 23),
             Transport::Eapi => (HostConfig::default(), 443),
         };
@@ -95,35 +97,52 @@ impl Route {
         }
     }
 
+    pub fn host_key_policy(&self) -> HostKeyPolicy {
+        self.endpoint.host_key.or(self.config.host_key).unwrap_or(HostKeyPolicy::AcceptNew)
+    }
+
     pub fn host_check(&self, known_hosts: &Arc<KnownHosts>) -> HostCheck {
-        let from_ssh =
-            if self.config.strict_host_keys { HostKeyPolicy::Strict } else { HostKeyPolicy::AcceptNew };
         let mut names: Vec<String> = self.hops().map(Self::known_hosts_name).collect();
         names.reverse();
         HostCheck {
             known_hosts: known_hosts.clone(),
-            policy: self.endpoint.host_key.unwrap_or(from_ssh),
+            policy: self.host_key_policy(),
             user_files: self.config.known_hosts_files.clone(),
             name: self.known_hosts_name(),
+            host: self.config.host_key_alias.as_deref().unwrap_or(self.address.as_str()).into(),
             learned_name: names.join(">"),
         }
     }
 
-    /// The keys to offer. With a password and no `key_file` there are none: some devices hang up
-    /// after a key that they don't know, and others count it towards a lock-out.
-    pub fn identities(&self) -> Option<Identities> {
-        let agent = self.config.agent.clone();
-        match (&self.endpoint.key_file, &self.endpoint.password) {
-            (Some(file), _) => {
-                Some(Identities { files: vec![file.clone()], files_required: true, agent, files_only: true })
-            }
-            (None, Some(_)) => None,
-            (None, None) => Some(Identities {
-                files: self.config.identity_files.clone(),
-                files_required: false,
-                agent,
-                files_only: self.config.identities_only,
-            }),
+    /// Whether the inventory names a key, and does not leave that to the ssh configuration.
+    pub fn names_a_key(&self) -> bool {
+        self.endpoint.key_file.is_some() || self.endpoint.key_text.is_some()
+    }
+
+    pub fn identities(&self) -> Identities {
+        let (endpoint, are_named) = (&self.endpoint, self.names_a_key());
+        // paramiko, libssh and ncclient unlock a key with the password, so inventories keep a passphrase there.
+        let password = endpoint.password.as_ref().and_then(Password::known).filter(|_| are_named);
+        Identities {
+            files: match (&endpoint.key_text, &endpoint.key_file) {
+                (Some(_), _) => Vec::new(),
+                (None, Some(file)) => vec![file.clone()],
+                (None, None) => self.config.identity_files.clone(),
+            },
+            text: endpoint.key_text.clone(),
+            passphrases: endpoint.key_passphrase.iter().chain(password).cloned().collect(),
+            certificate_files: self.config.certificate_files.clone(),
+            are_named,
+            agent: self.config.agent.clone(),
+            files_only: are_named || self.config.identities_only,
         }
+    }
+
+    /// The login for the prompts of a device that a console server has put us through to.
+    pub fn second_login(&self) -> DeviceLogin {
+        self.endpoint.behind_console.clone().unwrap_or_else(|| DeviceLogin {
+            username: self.username.as_ref().map(Username::without_console_line),
+            password: self.endpoint.password.clone(),
+        })
     }
 }

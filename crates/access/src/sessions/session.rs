@@ -93,6 +93,10 @@ impl Session {
         if let Link::Terminal(line) = &self.link { line.hostname() } else { None }
     }
 
+    pub fn is_behind_console_server(&self) -> bool {
+        matches!(&self.link, Link::Terminal(line) if line.is_behind_console_server())
+    }
+
     pub fn is_unprivileged(&self) -> bool {
         match &self.link {
             Link::Terminal(line) => line.is_unprivileged(),

@@ -1,6 +1,8 @@
 //! A session on a terminal line, over SSH or Telnet.
 
 use netsextant_model::device::Transport;
+use netsextant_model::failure::FailureKind;
+use netsextant_model::login_prompts::expiry_notice;
 use netsextant_model::{Device, Secret};
 use netsextant_platforms::cli::{Exchange, Mode, Screen, Stop};
 use netsextant_platforms::{Dialect, Query, Read, profile};
@@ -19,6 +21,8 @@ use super::{ConversationLog, Dialer, Fault};
 pub struct TerminalSession {
     /// None over Telnet.
     pub(super) connection: Option<Connection>,
+    /// A console server's connection. Only the terminal on it reaches the device, so nothing else may use it.
+    console_server: Option<Connection>,
     /// None on a host that has only a shell.
     pub(super) cli: Option<CliSession>,
     /// Opened by the first read that needs it.
@@ -44,7 +48,9 @@ impl TerminalSession {
                 let login = Login::new(dialer, device, dialect, cli.terminal, &mut line.credentials);
                 line.cli = Some(login.prepare(cli.prompt, try_enable).await?);
             }
-            None if line.connection.is_none() => return Err(needs_ssh().into()),
+            None if line.connection.is_none() || route.endpoint.behind_console.is_some() => {
+                return Err(needs_ssh().into());
+            }
             None => {}
         }
         Ok(line)
@@ -61,6 +67,7 @@ impl TerminalSession {
         let tap = tap.map_err(|cause| Fault::new(cause, "have the operator check the logs folder"))?;
         Ok(Self {
             connection,
+            console_server: None,
             cli: None,
             netconf: None,
             credentials,
@@ -90,15 +97,18 @@ impl TerminalSession {
             within(device.connect_timeout(), "opening a terminal", &device.name, opening).await?;
         terminal.tap = self.tap.clone();
         let mut login = Login::new(dialer, device, dialect, terminal, &mut self.credentials);
-        let prompt = login.greet("").await.map_err(|fault| match program {
-            Some(_) if fault.said.is_some() => Fault {
+        let prompt = login.greet_over_ssh(route).await.map_err(|fault| match program {
+            Some(_) if fault.said.is_some() && fault.kind != FailureKind::LoginRejected => Fault {
                 cause: "its CLI could not be started from a shell".into(),
                 next_step: use_a_shell_account(device),
                 ..fault
             },
             _ => fault,
-        })?;
-        Ok(login.at(prompt))
+        });
+        if login.is_on_a_console || route.endpoint.behind_console.is_some() {
+            self.console_server = self.connection.take();
+        }
+        Ok(login.at(prompt?))
     }
 
     async fn log_in_over_telnet(
@@ -113,6 +123,10 @@ impl TerminalSession {
         let mut login = Login::new(dialer, device, dialect, terminal, &mut self.credentials);
         let prompt = login.answer_prompts(route).await?;
         Ok(login.at(prompt))
+    }
+
+    pub fn is_behind_console_server(&self) -> bool {
+        self.console_server.is_some()
     }
 
     pub fn hostname(&self) -> Option<&str> {
@@ -153,7 +167,7 @@ impl TerminalSession {
             };
             return watched_read(connection, device, was_resting, reading).await;
         }
-        let time = device.command_timeout();
+        let time = read.time_limit().unwrap_or(device.command_timeout());
         let interrupted = |broken: Broken, was_heard: bool| Interrupted {
             was_stale: was_resting && !was_heard && matches!(broken, Broken::Transport(Error::Closed)),
             fault: broken.into_fault(device, time, most_bytes),
@@ -199,8 +213,13 @@ impl TerminalSession {
                     let transcript =
                         || [format!("\n$ {}\n", read.wire()).as_bytes(), &executed.output].concat();
                     self.tap.iter().for_each(|tap| tap(&transcript()));
+                    let text = plain_text(&executed.output);
+                    // sshd runs no command for an account that must change its password.
+                    if !executed.succeeded && text.contains("Password change required but no TTY") {
+                        return Err(Fault::expired(expiry_notice(&text).unwrap_or_default()).into());
+                    }
                     let status = if executed.succeeded { Status::Printed } else { Status::ShellFailed };
-                    Ok(Output { text: plain_text(&executed.output), status })
+                    Ok(Output { text, status })
                 };
                 watched_read(connection, device, was_resting, reading).await
             }
@@ -210,7 +229,10 @@ impl TerminalSession {
 }
 
 pub fn needs_ssh() -> Fault {
-    Fault::new("this needs a shell, which is reached only over SSH", "have the operator set `transport: ssh`")
+    Fault::new(
+        "this needs a shell, which is reached only over SSH",
+        "have the operator set `transport: ssh`, to the device itself",
+    )
 }
 
 pub fn plain_text(bytes: &[u8]) -> String {

@@ -1,5 +1,6 @@
 //! A terminal line to a device whose platform is not known yet.
 
+use netsextant_model::failure::FailureKind;
 use netsextant_model::{Device, Secret};
 use netsextant_platforms::cli::Mode;
 use netsextant_platforms::recognition::ANY_DIALECT;
@@ -22,7 +23,9 @@ impl Unrecognised {
         let mut line = TerminalSession::connect(dialer, device, &route).await?;
         let landing = match line.reach_prompt(dialer, device, &route, &ANY_DIALECT, None).await {
             Ok(cli) => Ok(line.cli.insert(cli).prompt.mode),
-            Err(fault) if line.connection.is_none() => return Err(fault),
+            Err(fault) if line.connection.is_none() || fault.kind == FailureKind::LoginRejected => {
+                return Err(fault);
+            }
             Err(fault) => Err(fault),
         };
         Ok(Self { line, landing })

@@ -1,9 +1,10 @@
 //! Answers the `eos_` tools.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use netsextant_engine::{Call, Engine, EosCall};
-use netsextant_inventory::Inventory;
+use netsextant_inventory::{Host, Inventory};
 use netsextant_mcp::{Backend, EmptyText};
 use netsextant_model::Error;
 use netsextant_model::names::excerpt;
@@ -14,8 +15,10 @@ use serde_json::{Value, json};
 use super::catalog::Catalog;
 use super::config::EosConfig;
 use super::describe::{self, Instance};
+use super::diagnostics::Diagnostics;
 use super::input::{self, Plan};
-use super::request::{DeviceTool, EosError, EosRequest};
+use super::ping::{self, PingPlan};
+use super::request::{DeviceTool, EosError, EosRequest, PING_NAMES, PingRequest};
 use super::results;
 
 #[derive(PartialEq, Eq, Serialize)]
@@ -59,8 +62,9 @@ impl Eos {
 
     /// Within `netsextant serve`, where a call must answer before its client gives up.
     pub fn of_network(limit: Duration) -> Self {
-        let overall_timeout_ms = limit.as_millis().try_into().ok();
-        Self::new(EosConfig { overall_timeout_ms, ..EosConfig::default() }, None)
+        let limit = limit.as_millis().try_into().unwrap_or(usize::MAX);
+        let diagnostics = Diagnostics { overall_operation_timeout_ms: limit, ..Diagnostics::default() };
+        Self::new(EosConfig { overall_timeout_ms: Some(limit), diagnostics, ..EosConfig::default() }, None)
     }
 
     pub(super) fn server_info(&self) -> Value {
@@ -87,6 +91,13 @@ impl Eos {
                 let outcome = self.ask_devices(&call, catalog, &inventory, target.trim(), &tool).await;
                 outcome.inspect_err(|error| call.refused(error.code))?
             }
+            EosRequest::Ping { target, request } => {
+                let (name, catch_all) = PING_NAMES;
+                let call =
+                    engine.eos(call, name, Some(&target)).map_err(|error| EosError::new(catch_all, error))?;
+                let outcome = self.ping(&call, catalog, &inventory, target.trim(), &request).await;
+                outcome.inspect_err(|error| call.refused(error.code))?
+            }
         };
         inventory.missing().into_iter().for_each(|missing| result["inventory_warning"] = missing.into());
         Ok(result)
@@ -108,21 +119,9 @@ impl Eos {
                 "A group's configurations need a `section`",
             ));
         }
-        let is_ready = |name: &&&str| catalog.hosts[**name].connection_issue.is_none();
-        let hosts = names.iter().filter(is_ready).filter_map(|name| inventory.host(name).cloned()).collect();
         let commands = question.commands.clone();
-        let asking = call.ask(hosts, question);
-        let outcomes = match self.config.overall_timeout_ms {
-            Some(limit) => {
-                tokio::time::timeout(Duration::from_millis(limit as u64), asking).await.map_err(|_| {
-                    EosError::new(
-                        "operation_timeout",
-                        format!("The operation took over {limit} ms; ask fewer devices"),
-                    )
-                })?
-            }
-            None => asking.await,
-        };
+        let asking = call.ask(ready_hosts(catalog, inventory, &names), question);
+        let outcomes = within(self.config.overall_timeout_ms, asking).await?;
         let mut outcomes = outcomes.map_err(|error| match error {
             Error::Refused { .. } if matches!(tool, DeviceTool::Show { .. }) => {
                 EosError::new("show_command_invalid", error)
@@ -135,11 +134,66 @@ impl Eos {
             let over_eapi = inventory.host(name).is_some_and(|host| results::is_over_eapi(host));
             results::entry(tool, name, &catalog.hosts[*name], over_eapi, &commands, outcomes.remove(*name))
         };
-        let entries: Vec<results::Entry> = names.iter().map(entry).collect();
+        self.envelope(target, target_type, &names, added_keys, names.iter().map(entry).collect())
+    }
+
+    async fn ping(
+        &self,
+        call: &EosCall<'_>,
+        catalog: &Catalog,
+        inventory: &Inventory,
+        target: &str,
+        request: &PingRequest,
+    ) -> Result<Value, EosError> {
+        let limits = &self.config.diagnostics;
+        let PingPlan { reads, count, echo } = ping::plan(request, limits)?;
+        let (target_type, names) = self.resolve(catalog, target)?;
+        let denied: Vec<&str> = names.iter().copied().filter(|name| !catalog.hosts[*name].may_ping).collect();
+        if !denied.is_empty() {
+            let message = format!(
+                "The inventory lacks `mcp_diagnostics_allowed: true` for: {}",
+                excerpt(&denied.join(", "), 4000)
+            );
+            return Err(EosError::new("diagnostic_policy_denied", message));
+        } else if names.len() * reads.len() * count > limits.max_probes_per_request {
+            let message = format!(
+                "Hosts times destinations times `count` is over the limit of {}",
+                limits.max_probes_per_request
+            );
+            return Err(EosError::new("diagnostic_probe_limit_exceeded", message));
+        }
+        let pinging =
+            call.ping(ready_hosts(catalog, inventory, &names), reads, limits.max_concurrent_diagnostics);
+        let outcomes = within(Some(limits.overall_operation_timeout_ms), pinging).await?;
+        let outcomes = outcomes.map_err(|error| EosError::new(PING_NAMES.1, error))?;
+        let mut entries = Vec::new();
+        for name in &names {
+            let over_eapi = inventory.host(name).is_some_and(|host| results::is_over_eapi(host));
+            for (place, destination) in request.destinations.iter().enumerate() {
+                let outcome = outcomes.get(*name).and_then(|all| all.get(place));
+                let mut entry = results::ping_entry(name, &catalog.hosts[*name], over_eapi, count, outcome);
+                entry.json["destination"] = destination.as_str().into();
+                if let Some(Ok(output)) = outcome.filter(|_| request.include_raw) {
+                    entry.json["raw_output"] = output.as_str().into();
+                }
+                entries.push(entry);
+            }
+        }
+        self.envelope(target, target_type, &names, vec![("request", echo)], entries)
+    }
+
+    fn envelope(
+        &self,
+        target: &str,
+        target_type: TargetType,
+        names: &[&str],
+        added_keys: Vec<(&str, Value)>,
+        entries: Vec<results::Entry>,
+    ) -> Result<Value, EosError> {
         let failed = entries.iter().filter(|entry| entry.has_failed).count();
         let mut result = json!({"target": target, "target_type": target_type, "resolved_devices": names});
         added_keys.into_iter().for_each(|(key, value)| result[key] = value);
-        result["summary"] = json!({"total_count": names.len(), "success_count": names.len() - failed, "failed_count": failed});
+        result["summary"] = json!({"total_count": entries.len(), "success_count": entries.len() - failed, "failed_count": failed});
         result["results"] = entries.into_iter().map(|entry| entry.json).collect();
         match (result.to_string().len(), self.config.most_response_bytes) {
             (bytes, limit) if bytes > limit => Err(EosError::new(
@@ -191,4 +245,18 @@ impl Eos {
             Ok((target_type, names))
         }
     }
+}
+
+/// Without those that lack a login.
+fn ready_hosts(catalog: &Catalog, inventory: &Inventory, names: &[&str]) -> Vec<Arc<Host>> {
+    let ready = names.iter().filter(|name| catalog.hosts[**name].connection_issue.is_none());
+    ready.filter_map(|name| inventory.host(name).cloned()).collect()
+}
+
+async fn within<T>(limit_ms: Option<usize>, work: impl Future<Output = T>) -> Result<T, EosError> {
+    let Some(limit) = limit_ms else { return Ok(work.await) };
+    let late = |_| {
+        EosError::new("operation_timeout", format!("The operation took over {limit} ms; ask fewer devices"))
+    };
+    tokio::time::timeout(Duration::from_millis(limit as u64), work).await.map_err(late)
 }

@@ -22,6 +22,7 @@ pub struct CatalogHost {
     /// None for an eligible host.
     pub ineligibility: Option<String>,
     pub is_readable: bool,
+    pub may_ping: bool,
     /// Ancestors too, without `all`, sorted.
     pub groups: Vec<String>,
     pub connection_issue: Option<Issue>,
@@ -39,6 +40,7 @@ impl Catalog {
         let mut catalog = Self::default();
         for host in inventory.hosts() {
             let (is_eos, device) = (host.platform == Some(known::EOS), host.device.as_ref().ok());
+            let is_readable = is_eos && device.is_none_or(|device| device.allow.read);
             let entry = CatalogHost {
                 endpoint: device.map_or(&*host.name, |device| device.endpoint.address.as_str()).to_owned(),
                 ineligibility: match host.platform {
@@ -46,7 +48,9 @@ impl Catalog {
                     Some(_) => Some("its platform is not eos".into()),
                     None => Some("the inventory does not give its platform as eos".into()),
                 },
-                is_readable: is_eos && device.is_none_or(|device| device.allow.read),
+                is_readable,
+                // As for our own `ping`.
+                may_ping: is_readable,
                 groups: host.groups.clone(),
                 connection_issue: None,
             };
@@ -79,6 +83,7 @@ impl Catalog {
                 .unwrap_or_else(|| host.name.to_owned()),
             ineligibility: (!eos::is_eligible(host)).then(|| reason.into()),
             is_readable: eos::is_readable(host),
+            may_ping: eos::may_ping(host),
             groups,
             connection_issue,
         };

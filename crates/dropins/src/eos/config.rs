@@ -8,6 +8,8 @@ use netsextant_inventory::{ConfigError, file, read_redact, spec};
 use netsextant_model::names::excerpt;
 use netsextant_model::settings::Settings;
 
+use super::diagnostics::Diagnostics;
+
 const KEYS: Keys<&str> = Keys(&[
     "version",
     "inventory",
@@ -17,6 +19,8 @@ const KEYS: Keys<&str> = Keys(&[
     "overallOperationTimeoutMs",
     "readTimeoutMs",
     "deviceConcurrency",
+    "readFanOut",
+    "diagnostics",
     "maxReadTargets",
     "maxShowCommandsPerRequest",
     "maxLoggingMessagesPerRequest",
@@ -35,7 +39,9 @@ pub struct EosConfig {
     pub log_file: Option<PathBuf>,
     pub overall_timeout_ms: Option<usize>,
     pub read_timeout_ms: usize,
-    pub device_concurrency: usize,
+    pub device_concurrency: Option<usize>,
+    pub read_fan_out: Option<usize>,
+    pub diagnostics: Diagnostics,
     pub most_targets: usize,
     pub most_commands: usize,
     pub most_log_messages: usize,
@@ -60,7 +66,9 @@ impl Default for EosConfig {
             log_file: None,
             overall_timeout_ms: None,
             read_timeout_ms: 10_000,
-            device_concurrency: 5,
+            device_concurrency: None,
+            read_fan_out: None,
+            diagnostics: Diagnostics::default(),
             most_targets: 50,
             most_commands: 5,
             most_log_messages: 1000,
@@ -89,6 +97,11 @@ impl EosConfig {
         Ok(config)
     }
 
+    /// Before its release 0.9, the original called this `deviceConcurrency`.
+    pub fn hosts_at_once(&self) -> usize {
+        self.read_fan_out.or(self.device_concurrency).unwrap_or(10)
+    }
+
     fn set(&mut self, key: &str, node: &Node, directory: &Path) -> Result<(), ConfigError> {
         let path = || Ok::<_, ConfigError>(Some(directory.join(word(key, node)?)));
         let number = || keys::number(key, node, 1..=u32::MAX as usize);
@@ -100,7 +113,9 @@ impl EosConfig {
             "actor" => self.actor = Some(word(key, node)?),
             "overallOperationTimeoutMs" => self.overall_timeout_ms = Some(number()?),
             "readTimeoutMs" => self.read_timeout_ms = number()?,
-            "deviceConcurrency" => self.device_concurrency = number()?,
+            "deviceConcurrency" => self.device_concurrency = Some(number()?),
+            "readFanOut" => self.read_fan_out = Some(number()?),
+            "diagnostics" => self.diagnostics = Diagnostics::read(node)?,
             "maxReadTargets" => self.most_targets = number()?,
             "maxShowCommandsPerRequest" => self.most_commands = number()?,
             "maxLoggingMessagesPerRequest" => self.most_log_messages = keys::number(key, node, 1..=9999)?,

@@ -46,12 +46,15 @@ pub fn server(instance: &Instance, config: &EosConfig, catalog: Option<&Catalog>
         "limits": {
             "read_timeout_ms": config.read_timeout_ms,
             "overall_operation_timeout_ms": config.overall_timeout_ms,
-            "device_concurrency": config.device_concurrency,
+            "device_concurrency": config.device_concurrency.unwrap_or(3),
+            "read_fan_out": config.hosts_at_once(),
             "max_read_targets": config.most_targets,
             "max_show_commands_per_request": config.most_commands,
             "max_logging_messages_per_request": config.most_log_messages,
             "max_response_size_bytes": config.most_response_bytes,
+            "diagnostics": config.diagnostics,
         },
+        "diagnostics": {"capacity": null},
         "logging": {"actor": config.actor, "log_file_configured": config.log_file.is_some()},
         "tls": {"custom_ca_configured": config.ca_file.is_some()},
     })
@@ -66,6 +69,7 @@ pub fn inventory(catalog: &Catalog, include_ineligible: bool) -> Value {
             "resolved_endpoint": host.endpoint,
             "eligible": host.ineligibility.is_none(),
             "read_allowed": host.is_readable,
+            "diagnostics_allowed": host.may_ping,
             "ineligibility_reasons": host.ineligibility.as_slice(),
             "group_memberships": host.groups,
         })

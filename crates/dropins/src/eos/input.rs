@@ -36,7 +36,7 @@ pub fn plan(tool: &DeviceTool, config: &EosConfig) -> Result<Plan, EosError> {
         is_privileged: false,
         section: None,
         uses_first_schemas: config.uses_first_schemas,
-        devices_at_once: config.device_concurrency,
+        devices_at_once: config.hosts_at_once(),
         most_reply_bytes: config.most_response_bytes,
     };
     let (question, added_keys) = match tool {

@@ -1,4 +1,4 @@
-//! In place of eos-mcp-server: its seven tools, with its arguments, result keys and error codes.
+//! In place of eos-mcp-server: its eight tools, with its arguments, result keys and error codes.
 
 mod backend;
 mod catalog;
@@ -6,8 +6,10 @@ mod command;
 mod config;
 mod connection;
 mod describe;
+mod diagnostics;
 mod input;
 mod inventory;
+mod ping;
 mod request;
 mod results;
 mod tools;

@@ -6,7 +6,19 @@ pub enum EosRequest {
     ServerInfo,
     ListInventory { include_ineligible: bool },
     OfDevices { target: String, tool: DeviceTool },
+    Ping { target: String, request: PingRequest },
 }
+
+pub struct PingRequest {
+    pub destinations: Vec<String>,
+    pub count: Option<String>,
+    pub vrf: Option<String>,
+    pub source: Option<String>,
+    pub include_raw: bool,
+}
+
+/// The name of `eos_ping`, and the code of a failure that has none of its own.
+pub const PING_NAMES: (&str, &str) = ("eos_ping", "diagnostic_execution_failed");
 
 pub enum DeviceTool {
     Probe { include_raw: bool },

@@ -2,12 +2,15 @@
 
 use netsextant_access::Batched;
 use netsextant_inventory::Host;
+use netsextant_inventory::eos::Issue;
 use netsextant_model::device::Transport;
 use netsextant_model::failure::{Failure, FailureKind};
+use netsextant_redact::Masked;
 use serde_json::{Value, json};
 
 use super::catalog::CatalogHost;
-use super::request::{DeviceTool, EosError};
+use super::ping;
+use super::request::{DeviceTool, EosError, PING_NAMES};
 
 const FACTS: [(&str, &str); 5] = [
     ("model", "modelName"),
@@ -36,19 +39,46 @@ pub fn entry(
 ) -> Entry {
     let payload = match (outcome, &host.connection_issue) {
         (Some(Ok(batched)), _) => payload(tool, name, commands, batched),
-        (Some(Err(failure)), _) => Err(coded(tool, &failure, is_over_eapi)),
-        (None, Some(issue)) => Err(EosError::new(issue.code, &issue.message)),
-        (None, None) => {
-            Err(EosError::new(tool.names().1, "it could not be asked; check its name in the inventory"))
-        }
+        (Some(Err(failure)), _) => Err(coded(Some(tool), &failure, is_over_eapi)),
+        (None, issue) => Err(not_asked(issue.as_ref(), tool.names().1)),
     };
-    let has_failed = payload.is_err();
-    let status = if has_failed { "failed" } else { "success" };
-    let mut entry = json!({"inventory_hostname": name, "resolved_endpoint": host.endpoint, "status": status});
-    if let Value::Object(keys) = payload.unwrap_or_else(|error| error.to_json()) {
-        keys.into_iter().for_each(|(key, value)| entry[key] = value);
+    Entry::of(name, host, payload)
+}
+
+/// For one host and one destination.
+pub fn ping_entry(
+    name: &str,
+    host: &CatalogHost,
+    is_over_eapi: bool,
+    count: usize,
+    outcome: Option<&Result<Masked, Failure>>,
+) -> Entry {
+    let finding = match outcome {
+        Some(Ok(output)) => ping::finding(output.as_str(), count),
+        Some(Err(failure)) => Err(coded(None, failure, is_over_eapi)),
+        None => Err(not_asked(host.connection_issue.as_ref(), PING_NAMES.1)),
+    };
+    Entry::of(name, host, finding.map(|finding| json!({"finding": finding})))
+}
+
+fn not_asked(issue: Option<&Issue>, catch_all: &'static str) -> EosError {
+    match issue {
+        Some(issue) => EosError::new(issue.code, &issue.message),
+        None => EosError::new(catch_all, "it could not be asked; check its name in the inventory"),
     }
-    Entry { json: entry, has_failed }
+}
+
+impl Entry {
+    fn of(name: &str, host: &CatalogHost, payload: Result<Value, EosError>) -> Self {
+        let has_failed = payload.is_err();
+        let status = if has_failed { "failed" } else { "success" };
+        let mut entry =
+            json!({"inventory_hostname": name, "resolved_endpoint": host.endpoint, "status": status});
+        if let Value::Object(keys) = payload.unwrap_or_else(|error| error.to_json()) {
+            keys.into_iter().for_each(|(key, value)| entry[key] = value);
+        }
+        Self { json: entry, has_failed }
+    }
 }
 
 fn payload(tool: &DeviceTool, name: &str, commands: &[String], batched: Batched) -> Result<Value, EosError> {
@@ -103,9 +133,11 @@ fn facts(name: &str, entries: &[Value]) -> Result<Value, EosError> {
     Ok(facts)
 }
 
-fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> EosError {
+/// `tool` is None for `eos_ping`.
+fn coded(tool: Option<&DeviceTool>, failure: &Failure, is_over_eapi: bool) -> EosError {
+    let (_, catch_all) = tool.map_or(PING_NAMES, DeviceTool::names);
     let code = match (failure.kind, tool) {
-        (FailureKind::NoJsonForm, DeviceTool::Show { .. }) => "json_output_unavailable",
+        (FailureKind::NoJsonForm, Some(DeviceTool::Show { .. })) => "json_output_unavailable",
         (FailureKind::TooLarge, _) => "response_size_exceeded",
         (
             FailureKind::Other
@@ -114,8 +146,8 @@ fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> EosError {
             | FailureKind::NeedsShell
             | FailureKind::Barred,
             _,
-        ) => tool.names().1,
-        _ if !is_over_eapi => tool.names().1,
+        ) => catch_all,
+        _ if !is_over_eapi => catch_all,
         (FailureKind::Unreachable | FailureKind::CertificateUntrusted, _) => "eapi_transport_error",
         (FailureKind::TimedOut, _) => "eapi_request_timeout",
         (FailureKind::CutShort, _) => "eapi_request_aborted",
@@ -125,8 +157,8 @@ fn coded(tool: &DeviceTool, failure: &Failure, is_over_eapi: bool) -> EosError {
             "eapi_json_rpc_error"
         }
         (FailureKind::NotAResult, _) => "eapi_payload_invalid",
-        (FailureKind::NoText, DeviceTool::Logging { .. }) => "logging_payload_invalid",
-        (FailureKind::NoText, DeviceTool::RunningConfig { .. }) => "running_config_payload_invalid",
+        (FailureKind::NoText, Some(DeviceTool::Logging { .. })) => "logging_payload_invalid",
+        (FailureKind::NoText, Some(DeviceTool::RunningConfig { .. })) => "running_config_payload_invalid",
         (FailureKind::NoText, _) => "eapi_text_output_invalid",
     };
     let advice = match failure.kind {

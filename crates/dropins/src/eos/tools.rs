@@ -1,11 +1,11 @@
-//! The seven tools and their arguments.
+//! The eight tools and their arguments.
 
 use netsextant_mcp::{FromArguments, IntegerText, NoArguments, Reach, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::input::{FORMATS, SEVERITIES};
-use super::request::{DeviceTool, EosRequest};
+use super::request::{DeviceTool, EosRequest, PingRequest};
 
 pub const INSTRUCTIONS: &str = "Reads Arista EOS switches. eos_list_inventory gives the hosts and groups that \
     a target may name. A device that failed is an entry of a successful result: say nothing of its state. Secrets \
@@ -17,8 +17,16 @@ fn of_devices(tool: DeviceTool, target: String) -> EosRequest {
     EosRequest::OfDevices { target, tool }
 }
 
-pub static TOOLS: &[Tool<EosRequest>] =
-    &[GET_SERVER_INFO, LIST_INVENTORY, PROBE_DEVICES, GET_FACTS, RUN_SHOW, SHOW_LOGGING, GET_RUNNING_CONFIG];
+pub static TOOLS: &[Tool<EosRequest>] = &[
+    GET_SERVER_INFO,
+    LIST_INVENTORY,
+    PROBE_DEVICES,
+    GET_FACTS,
+    RUN_SHOW,
+    SHOW_LOGGING,
+    GET_RUNNING_CONFIG,
+    PING,
+];
 
 const GET_SERVER_INFO: Tool<EosRequest> = Tool {
     name: "eos_get_server_info",
@@ -153,5 +161,36 @@ const GET_RUNNING_CONFIG: Tool<EosRequest> = Tool {
     reach: Reach::Devices,
     build_request: &FromArguments(|given: GetRunningConfig| {
         of_devices(DeviceTool::RunningConfig { section: given.section }, given.target)
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct Ping {
+    #[schemars(description = TARGET)]
+    target: String,
+    /// Unicast IPv4 or IPv6 addresses, no names. Each is pinged from every host
+    destinations: Vec<String>,
+    /// Packets to each; the default is 3
+    count: Option<IntegerText>,
+    /// By default, the default VRF
+    vrf: Option<String>,
+    /// An address of the host, of the destinations' family
+    source: Option<String>,
+    /// Also give what EOS printed
+    #[serde(default)]
+    include_raw: bool,
+}
+
+const PING: Tool<EosRequest> = Tool {
+    name: "eos_ping",
+    title: "Ping from EOS devices",
+    description: "Pings from each host whose `diagnostics_allowed` is true. No reply is a success, with the finding `unreachable`.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: Ping| {
+        let Ping { target, destinations, count, vrf, source, include_raw } = given;
+        EosRequest::Ping {
+            target,
+            request: PingRequest { destinations, count: count.map(String::from), vrf, source, include_raw },
+        }
     }),
 };

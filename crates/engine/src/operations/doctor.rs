@@ -5,7 +5,7 @@ use std::sync::Arc;
 use netsextant_access::AuditedCall;
 use netsextant_collect::{FanOut, Window};
 use netsextant_inventory::Host;
-use netsextant_model::device::{HostKeyPolicy, Transport};
+use netsextant_model::device::Transport;
 use netsextant_model::names::natural_order;
 use netsextant_model::trust::Trust;
 use netsextant_model::{Device, Error};
@@ -17,6 +17,7 @@ pub struct Checkup {
     pub device: String,
     /// How it is reached: `ssh ops@host:22 via ops@gate:22`.
     pub route: Option<String>,
+    pub username: Option<String>,
     pub was_contacted: bool,
     /// The cause, and how to mend it.
     pub problem: Option<(String, String)>,
@@ -49,6 +50,7 @@ async fn check(audited: AuditedCall, host: Arc<Host>) -> Checkup {
     let mut checkup = Checkup {
         device: host.name.clone(),
         route: None,
+        username: None,
         was_contacted: false,
         problem: None,
         warnings: Vec::new(),
@@ -56,7 +58,8 @@ async fn check(audited: AuditedCall, host: Arc<Host>) -> Checkup {
     if let Ok(device) = &host.device {
         let route = audited.destination(device).await.ok();
         checkup.route = route.map(|route| format!("{} {route}", device.transport));
-        checkup.warnings = warnings(device);
+        checkup.username = audited.username(device).await;
+        checkup.warnings = warnings(device, audited.ignores_host_key(device).await);
         if !device.allow.read {
             checkup.warnings.push("its `allow` does not hold `read`");
             return checkup;
@@ -73,13 +76,10 @@ async fn check(audited: AuditedCall, host: Arc<Host>) -> Checkup {
     checkup
 }
 
-fn warnings(device: &Device) -> Vec<&'static str> {
+fn warnings(device: &Device, ignores_host_key: bool) -> Vec<&'static str> {
     let warnings = [
         (device.transport == Transport::Telnet, "Telnet sends the password in the clear"),
-        (
-            device.transport.is_over_ssh() && device.endpoint.host_key == Some(HostKeyPolicy::Ignore),
-            "its host key is not checked",
-        ),
+        (ignores_host_key, "its host key is not checked"),
         (
             device.transport == Transport::Eapi && device.trust == Trust::Unverified,
             "its certificate is not checked",

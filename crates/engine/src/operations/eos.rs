@@ -10,6 +10,7 @@ use netsextant_model::device::Transport;
 use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_model::{Error, Platform};
 use netsextant_platforms::Read;
+use netsextant_redact::Masked;
 use netsextant_redact::filter::Filter;
 use netsextant_store::audit::Event;
 use netsextant_transport::eapi::Version;
@@ -31,6 +32,9 @@ pub struct EosQuestion {
     pub devices_at_once: usize,
     pub most_reply_bytes: usize,
 }
+
+/// What each ping printed, masked, or why it could not be run.
+pub type EosPing = Vec<Result<Masked, Failure>>;
 
 /// A call of an `eos_` tool that is on record.
 pub struct EosCall<'a> {
@@ -54,6 +58,33 @@ impl EosCall<'_> {
     /// Records that the tool's own rules stopped the call.
     pub fn refused(&self, code: &str) {
         self.audited.note(Event::Refused, code);
+    }
+
+    /// Each device runs its pings one after another. The outcomes are by the device's name.
+    pub async fn ping(
+        &self,
+        hosts: Vec<Arc<Host>>,
+        pings: Vec<Read>,
+        devices_at_once: usize,
+    ) -> Result<HashMap<String, EosPing>, Error> {
+        let (audited, pings) = (self.audited.clone(), Arc::new(pings));
+        let fan_out = FanOut::start(hosts, Window::AtWork(devices_at_once), move |host| {
+            let (audited, pings) = (audited.clone(), pings.clone());
+            async move {
+                let mut session = match audited.read_session(&host).await {
+                    Ok(session) => session,
+                    Err(failure) => return vec![Err(failure); pings.len()],
+                };
+                let mut outcomes: EosPing = Vec::new();
+                for ping in pings.iter() {
+                    let lost = outcomes.last().filter(|_| session.is_lost()).cloned();
+                    outcomes.push(if let Some(failure) = lost { failure } else { session.read(ping).await });
+                }
+                outcomes
+            }
+        });
+        let outcomes = fan_out.collect(&self.call.progress).await?;
+        Ok(outcomes.into_iter().map(|(host, outcome)| (host.name.clone(), outcome)).collect())
     }
 
     /// Each device's outcome, by its name.

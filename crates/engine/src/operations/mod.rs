@@ -1,8 +1,10 @@
 //! One module for each thing that can be asked.
 
+mod account_limits;
 mod activity;
 mod ask_each;
 mod changes;
+mod discover;
 mod doctor;
 mod eos;
 mod explain_route;
@@ -44,9 +46,11 @@ use netsextant_store::{Results, now};
 use regex::Regex;
 use tokio::time::Instant;
 
+pub use self::account_limits::AccountLimit;
 pub use self::changes::ChangeRequest;
+pub use self::discover::{Discovery, Found, LeftOut, Ranges};
 pub use self::doctor::Checkup;
-pub use self::eos::{EosCall, EosQuestion};
+pub use self::eos::{EosCall, EosPing, EosQuestion};
 pub use self::netbox::NetBoxRequest;
 pub use self::questions::{PathQuestion, ProbeQuestion, Question, StateQuestion};
 pub use self::record::RecordRequest;

@@ -32,12 +32,16 @@ pub struct Host {
     pub name: String,
     pub vars: Map,
     groups: BTreeSet<usize>,
+    /// The inventory files that name it.
+    pub files: Vec<usize>,
 }
 
 pub struct Graph {
     groups: IndexMap<String, Group>,
     hosts: IndexMap<String, Host>,
     steps: usize,
+    /// The number of the file that is being read.
+    pub file: usize,
     /// Ansible has this group whether a file names it or not.
     names_ungrouped: bool,
     /// In eos-mcp-server's files, `ungrouped` and `ansible_group_priority` are names like any other.
@@ -50,6 +54,7 @@ impl Graph {
             groups: IndexMap::new(),
             hosts: IndexMap::new(),
             steps: 0,
+            file: 0,
             names_ungrouped: false,
             has_special_names: true,
         };
@@ -112,8 +117,9 @@ impl Graph {
             let host = self.hosts.entry(name).or_insert_with_key(|name| {
                 let port = port.map(|port| Node::new(place.clone(), Value::Text(port.into())));
                 let vars = port.map(|port| ("ansible_port".into(), port)).into_iter().collect();
-                Host { name: name.clone(), vars, groups: BTreeSet::new() }
+                Host { name: name.clone(), vars, groups: BTreeSet::new(), files: Vec::new() }
             });
+            host.files.extend(Some(self.file).filter(|file| host.files.last() != Some(file)));
             host.groups.insert(group);
             host.vars.extend(vars.clone());
         }

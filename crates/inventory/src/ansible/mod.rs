@@ -1,11 +1,13 @@
-//! An Ansible inventory as a source: a YAML or INI file, or a folder of them, with the
-//! `group_vars` and `host_vars` beside it.
+//! An Ansible project or inventory as a source, with its ansible.cfg, `group_vars` and `host_vars`.
 
 mod connection;
 mod graph;
 mod ini;
 mod pattern;
+mod project;
+mod settings;
 mod simplified;
+mod ssh_plugins;
 mod template;
 mod vars_files;
 mod vault;
@@ -14,9 +16,12 @@ mod yaml_inventory;
 use std::path::{Path, PathBuf};
 
 use self::graph::{Graph, Group, GroupCycle};
+use self::project::Project;
+pub(crate) use self::project::is_in;
+use self::settings::Settings;
 pub(crate) use self::simplified::ROOT_KEYS as SIMPLIFIED_ROOT_KEYS;
 use self::template::Variables;
-use self::vars_files::VarsFiles;
+use self::vars_files::{Place, VarsFiles};
 use self::vault::Vault;
 use crate::error::ConfigError;
 use crate::spec::Source;
@@ -29,13 +34,16 @@ const IGNORED_NAMES: [&str; 3] = ["group_vars", "host_vars", "vars_plugins"];
 
 pub struct Ansible<'a> {
     name: String,
-    directory: PathBuf,
+    /// The folder of each inventory file, by the number that the graph has for the file.
+    directories: Vec<PathBuf>,
+    root: Option<PathBuf>,
+    settings: Settings<'a>,
     graph: Graph,
     files: VarsFiles,
     has_templates: bool,
     /// An EOS host with no `ansible_connection` is reached over eAPI.
     prefers_eapi: bool,
-    vault: Vault<'a>,
+    vault: Vault,
     environment: Environment<'a>,
 }
 
@@ -66,22 +74,36 @@ impl<'a> AnsibleHost<'a> {
 }
 
 pub fn read<'a>(path: &Path, environment: Environment<'a>) -> Result<Ansible<'a>, ConfigError> {
-    let vault = Vault::new(environment);
-    let mut graph = Graph::new();
-    let (directory, files) = match path.is_dir() {
-        true => (path, vars_files::files_in(path, &is_inventory_file)?),
-        false => (file::directory_of(path), vec![path.to_owned()]),
-    };
-    let mut prefers_eapi = false;
-    for file in files {
-        prefers_eapi |= read_file(&file, &mut graph, &vault)? == Form::Simplified;
+    let project = Project::at(path, environment)?;
+    let (vault, mut graph) = (Vault::new(&project.settings), Graph::new());
+    let (mut directories, mut places, mut prefers_eapi) = (Vec::new(), Vec::new(), false);
+    for inventory in &project.inventories {
+        let (folder, files) = match inventory.is_dir() {
+            true => (inventory.as_path(), vars_files::files_in(inventory, &is_inventory_file)?),
+            false => (file::directory_of(inventory), vec![inventory.clone()]),
+        };
+        places.push((folder.to_owned(), Place::Inventory));
+        for file in files {
+            graph.file = directories.len();
+            prefers_eapi |= read_file(&file, &mut graph, &vault)? == Form::Simplified;
+            let directory = file::directory_of(&file);
+            let nested = directory.ancestors().take_while(|it| *it != folder && it.starts_with(folder));
+            places.extend(
+                nested.map(|it| (it.to_owned(), Place::Nested)).collect::<Vec<_>>().into_iter().rev(),
+            );
+            directories.push(directory.to_owned());
+        }
     }
     graph.finish().map_err(|cause| ConfigError::new(path, cause))?;
-    let files = VarsFiles::read(directory, &graph, &vault)?;
-    let name = path.file_name().unwrap_or_default().display().to_string();
+    places.extend(project.playbook_folders().into_iter().map(|folder| (folder, Place::Playbooks)));
+    let files = VarsFiles::read(places, &project.settings, &graph, &vault)?;
+    let Project { settings, root, .. } = project;
+    let name = file::name_of(path);
     Ok(Ansible {
         name,
-        directory: directory.to_owned(),
+        directories,
+        root,
+        settings,
         graph,
         files,
         has_templates: true,
@@ -115,12 +137,14 @@ pub(crate) fn plain<'a>(
     graph.finish().map_err(PlainError::Cycle)?;
     Ok(Ansible {
         name: path.file_name().unwrap_or_default().display().to_string(),
-        directory: file::directory_of(path).to_owned(),
+        directories: vec![file::directory_of(path).to_owned()],
+        root: None,
+        settings: Settings::none(),
         graph,
         files: VarsFiles::default(),
         has_templates: false,
         prefers_eapi: false,
-        vault: Vault::new(environment),
+        vault: Vault::new(&Settings::read(None, environment).map_err(PlainError::Content)?),
         environment,
     })
 }
@@ -171,19 +195,15 @@ impl Ansible<'_> {
     pub fn hosts(&self) -> impl Iterator<Item = AnsibleHost<'_>> {
         self.graph.hosts().map(|host| {
             let groups = self.graph.groups_of(host);
-            // Ansible's precedence, lowest first.
-            let inventory_groups = groups.iter().map(|group| &group.vars);
-            let group_files = || groups.iter().flat_map(|group| self.files.of_group(&group.name));
-            let host_files = || self.files.of_host(&host.name);
-            let layers = inventory_groups
-                .chain(group_files().filter_map(|file| file.as_ref().ok()))
-                .chain([&host.vars])
-                .chain(host_files().iter().filter_map(|file| file.as_ref().ok()));
+            let directories: Vec<&Path> =
+                host.files.iter().map(|file| self.directories[*file].as_path()).collect();
+            let layers = self.files.layers(host, &groups, &directories);
             let variables = Variables {
                 host: &host.name,
-                directory: &self.directory,
-                layers: layers.collect(),
-                locked_file: group_files().chain(host_files()).find_map(|file| file.as_ref().err()),
+                directory: directories.first().copied().unwrap_or(Path::new(".")),
+                root: self.root.as_deref(),
+                locked_file: layers.iter().find_map(|layer| layer.err()),
+                layers: layers.into_iter().flatten().collect(),
                 has_templates: self.has_templates,
                 vault: &self.vault,
                 environment: self.environment,
@@ -202,7 +222,8 @@ impl Ansible<'_> {
     }
 
     pub(crate) fn into_source(self) -> Source {
-        let hosts = self.hosts().map(|host| connection::host(&host, self.prefers_eapi)).collect();
+        let hosts =
+            self.hosts().map(|host| connection::host(&host, &self.settings, self.prefers_eapi)).collect();
         Source { hosts, groups: self.graph.group_names().map(String::from).collect(), name: self.name }
     }
 }

@@ -3,16 +3,16 @@
 //! Anything more is reported, never guessed at.
 
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use netsextant_model::pattern::built_in;
 use regex::Regex;
 
 use super::vault::Vault;
-use crate::Environment;
 use crate::spec::Field;
 use crate::yaml::{Map, Node, Value};
+use crate::{Environment, file};
 
 /// Ends loops, and references that double at each step.
 const MOST_STEPS: usize = 200;
@@ -33,12 +33,14 @@ static PATH: LazyLock<Regex> =
 pub struct Variables<'a> {
     pub host: &'a str,
     pub directory: &'a Path,
+    /// Of the project, where Ansible would be run.
+    pub root: Option<&'a Path>,
     /// In rising order of precedence.
     pub layers: Vec<&'a Map>,
     /// Why one of the host's files could not be opened. It may define anything.
     pub locked_file: Option<&'a String>,
     pub has_templates: bool,
-    pub vault: &'a Vault<'a>,
+    pub vault: &'a Vault,
     pub environment: Environment<'a>,
 }
 
@@ -62,6 +64,14 @@ impl<'a> Variables<'a> {
             }
         };
         Some(parsed.map_err(|cause| node.place.problem(cause)))
+    }
+
+    /// A relative path starts where Ansible would be run, unless the file lies beside the inventory.
+    pub fn path(&self, written: &str) -> PathBuf {
+        let beside = file::resolve(written, self.directory, self.environment);
+        self.root
+            .filter(|_| !beside.exists())
+            .map_or(beside, |root| file::resolve(written, root, self.environment))
     }
 
     pub fn node(&self, name: &str) -> Option<&'a Node> {
@@ -140,6 +150,7 @@ impl<'a> Variables<'a> {
                 return Ok(self.host.split('.').next().unwrap_or_default().to_owned());
             }
             "inventory_dir" => return Ok(self.directory.display().to_string()),
+            "playbook_dir" if let Some(root) = self.root => return Ok(root.display().to_string()),
             _ => {}
         }
         let mut keys = path.split(['.', '[', ']', '\'', '"']).filter(|key| !key.is_empty());

@@ -1,11 +1,12 @@
-//! `group_vars/` and `host_vars/`.
+//! `group_vars/`, `host_vars/` and AVD's global variables, and the order in which they apply.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::graph::Graph;
+use super::graph::{Graph, Group, Host};
+use super::settings::{GLOBAL_VARS, Settings, VARS_PLUGINS};
 use super::vault::{self, Vault};
-use crate::error::{ConfigError, Place};
+use crate::error::{self, ConfigError};
 use crate::file;
 use crate::yaml::{self, Duplicates, Map};
 
@@ -17,26 +18,93 @@ const MOST_DEPTH: usize = 16;
 /// A file's variables, or why its vault could not be opened.
 pub type VarsFile = Result<Map, String>;
 
-#[derive(Default)]
-pub struct VarsFiles {
+/// What a folder of variables lies beside.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Inventory,
+    /// An inventory within the folder that was named. Its variables are for its own hosts only, so that
+    /// production's password never goes to staging.
+    Nested,
+    Playbooks,
+}
+
+struct Folder {
+    path: PathBuf,
+    place: Place,
     groups: HashMap<String, Vec<VarsFile>>,
     hosts: HashMap<String, Vec<VarsFile>>,
 }
 
+#[derive(Default)]
+pub struct VarsFiles {
+    /// AVD's, which the group `all` takes as if the inventory held them.
+    global: Vec<VarsFile>,
+    /// In rising order of precedence.
+    folders: Vec<Folder>,
+}
+
 impl VarsFiles {
-    pub fn read(directory: &Path, graph: &Graph, vault: &Vault) -> Result<Self, ConfigError> {
-        Ok(Self {
-            groups: read_folder(&directory.join("group_vars"), &|name| graph.has_group(name), vault)?,
-            hosts: read_folder(&directory.join("host_vars"), &|name| graph.has_host(name), vault)?,
-        })
+    pub fn read(
+        places: Vec<(PathBuf, Place)>,
+        settings: &Settings,
+        graph: &Graph,
+        vault: &Vault,
+    ) -> Result<Self, ConfigError> {
+        let (mut all, mut seen) = (Self::default(), HashSet::new());
+        let has_global = settings.list(VARS_PLUGINS).iter().any(|plugin| plugin.ends_with("global_vars"));
+        for (path, place) in places {
+            if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+                continue;
+            }
+            if has_global && place == Place::Inventory {
+                for global in
+                    settings.list(GLOBAL_VARS).iter().map(|it| path.join(it)).filter(|it| it.exists())
+                {
+                    for file in files_in(&global, &is_vars_file)? {
+                        all.global.push(read_file(&file, vault)?);
+                    }
+                }
+            }
+            let groups = read_folder(&path.join("group_vars"), &|name| graph.has_group(name), vault)?;
+            let hosts = read_folder(&path.join("host_vars"), &|name| graph.has_host(name), vault)?;
+            if !groups.is_empty() || !hosts.is_empty() {
+                all.folders.push(Folder { path, place, groups, hosts });
+            }
+        }
+        Ok(all)
     }
 
-    pub fn of_group(&self, name: &str) -> &[VarsFile] {
-        self.groups.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn of_host(&self, name: &str) -> &[VarsFile] {
-        self.hosts.get(name).map_or(&[], Vec::as_slice)
+    /// All that gives `host` variables, in Ansible's rising order of precedence. `groups` start with `all`, and
+    /// `directories` hold the inventory files that name the host.
+    pub fn layers<'a>(
+        &'a self,
+        host: &'a Host,
+        groups: &[&'a Group],
+        directories: &[&Path],
+    ) -> Vec<Result<&'a Map, &'a String>> {
+        let applies = |folder: &&Folder| {
+            folder.place != Place::Nested || directories.iter().any(|it| it.starts_with(&folder.path))
+        };
+        let folders: Vec<&Folder> = self.folders.iter().filter(applies).collect();
+        let (all, others) = groups.split_at(groups.len().min(1));
+        let in_inventory =
+            |groups: &[&'a Group]| groups.iter().map(|group| Ok(&group.vars)).collect::<Vec<_>>();
+        let in_files = |groups: &[&'a Group]| {
+            let files =
+                folders.iter().flat_map(|folder| groups.iter().filter_map(|it| folder.groups.get(&it.name)));
+            files.flatten().map(Result::as_ref).collect::<Vec<_>>()
+        };
+        let of_host = folders.iter().filter_map(|folder| folder.hosts.get(&host.name)).flatten();
+        [
+            in_inventory(all),
+            self.global.iter().map(Result::as_ref).collect(),
+            in_inventory(others),
+            in_files(all),
+            in_files(others),
+            vec![Ok(&host.vars)],
+            of_host.map(Result::as_ref).collect(),
+        ]
+        .concat()
     }
 }
 
@@ -47,7 +115,7 @@ fn read_folder(
     vault: &Vault,
 ) -> Result<HashMap<String, Vec<VarsFile>>, ConfigError> {
     let mut all = HashMap::new();
-    let entries = if folder.is_dir() { entries(folder)? } else { Vec::new() };
+    let entries = if folder.is_dir() { file::entries(folder)? } else { Vec::new() };
     for ending in ENDINGS {
         for (file_name, path) in &entries {
             let Some(name) = file_name.strip_suffix(ending).filter(|name| is_known(name)) else { continue };
@@ -71,7 +139,9 @@ fn read_file(path: &Path, vault: &Vault) -> Result<VarsFile, ConfigError> {
         match vault.open(&text) {
             Ok(plain) => text = plain,
             Err(cause) => {
-                return Ok(Err(Place { file: path.into(), line: 1 }.problem(format!("a file {cause}"))));
+                return Ok(Err(
+                    error::Place { file: path.into(), line: 1 }.problem(format!("a file {cause}"))
+                ));
             }
         }
     }
@@ -90,19 +160,9 @@ pub fn files_in(folder: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<P
         } else if depth == MOST_DEPTH {
             return Err(ConfigError::new(&path, format!("folders are nested more than {MOST_DEPTH} deep")));
         } else {
-            let wanted = entries(&path)?.into_iter().filter(|(name, _)| is_wanted(name));
+            let wanted = file::entries(&path)?.into_iter().filter(|(name, _)| is_wanted(name));
             pending.extend(wanted.rev().map(|(_, path)| (path, depth + 1)));
         }
     }
     Ok(files)
-}
-
-fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>, ConfigError> {
-    let listed = std::fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let listed = listed.map_err(|cause| ConfigError::new(folder, format!("can't be read: {cause}")))?;
-    let mut entries: Vec<_> =
-        listed.iter().map(|entry| (entry.file_name().display().to_string(), entry.path())).collect();
-    entries.retain(|(name, _)| !name.starts_with('.'));
-    entries.sort();
-    Ok(entries)
 }

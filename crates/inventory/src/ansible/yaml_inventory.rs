@@ -19,21 +19,11 @@ pub fn read(root: &Node, graph: &mut Graph) -> Result<(), ConfigError> {
     if let Some(nodes) = root.get("topology").and_then(|topology| topology.get("nodes")) {
         return Err(nodes.place.error("this is a containerlab topology; name it with `containerlab:`"));
     }
-    if let Some(key) = nornir_key(root) {
-        let cause =
-            "this looks like a Nornir inventory, which is not read; in Ansible's, a group lists its `hosts`";
+    if let Some(key) = crate::nornir::host_key_in(root) {
+        let cause = "this looks like a Nornir inventory; name it with `nornir:`. In Ansible's, a group lists its `hosts`";
         return Err(key.place.error(cause));
     }
     root.entries("an inventory")?.try_for_each(|(name, body)| group(name, body, graph, 0).map(drop))
-}
-
-/// Nornir has a host at each key of the top level, where Ansible has a group.
-fn nornir_key(root: &Node) -> Option<&Node> {
-    let first_of = |keys: &[&str]| {
-        root.entries("").ok()?.find_map(|(_, body)| keys.iter().find_map(|key| body.get(key)))
-    };
-    first_of(&["hostname", "platform", "groups"])
-        .filter(|_| first_of(&["hosts", "children", "vars"]).is_none())
 }
 
 fn group(name: &str, body: &Node, graph: &mut Graph, nesting: usize) -> Result<usize, ConfigError> {

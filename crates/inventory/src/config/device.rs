@@ -1,4 +1,4 @@
-//! The keys of a device, of `defaults` and of a jump host.
+//! The keys of a device, of a group, of `defaults` and of a jump host.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use netsextant_model::secret::Password;
 use netsextant_model::trust::Fingerprint;
 
 use super::keys;
-use super::layout::{DEVICE, JUMP_HOST};
+use super::layout::{DEVICE, GROUP, JUMP_HOST};
 use crate::error::ConfigError;
 use crate::spec::{self, Spec};
 use crate::yaml::{self, Node};
@@ -17,6 +17,7 @@ use crate::{Environment, file};
 #[derive(Clone, Copy)]
 pub enum Role {
     Device,
+    Group,
     JumpHost,
 }
 
@@ -29,6 +30,7 @@ impl Reader<'_> {
     pub fn spec(&self, body: &Node, role: Role) -> Result<Spec, ConfigError> {
         let entries = match role {
             Role::Device => DEVICE.entries(body, "a device")?,
+            Role::Group => GROUP.entries(body, "a group")?,
             Role::JumpHost => JUMP_HOST.entries(body, "a jump host")?,
         };
         let mut spec = Spec::default();
@@ -36,6 +38,8 @@ impl Reader<'_> {
             let repeats = match key {
                 "password" | "password_env" | "password_command" => spec.password.is_some(),
                 "enable_password" | "enable_password_env" => spec.enable_password.is_some(),
+                "key_passphrase" | "key_passphrase_env" => spec.key_passphrase.is_some(),
+                "console_password" | "console_password_env" => spec.console_password.is_some(),
                 _ => false,
             };
             if repeats {
@@ -71,6 +75,13 @@ impl Reader<'_> {
             "enable_password" => spec.enable_password = Some(Ok(spec::secret(text()?).map_err(error)?)),
             "enable_password_env" => spec.enable_password = Some(from_environment(text()?)),
             "key_file" => spec.key_file = Some(Ok(file::resolve(text()?, self.directory, self.environment))),
+            "key_passphrase" => spec.key_passphrase = Some(Ok(spec::secret(text()?).map_err(error)?)),
+            "key_passphrase_env" => spec.key_passphrase = Some(from_environment(text()?)),
+            "console_username" => spec.console_username = Some(spec::username(text()?).map_err(problem)),
+            "console_password" => spec.console_password = Some(Ok(spec::password(text()?).map_err(error)?)),
+            "console_password_env" => {
+                spec.console_password = Some(from_environment(text()?).map(Password::Known))
+            }
             "legacy_crypto" => spec.legacy_crypto = Some(Ok(keys::boolean(key, node)?)),
             "verify_tls" => spec.verify_tls = Some(Ok(keys::boolean(key, node)?)),
             "ca_file" => spec.ca_file = Some(Ok(file::resolve(text()?, self.directory, self.environment))),

@@ -42,6 +42,11 @@ const PLATFORM: Shape = Choice(|| profiles().flat_map(Profile::names).collect())
 pub static TOP_LEVEL: Keys = Keys(&[
     key("sources", List(&Mapping(&SOURCES)), "Where devices come from. Paths are relative to this file"),
     key("defaults", Mapping(&DEVICE), "For each device that does not say otherwise"),
+    key(
+        "groups",
+        Named(&Mapping(&GROUP)),
+        "Device keys for all members of a group, or all devices of a platform",
+    ),
     key("devices", Named(&Mapping(&DEVICE)), "Adds devices, or overrides fields of sourced ones"),
     key("jump_hosts", Named(&Mapping(&JUMP_HOST)), "SSH hosts to go through. They take no `defaults`"),
     key("redact", Mapping(&REDACT), "The masking of secrets"),
@@ -55,22 +60,31 @@ pub static TOP_LEVEL: Keys = Keys(&[
 ]);
 
 pub static SOURCES: Keys = Keys(&[
-    key("ansible", Text, "A YAML or INI inventory, or a folder of them"),
+    key(
+        "ansible",
+        Text,
+        "A project's folder or its ansible.cfg; or a YAML or INI inventory, or a folder of them",
+    ),
     key("containerlab", Text, "A topology file"),
+    key("csv", Text, "A spreadsheet saved as CSV, with a device in each row"),
+    key("nornir", Text, "Nornir's config.yaml or hosts.yaml, or their folder"),
+    key("oxidized", Text, "Oxidized's config or router.db, or their folder"),
     key("eos", Text, "An eos-mcp-server inventory"),
     key("junos", Text, "A juniper-junos-mcp devices.json"),
     key("lab", Text, "The folder that holds a lab's lab/"),
     key("netbox", Named(&List(&Text)), "NetBox's filters on devices, such as {role: leaf}"),
 ]);
 
-static DEVICE_KEYS: [Key; 20] = [
+static DEVICE_KEYS: [Key; 25] = [
     key("address", Text, "An IP address or a host name; by default the device's name"),
     key("port", Whole(1..=65_535), "By default the transport's usual port"),
     key("username", Text, "By default from your ssh configuration, else $USER"),
     key("password", Text, "The password itself"),
     key("password_env", Text, "The environment variable that holds the password"),
     key("password_command", Text, "A shell command that prints the password"),
-    key("key_file", Text, "A private key. One with a passphrase must be in the agent"),
+    key("key_file", Text, "A private key. Its certificate may lie beside it"),
+    key("key_passphrase", Text, "Unlocks the key, if the agent does not hold it"),
+    key("key_passphrase_env", Text, "The environment variable that holds the passphrase"),
     key("jump_host", Text, "A name from `jump_hosts`; false undoes a default"),
     key("host_key", Choice(|| names(&HostKeyPolicy::CHOICES)), "Which SSH host keys to accept"),
     key("legacy_crypto", Flag, "Also allow old ciphers, key exchanges and TLS versions"),
@@ -79,15 +93,20 @@ static DEVICE_KEYS: [Key; 20] = [
     key("transport", Choice(|| names(&Transport::CHOICES)), "ssh by default"),
     key("enable_password", Text, "The password for `enable`"),
     key("enable_password_env", Text, "The environment variable that holds it"),
-    key("groups", List(&Text), "Names for targets"),
+    key("console_username", Text, "For the console server in front of it, if that has a login of its own"),
+    key("console_password", Text, "The console server's password"),
+    key("console_password_env", Text, "The environment variable that holds it"),
     key("timeout", Seconds, "Seconds for each step of a login, and for each command"),
     key("allow", List(&Choice(|| names(&Allow::CHOICES))), "What may be done to it; [read] by default"),
     key("verify_tls", Flag, "eAPI: false accepts any certificate"),
     key("ca_file", Text, "eAPI: a PEM file of CAs to trust"),
     key("tls_fingerprint", Text, "eAPI: the SHA-256 of the one certificate to accept"),
+    // The keys above are a group's too.
+    key("groups", List(&Text), "Names for targets"),
 ];
 pub static DEVICE: Keys = Keys(&DEVICE_KEYS);
-pub static JUMP_HOST: Keys = Keys(DEVICE_KEYS.split_at(10).0);
+pub static JUMP_HOST: Keys = Keys(DEVICE_KEYS.split_at(12).0);
+pub static GROUP: Keys = Keys(DEVICE_KEYS.split_at(DEVICE_KEYS.len() - 1).0);
 
 pub static REDACT: Keys = Keys(&[
     key("enabled", Flag, "false lets the model see the devices' secrets"),

@@ -1,6 +1,7 @@
 //! `netsextant.yaml`.
 
 mod device;
+mod groups;
 mod health;
 mod http;
 pub mod keys;
@@ -20,12 +21,13 @@ use self::layout::{SOURCES, TOP_LEVEL};
 use crate::error::ConfigError;
 use crate::spec::Spec;
 use crate::yaml::{self, Duplicates, Node};
-use crate::{Environment, file};
+use crate::{Environment, Format, file};
 
 #[derive(Default)]
 pub struct Config {
     pub sources: Vec<SourceEntry>,
     pub defaults: Spec,
+    pub groups: groups::Groups,
     pub devices: IndexMap<String, Spec>,
     pub jump_hosts: IndexMap<String, Spec>,
     pub netbox: Option<netbox::NetBox>,
@@ -33,16 +35,18 @@ pub struct Config {
 }
 
 pub enum SourceEntry {
-    Ansible(PathBuf),
-    Containerlab(PathBuf),
-    Eos(PathBuf),
-    Junos(PathBuf),
-    Lab(PathBuf),
+    File(Format, PathBuf),
     NetBox(Query),
 }
 
-pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError> {
-    let root = yaml::parse(&file::read_text(path)?, path, Duplicates::Refused)?;
+impl Config {
+    pub fn has_netbox_source(&self) -> bool {
+        self.sources.iter().any(|source| matches!(source, SourceEntry::NetBox(_)))
+    }
+}
+
+pub fn read(text: &str, path: &Path, environment: Environment) -> Result<Config, ConfigError> {
+    let root = yaml::parse(text, path, Duplicates::Refused)?;
     let reader = device::Reader { directory: file::directory_of(path), environment };
     let named = |node: &Node, key: &str, role: Role| -> Result<IndexMap<String, Spec>, ConfigError> {
         let entries = node.entries(&format!("`{key}`"))?;
@@ -58,18 +62,15 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
                             keys::text(kind, value)
                                 .map(|path| file::resolve(path, reader.directory, environment))
                         };
-                        config.sources.push(match kind {
-                            "ansible" => SourceEntry::Ansible(path()?),
-                            "containerlab" => SourceEntry::Containerlab(path()?),
-                            "lab" => SourceEntry::Lab(path()?),
-                            "eos" => SourceEntry::Eos(path()?),
-                            "junos" => SourceEntry::Junos(path()?),
-                            _ => SourceEntry::NetBox(netbox::filters(value)?),
+                        config.sources.push(match Format::named(kind) {
+                            Some(format) => SourceEntry::File(format, path()?),
+                            None => SourceEntry::NetBox(netbox::filters(value)?),
                         });
                     }
                 }
             }
             "defaults" => config.defaults = reader.spec(node, Role::Device)?,
+            "groups" => config.groups = groups::Groups::read(node, &reader)?,
             "devices" => config.devices = named(node, key, Role::Device)?,
             "jump_hosts" => config.jump_hosts = named(node, key, Role::JumpHost)?,
             "redact" => settings::read_redact(node, &mut config.settings)?,
@@ -82,10 +83,9 @@ pub fn read(path: &Path, environment: Environment) -> Result<Config, ConfigError
             _ => config.settings.limits = settings::limits(node)?,
         }
     }
-    let is_netbox = |source: &SourceEntry| matches!(source, SourceEntry::NetBox(_));
     if config.netbox.is_some() {
         config.settings.toolsets.push(Toolset::NetBox);
-    } else if config.settings.toolsets.contains(&Toolset::NetBox) || config.sources.iter().any(is_netbox) {
+    } else if config.settings.toolsets.contains(&Toolset::NetBox) || config.has_netbox_source() {
         return Err(ConfigError::new(
             path,
             "to use NetBox, add `netbox: {url: URL, token_env: NAME}` at the top",

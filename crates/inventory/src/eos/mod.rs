@@ -9,7 +9,7 @@ mod variables;
 use std::path::Path;
 
 pub use self::report::{Invalid, Issue, Schema};
-pub use self::variables::{is_eligible, is_readable};
+pub use self::variables::{is_eligible, is_readable, may_ping};
 use crate::ansible::{self, Ansible, PlainError};
 use crate::error::ConfigError;
 use crate::spec::Source;

@@ -10,7 +10,8 @@ use crate::ansible::{Ansible, AnsibleHost};
 use crate::spec;
 use crate::yaml::Node;
 
-const BOOLEANS: [&str; 3] = ["mcp_read_allowed", "mcp_validate_certs", "ansible_httpapi_validate_certs"];
+const BOOLEANS: [&str; 4] =
+    ["mcp_read_allowed", "mcp_diagnostics_allowed", "mcp_validate_certs", "ansible_httpapi_validate_certs"];
 const STRINGS: [&str; 7] = [
     "ansible_host",
     "ansible_user",
@@ -93,4 +94,8 @@ pub fn is_eligible(host: &AnsibleHost) -> bool {
 
 pub fn is_readable(host: &AnsibleHost) -> bool {
     is_eligible(host) && host.node("mcp_read_allowed").and_then(Node::as_boolean) != Some(false)
+}
+
+pub fn may_ping(host: &AnsibleHost) -> bool {
+    is_readable(host) && host.node("mcp_diagnostics_allowed").and_then(Node::as_boolean) == Some(true)
 }

@@ -4,6 +4,7 @@ use netsextant_inventory::lab::{Kind, Tree};
 use netsextant_model::names::excerpt;
 
 use super::grammar::{FIELDS, Section};
+use super::parse;
 
 /// A heading, with indented lines and blocks, closed by `!`.
 #[derive(Default)]
@@ -104,7 +105,12 @@ impl Block {
 }
 
 fn fields<const N: usize>(tree: &Tree, words: [(&'static str, &str); N]) -> Vec<(&'static str, String)> {
-    words.into_iter().filter_map(|(typed, stored)| Some((typed, plain(tree.text(stored)?)))).collect()
+    let shown =
+        |stored: &str, text: String| if stored.ends_with("password") { parse::quoted(&text) } else { text };
+    words
+        .into_iter()
+        .filter_map(|(typed, stored)| Some((typed, shown(stored, plain(tree.text(stored)?)))))
+        .collect()
 }
 
 pub fn whole(kind: Kind, name: &str, tree: &Tree, focus: Focus) -> Vec<String> {

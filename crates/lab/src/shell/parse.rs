@@ -49,6 +49,19 @@ fn tokens(line: &str) -> Vec<(usize, &str)> {
     line.split_whitespace().map(|token| (token.as_ptr().addr() - line.as_ptr().addr(), token)).collect()
 }
 
+/// A password as it is shown and typed: in quotes if it holds a space. In any other, a quote is a letter.
+pub fn quoted(password: &str) -> String {
+    if password.contains(char::is_whitespace) {
+        serde_json::Value::from(password).to_string()
+    } else {
+        password.to_owned()
+    }
+}
+
+fn unquoted(typed: &str) -> Option<String> {
+    serde_json::from_str::<String>(typed.trim_end()).ok().filter(|it| it.contains(char::is_whitespace))
+}
+
 fn starts(word: &str, typed: &str) -> bool {
     word.get(..typed.len()).is_some_and(|start| start.eq_ignore_ascii_case(typed))
 }
@@ -133,6 +146,13 @@ impl Walk {
                 Word::Value(Slot::RestOfLine) => {
                     walk.values.push(line[offset..].trim_end().to_owned());
                     return Ok(Self { took_the_rest: true, ..walk });
+                }
+                Word::Value(slot @ Slot::Field("password" | "enable_password", _))
+                    if let Some(password) = unquoted(&line[offset..]) =>
+                {
+                    check(slot, &password).map_err(|reason| Mistake::Invalid(offset, Some(reason)))?;
+                    walk.values.push(password);
+                    return Ok(walk);
                 }
                 Word::Value(slot) => {
                     check(slot, token).map_err(|reason| Mistake::Invalid(offset, Some(reason)))?;
@@ -256,7 +276,9 @@ fn describe(slot: Slot) -> (&'static str, Option<(&'static str, &'static str)>) 
         Slot::Field("address", _) => free("<address>", "IP address or host name"),
         Slot::Field("port", _) => free("<1-65535>", "Port number"),
         Slot::Field("username", _) => free("<username>", "Login name"),
-        Slot::Field(..) => free("<password>", "One word; Ctrl-V first types a ? in it"),
+        Slot::Field(..) => {
+            free("<password>", "In double quotes if it has a space; Ctrl-V first types a ? in it")
+        }
         Slot::RestOfLine => free("<text>", "The rest of the line"),
         Slot::LogDevice => ("Device with logs", None),
         Slot::LogFile => ("Log file", None),

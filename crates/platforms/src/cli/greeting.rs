@@ -1,22 +1,46 @@
 //! From a new connection's first byte to a login prompt or a confirmed CLI prompt.
 
+use netsextant_model::login_prompts::{
+    asks_for_new_password, asks_for_old_password, asks_for_second_factor, expiry_notice,
+};
+
 use super::prompt::{self, Prompt};
 use super::{Dialect, Dialogue, Screen, Silence, Step, Stop};
 
 const MOST_ENTERS: usize = 200;
+/// A console server's own greeting, and the device's "Press RETURN", may each want one.
+const MOST_NUDGES: usize = 3;
+/// What a console server, or the console behind it, says once the server has taken a password.
+const PUT_THROUGH: [&str; 4] = ["password ok", "press return", "is now available", "connected to"];
 const REJECTIONS: [&str; 5] = ["incorrect", "failed", "invalid", "denied", "bad password"];
 
 /// Which login prompts may come.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LoginPrompts {
-    /// SSH has logged us in, so `Password:` can only be a banner's.
+    /// We are logged in, so `Password:` can only be a banner's.
     None,
+    /// SSH has let us in. If that was a console server, the device on its line may ask.
+    AfterSsh,
     /// Telnet, before we have typed anything.
     Either {
         have_username: bool,
     },
     AfterUsername,
     AfterPassword,
+    /// After the password of what is known to be a console server.
+    AfterConsoleServer,
+}
+
+/// Whether the reply to a password starts by refusing it. A banner further on may use the same words.
+pub fn says_rejected(reply: &str) -> bool {
+    let first_line = reply.trim_start().lines().next().unwrap_or_default().to_lowercase();
+    REJECTIONS.iter().any(|word| first_line.contains(word))
+}
+
+/// Whether the reply to a password shows that a console server took it, so that a further login is the device's.
+pub fn has_put_us_through(reply: &str) -> bool {
+    let lower = reply.to_lowercase();
+    !says_rejected(reply) && PUT_THROUGH.iter().any(|words| lower.contains(words))
 }
 
 pub struct Greeting<'a> {
@@ -25,12 +49,59 @@ pub struct Greeting<'a> {
     /// How much had arrived when we last pressed a key.
     pressed_at: Option<usize>,
     enters: usize,
-    nudged: bool,
+    nudges: usize,
+    /// The prompts that we have answered. An AAA server words them as it likes.
+    answered: &'a [String],
 }
 
 impl<'a> Greeting<'a> {
     pub fn new(dialect: &'a Dialect, login: LoginPrompts) -> Self {
-        Self { dialect, login, pressed_at: None, enters: 0, nudged: false }
+        Self { dialect, login, pressed_at: None, enters: 0, nudges: 0, answered: &[] }
+    }
+
+    pub fn having_answered(self, answered: &'a [String]) -> Self {
+        Self { answered, ..self }
+    }
+
+    /// A prompt in words that we don't know shows itself by where it stands.
+    fn unknown_login_prompt(&self, screen: &Screen, tail: &str) -> Option<(Stop, Silence)> {
+        let is_repeated = || screen.recent(0).next().is_some_and(|(_, line)| line == tail);
+        match self.login {
+            _ if !tail.ends_with(':') || asks_for_second_factor(tail, false) => None,
+            _ if self.answered.iter().any(|prompt| prompt == tail) => {
+                Some((Stop::AskedForUsername, Silence::Brief))
+            }
+            LoginPrompts::Either { have_username: true } if self.nudges > 0 && is_repeated() => {
+                Some((Stop::AskedForUsername, Silence::Brief))
+            }
+            LoginPrompts::AfterUsername if screen.recent(0).count() <= 1 => {
+                Some((Stop::AskedForPassword, Silence::Long))
+            }
+            _ => None,
+        }
+    }
+
+    /// Anything that is typed here could become the account's new password.
+    fn asks_for_a_change(&self, screen: &Screen, tail: &str) -> bool {
+        let is_logged_in = !matches!(self.login, LoginPrompts::Either { .. } | LoginPrompts::AfterUsername);
+        let is_unknown_question = tail.ends_with([':', '?', ']']) && !prompt::asks_for_username(tail);
+        asks_for_new_password(tail)
+            || (is_logged_in && asks_for_old_password(tail))
+            || (is_logged_in && is_unknown_question && expiry_notice(&screen.last_words()).is_some())
+    }
+
+    /// A console says nothing until Enter, and a log message may have buried the prompt. But after a
+    /// user name or password, silence is the AAA server thinking.
+    fn may_nudge(&self, screen: &Screen, tail: &str) -> bool {
+        let said = screen.last_words();
+        let awaits_aaa = matches!(self.login, LoginPrompts::AfterUsername | LoginPrompts::AfterPassword)
+            && screen.recent(0).count() <= 1
+            && !has_put_us_through(&said);
+        let asks_for_enter = said.lines().last().is_some_and(|line| {
+            ["press return", "press enter"].iter().any(|words| line.to_lowercase().contains(words))
+        });
+        let most = if asks_for_enter { MOST_NUDGES } else { 1 };
+        self.nudges < most && !awaits_aaa && !prompt::asks_for_password(tail)
     }
 
     /// A banner may hold a login prompt's text, but goes on after it. The real one is followed by
@@ -38,11 +109,14 @@ impl<'a> Greeting<'a> {
     fn login_prompt(&self, screen: &Screen, tail: &str) -> Option<(Stop, Silence)> {
         let asks_for_password = prompt::asks_for_password(tail);
         let patience = match (self.login, asks_for_password) {
-            _ if !asks_for_password && !prompt::asks_for_username(tail) => return None,
             (LoginPrompts::None, _) => return None,
+            _ if !asks_for_password && !prompt::asks_for_username(tail) => {
+                return self.unknown_login_prompt(screen, tail);
+            }
+            (LoginPrompts::AfterSsh, _) => Silence::Long,
             (LoginPrompts::AfterUsername, true) if screen.recent(0).count() <= 1 => Silence::None,
             (LoginPrompts::Either { have_username: true }, true) => Silence::Long,
-            (LoginPrompts::AfterPassword, _) => {
+            (LoginPrompts::AfterPassword | LoginPrompts::AfterConsoleServer, _) => {
                 let said = screen.last_words().to_lowercase();
                 let is_short = screen.recent(0).count() <= 2;
                 if is_short && REJECTIONS.iter().any(|word| said.contains(word)) {
@@ -58,8 +132,8 @@ impl<'a> Greeting<'a> {
 
     /// A device that was only slow to greet takes the Enter that was meant to wake it as a user name.
     fn gave_an_empty_username(&self, screen: &Screen) -> bool {
-        matches!(self.login, LoginPrompts::Either { .. })
-            && self.nudged
+        matches!(self.login, LoginPrompts::Either { .. } | LoginPrompts::AfterSsh)
+            && self.nudges > 0
             && screen.recent(0).next().is_some_and(|(_, line)| prompt::asks_for_username(&line))
     }
 
@@ -78,6 +152,9 @@ impl Dialogue for Greeting<'_> {
         let tail = screen.tail();
         if prompt::take_pager(screen, &tail) {
             return Step::Press(" ");
+        }
+        if self.asks_for_a_change(screen, &tail) {
+            return if silence < Silence::Long { Step::Wait } else { Step::Stop(Stop::Asked(tail)) };
         }
         if let Some((stop, patience)) = self.login_prompt(screen, &tail) {
             return match stop {
@@ -104,15 +181,8 @@ impl Dialogue for Greeting<'_> {
                 screen.break_line();
                 self.enter(screen)
             }
-            // A console says nothing until Enter, and a log message may have buried the prompt. But
-            // after a user name or password, silence is the AAA server thinking.
-            None if silence == Silence::Long && !self.nudged && !prompt::asks_for_password(&tail) => {
-                let awaits_aaa =
-                    matches!(self.login, LoginPrompts::AfterUsername | LoginPrompts::AfterPassword);
-                if awaits_aaa && screen.recent(0).count() <= 1 {
-                    return Step::Wait;
-                }
-                self.nudged = true;
+            None if silence == Silence::Long && self.may_nudge(screen, &tail) => {
+                self.nudges += 1;
                 self.enter(screen)
             }
             None => Step::Wait,

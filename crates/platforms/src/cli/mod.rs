@@ -16,7 +16,7 @@ mod tests;
 
 pub use self::dialect::Dialect;
 pub use self::exchange::{Echo, Exchange, Reply};
-pub use self::greeting::{Greeting, LoginPrompts};
+pub use self::greeting::{Greeting, LoginPrompts, has_put_us_through, says_rejected};
 pub use self::prompt::{Mode, Prompt, asks_for_username};
 pub use self::screen::Screen;
 

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use netsextant_model::login_prompts::{asks_for_new_password, asks_for_second_factor};
 use regex::Regex;
 
 use super::noise::{before_log_message, is_log_message};
@@ -143,13 +144,16 @@ pub(super) fn take_pager(screen: &mut Screen, tail: &str) -> bool {
 pub(super) fn asks_for_password(tail: &str) -> bool {
     let tail = tail.to_ascii_lowercase();
     tail.ends_with(':')
-        && tail.contains("password")
-        && tail.split_whitespace().count() <= 4
-        && !tail.contains("new ")
+        && ["password", "passcode", "passphrase"].iter().any(|word| tail.contains(word))
+        && tail.split_whitespace().count() <= 6
+        && !asks_for_new_password(&tail)
+        && !asks_for_second_factor(&tail, false)
 }
 
 pub fn asks_for_username(tail: &str) -> bool {
     let tail = tail.to_ascii_lowercase();
-    let asks = ["login:", "username:", "user name:", "user:"].iter().any(|end| tail.ends_with(end));
-    asks && tail.split_whitespace().count() <= 3 && !tail.starts_with("last ")
+    let ends = ["login:", "login as:", "username:", "user name:", "user:", "user id:", "userid:"];
+    ends.iter().any(|end| tail.ends_with(end))
+        && tail.split_whitespace().count() <= 5
+        && !tail.starts_with("last ")
 }

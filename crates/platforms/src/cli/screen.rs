@@ -78,7 +78,7 @@ impl Screen {
     }
 
     /// The unfinished line, trimmed; nothing if it is too long for a prompt.
-    pub(super) fn tail(&self) -> String {
+    pub fn tail(&self) -> String {
         let tail = &self.bytes[self.tail_start..];
         if tail.len() > MOST_TAIL_BYTES { String::new() } else { text(tail.trim_ascii()) }
     }
@@ -104,10 +104,6 @@ impl Screen {
             Some((end, text(before[line_start..].trim_ascii())))
         });
         lines.take(24).filter(|(_, line)| !line.is_empty())
-    }
-
-    pub fn asks_for_password(&self) -> bool {
-        super::prompt::asks_for_password(&self.tail())
     }
 
     /// As it stands, with any space after a prompt.

@@ -7,6 +7,7 @@ mod dialect;
 mod equipment;
 mod json;
 mod overlay;
+mod paced_ping;
 mod reads;
 mod state;
 mod text;
@@ -17,6 +18,7 @@ use netsextant_model::interface::{InterfaceKind, InterfaceKinds, InterfaceNames}
 use netsextant_model::state::Naming;
 use netsextant_redact::Secrets;
 
+pub use self::paced_ping::paced_ping;
 use crate::change::{ChangeSupport, Method};
 use crate::profile::{Files, Profile, Recognition};
 
@@ -30,7 +32,15 @@ const INTERFACE_KINDS: InterfaceKinds = &[
 
 pub(crate) const PROFILE: Profile = Profile {
     platform: Platform::new("eos"),
-    aliases: &["arista.eos.eos", "arista_eos", "arista_ceos", "ceos", "arista_veos", "vr-veos"],
+    aliases: &[
+        "arista.eos.eos",
+        "arista_eos",
+        "arista_ceos",
+        "ceos",
+        "arista_veos",
+        "vr-veos",
+        "vr-arista_veos",
+    ],
     recognition: Recognition {
         version: Some("^Software image version: "),
         files: Files::Hidden(&["/usr/bin/FastCli"]),

@@ -14,7 +14,8 @@ pub const READS: Reads = Reads {
     // vtysh shows neither the time nor the log, and its `show startup-config` prints nothing, so
     // these need an account with a shell.
     startup_config: Some(|| Read::shell("cat /etc/frr/frr.conf".into())),
-    hidden_config_mark: None,
+    is_config_partial: |_| false,
+    running_config_in_full: None,
     config_caveats,
     clock: linux::clock,
     logs: |minimum| {

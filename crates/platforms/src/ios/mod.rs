@@ -68,6 +68,7 @@ pub(crate) const XE_PROFILE: Profile = Profile {
         "cisco_iosxe",
         "cisco_csr1000v",
         "vr-csr",
+        "vr-cisco_csr",
         "vr-cisco_csr1000v",
         "cisco_c8000v",
         "cisco_cat9kv",

@@ -14,7 +14,11 @@ pub const READS: Reads = Reads {
     ],
     running_config: Some("show running-config"),
     startup_config: Some(|| Read::cli("show startup-config")),
-    hidden_config_mark: None,
+    // Below privilege 15, IOS shows only the statements that the account could configure.
+    is_config_partial: |config| {
+        !config.lines().any(|line| line.starts_with("version ") || line.starts_with("hostname "))
+    },
+    running_config_in_full: Some("show running-config view full"),
     config_caveats: |_| Vec::new(),
     clock: || Read::cli("show clock"),
     logs: |_| Read::cli("show logging"),

@@ -40,7 +40,10 @@ pub(crate) const PROFILE: Profile = Profile {
         "cisco_xrv9k",
         "vr-xrv9k",
         "vr-cisco_xrv9k",
+        "vr-cisco_xrv",
+        "cisco_xrd_vrouter",
         "cisco_c8000",
+        "c8000",
     ],
     recognition: Recognition {
         version: Some("^Cisco IOS XR Software"),
@@ -49,7 +52,7 @@ pub(crate) const PROFILE: Profile = Profile {
         is_generic: false,
         image_word: None,
         containerlab_login: |kind| {
-            Some(if kind == "cisco_c8000" { ("cisco", "cisco123") } else { ("clab", "clab@123") })
+            Some(if kind.ends_with("c8000") { ("cisco", "cisco123") } else { ("clab", "clab@123") })
         },
     },
     is_router: true,

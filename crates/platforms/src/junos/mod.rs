@@ -62,6 +62,12 @@ pub(crate) const PROFILE: Profile = Profile {
         "vr-vsrx",
         "vr-vmx",
         "vr-vqfx",
+        "cjunosevolved",
+        "vr-vjunosswitch",
+        "vr-juniper_vjunosswitch",
+        "vr-juniper_vsrx",
+        "vr-juniper_vmx",
+        "vr-juniper_vqfx",
     ],
     recognition: Recognition {
         version: Some("^(Junos: |JUNOS )"),

@@ -24,10 +24,26 @@ pub const READS: Reads = Reads {
     ],
     running_config: Some(RUNNING_CONFIG),
     startup_config: None,
-    hidden_config_mark: Some("ACCESS-DENIED"),
+    is_config_partial: |config| config.contains("ACCESS-DENIED"),
+    running_config_in_full: None,
     config_caveats: |_| Vec::new(),
     clock: || Read::cli("show system uptime"),
     logs: |_| Read::cli("show log messages"),
     logs_may_be_utc: false,
-    neighbors: &[neighbors::Source { detail: None, is_silent_when_empty: true, ..neighbors::Source::LLDP }],
+    neighbors: &[neighbors::Source {
+        detail: None,
+        advertisements: neighbors::Advertisements::ByPort {
+            read: neighbors_on,
+            parse: super::xml::neighbors_in_detail,
+        },
+        is_silent_when_empty: true,
+        ..neighbors::Source::LLDP
+    }],
 };
+
+/// `show lldp neighbors detail` is only in newer releases.
+fn neighbors_on(port: &str) -> Option<Read> {
+    let is_a_name = port.starts_with(char::is_alphabetic)
+        && port.chars().all(|c| c.is_ascii_alphanumeric() || "-/.:".contains(c));
+    is_a_name.then(|| Read::composed(format!("show lldp neighbors interface {port} | display xml")))
+}

@@ -9,7 +9,8 @@ pub const READS: Reads = Reads {
     refused: &[],
     running_config: None,
     startup_config: None,
-    hidden_config_mark: None,
+    is_config_partial: |_| false,
+    running_config_in_full: None,
     config_caveats: |_| Vec::new(),
     clock,
     logs: |minimum| {

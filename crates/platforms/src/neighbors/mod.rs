@@ -1,5 +1,6 @@
 //! What LLDP and CDP say of a device's neighbours, from each form in which that is printed.
 
+mod advertised;
 mod detail;
 mod tables;
 #[cfg(test)]
@@ -9,6 +10,7 @@ use netsextant_model::interface::{self, Interface};
 use netsextant_model::names::excerpt;
 use netsextant_model::state::{self, DiscoveryProtocol};
 
+pub use self::advertised::{Advertised, Kind};
 use crate::Read;
 
 /// Where a table cuts a name.
@@ -32,8 +34,23 @@ pub struct Source {
     pub protocol: DiscoveryProtocol,
     pub brief: fn() -> Read,
     pub(crate) detail: Option<&'static str>,
+    pub advertisements: Advertisements,
     /// With no neighbour, it prints nothing at all.
     pub(crate) is_silent_when_empty: bool,
+}
+
+/// How to read all that the neighbours say of themselves.
+pub enum Advertisements {
+    AtOnce(fn() -> Read),
+    /// For each port of the `neighbors` table. `read` is None for a name that can't go into a command.
+    ByPort {
+        read: fn(&str) -> Option<Read>,
+        parse: fn(&str) -> Option<Vec<Neighbor>>,
+    },
+}
+
+fn lldpd_read() -> Read {
+    Read::sbin(&format!("lldpcli -f keyvalue show neighbors && echo {LLDPD_END}"))
 }
 
 impl Source {
@@ -41,19 +58,22 @@ impl Source {
         protocol: DiscoveryProtocol::Lldp,
         brief: || Read::cli("show lldp neighbors"),
         detail: Some("show lldp neighbors detail"),
+        advertisements: Advertisements::AtOnce(|| Read::cli("show lldp neighbors detail")),
         is_silent_when_empty: false,
     };
     pub(crate) const CDP: Self = Self {
         protocol: DiscoveryProtocol::Cdp,
         brief: || Read::cli("show cdp neighbors"),
         detail: None,
+        advertisements: Advertisements::AtOnce(|| Read::cli("show cdp neighbors detail")),
         is_silent_when_empty: false,
     };
 
     pub(crate) const LLDPD: Self = Self {
         protocol: DiscoveryProtocol::Lldp,
-        brief: || Read::sbin(&format!("lldpcli -f keyvalue show neighbors && echo {LLDPD_END}")),
+        brief: lldpd_read,
         detail: None,
+        advertisements: Advertisements::AtOnce(lldpd_read),
         is_silent_when_empty: false,
     };
 
@@ -71,6 +91,8 @@ pub struct Neighbor {
     pub port_description: String,
     pub chassis_id: String,
     pub capabilities: String,
+    /// Only a detailed listing has this.
+    pub advertised: Advertised,
 }
 
 impl Neighbor {
@@ -146,6 +168,7 @@ pub fn parse(source: &Source, text: &str) -> Result<Vec<Neighbor>, Unreadable> {
             "no cdp neighbors",
             "entries displayed: 0",
             "entries displayed : 0",
+            "detected 0 lldp neighbors",
         ]);
         if !(says_none || (source.is_silent_when_empty && text.trim().is_empty())) {
             return Err(Unreadable::NotUnderstood(words));

@@ -27,7 +27,16 @@ const INTERFACE_KINDS: InterfaceKinds = &[
 
 pub(crate) const PROFILE: Profile = Profile {
     platform: Platform::new("nxos"),
-    aliases: &["nx-os", "cisco.nxos.nxos", "cisco_nxos", "cisco_n9kv", "vr-n9kv"],
+    aliases: &[
+        "nx-os",
+        "cisco.nxos.nxos",
+        "cisco_nxos",
+        "cisco_n9kv",
+        "vr-n9kv",
+        "vr-cisco_n9kv",
+        "vr-nxos",
+        "vr-cisco_nxos",
+    ],
     recognition: Recognition {
         version: Some("^Cisco Nexus Operating System|^ +(NXOS|kickstart): +version "),
         files: Files::Hidden(&["/isan"]),

@@ -24,7 +24,7 @@ use netsextant_model::state::{
 
 pub use self::absence::{Absence, Quirks};
 pub use self::daemons::{Daemon, Daemons, Sign};
-pub use self::probe::{Echoes, Hop, Probe, echoes, hops};
+pub use self::probe::{Echoes, Hop, Probe, echoes, hops, round_trip_times};
 pub use self::source::{Features, Need, Source, SourceCommand, Unread};
 use crate::Read;
 

@@ -54,8 +54,14 @@ pub fn echoes(text: &str) -> Option<Echoes> {
     Some(Echoes {
         sent: value(pattern!(r"(\d+) packets transmitted|Success rate is \d+ percent \(\d+/(\d+)\)"), text)?,
         received: value(pattern!(r"(\d+) (?:packets )?received|Success rate is \d+ percent \((\d+)/"), text)?,
-        average_ms: value(pattern!(r"min/avg/max\S* = [\d.]+/([\d.]+)/"), text),
+        average_ms: round_trip_times(text).map(|[_, mean, _]| mean),
     })
+}
+
+/// The least, the mean and the most, in milliseconds.
+pub fn round_trip_times(text: &str) -> Option<[f64; 3]> {
+    let found = pattern!(r"min/avg/max\S* = ([\d.]+)/([\d.]+)/([\d.]+)").captures(text)?;
+    Some([found[1].parse().ok()?, found[2].parse().ok()?, found[3].parse().ok()?])
 }
 
 #[derive(Debug, PartialEq)]

@@ -6,7 +6,7 @@ use russh::{AlgorithmKind, Preferred, cipher, compression, kex, mac};
 
 use crate::Error;
 
-const KEX: [kex::Name; 11] = [
+const KEX: [kex::Name; 12] = [
     kex::MLKEM768X25519_SHA256,
     kex::CURVE25519,
     kex::CURVE25519_PRE_RFC_8731,
@@ -16,6 +16,7 @@ const KEX: [kex::Name; 11] = [
     kex::DH_G14_SHA256,
     kex::DH_G16_SHA512,
     kex::DH_GEX_SHA256,
+    kex::DH_G18_SHA512,
     kex::EXTENSION_SUPPORT_AS_CLIENT,
     kex::EXTENSION_OPENSSH_STRICT_KEX_AS_CLIENT,
 ];
@@ -27,7 +28,15 @@ const CIPHERS: [cipher::Name; 6] = [
     cipher::AES_192_CTR,
     cipher::AES_256_CTR,
 ];
-const MACS: [mac::Name; 4] = [mac::HMAC_SHA256_ETM, mac::HMAC_SHA512_ETM, mac::HMAC_SHA256, mac::HMAC_SHA512];
+// SHA-1's collisions don't weaken an HMAC. OpenSSH offers it too, and much of IOS 15 has no other.
+const MACS: [mac::Name; 6] = [
+    mac::HMAC_SHA256_ETM,
+    mac::HMAC_SHA512_ETM,
+    mac::HMAC_SHA256,
+    mac::HMAC_SHA512,
+    mac::HMAC_SHA1_ETM,
+    mac::HMAC_SHA1,
+];
 const KEYS: [Algorithm; 6] = [
     Algorithm::Ed25519,
     Algorithm::Ecdsa { curve: EcdsaCurve::NistP256 },
@@ -41,11 +50,10 @@ const KEYS: [Algorithm; 6] = [
 const LEGACY_KEX: [kex::Name; 3] = [kex::DH_G14_SHA1, kex::DH_G1_SHA1, kex::DH_GEX_SHA1];
 const LEGACY_CIPHERS: [cipher::Name; 4] =
     [cipher::AES_128_CBC, cipher::AES_192_CBC, cipher::AES_256_CBC, cipher::TRIPLE_DES_CBC];
-const LEGACY_MACS: [mac::Name; 2] = [mac::HMAC_SHA1_ETM, mac::HMAC_SHA1];
 const LEGACY_KEYS: [Algorithm; 2] = [Algorithm::Rsa { hash: None }, Algorithm::Dsa];
 
 /// `known_types` go first among host keys, or a host with several keys would seem to have changed.
-pub fn preferred(legacy: bool, known_types: &[String]) -> Preferred {
+pub fn preferred(legacy: bool, known_types: &[String], takes_certificates: bool) -> Preferred {
     fn offer<T: Clone>(modern: &[T], old: &[T], legacy: bool) -> Vec<T> {
         [modern, if legacy { old } else { &[] }].concat()
     }
@@ -53,11 +61,11 @@ pub fn preferred(legacy: bool, known_types: &[String]) -> Preferred {
     keys.sort_by_key(|algorithm| !known_types.iter().any(|known| known == key_type(algorithm)));
     Preferred {
         kex: offer(&KEX, &LEGACY_KEX, legacy).into(),
+        host_key_certificates: if takes_certificates { keys.clone() } else { Vec::new() }.into(),
         key: keys.into(),
         cipher: offer(&CIPHERS, &LEGACY_CIPHERS, legacy).into(),
-        mac: offer(&MACS, &LEGACY_MACS, legacy).into(),
+        mac: MACS.to_vec().into(),
         compression: vec![compression::NONE, compression::ZLIB_LEGACY, compression::ZLIB].into(),
-        ..Preferred::default()
     }
 }
 
@@ -69,7 +77,6 @@ pub fn key_type(algorithm: &Algorithm) -> &str {
 pub fn is_legacy(name: &str) -> bool {
     LEGACY_KEX.iter().any(|known| known.as_ref() == name)
         || LEGACY_CIPHERS.iter().any(|known| known.as_ref() == name)
-        || LEGACY_MACS.iter().any(|known| known.as_ref() == name)
         || LEGACY_KEYS.iter().any(|known| known.as_str() == name)
 }
 

@@ -2,18 +2,24 @@
 //! `Include` right.
 
 use std::collections::HashMap;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use netsextant_model::Endpoint;
-use netsextant_model::device::{Address, Username};
+use netsextant_model::device::{Address, HostKeyPolicy, Username};
 use netsextant_model::names::excerpt;
+use tempfile::NamedTempFile;
 use tokio::process::Command;
 
+use tokio::sync::OnceCell;
+
 use super::algorithms;
+use super::config_files::HostPatterns;
 use crate::Error;
 
+const SYSTEM_FILE: &str = "/etc/ssh/ssh_config";
 const DEFAULT_KEYS: [&str; 3] = ["id_ed25519", "id_ecdsa", "id_rsa"];
 
 /// What the configuration says of one host.
@@ -23,55 +29,94 @@ pub struct HostConfig {
     pub port: Option<u16>,
     pub username: Option<Username>,
     pub identity_files: Vec<PathBuf>,
+    pub certificate_files: Vec<PathBuf>,
     pub identities_only: bool,
     pub agent: Option<PathBuf>,
     /// Nearest to us first.
     pub proxy_jump: Vec<Endpoint>,
     pub proxy_command: Option<String>,
+    /// Of a jump host: where the user's ssh may keep a connection to it open.
+    pub control_path: Option<PathBuf>,
     pub known_hosts_files: Vec<PathBuf>,
     pub host_key_alias: Option<String>,
-    pub strict_host_keys: bool,
+    pub host_key: Option<HostKeyPolicy>,
     /// The user has enabled an old key exchange, cipher or host key algorithm for this host.
     pub legacy_crypto: bool,
 }
 
 pub struct SshConfig {
+    /// None keeps the machine's ssh configuration out altogether.
     home: Option<PathBuf>,
     agent: Option<PathBuf>,
-    answers: Mutex<HashMap<Vec<String>, HostConfig>>,
+    patterns: OnceLock<HostPatterns>,
+    /// What `ssh -G` printed, by its arguments. Hosts that the files treat alike share the entry with none.
+    printed: Mutex<HashMap<Vec<String>, Arc<OnceCell<String>>>>,
 }
 
 impl SshConfig {
     pub fn new(home: Option<PathBuf>, agent: Option<PathBuf>) -> Self {
-        Self { home, agent, answers: Mutex::default() }
+        Self { home, agent, patterns: OnceLock::new(), printed: Mutex::default() }
     }
 
-    pub async fn of(&self, endpoint: &Endpoint) -> Result<HostConfig, Error> {
-        let folder = self.home.as_ref().map(|home| home.join(".ssh"));
-        let file = folder.as_ref().map(|folder| folder.join("config")).filter(|file| file.exists());
-        if file.is_none() && endpoint.ssh_options.is_empty() {
-            let in_folder = |name: &str| folder.as_ref().map(|folder| folder.join(name));
-            let system = PathBuf::from("/etc/ssh/ssh_known_hosts");
-            return Ok(HostConfig {
-                identity_files: DEFAULT_KEYS.into_iter().filter_map(in_folder).collect(),
-                known_hosts_files: in_folder("known_hosts").into_iter().chain([system]).collect(),
-                agent: self.agent.clone(),
-                ..HostConfig::default()
-            });
+    pub async fn of_device(&self, endpoint: &Endpoint) -> Result<HostConfig, Error> {
+        Ok(HostConfig { control_path: None, ..self.of(endpoint, true).await? })
+    }
+
+    /// ssh is asked about this very host, since a `ControlPath` is made from its name.
+    pub async fn of_jump_host(&self, endpoint: &Endpoint) -> Result<HostConfig, Error> {
+        self.of(endpoint, false).await
+    }
+
+    async fn of(&self, endpoint: &Endpoint, may_share: bool) -> Result<HostConfig, Error> {
+        let own_file = self.home.as_ref().map(|home| home.join(".ssh/config"));
+        let system_file = self.home.as_ref().map(|_| PathBuf::from(SYSTEM_FILE));
+        let files: Vec<PathBuf> =
+            own_file.into_iter().chain(system_file).filter(|file| file.exists()).collect();
+        let has_options = !endpoint.ssh_options.is_empty();
+        if files.is_empty() && !has_options {
+            return Ok(self.without_ssh());
         }
+        let address = endpoint.address.as_str();
+        let is_shared = may_share
+            && !has_options
+            && !self.patterns.get_or_init(|| HostPatterns::of(&files)).single_out(address);
         let mut arguments = Vec::new();
-        arguments.extend(endpoint.username.iter().flat_map(|user| ["-l".into(), user.as_str().into()]));
-        arguments.extend(endpoint.port.iter().flat_map(|port| ["-p".into(), port.to_string()]));
-        arguments.extend(endpoint.ssh_options.iter().cloned());
-        arguments.extend(["--".into(), endpoint.address.as_str().to_owned()]);
-        let answers = || self.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = answers().get(&arguments) {
-            return Ok(known.clone());
+        if !is_shared {
+            arguments.extend(endpoint.username.iter().flat_map(|user| ["-l".into(), user.as_str().into()]));
+            arguments.extend(endpoint.port.iter().flat_map(|port| ["-p".into(), port.to_string()]));
         }
-        let printed = ask_ssh(file.as_deref().unwrap_or(Path::new("none")), &arguments).await?;
-        let config = self.parse(&printed, endpoint)?;
-        answers().insert(arguments, config.clone());
-        Ok(config)
+        arguments.extend(endpoint.ssh_options.iter().cloned());
+        arguments.extend(["--".into(), address.to_owned()]);
+        let key = if is_shared { Vec::new() } else { arguments.clone() };
+        let cell =
+            self.printed.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let ask = async || {
+            let printed = ask_ssh(&files, &arguments).await?;
+            // Where no `HostName` applies, ssh repeats the address that it was asked about.
+            let own_name = format!("hostname {address}");
+            let lines = printed.lines().filter(|line| !line.eq_ignore_ascii_case(&own_name));
+            Ok(lines.collect::<Vec<_>>().join("\n"))
+        };
+        match cell.get_or_try_init(ask).await {
+            Ok(printed) => self.parse(printed, endpoint),
+            // A removed package leaves its configuration behind.
+            Err(Unasked::NoProgram) if !has_options && files == [Path::new(SYSTEM_FILE)] => {
+                Ok(self.without_ssh())
+            }
+            Err(Unasked::NoProgram) => Err(Error::SshConfig("reading it needs OpenSSH's `ssh`".into())),
+            Err(Unasked::Failed(cause)) => Err(Error::SshConfig(cause)),
+        }
+    }
+
+    fn without_ssh(&self) -> HostConfig {
+        let in_folder = |name: &str| self.home.as_ref().map(|home| home.join(".ssh").join(name));
+        let system = PathBuf::from("/etc/ssh/ssh_known_hosts");
+        HostConfig {
+            identity_files: DEFAULT_KEYS.into_iter().filter_map(in_folder).collect(),
+            known_hosts_files: in_folder("known_hosts").into_iter().chain([system]).collect(),
+            agent: self.agent.clone(),
+            ..HostConfig::default()
+        }
     }
 
     fn parse(&self, printed: &str, endpoint: &Endpoint) -> Result<HostConfig, Error> {
@@ -82,16 +127,19 @@ impl SshConfig {
         let invalid = |what: &str, cause: &str| Error::SshConfig(format!("{what} {cause}"));
         let hostname =
             one("hostname").map(Address::parse).transpose().map_err(|cause| invalid("HostName", cause))?;
-        let username =
-            one("user").map(Username::parse).transpose().map_err(|cause| invalid("User", cause))?;
+        let username = match &endpoint.username {
+            Some(username) => Some(username.clone()),
+            None => one("user").map(Username::parse).transpose().map_err(|cause| invalid("User", cause))?,
+        };
+        let port = endpoint.port.or_else(|| one("port")?.parse().ok());
         let home = self.home.as_deref().unwrap_or(Path::new("~")).display().to_string();
         let expand = |text: &str, quote: fn(&str) -> String| {
             let expand_part = |part: &str| {
-                part.replace("%h", one("hostname").unwrap_or_default())
+                part.replace("%h", one("hostname").unwrap_or(endpoint.address.as_str()))
                     .replace("%n", endpoint.address.as_str())
-                    .replace("%p", one("port").unwrap_or_default())
+                    .replace("%p", &port.unwrap_or(22).to_string())
                     .replace("%d", &quote(&home))
-                    .replace("%r", &quote(one("user").unwrap_or_default()))
+                    .replace("%r", &quote(username.as_ref().map_or("", Username::as_str)))
             };
             text.split("%%").map(expand_part).collect::<Vec<_>>().join("%")
         };
@@ -101,11 +149,15 @@ impl SshConfig {
         };
         let known_hosts =
             all("userknownhostsfile").chain(all("globalknownhostsfile")).flat_map(str::split_whitespace);
-        let offered = all("kexalgorithms").chain(all("ciphers")).chain(all("hostkeyalgorithms"));
+        let offered = ["kexalgorithms", "ciphers", "hostkeyalgorithms", "pubkeyacceptedalgorithms"]
+            .into_iter()
+            .flat_map(all);
         Ok(HostConfig {
             hostname,
-            username,
-            port: one("port").and_then(|port| port.parse().ok()),
+            username: username.clone(),
+            port,
+            certificate_files: all("certificatefile").map(path).collect(),
+            control_path: one("controlpath").map(PathBuf::from),
             identity_files: all("identityfile").map(path).collect(),
             identities_only: one("identitiesonly") == Some("yes"),
             agent: match all("identityagent").next() {
@@ -130,23 +182,53 @@ impl SshConfig {
                 .map(path)
                 .collect(),
             host_key_alias: one("hostkeyalias").map(String::from),
-            strict_host_keys: matches!(one("stricthostkeychecking"), Some("true" | "yes")),
+            host_key: match (one("stricthostkeychecking"), one("userknownhostsfile")) {
+                (Some("true" | "yes"), _) => Some(HostKeyPolicy::Strict),
+                // With a file that keeps keys, ssh would send no password after a change.
+                (Some("false" | "no"), None | Some("/dev/null")) => Some(HostKeyPolicy::Ignore),
+                _ => None,
+            },
             legacy_crypto: offered.flat_map(|names| names.split(',')).any(algorithms::is_legacy),
         })
     }
 }
 
-async fn ask_ssh(file: &Path, arguments: &[String]) -> Result<String, Error> {
+enum Unasked {
+    NoProgram,
+    Failed(String),
+}
+
+async fn ask_ssh(files: &[PathBuf], arguments: &[String]) -> Result<String, Unasked> {
+    let failed = |cause: io::Error| Unasked::Failed(cause.to_string());
+    // Left to itself, ssh takes the home folder from the account and not from HOME. Given a file, it reads no other.
+    let both;
+    let file = match files {
+        [] => Path::new("none"),
+        [only] => only,
+        _ => {
+            both = including(files).map_err(failed)?;
+            both.path()
+        }
+    };
     let mut command = Command::new("ssh");
     command.arg("-G").arg("-F").arg(file).args(arguments).stdin(Stdio::null()).kill_on_drop(true);
-    let output = command.output().await;
-    let output =
-        output.map_err(|cause| Error::SshConfig(format!("reading it needs OpenSSH's `ssh`: {cause}")))?;
+    let output = match command.output().await {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(Unasked::NoProgram),
+        output => output.map_err(failed)?,
+    };
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
-        return Err(Error::SshConfig(excerpt(complaint.lines().next().unwrap_or_default(), 200)));
+        return Err(Unasked::Failed(excerpt(complaint.lines().next().unwrap_or_default(), 200)));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn including(files: &[PathBuf]) -> io::Result<NamedTempFile> {
+    let mut all = NamedTempFile::new()?;
+    for file in files {
+        writeln!(all, "Include \"{}\"", std::path::absolute(file)?.display())?;
+    }
+    Ok(all)
 }
 
 /// `[user@]host[:port]`

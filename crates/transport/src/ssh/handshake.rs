@@ -1,13 +1,10 @@
 //! From a stream to a logged-in connection.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use netsextant_model::Secret;
 use netsextant_model::device::Username;
-use russh::client::{
-    self, AuthResult, GexParams, Handle, KeyboardInteractiveAuthResponse as Challenge, Prompt,
-};
+use russh::client::{self, AuthResult, GexParams, Handle};
 use russh::keys::PublicKeyOrCertificate;
 use russh::{MethodKind, MethodSet};
 use tokio_util::sync::DropGuard;
@@ -15,20 +12,31 @@ use tokio_util::sync::DropGuard;
 use super::{Connection, HostCheck, algorithms};
 use crate::{Error, Stream};
 
-/// A server may send rounds that ask nothing.
-const MOST_ROUNDS: usize = 8;
-/// A hidden prompt with one of these wants something that is not the password.
-const NOT_THE_PASSWORD: [&str; 7] = ["code", "token", "otp", "one-time", "factor", "new password", "duo"];
+pub(super) struct HostVerifier {
+    check: HostCheck,
+    banner: Banner,
+}
 
-pub(super) struct HostVerifier(HostCheck);
+/// The server's last message. sshd gives PAM's reason for a refusal this way.
+pub(super) type Banner = Arc<Mutex<String>>;
 
 impl client::Handler for HostVerifier {
     type Error = Error;
 
     async fn check_server_key(&mut self, presented: &PublicKeyOrCertificate) -> Result<bool, Error> {
-        let PublicKeyOrCertificate::PublicKey { key, .. } = presented else { return Ok(false) };
-        let bytes = key.to_bytes().map_err(|error| Error::Protocol(error.to_string()))?;
-        self.0.verify(algorithms::key_type(&key.algorithm()), &bytes).map(|()| true)
+        match presented {
+            PublicKeyOrCertificate::Certificate(certificate) => self.check.verify_certificate(certificate)?,
+            PublicKeyOrCertificate::PublicKey { key, .. } => {
+                let bytes = key.to_bytes().map_err(|error| Error::Protocol(error.to_string()))?;
+                self.check.verify(algorithms::key_type(&key.algorithm()), &bytes)?;
+            }
+        }
+        Ok(true)
+    }
+
+    async fn auth_banner(&mut self, banner: &str, _: &mut client::Session) -> Result<(), Error> {
+        banner.clone_into(&mut self.banner.lock().unwrap_or_else(PoisonError::into_inner));
+        Ok(())
     }
 }
 
@@ -38,7 +46,12 @@ pub struct Handshake {
     pub(super) username: String,
     pub(super) legacy: bool,
     /// What the server will take next; `None` once it has let us in.
-    wanted: Option<MethodSet>,
+    pub(super) wanted: Option<MethodSet>,
+    /// The server has taken one credential, and wants another.
+    pub(super) is_halfway: bool,
+    /// The file of a certificate that was offered although its time had run out.
+    pub(super) expired_certificate: Option<String>,
+    pub(super) banner: Banner,
     closer: DropGuard,
 }
 
@@ -50,15 +63,26 @@ impl Handshake {
         username: &Username,
     ) -> Result<Self, Error> {
         let mut config = client::Config::default();
-        config.preferred = algorithms::preferred(legacy, &check.known_types()?);
+        config.preferred = algorithms::preferred(legacy, &check.known_types()?, check.has_authority()?);
         config.gex = GexParams::new(2048, 2048, 8192)?;
         // A jump host carries a channel for each device behind it.
         config.max_channels = usize::MAX;
         config.keepalive_interval = Some(Duration::from_secs(60));
         let closer = stream.cut_on_drop();
-        let mut handle = client::connect_stream(Arc::new(config), stream, HostVerifier(check)).await?;
+        let banner = Banner::default();
+        let verifier = HostVerifier { check, banner: banner.clone() };
+        let mut handle = client::connect_stream(Arc::new(config), stream, verifier).await?;
         let outcome = handle.authenticate_none(username.as_str()).await?;
-        let mut handshake = Self { handle, username: username.as_str().into(), legacy, wanted: None, closer };
+        let mut handshake = Self {
+            handle,
+            username: username.as_str().into(),
+            legacy,
+            wanted: None,
+            is_halfway: false,
+            expired_certificate: None,
+            banner,
+            closer,
+        };
         handshake.note(outcome);
         if handshake.handle.is_closed() { Err(Error::Closed) } else { Ok(handshake) }
     }
@@ -71,92 +95,30 @@ impl Handshake {
         self.wants(MethodKind::PublicKey)
     }
 
-    fn wants(&self, method: MethodKind) -> bool {
+    pub fn takes_a_password(&self) -> bool {
+        self.wants(MethodKind::Password) || self.wants(MethodKind::KeyboardInteractive)
+    }
+
+    pub(super) fn wants(&self, method: MethodKind) -> bool {
         self.wanted.as_ref().is_some_and(|methods| methods.contains(&method))
     }
 
     pub(super) fn note(&mut self, outcome: AuthResult) {
         self.wanted = match outcome {
             AuthResult::Success => None,
-            AuthResult::Failure { remaining_methods, .. } => Some(remaining_methods),
+            AuthResult::Failure { remaining_methods, partial_success } => {
+                self.is_halfway |= partial_success;
+                Some(remaining_methods)
+            }
         };
     }
 
-    /// Sends the password once, by one method: a second would count twice towards a lock-out.
-    /// After [`Error::Closed`] it has not been sent.
-    pub async fn try_password(&mut self, password: &Secret) -> Result<(), Error> {
-        if self.handle.is_closed() {
-            return Err(Error::Closed);
-        }
-        let takes_password = self.wants(MethodKind::Password);
-        if self.wants(MethodKind::KeyboardInteractive) && self.answer_challenges(password).await? {
-            return Ok(());
-        }
-        if !takes_password {
-            let methods: Vec<&str> =
-                self.wanted.iter().flat_map(|all| all.iter()).map(<&str>::from).collect();
-            return Err(Error::PasswordNotOffered(methods.join(", ")));
-        }
-        match self.handle.authenticate_password(&self.username, password.expose()).await {
-            Ok(AuthResult::Success) => self.wanted = None,
-            Ok(AuthResult::Failure { partial_success: true, .. }) => return Err(Error::FurtherChallenge),
-            // Some devices hang up in place of saying no.
-            Ok(AuthResult::Failure { .. }) | Err(_) => return Err(Error::LoginRejected),
-        }
-        Ok(())
-    }
-
-    /// False if the server gave up before it asked for a password.
-    async fn answer_challenges(&mut self, password: &Secret) -> Result<bool, Error> {
-        let mut challenge = self.handle.authenticate_keyboard_interactive_start(&self.username, None).await?;
-        let mut password_sent = false;
-        for _ in 0..MOST_ROUNDS {
-            let prompts = match challenge {
-                Challenge::Success => {
-                    self.wanted = None;
-                    return Ok(true);
-                }
-                Challenge::Failure { partial_success: true, .. } => return Err(Error::FurtherChallenge),
-                Challenge::Failure { .. } if password_sent => return Err(Error::LoginRejected),
-                Challenge::Failure { .. } => return Ok(false),
-                Challenge::InfoRequest { prompts, .. } => prompts,
-            };
-            let mut answers = Vec::new();
-            for Prompt { prompt, echo } in prompts {
-                let prompt = prompt.to_lowercase();
-                // sshd may put the user's and the host's name first, in parentheses.
-                let question = prompt
-                    .rsplit([')', '\n'])
-                    .find(|part| part.contains(char::is_alphabetic))
-                    .unwrap_or(&prompt);
-                let names_password = question.contains("password")
-                    && !question.contains("new")
-                    && !question.contains("one-time");
-                answers.push(if echo && (question.contains("user") || question.contains("login")) {
-                    self.username.clone()
-                } else if !names_password
-                    && (echo || NOT_THE_PASSWORD.iter().any(|word| question.contains(word)))
-                {
-                    return Err(Error::FurtherChallenge);
-                } else if std::mem::replace(&mut password_sent, true) {
-                    return Err(Error::LoginRejected);
-                } else {
-                    password.expose().to_owned()
-                });
-            }
-            challenge = match self.handle.authenticate_keyboard_interactive_respond(answers).await {
-                Err(_) if password_sent => return Err(Error::LoginRejected),
-                next => next?,
-            };
-        }
-        Err(Error::FurtherChallenge)
-    }
-
     pub fn finish(self) -> Result<Connection, Error> {
-        if self.is_logged_in() {
-            Ok(Connection::new(self.handle, self.closer))
-        } else {
-            Err(Error::LoginRejected)
+        match self.expired_certificate {
+            _ if self.wanted.is_none() => Ok(Connection::new(self.handle, self.closer)),
+            _ if self.is_halfway => Err(Error::FurtherChallenge { said: String::new() }),
+            Some(file) => Err(Error::UserCertificateExpired(file)),
+            None => Err(Error::LoginRejected),
         }
     }
 }

@@ -1,79 +1,73 @@
-//! Logging in with key files and the agent.
+//! Logging in with keys, their certificates and the agent.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use russh::AgentAuthError;
 use russh::keys::agent::AgentIdentity;
 use russh::keys::agent::client::AgentClient;
-use russh::keys::{self, HashAlg, PrivateKey, PrivateKeyWithHashAlg, PublicKey};
+use russh::keys::{HashAlg, PrivateKeyWithHashAlg, PublicKey};
+use tokio::net::UnixStream;
 
-use super::Handshake;
+use super::identities::{Holder, Offer};
+use super::{Handshake, Identities, UnlockedKeys};
 use crate::Error;
 
-/// The keys to offer.
-pub struct Identities {
-    pub files: Vec<PathBuf>,
-    /// The operator named the files, so one that can't be used is an error.
-    pub files_required: bool,
-    pub agent: Option<PathBuf>,
-    /// Toolsets only those of the agent's keys that belong to `files`.
-    pub files_only: bool,
-}
+type Agent = AgentClient<UnixStream>;
 
 impl Handshake {
     /// Offers keys until the server takes one, and says whether there was any to offer.
-    pub async fn try_keys(&mut self, identities: &Identities) -> Result<bool, Error> {
+    pub async fn try_keys(
+        &mut self,
+        identities: Identities,
+        unlocked: Arc<UnlockedKeys>,
+    ) -> Result<bool, Error> {
         let mut agent = match &identities.agent {
             Some(socket) => AgentClient::connect_uds(socket).await.ok(),
             None => None,
         };
-        let mut held = match &mut agent {
+        let held = match &mut agent {
             Some(agent) => agent.request_identities().await.unwrap_or_default(),
             None => Vec::new(),
         };
-        let wanted: Vec<PublicKey> = identities.files.iter().filter_map(|file| public_half(file)).collect();
-        let is_wanted = |key: &PublicKey| wanted.iter().any(|wanted| wanted.key_data() == key.key_data());
-        held.retain(|identity| !identities.files_only || is_wanted(&identity.public_key()));
-        held.sort_by_key(|identity| !is_wanted(&identity.public_key()));
-
-        let mut own = Vec::new();
-        for file in &identities.files {
-            match private_key(file) {
-                Ok(key)
-                    if held
-                        .iter()
-                        .any(|held| held.public_key().key_data() == key.public_key().key_data()) => {}
-                Ok(key) => own.push(Arc::new(key)),
-                Err(error) if identities.files_required && held.is_empty() => return Err(unusable(&error)),
-                Err(_) => {}
-            }
-        }
-        let offered = !own.is_empty() || !held.is_empty();
-        for key in own {
+        // Unlocking a key is slow on purpose.
+        let gathered = tokio::task::spawn_blocking(move || identities.offers(held, &unlocked)).await;
+        let offers = gathered.map_err(|cause| Error::KeyFile(cause.to_string()))??;
+        self.expired_certificate = offers.expired_certificate;
+        let offered = !offers.in_order.is_empty();
+        for offer in offers.in_order {
             if self.takes_keys() {
-                let hash = self.hash_for(key.public_key()).await?;
-                let key = PrivateKeyWithHashAlg::new(key, hash);
-                let outcome = self.handle.authenticate_publickey(&self.username, key).await?;
-                self.note(outcome);
+                Box::pin(self.offer(offer, agent.as_mut())).await?;
             }
-        }
-        for identity in held {
-            let Some(agent) = agent.as_mut().filter(|_| self.takes_keys()) else { break };
-            let hash = self.hash_for(&identity.public_key()).await?;
-            let (handle, user) = (&mut self.handle, &self.username);
-            let outcome = match identity {
-                AgentIdentity::PublicKey { key, .. } => {
-                    handle.authenticate_publickey_with(user, key, hash, agent).await
-                }
-                AgentIdentity::Certificate { certificate, .. } => {
-                    handle.authenticate_certificate_with(user, certificate, hash, agent).await
-                }
-            };
-            self.note(
-                outcome.map_err(|error| Error::KeyFile(format!("the ssh agent did not sign: {error}")))?,
-            );
         }
         Ok(offered)
+    }
+
+    async fn offer(&mut self, offer: Offer, agent: Option<&mut Agent>) -> Result<(), Error> {
+        let public_key = offer.holder.public_key();
+        let hash = self.hash_for(&public_key).await?;
+        let (handle, user) = (&mut self.handle, &self.username);
+        let outcome = match (offer.holder, agent) {
+            (Holder::Program(key), _) => {
+                let key = PrivateKeyWithHashAlg::new(key, hash);
+                match offer.certificate {
+                    Some(certificate) => handle.authenticate_openssh_cert(user, key, certificate).await?,
+                    None => handle.authenticate_publickey(user, key).await?,
+                }
+            }
+            (Holder::Agent(identity), Some(agent)) => {
+                let mut signer = AgentSigner { agent, identity };
+                let outcome = match offer.certificate {
+                    Some(certificate) => {
+                        handle.authenticate_certificate_with(user, certificate, hash, &mut signer).await
+                    }
+                    None => handle.authenticate_publickey_with(user, public_key, hash, &mut signer).await,
+                };
+                outcome.map_err(|error| Error::KeyFile(format!("the ssh agent did not sign: {error}")))?
+            }
+            (Holder::Agent(_), None) => return Ok(()),
+        };
+        self.note(outcome);
+        Ok(())
     }
 
     async fn hash_for(&self, key: &PublicKey) -> Result<Option<HashAlg>, Error> {
@@ -86,26 +80,21 @@ impl Handshake {
     }
 }
 
-/// OpenSSH's format keeps the public half in the clear even when the key has a passphrase.
-fn public_half(file: &Path) -> Option<PublicKey> {
-    let embedded = std::fs::read(file).ok().and_then(|text| PrivateKey::from_openssh(text).ok());
-    embedded
-        .map(|key| key.public_key().clone())
-        .or_else(|| keys::load_public_key(file.with_added_extension("pub")).ok())
+/// Names the key as the agent holds it, since the agent may not know the certificate that is offered with it.
+struct AgentSigner<'a> {
+    agent: &'a mut Agent,
+    identity: Arc<AgentIdentity>,
 }
 
-fn private_key(file: &Path) -> Result<PrivateKey, keys::Error> {
-    let text = std::fs::read_to_string(file)?;
-    let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().map(str::trim_end).collect();
-    keys::decode_secret_key(&lines.join("\n"), None)
-}
+impl russh::Signer for AgentSigner<'_> {
+    type Error = AgentAuthError;
 
-fn unusable(error: &keys::Error) -> Error {
-    Error::KeyFile(match error {
-        keys::Error::KeyIsEncrypted => {
-            "it has a passphrase, and the ssh agent does not hold it (use ssh-add)".into()
-        }
-        keys::Error::IO(cause) => cause.to_string(),
-        _ => "it is not a private key in OpenSSH, PEM or PuTTY form".into(),
-    })
+    async fn auth_sign(
+        &mut self,
+        _: &AgentIdentity,
+        hash: Option<HashAlg>,
+        data: Vec<u8>,
+    ) -> Result<Vec<u8>, Self::Error> {
+        self.agent.auth_sign(&self.identity, hash, data).await
+    }
 }

@@ -12,9 +12,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use hmac::{Hmac, KeyInit, Mac};
 use netsextant_model::device::HostKeyPolicy;
+use russh::keys::ssh_key::public::KeyData;
+use russh::keys::{Certificate, PublicKey};
 use sha1::Sha1;
 use wildmatch::WildMatch;
 
+use super::{algorithms, certificates};
 use crate::Error;
 
 pub struct KnownHosts {
@@ -30,6 +33,8 @@ pub struct HostCheck {
     pub user_files: Vec<PathBuf>,
     /// As OpenSSH names the host: `host` or `[host]:port`.
     pub name: String,
+    /// The same without a port. A certificate names this, and OpenSSH falls back on it.
+    pub host: String,
     /// In our file a name also says how it is reached: sites behind different jump hosts reuse addresses.
     pub learned_name: String,
 }
@@ -40,7 +45,13 @@ struct Entry {
     hosts: String,
     key_type: String,
     key: String,
-    revoked: bool,
+    marker: Option<Marker>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Marker {
+    Revoked,
+    CertAuthority,
 }
 
 #[derive(Default)]
@@ -87,6 +98,42 @@ impl HostCheck {
         Ok(entries)
     }
 
+    /// The user's lines for this host, with or without its port, that have `marker`.
+    fn users_keys(&self, marker: Option<Marker>) -> Result<Vec<String>, Error> {
+        let mut entries = Vec::new();
+        for path in &self.user_files {
+            let both = |file: &mut KeyFile| Ok([file.lookup(&self.name), file.lookup(&self.host)].concat());
+            entries.extend(self.known_hosts.with_file(path, both)?);
+        }
+        Ok(entries.into_iter().filter(|entry| entry.marker == marker).map(|entry| entry.key).collect())
+    }
+
+    pub(super) fn has_authority(&self) -> Result<bool, Error> {
+        Ok(self.policy != HostKeyPolicy::Ignore && !self.users_keys(Some(Marker::CertAuthority))?.is_empty())
+    }
+
+    /// As in OpenSSH, a certificate that does not pass still holds a key that may be known.
+    pub(super) fn verify_certificate(&self, certificate: &Certificate) -> Result<(), Error> {
+        let bytes = |key: &KeyData| {
+            PublicKey::from(key.clone()).to_bytes().map_err(|error| Error::Protocol(error.to_string()))
+        };
+        let (key, authority) =
+            (bytes(certificate.public_key())?, BASE64_STANDARD.encode(bytes(certificate.signature_key())?));
+        let revoked = self.users_keys(Some(Marker::Revoked))?;
+        if revoked.contains(&authority) || revoked.contains(&BASE64_STANDARD.encode(&key)) {
+            return Err(Error::HostKeyRevoked);
+        }
+        let algorithm = certificate.algorithm();
+        let key_type = algorithms::key_type(&algorithm);
+        if !self.users_keys(Some(Marker::CertAuthority))?.contains(&authority) {
+            return self.verify(key_type, &key);
+        }
+        let Some(flaw) = certificates::flaw_for_host(certificate, &self.host) else { return Ok(()) };
+        // The key is not learned: this may be another host, with a certificate of its own.
+        let only_if_known = Self { policy: HostKeyPolicy::Strict, ..self.clone() };
+        only_if_known.verify(key_type, &key).map_err(|_| Error::HostCertificate(flaw))
+    }
+
     pub(super) fn known_types(&self) -> Result<Vec<String>, Error> {
         if self.policy == HostKeyPolicy::Ignore {
             return Ok(Vec::new());
@@ -94,7 +141,7 @@ impl HostCheck {
         Ok(self
             .entries()?
             .into_iter()
-            .filter(|(_, entry)| !entry.revoked)
+            .filter(|(_, entry)| entry.marker.is_none())
             .map(|(_, entry)| entry.key_type)
             .collect())
     }
@@ -104,11 +151,11 @@ impl HostCheck {
             return Ok(());
         }
         let key = BASE64_STANDARD.encode(key_bytes);
-        let (revoked, mut trusted): (Vec<_>, Vec<_>) =
-            self.entries()?.into_iter().partition(|(_, entry)| entry.revoked);
-        if revoked.iter().any(|(_, entry)| entry.key == key) {
+        if self.users_keys(Some(Marker::Revoked))?.contains(&key) {
             return Err(Error::HostKeyRevoked);
         }
+        let mut trusted = self.entries()?;
+        trusted.retain(|(_, entry)| entry.marker.is_none());
         // A key that the user has replaced must not live on in our file.
         let is_users = |path: &Path| path != self.known_hosts.learned;
         if trusted.iter().any(|(path, entry)| is_users(path) && entry.key_type == key_type) {
@@ -121,6 +168,7 @@ impl HostCheck {
                 line: entry.line,
                 learned: *path == self.known_hosts.learned,
             }),
+            None if self.users_keys(None)?.contains(&key) => Ok(()),
             None if self.policy == HostKeyPolicy::Strict => Err(Error::HostKeyUnknown),
             None => self.learn(&format!("{} {key_type} {key}\n", self.learned_name)),
         }
@@ -163,7 +211,7 @@ impl HostCheck {
         let entries = self
             .entries()?
             .into_iter()
-            .filter(|(path, entry)| !entry.revoked && *path != self.known_hosts.learned);
+            .filter(|(path, entry)| entry.marker.is_none() && *path != self.known_hosts.learned);
         let mut paths: Vec<PathBuf> = entries.map(|(path, _)| path.to_owned()).collect();
         paths.dedup();
         Ok(paths)
@@ -206,10 +254,13 @@ impl KeyFile {
     fn add(&mut self, line: &str) {
         self.lines += 1;
         let mut words = line.split_whitespace().peekable();
-        let marker = words.next_if(|word| word.starts_with(['@', '#']));
-        let (None | Some("@revoked"), Some(hosts), Some(key_type), Some(key)) =
-            (marker, words.next(), words.next(), words.next())
-        else {
+        let marker = match words.next_if(|word| word.starts_with(['@', '#'])) {
+            None => None,
+            Some("@revoked") => Some(Marker::Revoked),
+            Some("@cert-authority") => Some(Marker::CertAuthority),
+            Some(_) => return,
+        };
+        let (Some(hosts), Some(key_type), Some(key)) = (words.next(), words.next(), words.next()) else {
             return;
         };
         let entry = Entry {
@@ -217,7 +268,7 @@ impl KeyFile {
             hosts: hosts.into(),
             key_type: key_type.into(),
             key: key.into(),
-            revoked: marker.is_some(),
+            marker,
         };
         if hosts.contains(['|', '*', '?', '!']) {
             self.others.push(entry);
@@ -259,6 +310,7 @@ mod tests {
             policy,
             user_files: vec![folder.join("users")],
             name: name.into(),
+            host: name.into(),
             learned_name: name.into(),
         }
     }

@@ -7,7 +7,7 @@ use netsextant_model::names::excerpt;
 use netsextant_netbox::ipam::Address;
 use netsextant_netbox::{Endpoint, Error, Listing, Query};
 
-use super::lists::address_line;
+use super::lists::{address_fields, address_line};
 use super::{Asker, PagedTable};
 
 const MOST_HITS: usize = 20_000;
@@ -60,7 +60,16 @@ impl Asker<'_> {
         hits.iter_mut().skip(offset).for_each(|hit| self.mask_prose(&mut hit.description));
         let lines = hits.iter().skip(offset).map(address_line).collect();
         let when_empty = format!("Nothing matches '{}'.", excerpt(typed, MOST_QUERY_BYTES));
-        Ok(PagedTable { noun: "matches", when_empty, notes, lines, offset, total, ..PagedTable::default() })
+        Ok(PagedTable {
+            noun: "matches",
+            when_empty,
+            notes,
+            lines,
+            fields: hits.iter().skip(offset).map(address_fields).collect(),
+            offset,
+            total,
+            ..PagedTable::default()
+        })
     }
 
     async fn addresses(&self, query: Query, most: usize) -> Result<Listing<'_, Address>, Error> {

@@ -3,6 +3,7 @@
 use ipnet::IpNet;
 use netsextant_netbox::ipam::{Address, Named, Prefix, Vlan};
 use netsextant_netbox::{Endpoint, Error, LARGEST_PAGE, Query};
+use serde_json::{Value, json};
 
 use super::{Asker, PagedTable, one_line};
 
@@ -16,7 +17,15 @@ impl Asker<'_> {
         self.fill(&mut listing, None, lines).await?;
         listing.rows.iter_mut().for_each(|prefix| self.mask_prose(&mut prefix.description));
         let paged_table = PagedTable::of(&listing, offset, lines(&listing.rows));
-        Ok(PagedTable { noun: "prefixes", when_empty: "No prefixes documented.".into(), ..paged_table })
+        let fields = listing.rows.iter().map(|it| {
+            json!({"prefix": it.prefix, "vrf": name(&it.vrf), "vlan": it.vlan.as_ref().map(|vlan| vlan.vid), "description": it.description})
+        });
+        Ok(PagedTable {
+            fields: fields.collect(),
+            noun: "prefixes",
+            when_empty: "No prefixes documented.".into(),
+            ..paged_table
+        })
     }
 
     pub(super) async fn list_vlans(&self, offset: usize) -> Result<PagedTable, Error> {
@@ -24,7 +33,15 @@ impl Asker<'_> {
         let mut listing = self.client.list(Endpoint::VLANS, query, offset, self.first_page()).await?;
         self.fill(&mut listing, None, |vlans| vlan_lines(vlans, true)).await?;
         let paged_table = PagedTable::of(&listing, offset, vlan_lines(&listing.rows, listing.is_complete()));
-        Ok(PagedTable { noun: "VLANs", when_empty: "No VLANs documented.".into(), ..paged_table })
+        let fields = listing.rows.iter().map(
+            |it| json!({"vlan": it.vid, "name": it.name, "site": name(&it.site), "group": name(&it.group)}),
+        );
+        Ok(PagedTable {
+            fields: fields.collect(),
+            noun: "VLANs",
+            when_empty: "No VLANs documented.".into(),
+            ..paged_table
+        })
     }
 
     pub(super) async fn subnet_contents(&self, net: IpNet, offset: usize) -> Result<PagedTable, Error> {
@@ -51,7 +68,13 @@ impl Asker<'_> {
         rows.sort_by_key(|row| row.address.addr());
         rows.iter_mut().for_each(|row| self.mask_prose(&mut row.description));
         let when_empty = format!("No IPs documented in {net}.");
-        Ok(PagedTable { noun: "addresses", when_empty, lines: lines(&rows), ..paged_table })
+        Ok(PagedTable {
+            noun: "addresses",
+            when_empty,
+            lines: lines(&rows),
+            fields: rows.iter().map(address_fields).collect(),
+            ..paged_table
+        })
     }
 
     /// None if they are too many. Each part of one list must be cut from the same order, so a slow
@@ -83,6 +106,14 @@ fn prefix_line(prefix: &Prefix) -> String {
 pub fn address_line(row: &Address) -> String {
     let (name, description) = (one_line(&row.dns_name), one_line(&row.description));
     format!("{} | {name} | {description}{}", row.address.addr(), in_vrf(row.vrf.as_ref()))
+}
+
+pub fn address_fields(row: &Address) -> Value {
+    json!({"address": row.address, "vrf": name(&row.vrf), "dns_name": row.dns_name, "description": row.description})
+}
+
+fn name(named: &Option<Named>) -> Option<&str> {
+    named.as_ref().map(|it| it.name.as_str())
 }
 
 /// A VID that repeats says where each one is. At the edge of a part, its twin may be out of sight.

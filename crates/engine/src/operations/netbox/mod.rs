@@ -87,8 +87,10 @@ impl Job<'_> {
             false => asker.ask(request).await,
         };
         let mut coverage = Coverage { total: 1, ..Coverage::default() };
+        let fields;
         let (text, rows) = match outcome {
-            Ok(paged_table) => {
+            Ok(mut paged_table) => {
+                fields = std::mem::take(&mut paged_table.fields);
                 coverage.answered = 1;
                 self.audited.note(
                     Event::Answered,
@@ -107,7 +109,16 @@ impl Job<'_> {
         let rows = match rows {
             _ if !self.wants_rows() => Vec::new(),
             Some(rows) => rows,
-            None => text.lines().map(|line| json!({"line": line})).collect(),
+            None => {
+                // The lines of the rows come last.
+                let opening = text.lines().count().saturating_sub(fields.len());
+                let fields = std::iter::repeat_n(json!({}), opening).chain(fields);
+                let with_line = |(mut row, line): (Value, &str)| {
+                    row["line"] = line.into();
+                    row
+                };
+                fields.zip(text.lines()).map(with_line).collect()
+            }
         };
         Ok(Reply { text, coverage, rows, ..Reply::default() })
     }

@@ -21,6 +21,8 @@ pub struct PagedTable {
     pub lines: Vec<String>,
     /// For a program, one for each line.
     pub objects: Option<Vec<Value>>,
+    /// For a program, where there are no `objects`: the values that each line is made of.
+    pub fields: Vec<Value>,
     pub offset: usize,
     pub total: usize,
     /// The offset is given among the filters, and the answer opens with its count even when whole.

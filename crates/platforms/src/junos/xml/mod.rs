@@ -211,16 +211,35 @@ pub fn instances(output: &str, parsed: &mut Parsed) -> Option<()> {
 
 pub fn neighbors(output: &str, parsed: &mut Parsed) -> Option<()> {
     each(output, parsed, "lldp-neighbors", &["lldp-neighbor-information"], |it, parsed| {
-        let heard = Neighbor {
-            local_port: some(either(it, &["lldp-local-interface", "lldp-local-port-id"]))?,
-            name: it.value("lldp-remote-system-name").into(),
-            port_id: it.value("lldp-remote-port-id").into(),
-            port_description: it.value("lldp-remote-port-description").into(),
-            chassis_id: it.value("lldp-remote-chassis-id").into(),
-            capabilities: String::new(),
-        };
-        parsed.rows.neighbors.push(heard.row(DiscoveryProtocol::Lldp));
+        parsed.rows.neighbors.push(heard(it)?.row(DiscoveryProtocol::Lldp));
         Some(())
+    })
+}
+
+/// The reply about one port, which alone has all that a neighbour advertises.
+pub fn neighbors_in_detail(output: &str) -> Option<Vec<Neighbor>> {
+    let (mut found, mut parsed) = (Vec::new(), Parsed::default());
+    each(output, &mut parsed, "lldp-neighbors", &["lldp-neighbor-information"], |it, _| {
+        let mut neighbor = heard(it)?;
+        let advertised = &mut neighbor.advertised;
+        it.all("lldp-remote-management-address")
+            .for_each(|address| advertised.add_address(address.text(), false));
+        it.all("lldp-remote-system-description").for_each(|text| advertised.describe(text.text()));
+        advertised.capabilities = it.value("lldp-remote-system-capabilities-enabled").into();
+        found.push(neighbor);
+        Some(())
+    })?;
+    parsed.skipped.is_empty().then_some(found)
+}
+
+fn heard(it: &Element) -> Option<Neighbor> {
+    Some(Neighbor {
+        local_port: some(either(it, &["lldp-local-interface", "lldp-local-port-id"]))?,
+        name: it.value("lldp-remote-system-name").into(),
+        port_id: it.value("lldp-remote-port-id").into(),
+        port_description: it.value("lldp-remote-port-description").into(),
+        chassis_id: it.value("lldp-remote-chassis-id").into(),
+        ..Neighbor::default()
     })
 }
 
