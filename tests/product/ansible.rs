@@ -1,18 +1,22 @@
 //! Our reading of Ansible inventories, against the real `ansible-inventory` and `ansible-vault`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use netsextant_sim::Os;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::assert_holds;
 use crate::lab::{Lab, finish};
 
 fn ansible(program: &str, home: &Path, arguments: &[&str]) -> Option<String> {
+    run_in(home, program, home, arguments)
+}
+
+fn run_in(folder: &Path, program: &str, home: &Path, arguments: &[&str]) -> Option<String> {
     let mut command = Command::new(program);
-    command.args(arguments).current_dir(home).env("HOME", home).env("LC_ALL", "C.UTF-8");
+    command.args(arguments).current_dir(folder).env("HOME", home).env("LC_ALL", "C.UTF-8");
     let Ok(output) = command.env("ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "true").output() else {
         crate::skip(&format!("{program} is not on PATH; scripts/test installs it"));
         return None;
@@ -171,4 +175,69 @@ fn what_the_real_vault_encrypted_opens_and_only_hosts_that_need_it_fail_without(
     assert_holds(&show(None), &["1 of 3 answered", "ANSIBLE_VAULT_PASSWORD_FILE"]);
     lab.write("wrong", "close sesame\n");
     assert_holds(&show(Some("wrong")), &["1 of 3 answered", "vault"]);
+}
+
+/// Has each host's connection plugin say how it would log in.
+#[test]
+fn a_project_gives_the_hosts_groups_and_logins_that_ansible_would_use() {
+    let (project, out) = (
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inventories/project"),
+        tempfile::tempdir().unwrap(),
+    );
+    let option = |name: &str| {
+        format!(
+            "lookup('config', '{name}', plugin_type='connection', plugin_name=ansible_connection, on_missing='skip') or none"
+        )
+    };
+    let options =
+        ["remote_user", "password", "port", "private_key_file", "private_key_passphrase", "proxy_command"]
+            .map(option);
+    let message = json!({"msg": format!("{{{{ [group_names, ansible_host, {}] }}}}", options.join(", "))});
+    let tree = out.path().to_str().unwrap();
+    let arguments = ["all", "--playbook-dir=.", "-m", "debug", "-a", &message.to_string(), "--tree", tree];
+    if run_in(&project, "ansible", out.path(), &arguments).is_none() {
+        return;
+    }
+    for source in [".", "ansible.cfg"] {
+        let config = format!("sources: [{{ansible: {source}}}]");
+        let network =
+            netsextant_inventory::load_text(&config, &project.join("netsextant.yaml"), &[], &|_| None)
+                .unwrap();
+        let names: Vec<&str> = network.inventory.hosts().iter().map(|it| it.name.as_str()).collect();
+        assert_eq!(names, ["core1", "core2", "core3", "edge1", "edge2", "spare1"]);
+        for host in network.inventory.hosts() {
+            let login = &host.device.as_ref().unwrap().endpoint;
+            let mut theirs = crate::read_json(out.path().join(&host.name))["msg"].take();
+            theirs[4] = json!(theirs[4].as_u64().unwrap_or(22));
+            let ours = json!([
+                host.groups,
+                login.address.as_str(),
+                login.username.as_ref().map(|it| it.as_str()),
+                login.password.as_ref().and_then(|it| it.known()).map(|it| it.expose()),
+                login.port.unwrap_or(22),
+                login.key_file.as_ref().map(|it| it.components().collect::<PathBuf>()),
+                login.key_passphrase.as_ref().map(|it| it.expose()),
+                login.ssh_options.last().and_then(|it| it.strip_prefix("ProxyCommand=")),
+            ]);
+            assert_eq!(ours, theirs, "{}", host.name);
+        }
+    }
+}
+
+#[test]
+fn a_vault_opens_whether_its_password_file_got_a_bom_before_or_after() {
+    let lab = Lab::empty().edit(|_| "sources: [{ansible: project}]".into());
+    lab.write("project/ansible.cfg", "[defaults]\r\nvault_password_file = secret\r\n");
+    lab.write("project/hosts", "before\rafter\r");
+    for (host, password) in [("after", "sesame\n"), ("before", "\u{feff}sesame\r\n")] {
+        lab.write("project/secret", password);
+        let encrypt = ["encrypt_string", "--name=ansible_password", "the-word"];
+        let Some(value) = ansible("ansible-vault", &lab.path("project"), &encrypt) else { return };
+        lab.write(&format!("project/host_vars/{host}.yml"), &value);
+    }
+    let network = netsextant_inventory::load(&lab.path("netsextant.yaml"), &|_| None).unwrap();
+    for name in ["before", "after"] {
+        let device = network.inventory.host(name).unwrap().device.as_ref().unwrap();
+        assert_eq!(device.known_secrets().next().unwrap().expose(), "the-word");
+    }
 }

@@ -1,4 +1,4 @@
-//! The seven `eos_` tools: their result keys, and each error code.
+//! The eight `eos_` tools: their result keys, and each error code.
 
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ fn add_to_inventory(lab: &Lab, lines: &str) {
 }
 
 #[track_caller]
-fn result(client: &mut Client, tool: &str, arguments: Value) -> Value {
+pub fn result(client: &mut Client, tool: &str, arguments: Value) -> Value {
     let answer = client.call(tool, arguments);
     let structured = answer.structured.clone();
     assert_eq!(serde_json::from_str::<Value>(&answer.ok()).unwrap(), structured);
@@ -107,12 +107,13 @@ fn the_inventory_and_the_server_describe_themselves() {
         "run_show",
         "show_logging",
         "get_running_config",
+        "ping",
     ];
     assert_eq!(client.tool_names(), names.map(|name| format!("eos_{name}")));
     let listed = result(&mut client, "eos_list_inventory", json!({}));
     let host = |name, endpoint, allowed| {
         json!({
-            "inventory_hostname": name, "resolved_endpoint": endpoint, "eligible": true, "read_allowed": allowed,
+            "inventory_hostname": name, "resolved_endpoint": endpoint, "eligible": true, "read_allowed": allowed, "diagnostics_allowed": false,
             "ineligibility_reasons": [], "group_memberships": ["dc", "leaf"],
         })
     };
@@ -141,6 +142,7 @@ fn the_inventory_and_the_server_describe_themselves() {
 
     let mut info = result(&mut client, "eos_get_server_info", json!({}));
     assert_eq!(info["instance_id"].take().as_str().unwrap().len(), 36);
+    assert_eq!(info["limits"]["diagnostics"].take()["max_probes_per_request"], 100);
     assert!(info["started_at"].take().as_str().unwrap().ends_with('Z'));
     let expected = json!({
         "server_name": "netsextant-eos", "server_version": env!("CARGO_PKG_VERSION"), "instance_id": null,
@@ -149,9 +151,10 @@ fn the_inventory_and_the_server_describe_themselves() {
             "total_groups": 4, "eos_eligible_hosts": 2, "read_allowed_hosts": 1},
         "capabilities": {"tool_prefix": "eos_", "output_modes": ["auto", "json", "text"], "eapi_version": 1,
             "supported_inventory_schemas": ["canonical-ansible-yaml", "simplified-yaml"]},
-        "limits": {"read_timeout_ms": 10000, "overall_operation_timeout_ms": null, "device_concurrency": 5,
+        "limits": {"read_timeout_ms": 10000, "overall_operation_timeout_ms": null, "device_concurrency": 3,
             "max_read_targets": 7, "max_show_commands_per_request": 5, "max_logging_messages_per_request": 1000,
-            "max_response_size_bytes": 1048576},
+            "max_response_size_bytes": 1048576, "read_fan_out": 10, "diagnostics": null},
+        "diagnostics": {"capacity": null},
         "logging": {"actor": "amy", "log_file_configured": false}, "tls": {"custom_ca_configured": false},
     });
     assert_eq!(info, expected);

@@ -375,3 +375,14 @@ fn piped_lines_for_another_device_do_not_land_on_the_open_one() {
         assert_eq!((lab.shell(&script).status, lab.read("lab/access-info/demo.yaml")), (1, before.clone()));
     }
 }
+
+#[test]
+fn a_password_with_spaces_is_shown_in_quotes_and_goes_back_in() {
+    let lab = lab();
+    let file = r#"{name: x, devices: {r: {password: ' two "words" \ ? ', enable_password: '"quoted"'}}}"#;
+    lab.write("lab/access-info/x.yaml", file);
+    let shown =
+        lab.shell("conf; ru; acc x; comm; end; sh run access").stdout.replace("Commit complete.\n", "");
+    assert_holds(&shown, &[r#"password " two \"words\" \\ ? ""#, "enable-password \"quoted\"\n"]);
+    says(&lab, &format!("configure\n{shown}commit"), "No changes to commit.\n");
+}

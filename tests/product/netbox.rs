@@ -57,7 +57,9 @@ fn each_tool_has_the_right_sentence_for_each_failure() {
     for (url, timeout, sentence) in failures {
         let mut client = drop_in(&lab, &format!("{url}//"), timeout);
         for (tool, arguments) in five_tools() {
-            assert_eq!(client.call(tool, arguments).ok(), sentence, "{tool}");
+            let answer = client.call(tool, arguments);
+            assert_eq!(answer.structured, json!({"result": sentence}), "{tool}");
+            assert_eq!(answer.ok(), sentence, "{tool}");
             cases += 1;
         }
     }

@@ -65,9 +65,12 @@ fn section<'a>(help: &'a str, title: &str) -> &'a str {
 fn helps(lab: &Lab, words: &[&str]) -> Vec<(String, String)> {
     let help = lab.run(&[words, &["-h"]].concat()).stdout;
     let mut all = vec![([&["netsextant"], words].concat().join(" "), help.clone())];
-    for name in
-        found(r"(?m)^  ([\w-]+)", section(&help, "Commands:\n")).into_iter().filter(|it| *it != "help")
-    {
+    // The program itself lists its commands under several headings.
+    let commands = match words {
+        [] => help.split("Options:").next().unwrap_or_default(),
+        _ => section(&help, "Commands:\n"),
+    };
+    for name in found(r"(?m)^  ([\w-]+)", commands).into_iter().filter(|it| *it != "help") {
         all.extend(helps(lab, &[words, &[name]].concat()));
     }
     all

@@ -66,6 +66,7 @@ const TOOLS: &[(&str, &str, Beyond, &str)] = &[
     ("eos_run_show", "read", Unknown, r#"{"target": "farsw", "command": "show version"}"#),
     ("eos_show_logging", "read", Unknown, r#"{"target": "farsw"}"#),
     ("eos_get_running_config", "read", Unknown, r#"{"target": "farsw"}"#),
+    ("eos_ping", "read", Unknown, r#"{"target": "farsw", "destinations": ["10.0.0.1"]}"#),
     ("get_system_info", "read", Unknown, FIREWALL),
     ("get_alarms", "read", Unknown, FIREWALL),
     ("get_interfaces", "read", Unknown, FIREWALL),

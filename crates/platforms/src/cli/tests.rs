@@ -272,3 +272,44 @@ fn an_error_counts_only_at_the_start_of_a_line_near_the_top() {
     assert_eq!(ios.error("a\nb\nc\nd\n% Invalid input"), None);
     assert!(dialect(known::JUNOS).error("   ^\n's' is ambiguous.\nPossible completions:").is_some());
 }
+
+#[test]
+fn an_aaa_servers_own_prompts_are_known_by_their_words_or_by_their_place() {
+    let stop = |login, answered: &[String], turns: &[Turn]| {
+        play(&mut Greeting::new(dialect(known::IOS), login).having_answered(answered), turns, 4096).0
+    };
+    let first = LoginPrompts::Either { have_username: true };
+    let named = [Says(b"Enter your TACACS+ user name: "), FallsSilent(Silence::Brief)];
+    assert_eq!(stop(first, &[], &named), Stop::AskedForUsername);
+    let foreign = [
+        Says(b"Kennung: "),
+        FallsSilent(Silence::Long),
+        Awaits("\n"),
+        Says(b"\r\nKennung: "),
+        FallsSilent(Silence::Brief),
+    ];
+    assert_eq!(stop(first, &[], &foreign), Stop::AskedForUsername);
+
+    let answered = ["Kennung:".to_owned()];
+    let second = |turns: &[Turn]| stop(LoginPrompts::AfterUsername, &answered, turns);
+    assert_eq!(second(&[Says(b"ops\r\nEnter PASSCODE: ")]), Stop::AskedForPassword);
+    assert_eq!(second(&[Says(b"ops\r\nKennwort: "), FallsSilent(Silence::Long)]), Stop::AskedForPassword);
+    // The password must never be typed where the name is asked for again.
+    assert_eq!(second(&[Says(b"ops\r\nKennung: "), FallsSilent(Silence::Brief)]), Stop::AskedForUsername);
+}
+
+#[test]
+fn nothing_is_typed_at_a_question_about_a_new_password() {
+    for question in ["Enter new password: ", "Enter old password: ", "Password expired. Change now? [Y/N]: "]
+    {
+        for login in [LoginPrompts::AfterSsh, LoginPrompts::AfterPassword, LoginPrompts::None] {
+            let (mut greeting, mut screen) = (Greeting::new(dialect(known::IOS), login), Screen::default());
+            screen.push(format!("\r\nWelcome\r\nto r1\r\n{question}").as_bytes());
+            assert_eq!(greeting.step(&mut screen, Silence::Brief), Step::Wait);
+            assert_eq!(
+                greeting.step(&mut screen, Silence::Long),
+                Step::Stop(Stop::Asked(question.trim().into()))
+            );
+        }
+    }
+}

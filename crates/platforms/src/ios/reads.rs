@@ -14,10 +14,7 @@ pub const READS: Reads = Reads {
     ],
     running_config: Some("show running-config"),
     startup_config: Some(|| Read::cli("show startup-config")),
-    // Below privilege 15, IOS shows only the statements that the account could configure.
-    is_config_partial: |config| {
-        !config.lines().any(|line| line.starts_with("version ") || line.starts_with("hostname "))
-    },
+    is_config_partial,
     running_config_in_full: Some("show running-config view full"),
     config_caveats: |_| Vec::new(),
     clock: || Read::cli("show clock"),
@@ -25,3 +22,10 @@ pub const READS: Reads = Reads {
     logs_may_be_utc: true,
     neighbors: &[neighbors::Source::LLDP, neighbors::Source::CDP],
 };
+
+/// Below privilege 15, IOS shows its usual frame around only the statements that the account could configure.
+fn is_config_partial(config: &str) -> bool {
+    let has =
+        |starts: [&str; 2]| config.lines().any(|line| starts.iter().any(|start| line.starts_with(start)));
+    has(["Current configuration : ", "boot-start-marker"]) && !has(["version ", "hostname "])
+}

@@ -1,3 +1,7 @@
+mod ansible_projects;
+mod groups;
+mod tables;
+
 use std::time::Duration;
 
 use netsextant_model::device::{Allow, Transport};
@@ -35,6 +39,21 @@ fn device<'a>(inventory: &'a Inventory, name: &str) -> &'a Device {
 
 fn reason<'a>(inventory: &'a Inventory, name: &str) -> &'a str {
     inventory.host(name).unwrap().device.as_ref().unwrap_err()
+}
+
+/// `user:password@address:port platform [groups]`, with `-` for what is unset.
+fn login(inventory: &Inventory, name: &str) -> String {
+    let (host, endpoint) = (inventory.host(name).unwrap(), &device(inventory, name).endpoint);
+    format!(
+        "{}:{}@{}:{} {} {:?}",
+        endpoint.username.as_ref().map_or("-", |it| it.as_str()),
+        password(inventory, name).unwrap_or("-"),
+        endpoint.address.as_str(),
+        endpoint.port.map_or("-".into(), |it| it.to_string()),
+        host.platform.map_or("-", Platform::name),
+        host.groups
+    )
+    .replace('"', "")
 }
 
 fn password<'a>(inventory: &'a Inventory, name: &str) -> Option<&'a str> {

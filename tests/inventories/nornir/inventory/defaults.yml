@@ -1,0 +1,3 @@
+---
+username: nobody
+password: default-word

@@ -1,0 +1,1 @@
+ansible_password: "core-{{ inventory_hostname }}"

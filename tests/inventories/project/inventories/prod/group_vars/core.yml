@@ -1,0 +1,2 @@
+ansible_user: core-inventory
+ansible_password: core-inventory

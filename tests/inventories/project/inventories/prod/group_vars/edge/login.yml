@@ -1,0 +1,1 @@
+ansible_paramiko_pass: edge-paramiko

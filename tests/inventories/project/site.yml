@@ -1,0 +1,3 @@
+- name: Check
+  hosts: all
+  tasks: []
