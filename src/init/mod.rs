@@ -25,6 +25,7 @@ use crate::login_flags::{LoginFlags, host_and_port};
 use crate::network_choice::NetworkChoice;
 use crate::{attach, discover, doctor};
 
+const MOST_LEFT_OUT_SHOWN: usize = 8;
 const OPENING: &str = "# netsextant's configuration. `netsextant doctor` checks it, and tries each login.
 # `netsextant generate config-schema` lists every key.
 ";
@@ -144,6 +145,11 @@ async fn from_a_seed(
     }
     if follows_neighbors {
         say(discover::summary(&discovery))?;
+        let left_out = config_text::left_out(&discovery);
+        left_out.iter().take(MOST_LEFT_OUT_SHOWN).try_for_each(|line| say(format_args!("  left out: {line}")))?;
+        if left_out.len() > MOST_LEFT_OUT_SHOWN {
+            say("  The configuration lists the rest.")?;
+        }
     } else {
         if !std::mem::take(&mut discovery.left_out).is_empty() {
             say(

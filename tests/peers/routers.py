@@ -56,6 +56,13 @@ def eventually(condition: Callable[[], bool], seconds: int = 120) -> None:
         time.sleep(0.05)
 
 
+def _command_of(pid: str) -> str | None:
+    try:
+        return Path(f"/proc/{pid}/comm").read_text().strip()
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+
+
 def make_key(path: Path, kind: str = "ed25519", passphrase: str = "") -> None:
     path.unlink(missing_ok=True)
     subprocess.run(["ssh-keygen", "-q", "-t", kind, "-N", passphrase, "-f", path], check=True)
@@ -149,15 +156,15 @@ class Routers:
         words += [word for command in commands for word in ("-c", command)]
         return subprocess.run(words, check=True, capture_output=True, text=True).stdout
 
+    def pid(self, name: str) -> str:
+        """Of a process that is in all of the router's namespaces."""
+        pids = sh(f"ip netns pids {name}").split()
+        return next(pid for pid in pids if _command_of(pid) == "zebra")
+
     def shell(self, name: str, script: str) -> None:
         """Runs a script as root on the router."""
-        zebra = next(
-            pid
-            for pid in sh(f"ip netns pids {name}").split()
-            if Path(f"/proc/{pid}/comm").read_text() == "zebra\n"
-        )
         quiet = subprocess.DEVNULL
-        command = ["nsenter", "-t", zebra, "-m", "-n", "-u", "bash", "-euc", script]
+        command = ["nsenter", "-t", self.pid(name), "-m", "-n", "-u", "bash", "-euc", script]
         subprocess.run(command, check=True, stdin=quiet, stdout=quiet, stderr=quiet)
 
     def _established(self, name: str) -> int:
