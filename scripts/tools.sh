@@ -2,10 +2,13 @@
 # Installs what the tests and benchmarks need. Sourced by the other scripts, at the repository's root.
 
 # shellcheck disable=SC2034  # The scripts that source this use it.
-target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+target=${CARGO_TARGET_DIR:-target}
+[[ $target = /* ]] || target=$PWD/$target
 # Outside the checkout, so that a fresh clone does not wait ten minutes for NetBox's migrations.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/netsextant-tests
 netbox_version=4.7.3
+# shellcheck disable=SC2034
+oldest_macos=11.0
 
 # Sets `as_root` to the words that run a command as root, or fails if there are none.
 find_root() {
@@ -74,6 +77,16 @@ node_environment() {
   cmp -s package-lock.json node_modules/package-lock.json && return
   npm ci --silent --ignore-scripts --no-audit --no-fund
   cp package-lock.json node_modules/
+}
+
+# Installs real assistants' clients, which are large, and sets NETSEXTANT_ASSISTANTS to their node_modules.
+install_assistants() {
+  local folder=$cache/assistants listed=tests/peers/assistants
+  export NETSEXTANT_ASSISTANTS=$folder/node_modules
+  cmp -s $listed/package-lock.json "$NETSEXTANT_ASSISTANTS/package-lock.json" && return
+  install -D -m 644 -t "$folder" $listed/package*.json
+  npm ci --prefix "$folder" --silent --ignore-scripts --no-audit --no-fund
+  cp $listed/package-lock.json "$NETSEXTANT_ASSISTANTS"
 }
 
 # Installs NetBox with PostgreSQL and Redis, and sets NETSEXTANT_NETBOX to its folder.

@@ -12,40 +12,59 @@ jobs:
     uses: ./.github/workflows/ci.yml
     secrets: inherit
 
-  package:
+  build:
     strategy:
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        include:
+          - { runner: ubuntu-24.04, triple: x86_64-unknown-linux-musl }
+          - { runner: ubuntu-24.04-arm, triple: aarch64-unknown-linux-musl }
+          - { runner: macos-15, triple: aarch64-apple-darwin }
+          - { runner: macos-15-intel, triple: x86_64-apple-darwin }
     runs-on: ${{ matrix.runner }}
-    # A binary needs a C library no older than the one it was built on.
-    container: rust:1.95-bookworm
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      # build.rs asks git for the commit, and the checkout is another account's.
-      - run: git config --global --add safe.directory "$PWD"
-      - run: scripts/package dist
-      - name: Install it, and run the demo
+      - uses: mamba-org/setup-micromamba@v2
+        if: runner.os == 'Linux'
+        with:
+          init-shell: none
+      - name: Build it, and run the demo
         run: |
-          apt-get update && apt-get install -y ./dist/*.deb
-          test "$(netsextant --version)" = "netsextant ${GITHUB_REF_NAME#v}"
-          runuser -u nobody -- netsextant demo
+          program=$(scripts/build-release)
+          test "$("$program" --version)" = "netsextant ${GITHUB_REF_NAME#v}"
+          "$program" demo
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.runner }}
-          path: dist
+          name: ${{ matrix.triple }}
+          path: target/${{ matrix.triple }}/release/netsextant
 
   publish:
-    needs: [test, package]
+    needs: [test, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@v4
         with:
-          merge-multiple: true
-      - run: |
+          path: built
+      - name: Package each target
+        run: |
+          chmod +x built/*/netsextant
+          export NETSEXTANT_NATIVE_BINARY=$PWD/built/x86_64-unknown-linux-musl/netsextant
+          for triple in $(ls built); do
+            NETSEXTANT_BINARY=built/$triple/netsextant scripts/package --target "$triple" dist
+          done
+          python3 packaging/server_json.py "$GITHUB_REPOSITORY" "${GITHUB_REF_NAME#v}" dist >dist/server.json
+      - name: Install the .deb, and run the demo
+        run: |
+          sudo apt-get install -y ./dist/*_amd64.deb
+          sudo runuser -u nobody -- netsextant demo
+      - working-directory: dist
+        run: |
           sha256sum netsextant* >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes ./*
         env:

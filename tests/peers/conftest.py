@@ -58,6 +58,16 @@ def netbox():
         yield running
 
 
+@pytest.fixture(scope="session")
+def packages(tmp_path_factory, installed):
+    """What scripts/package makes of the built program, by each file's last suffix."""
+    installed("dpkg-shlibdeps")
+    script = Path(__file__).parents[2] / "scripts/package"
+    environment = os.environ | {"GITHUB_REPOSITORY": "example/netsextant"}
+    made = subprocess.check_output([script, tmp_path_factory.mktemp("packages")], env=environment, text=True)
+    return {Path(path).suffix: Path(path) for path in made.splitlines()}
+
+
 class Program:
     """The built binary, with a home, a configuration and a state folder of its own."""
 

@@ -1,14 +1,18 @@
-"""The packages and their generated files, as dpkg, the shells, man and a schema validator take them."""
+"""The packages and their generated files, as dpkg, uv, the shells, man and a schema validator take them."""
 
 import json
 import os
 import re
+import shutil
 import subprocess
+import tempfile
+import zipfile
 from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
+from conftest import NEEDS_ROOT, need
 
 ROOT = Path(__file__).parents[2]
 
@@ -20,28 +24,63 @@ def run(*command, **options):
 
 
 @pytest.fixture(scope="module")
-def packages(tmp_path_factory, installed):
-    installed("dpkg-shlibdeps")
-    return run(ROOT / "scripts/package", tmp_path_factory.mktemp("packages")).split()
-
-
-@pytest.fixture(scope="module")
 def usr(tmp_path_factory, packages):
     root = tmp_path_factory.mktemp("root")
-    run("dpkg-deb", "--extract", packages[1], root)
+    run("dpkg-deb", "--extract", packages[".deb"], root)
     return root / "usr"
 
 
-def test_the_archive_unpacks_into_a_prefix_and_runs(packages, tmp_path):
-    run("tar", "-xzf", packages[0], "-C", tmp_path, "--strip-components=1")
-    assert "leaf1" in run(tmp_path / "bin/netsextant", "list-devices", "--demo", env={})
-    licences = run("zcat", tmp_path / "share/doc/netsextant/THIRD-PARTY-LICENCES.gz")
+@pytest.fixture
+def as_a_user():
+    """Runs a script as an account that is not root, in an empty home, with no Rust and with copies of files."""
+    need("NETSEXTANT_ISOLATED", NEEDS_ROOT)
+    with tempfile.TemporaryDirectory() as home:
+
+        def run_script(script, *files):
+            for file in files:
+                shutil.copy(file, home)
+            run("chown", "-R", "61999:61999", home)
+            account = {"user": 61999, "group": 61999, "extra_groups": []}
+            return run("sh", "-ec", script, cwd=home, env={"HOME": home, "PATH": "/usr/bin:/bin"}, **account)
+
+        yield run_script
+
+
+def test_the_archive_unpacks_into_a_prefix_and_runs(packages, as_a_user):
+    unpack = "mkdir .local; tar -xzf netsextant-*.tar.gz -C .local --strip-components=1"
+    assert "8 of 8 answered" in as_a_user(f"{unpack}; .local/bin/netsextant demo", packages[".gz"])
+    licences = as_a_user("zcat .local/share/doc/netsextant/THIRD-PARTY-LICENCES.gz")
     assert "======== russh v" in licences and "Jason Evans" in licences
+    assert "netsextant init" in as_a_user("cat .local/share/doc/netsextant/docs/guides/getting-started.md")
 
 
-def test_the_deb_names_its_libraries_and_is_open_to_all(packages):
-    assert "libssl3" in run("dpkg-deb", "--field", packages[1], "Depends")
-    modes = {tuple(line.split()[:2]) for line in run("dpkg-deb", "--contents", packages[1]).splitlines()}
+def test_uvx_runs_the_demo_from_the_wheel(packages, as_a_user, installed):
+    script = "./uv tool run --offline --from ./netsextant-*.whl netsextant demo"
+    assert "8 of 8 answered" in as_a_user(script, packages[".whl"], installed("uv"))
+
+
+def test_packages_of_a_plain_build_say_that_they_need_this_machines_libraries(packages):
+    is_plain = "libssl" in run("readelf", "--dynamic", os.environ["NETSEXTANT_BINARY"])
+    assert ("libssl3" in run("dpkg-deb", "--field", packages[".deb"], "Depends")) == is_plain
+    assert ("manylinux" not in packages[".whl"].name) == is_plain
+
+
+def test_the_registrys_entry_names_the_wheel_and_the_bundles_hash(packages):
+    bundle = packages[".mcpb"]
+    version = bundle.name.split("-")[1]
+    text = run("python3", ROOT / "packaging/server_json.py", "example/netsextant", version, bundle.parent)
+    entry = json.loads(text)
+    assert "@" not in text and len(entry["description"]) <= 100
+    pypi, mcpb = entry["packages"]
+    assert mcpb["identifier"].endswith(f"/example/netsextant/releases/download/v{version}/{bundle.name}")
+    assert mcpb["fileSha256"] == run("sha256sum", bundle).split()[0]
+    with zipfile.ZipFile(packages[".whl"]) as wheel:
+        metadata = wheel.read(f"{pypi['identifier']}-{pypi['version']}.dist-info/METADATA").decode()
+    assert f"\nmcp-name: {entry['name']}\n" in metadata
+
+
+def test_the_deb_is_open_to_all(packages):
+    modes = {tuple(line.split()[:2]) for line in run("dpkg-deb", "--contents", packages[".deb"]).splitlines()}
     assert modes == {(mode, "root/root") for mode in ("drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--")}
 
 
