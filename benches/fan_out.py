@@ -12,7 +12,7 @@ from harness import NETSEXTANT, PASSWORD, USERNAME, Cost, Fleet, Verdict, check,
 COMMAND = "show version"
 ROUNDS = 3
 WIDTHS = (64, 256)
-# With one, `ssh -G` runs for each device.
+# With one that singles out no host, `ssh -G` runs once.
 WITH_SSH_CONFIG = ("sh", "-c", 'mkdir ~/.ssh && echo "Compression no" > ~/.ssh/config && exec "$@"', "sh")
 
 

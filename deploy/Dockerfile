@@ -1,6 +1,6 @@
 # The tests do not build this image, and nobody here has. From the repository's root:
 #   docker build -f deploy/Dockerfile -t netsextant .
-# docs/team.md says how to run it.
+# docs/guides/team.md says how to run it.
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .

@@ -1,4 +1,4 @@
-"""The official MCP conformance suite. docs/evidence.md lists what does not apply, and why."""
+"""The official MCP conformance suite. docs/reference/evidence.md lists what does not apply, and why."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-MANUAL = (Path(__file__).parents[2] / "docs/evidence.md").read_text().split("## MCP conformance")[1]
+MANUAL = (Path(__file__).parents[2] / "docs/reference/evidence.md").read_text().split("## MCP conformance")[1]
 ROWS = re.findall(r"(?m)^\| (.*?) \|", MANUAL.split("\n## ")[0])
 LEFT_OUT = [name for row in ROWS for name in re.findall(r"`(.*?)`", row)]
 BOTH = {"dns-rebinding-protection", "prompts-list", "server-sse-multiple-streams", "tools-list"}

@@ -24,7 +24,9 @@ def forwarding(routers):
 
     for name in lab.NAMES:
         lab.sh(f"ip route add {loopback(name)} via {lab.address(name)}")
-        routers.shell(name, "sysctl -w net.ipv4.ip_forward=1; lldpcli update")
+        routers.shell(name, "sysctl -w net.ipv4.ip_forward=1")
+        # lldpd looks at forwarding again when its settings change.
+        routers.shell(name, "lldpcli configure system description x; lldpcli unconfigure system description")
     lab.eventually(lambda: all(map(is_heard, lab.NAMES)), 30)
     yield
     for name in lab.NAMES:

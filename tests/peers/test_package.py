@@ -122,7 +122,8 @@ def test_the_schema_takes_the_docs_examples_and_no_misspelt_key(program):
     schema = json.loads(program.run("generate", "config-schema"))
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(schema)
-    pages = ["README.md", *(f"docs/{name}.md" for name in ("configuration", "changes", "netbox", "team"))]
+    pages = [f"docs/guides/{name}.md" for name in ("getting-started", "changes", "netbox", "team")]
+    pages += [f"docs/reference/{name}.md" for name in ("configuration", "inventories", "logins")]
     for page in pages:
         examples = re.findall(r"```yaml\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
         assert examples, page

@@ -90,7 +90,7 @@ def test_behind_nginx_as_the_manual_has_it(routers, program, installed, mode):
     folder, url = program.folder, f"https://{ADDRESS}:8443"
     trust = certify(folder)
     program.configure(FLEET + f"http: {{authentication: tokens, url: '{url}'}}")
-    location = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/team.md").read_text(), re.DOTALL)[1]
+    location = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/guides/team.md").read_text(), re.DOTALL)[1]
     spools = "".join(
         f"{it}_temp_path {folder};" for it in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )

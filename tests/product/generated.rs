@@ -11,7 +11,7 @@ fn the_generated_files_in_the_docs_are_current() {
         ("check-reference", "checks.md"),
         ("config-schema", "netsextant.schema.json"),
     ] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference").join(name);
         let made = Lab::empty().run(&["generate", kind]).stdout;
         // The variable that accepts the cases' snapshots.
         if std::env::var("INSTA_UPDATE").is_ok_and(|it| it == "always") {
@@ -20,7 +20,7 @@ fn the_generated_files_in_the_docs_are_current() {
         let is_current = std::fs::read_to_string(&path).unwrap() == made;
         assert!(
             is_current,
-            "docs/{name} is stale; run `INSTA_UPDATE=always cargo test --workspace generated`"
+            "docs/reference/{name} is stale; run `INSTA_UPDATE=always cargo test --workspace generated`"
         );
     }
 }

@@ -67,7 +67,7 @@ fn every_tool_and_argument_that_one_names_exists() {
     let schema = |tool: &Value| (tool["name"].as_str().unwrap().to_owned(), tool["inputSchema"].clone());
     let schemas: Map<String, Value> = tools.as_array().unwrap().iter().map(schema).collect();
     let arguments = schemas.values().flat_map(|schema| schema["properties"].as_object().unwrap().keys());
-    let columns = found("`([a-z_]+)`", include_str!("../../docs/questions.md"));
+    let columns = found("`([a-z_]+)`", include_str!("../../docs/guides/questions.md"));
     let known: BTreeSet<&str> = schemas.keys().chain(arguments).map(String::as_str).chain(columns).collect();
     for (name, text) in files() {
         let calls: Vec<&str> =

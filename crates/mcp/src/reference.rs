@@ -8,7 +8,7 @@ use crate::tool::ToolSpec;
 const OPENING: &str = "# Tool reference
 
 Made by `netsextant generate tool-reference`, in the words that the model is given. A tool is listed only where its
-source and its permission are there. The role is what a [team's token](team.md#tokens) needs.";
+source and its permission are there. The role is what a [team's token](../guides/team.md#tokens) needs.";
 
 pub fn tool_reference(specs_of: fn(Toolset) -> Vec<ToolSpec>) -> String {
     let (mut parts, mut told) = (vec![OPENING.to_owned()], Vec::new());

@@ -4,7 +4,7 @@ use super::{CHECKS, Registered};
 
 const OPENING: &str = "# Check reference
 
-Made by `netsextant generate check-reference`. These are the checks that [`check_health`](questions.md#health) runs.
+Made by `netsextant generate check-reference`. These are the checks that [`check_health`](../guides/questions.md#health) runs.
 Its `checks` argument takes their ids and their areas. Where several see something at one place, or one explains
 what a later one sees, the finding is named after the first of them on this page, and has its id in the `check` column.
 The figures here are the defaults of [`health.thresholds`](configuration.md#health). A device on which a table that a check needs could not be read is never taken for healthy.";
