@@ -15,7 +15,11 @@ def main() -> None:
 
     text = Path(__file__).with_name("server.json").read_text()
     owner = arguments.repository.split("/")[0]
-    for name, value in (("OWNER", owner), ("REPOSITORY", arguments.repository), ("VERSION", arguments.version)):
+    for name, value in (
+        ("OWNER", owner),
+        ("REPOSITORY", arguments.repository),
+        ("VERSION", arguments.version),
+    ):
         text = text.replace(f"@{name}@", value)
     entry = json.loads(text)
     downloads = f"https://github.com/{arguments.repository}/releases/download/v{arguments.version}"

@@ -82,7 +82,11 @@ def test_codex_connects_and_lists_the_tools(user):
     with user.start("exec timeout 120 codex app-server", stderr=subprocess.DEVNULL) as codex:
 
         def ask(number, method, parameters):
-            print(json.dumps({"id": number, "method": method, "params": parameters}), file=codex.stdin, flush=True)
+            print(
+                json.dumps({"id": number, "method": method, "params": parameters}),
+                file=codex.stdin,
+                flush=True,
+            )
             return next(it for it in map(json.loads, codex.stdout) if it.get("id") == number)["result"]
 
         ask(1, "initialize", {"clientInfo": {"name": "test", "version": "1"}})

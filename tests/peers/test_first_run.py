@@ -111,7 +111,9 @@ def test_discover_never_dials_a_phone_or_a_server(routers, newcomer, kind, optio
             lldpd -I eth0 -O {folder}/conf {options}
             socat TCP-LISTEN:22,fork SYSTEM:'touch {folder}/dialled' &" >/dev/null 2>&1""")
     try:
-        lab.eventually(lambda: name in lab.sh(f"nsenter -a -t {routers.pid('r1')} lldpcli show neighbors"), 30)
+        lab.eventually(
+            lambda: name in lab.sh(f"nsenter -a -t {routers.pid('r1')} lldpcli show neighbors"), 30
+        )
         text = newcomer.run("discover", "--seed", R1, "--within", "10.0.0.0/8", "--json", *LOGIN)
         answer = json.JSONDecoder().raw_decode(text)[0]
         assert [it["name"] for it in answer["rows"]] == lab.NAMES, text

@@ -329,7 +329,9 @@ def test_an_aaa_servers_own_prompts(routers, program, prompt):
     folder = lab.FOLDER / f"radius_{prompt}"
     folder.mkdir()
     (folder / "template").write_text(RADIUS.replace("PORT", "@"))
-    start = f"sed s/@/PORT/ {folder}/template >{folder}/radiusd.conf; freeradius -f -l /dev/null -d {folder} &"
+    start = (
+        f"sed s/@/PORT/ {folder}/template >{folder}/radiusd.conf; freeradius -f -l /dev/null -d {folder} &"
+    )
     (folder / "servers").write_text(f"127.0.0.1:{listen_on_r1(routers, start, {})} shared 10\n")
     pam = f"auth required pam_radius_auth.so conf={folder}/servers prompt={prompt}\n"
     pam += "account required pam_permit.so\nsession required pam_permit.so\n"

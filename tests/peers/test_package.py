@@ -32,7 +32,7 @@ def usr(tmp_path_factory, packages):
 
 @pytest.fixture
 def as_a_user():
-    """Runs a script as an account that is not root, in an empty home, with no Rust and with copies of files."""
+    """Runs a script with no root and no Rust, in a home that holds only copies of the given files."""
     need("NETSEXTANT_ISOLATED", NEEDS_ROOT)
     with tempfile.TemporaryDirectory() as home:
 
