@@ -55,8 +55,8 @@ jobs:
         run: |
           chmod +x built/*/netsextant
           export NETSEXTANT_NATIVE_BINARY=$PWD/built/x86_64-unknown-linux-musl/netsextant
-          for triple in $(ls built); do
-            NETSEXTANT_BINARY=built/$triple/netsextant scripts/package --target "$triple" dist
+          for program in built/*/netsextant; do
+            NETSEXTANT_BINARY=$program scripts/package --target "$(basename "$(dirname "$program")")" dist
           done
           python3 packaging/server_json.py "$GITHUB_REPOSITORY" "${GITHUB_REF_NAME#v}" dist >dist/server.json
       - name: Install the .deb, and run the demo

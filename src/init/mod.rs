@@ -146,7 +146,10 @@ async fn from_a_seed(
     if follows_neighbors {
         say(discover::summary(&discovery))?;
         let left_out = config_text::left_out(&discovery);
-        left_out.iter().take(MOST_LEFT_OUT_SHOWN).try_for_each(|line| say(format_args!("  left out: {line}")))?;
+        left_out
+            .iter()
+            .take(MOST_LEFT_OUT_SHOWN)
+            .try_for_each(|line| say(format_args!("  left out: {line}")))?;
         if left_out.len() > MOST_LEFT_OUT_SHOWN {
             say("  The configuration lists the rest.")?;
         }

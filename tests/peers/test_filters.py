@@ -216,3 +216,12 @@ def test_an_account_without_sudo_never_runs_it_and_is_told_that_filters_were_not
     program.run("take-snapshot", "--target", "all", "--name", "before")
     status, text = program.attempt("compare-snapshot", "--before", "before")
     assert status == 0 and "Not compared, as the account may not read them: filters on" in text, text
+
+
+def test_a_path_through_ipsec_policies_that_have_blocked_packets_is_uncertain(firewall, trace):
+    """It stands last, since the kernel's count can't be reset."""
+    firewall.run("router", f"ip xfrm policy add dst {SERVER[0]} dir fwd action block")
+    assert not firewall.gets_an_answer(SERVER[0], "tcp", 80)
+    text = trace(SERVER[0], "tcp", 80)
+    assert verdicts(text)[0] == "uncertain", text
+    holds(text, "an IPsec policy", "has blocked packets")

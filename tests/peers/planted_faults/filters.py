@@ -169,7 +169,7 @@ def port_forward_on_the_wrong_interface(lab: Campus, chance: random.Random) -> I
     with lab.filtered("p6", "ip", "prerouting", 'iifname "eth13" tcp dport 8443 dnat to 10.6.0.13:443'):
         yield Planted(
             "p6",
-            "NAT that the request does not match.*eth13",
+            "NAT that was not seen to apply to the request.*eth13",
             cannot_reach(client, outside, "tcp", 8443),
             lambda: not lab.echoes(client, outside, "TCP", 8443),
         )

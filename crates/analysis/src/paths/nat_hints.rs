@@ -47,7 +47,7 @@ impl<L: Lookup> Tracer<L> {
                     .map(|it| format!("; and {it} more"));
                 let shown = rules[..rules.len().min(MOST_RULES)].join("; ");
                 self.conclusion.say(format!(
-                    "{} has NAT that the request does not match: {shown}{}",
+                    "{} has NAT that was not seen to apply to the request: {shown}{}",
                     read.name,
                     more.unwrap_or_default()
                 ));

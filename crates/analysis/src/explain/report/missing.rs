@@ -257,9 +257,13 @@ impl<L: Lookup> Explainer<L> {
     }
 
     fn report_lost_in_igp(&mut self, target: &Node, igp: &RouteProtocol) {
+        let unread = match igp {
+            RouteProtocol::Ospf => "no filter that was read stops it, and its database is not read",
+            _ => "its database, summaries and filters are not read",
+        };
         let igp = igp_title(igp).unwrap_or_default();
         let text = format!(
-            "Where {igp} loses it is unknown: its database is not read; next: check_health, or get_config on the area's border routers."
+            "Where {igp} loses it is unknown: {unread}; next: check_health, or get_config on the area's border routers."
         );
         self.say(Row::on("unknown", &target.device), text);
     }

@@ -14,7 +14,7 @@ use crate::state::json::{self, Loose};
 /// Its first three lines are JSON.
 pub const SCRIPT: &str = "ip -json netconf && ip -4 -json rule && { ip -6 -json rule || echo '[]'; } && \
     { printf 'links '; ip -json -details link; printf 'pinned '; ip -4 -json neighbor show nud permanent; \
-    read -r it </proc/sys/net/ipv4/ip_default_ttl; echo ttl $it; \
+    read -r it </proc/sys/net/ipv4/ip_default_ttl; echo ttl $it; grep PolBlock /proc/net/xfrm_stat; \
     read -r it </proc/sys/net/ipv4/icmp_echo_ignore_all; echo ignores echoes $it; ss -Hlntu && echo sockets; true; } 2>/dev/null";
 
 pub fn forwarding(text: &str, parsed: &mut Parsed) -> Option<()> {
@@ -39,6 +39,7 @@ pub fn forwarding(text: &str, parsed: &mut Parsed) -> Option<()> {
             Action::Drop,
         );
     }
+    add_ipsec_policies(text, ruleset);
     let socket = |line: &str| {
         let words: Vec<&str> = line.split_whitespace().collect();
         let (address, port) = words.get(4)?.rsplit_once(':')?;
@@ -47,6 +48,21 @@ pub fn forwarding(text: &str, parsed: &mut Parsed) -> Option<()> {
     };
     ruleset.listening = text.trim_end().ends_with("sockets").then(|| lines.filter_map(socket).collect());
     Some(())
+}
+
+/// Only root may list the policies, but anyone may see that some have blocked packets.
+fn add_ipsec_policies(text: &str, ruleset: &mut Ruleset) {
+    let mut counts = text
+        .lines()
+        .filter(|line| line.starts_with("Xfrm"))
+        .filter_map(|line| line.split_whitespace().nth(1));
+    if counts.all(|count| count == "0") {
+        return;
+    }
+    for stage in [Stage::Input, Stage::Forward, Stage::Output] {
+        let action = Action::unknown("it has blocked packets, and `ip xfrm policy` is not read");
+        ruleset.add_feature(stage, "an IPsec policy", "in its kernel", Condition::All(Vec::new()), action);
+    }
 }
 
 /// Tunnels, dummies and modems rightly have no ARP, and neither need a link whose neighbours are `pinned`.
