@@ -13,6 +13,7 @@ use netsextant_inventory::{Host, file, load_text, spec};
 use netsextant_model::names::{self, excerpt};
 use serde_json::{Value, json};
 
+use crate::config_text::scalar;
 use crate::login_flags::LoginFlags;
 use crate::network_choice::NetworkChoice;
 use crate::tools::{Output, SCHEMA_VERSION};
@@ -44,6 +45,7 @@ pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome
             return Err(Stopped::Usage("give the login either with --config or with flags".into()));
         }
         (true, given) if given.is_some() || path.exists() => file::read_text(&path)?,
+        (false, None) if path.exists() => login.clone() + &barred_in(&path).await?,
         _ => login.clone(),
     };
     let discovery = crawl(&text, &path, &arguments.seeds, ranges).await?;
@@ -67,6 +69,20 @@ pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome
     let has_gaps = discovery.left_out.iter().any(|it| it.has_failed)
         || discovery.found.iter().any(|it| !it.gaps.is_empty());
     Ok(if has_gaps { Outcome::NotWell } else { Outcome::Done })
+}
+
+/// The hosts that a configuration bars, as `devices`. Another login does not lift that.
+async fn barred_in(path: &Path) -> Result<String, Stopped> {
+    let network = load_text(&file::read_text(path)?, path, &[], &environment)?;
+    let inventory = startup::start_unsaved(network, path).await?.engine.inventory();
+    let entry = |host: &Arc<Host>| {
+        let address = host.device.as_ref().map_or(host.name.as_str(), |it| it.endpoint.address.as_str());
+        format!("  {}: {{address: {}, allow: []}}\n", scalar(&host.name), scalar(address))
+    };
+    let can_be_named = |host: &&Arc<Host>| names::objection(&host.name).is_none();
+    let entries: String =
+        inventory.hosts().iter().filter(|it| it.is_barred).filter(can_be_named).map(entry).collect();
+    Ok(if entries.is_empty() { entries } else { format!("devices:\n{entries}") })
 }
 
 /// `text` is a configuration, as if it stood at `path`.

@@ -1,9 +1,11 @@
 //! What `init` needs to know: where the devices come from, and how to log in. A flag answers in place of a person.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use netsextant_cli::exit::Stopped;
 use netsextant_cli::process::environment;
+use netsextant_cli::terminal::remark;
 use netsextant_engine::Ranges;
 use netsextant_inventory::{Format, file, spec};
 
@@ -69,7 +71,15 @@ pub async fn devices(arguments: &Arguments, may_ask: bool) -> Result<Devices, St
 
 /// Those of the working directory, or else those that the environment and the home folder tell of.
 fn at_hand() -> Result<Vec<Devices>, Stopped> {
-    let mut found = Format::find_in(&std::env::current_dir()?);
+    let here = std::env::current_dir()?;
+    let mut found = Format::find_in(&here);
+    // An inventory can name a program to run, and says where a password goes.
+    if !found.is_empty() && here.metadata()?.permissions().mode() & 0o002 != 0 {
+        remark(
+            "Everyone can write this folder, so an inventory in it is taken only if --inventory names it.",
+        );
+        found.clear();
+    }
     if found.is_empty() {
         let of_ansible = environment("ANSIBLE_INVENTORY").map(PathBuf::from).filter(|it| it.exists());
         found.extend(of_ansible.map(std::path::absolute).transpose()?.map(|it| (Format::Ansible, it)));
@@ -90,9 +100,12 @@ fn inventory_at(typed: &Path, format: Option<Format>) -> Result<Devices, String>
     let path = path.ok_or_else(|| format!("there is no file or folder {}", typed.display()))?;
     let mut found = match format {
         Some(format) => vec![(format, path)],
-        None if path.is_dir() => {
-            Some(Format::find_in(&path)).filter(|it| !it.is_empty()).unwrap_or(vec![(Format::Ansible, path)])
-        }
+        None if path.is_dir() => match &Format::find_in(&path)[..] {
+            [] => vec![(Format::Ansible, path)],
+            // As with `ansible -i`, all its files are meant, unless it is a whole repository.
+            [(Format::Ansible, _)] if !path.join(".git").exists() => vec![(Format::Ansible, path)],
+            found => found.to_vec(),
+        },
         None => vec![(Format::of_file(&path), path)],
     };
     if found.len() > 1 {

@@ -153,6 +153,33 @@ def test_a_hosts_certificate_counts_only_where_ssh_believes_it(routers, home):
     home.neither_gets_in("revoked")
 
 
+def test_a_host_that_showed_a_certificate_may_renew_it_but_not_drop_it(routers, home):
+    host_key = home.folder / "host"
+    lab.make_key(host_key)
+    (home.folder / "known_hosts").write_text(f"@cert-authority * {Path(f'{home.authority}.pub').read_text()}")
+    port = sshd(routers, f"HostKey {host_key}\nHostCertificate {home.sign(host_key, '-h')}")
+    home.configure(f"{box(port)}IdentityFile {routers.user_key}")
+    assert_reached(home.program.show(), "r1")
+    lab.make_key(host_key)
+    assert "its host key has changed" in home.program.show()
+    home.sign(host_key, "-h")
+    assert_reached(home.program.show(), "r1")
+
+
+def test_an_address_that_ssh_respells_is_not_given_to_other_devices(routers, program):
+    (program.folder / ".ssh/config").write_text("Compression no\n")
+    closed = f"{{{LOGIN}, address: '0:0:0:0:0:0:0:1', port: 1}}"
+    program.configure(f"devices: {{a: {closed}, r: {{{LOGIN}, address: {R1}}}}}")
+    text = program.show()
+    assert text.startswith("1 of 2 answered; a: ") and "(r1)" in text, text
+
+
+def test_an_id_that_has_no_account_still_logs_in(routers, program):
+    program.binary = script(f'exec unshare --user --map-user=54321 --map-group=54321 {program.binary} "$@"')
+    program.configure(device(f"{LOGIN}, address: {R1}"))
+    assert_reached(program.show(), "r1")
+
+
 def test_the_systems_ssh_config(routers, program):
     system = program.folder / "ssh_config"
     system.write_text(f"{box(22)}User cli\nIdentityFile {routers.user_key}\n")
@@ -238,6 +265,14 @@ def test_host_keys_that_ssh_is_told_not_to_keep(routers, home):
     lab.make_key(host_key)
     home.both_get_in()
     assert "host key" in home.program.run("doctor")
+
+    (home.folder / "config").unlink()
+    unchecked = "ansible_ssh_common_args='-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null'"
+    (home.program.folder / "hosts").write_text(f"r ansible_host={R1} ansible_port={port} {unchecked}")
+    home.program.configure(f"sources: [{{ansible: hosts}}]\ndefaults: {{{LOGIN}}}")
+    assert_reached(home.program.show(), "r1")
+    lab.make_key(host_key)
+    assert "its host key has changed" in home.program.show()
 
 
 def expired_passwords():

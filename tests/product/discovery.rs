@@ -110,3 +110,15 @@ fn a_device_whose_neighbours_could_not_be_read_is_not_the_end_of_the_network() {
     assert_eq!((ran.status, ran.stderr.as_str()), (1, "1 found; there may be more behind r1\n"));
     assert_holds(&lab.run(&["discover", "--seed=r1"]).stderr, &["--within"]);
 }
+
+#[test]
+fn login_flags_do_not_lift_the_configurations_bars() {
+    let bystander = TcpListener::bind("127.0.0.1:0").unwrap();
+    bystander.set_nonblocking(true).unwrap();
+    let port = format!("--port={}", bystander.local_addr().unwrap().port());
+    let lab = Lab::empty();
+    lab.write("netsextant.yaml", "devices: {barred: {address: 127.0.0.1, allow: []}}");
+    let ran = lab.run(&["discover", "--seed=127.0.0.1", "--within=127.0.0.1", "--username=ops", &port]);
+    assert_holds(&ran.stdout, &["reading it is not allowed"]);
+    assert!(bystander.accept().is_err());
+}

@@ -93,3 +93,17 @@ fn what_it_cannot_ask_is_refused_by_its_flag_and_nothing_is_written() {
         &["FAIL 127.0.0.1 ssh a: #b@127.0.0.1:", "connection refused", "netsextant doctor"],
     );
 }
+
+#[test]
+fn an_inventory_in_a_folder_that_everyone_can_write_is_not_taken_unasked() {
+    let lab = Lab::empty();
+    lab.write("work/hosts", &format!("r1 ansible_host=127.0.0.1 ansible_port={}", closed_port()));
+    lab.write("work/Makefile", "all:\n\tansible-playbook site.yml\n");
+    let set_mode =
+        |mode| std::fs::set_permissions(lab.path("work"), PermissionsExt::from_mode(mode)).unwrap();
+    set_mode(0o777);
+    assert_holds(&run(&lab, &["init"]).stderr, &["Everyone can write this folder"]);
+    assert!(!lab.path(WRITTEN).exists());
+    set_mode(0o755);
+    assert_holds(&run(&lab, &["init"]).stdout, &["work/hosts (ansible)", "0 of 1 logged in"]);
+}

@@ -16,6 +16,7 @@ mod changes_by_reply;
 mod changing;
 mod client;
 mod command_line;
+mod console_server;
 mod corpus;
 mod csv_output;
 mod discovery;

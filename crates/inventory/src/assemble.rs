@@ -71,7 +71,11 @@ pub fn inventory(config: &Config, sources: Vec<Source>, unread: Option<String>) 
     let mut hosts: Vec<Arc<Host>> = layers
         .into_iter()
         .map(|(name, layers)| {
-            let spec = overlaid(config, config.devices.get(&name), layers.spec);
+            let own = config.devices.get(&name);
+            let mut spec = overlaid(config, own, layers.spec);
+            if own.is_none_or(|own| own.allow.is_none()) {
+                limit_by_unknown_groups(&mut spec, config, unread.is_some());
+            }
             Arc::new(host(name, spec, layers.assumed, &jump_hosts))
         })
         .collect();
@@ -93,11 +97,21 @@ pub fn inventory(config: &Config, sources: Vec<Source>, unread: Option<String>) 
 fn overlaid(config: &Config, own: Option<&Spec>, sourced: Spec) -> Spec {
     let own = own.cloned().unwrap_or_default();
     let without_groups = own.clone().over(&sourced).over(&config.defaults);
-    let mut of_groups =
-        config.groups.keys_for(&without_groups.groups, without_groups.platform.and_then(Result::ok));
+    let of_named_groups = config.groups.keys_for(&without_groups.groups, None);
+    let platform = own.platform.clone().or(of_named_groups.platform).or(without_groups.platform);
+    let mut of_groups = config.groups.keys_for(&without_groups.groups, platform.and_then(Result::ok));
     // A source only ever forbids, and that is said of the one host.
     of_groups.allow = sourced.allow.clone().or(of_groups.allow);
     own.over(&of_groups.over(&sourced)).over(&config.defaults)
+}
+
+/// A host may be in groups that are not known yet: that of its platform, or those of a source that is down.
+fn limit_by_unknown_groups(spec: &mut Spec, config: &Config, lacks_a_source: bool) {
+    let of_platform = config.groups.limit_of_any_platform().filter(|_| spec.platform.is_none());
+    let of_source = config.groups.limit_of_any_group().filter(|_| lacks_a_source);
+    for limit in of_platform.into_iter().chain(of_source) {
+        spec.allow = Some(spec.allow.take().unwrap_or(Ok(Allow::READ)).map(|allow| allow.and(limit)));
+    }
 }
 
 fn host(name: String, spec: Spec, mut assumed: Spec, jump_hosts: &JumpHosts) -> Host {
@@ -111,11 +125,12 @@ fn host(name: String, spec: Spec, mut assumed: Spec, jump_hosts: &JumpHosts) -> 
     groups.sort();
     groups.dedup();
     let platform = spec.platform.clone().and_then(Result::ok);
+    let is_barred = matches!(&spec.allow, Some(Ok(allow)) if !allow.read);
     let device = match names::objection(&name) {
         Some(objection) => Err(format!("the name {objection}")),
         None => device(&name, spec, jump_hosts).map(Arc::new),
     };
-    Host { name: excerpt(&name, 253), platform, groups, device }
+    Host { name: excerpt(&name, 253), platform, groups, is_barred, device }
 }
 
 fn device(name: &str, spec: Spec, jump_hosts: &JumpHosts) -> Result<Device, String> {

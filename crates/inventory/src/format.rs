@@ -67,8 +67,8 @@ impl Format {
     pub fn find_in(folder: &Path) -> Vec<(Self, PathBuf)> {
         let mut found = Vec::new();
         let nornir = nornir::file_in(folder).filter(|path| Self::of_file(path) == Self::Nornir);
-        if ansible::is_in(folder) && (nornir.is_none() || folder.join("ansible.cfg").is_file()) {
-            found.push((Self::Ansible, folder.to_owned()));
+        if nornir.is_none() || folder.join("ansible.cfg").is_file() {
+            found.extend(ansible::found_in(folder).map(|path| (Self::Ansible, path)));
         }
         found.extend(nornir.map(|path| (Self::Nornir, path)));
         found.extend(

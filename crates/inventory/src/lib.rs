@@ -123,6 +123,8 @@ pub struct Host {
     pub platform: Option<Platform>,
     /// Without `all`, sorted.
     pub groups: Vec<String>,
+    /// Its `allow` lacks `read`. This is known of a host that can't be used, too.
+    pub is_barred: bool,
     /// The device, or why the host can't be used.
     pub device: Result<Arc<Device>, String>,
 }
@@ -142,6 +144,7 @@ impl Host {
             name: self.name.clone(),
             platform: Some(device.platform),
             groups: self.groups.clone(),
+            is_barred: self.is_barred,
             device: Ok(device.clone()),
         })
     }
@@ -184,6 +187,7 @@ impl Inventory {
                 name,
                 platform: device.as_ref().ok().map(|it| it.platform),
                 groups: Vec::new(),
+                is_barred: device.as_ref().is_ok_and(|it| !it.allow.read),
                 device: device.map(Arc::new),
             })
         };

@@ -140,11 +140,15 @@ impl<'a> Host<'a> {
     }
 
     fn attribute(&self, key: &str) -> Option<&'a Node> {
-        let of_connection = CONNECTIONS.into_iter().find(|name| self.has_options(name)).and_then(|name| {
+        let of_connection = self.connection().and_then(|name| {
             // NAPALM's port is an API's on most platforms.
             self.option(name, key).filter(|_| (name, key) != ("napalm", "port"))
         });
         of_connection.or_else(|| self.own_and_groups().chain(self.defaults).find_map(|layer| layer.get(key)))
+    }
+
+    fn connection(&self) -> Option<&'static str> {
+        CONNECTIONS.into_iter().find(|name| self.has_options(name))
     }
 
     fn has_options(&self, connection: &str) -> bool {
@@ -154,15 +158,19 @@ impl<'a> Host<'a> {
 
     /// By any library's name for it.
     fn extra(&self, keys: &[&str]) -> Option<&'a Node> {
-        let all = CONNECTIONS.into_iter().filter_map(|name| self.option(name, "extras"));
-        let mut all = all.map(|extras| extras.get("optional_args").unwrap_or(extras));
-        all.find_map(|extras| keys.iter().find_map(|key| extras.get(key)))
+        CONNECTIONS.into_iter().find_map(|connection| self.extra_of(connection, keys))
+    }
+
+    fn extra_of(&self, connection: &str, keys: &[&str]) -> Option<&'a Node> {
+        let extras = self.option(connection, "extras")?;
+        let extras = extras.get("optional_args").unwrap_or(extras);
+        keys.iter().find_map(|key| extras.get(key))
     }
 
     fn spec(&self, directory: &Path, environment: Environment) -> Spec {
         let path = |text: &str| Ok(file::resolve(text, directory, environment));
         let device_type = self.extra(&["device_type"]).or_else(|| self.attribute("platform"));
-        let named_transport = self.extra(&["transport"]).and_then(Node::as_text);
+        let named_transport = self.connection().and_then(|it| self.extra_of(it, &["transport"])?.as_text());
         let is_telnet = named_transport.is_some_and(|it| it.ends_with("telnet"))
             || device_type.and_then(Node::as_text).is_some_and(|it| spec::device_type(it).1.is_some());
         // scrapli takes `true` for the usual file, which is read anyway.

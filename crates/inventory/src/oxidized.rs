@@ -81,7 +81,7 @@ fn files(path: &Path, environment: Environment) -> Result<(Option<Node>, PathBuf
     let table = file::resolve(written, folder, environment);
     // The path is often that of Oxidized's container or account, and the folder has been copied or mounted.
     let beside = folder.join(file::name_of(&table));
-    Ok((settings, if beside.is_file() { beside } else { table }))
+    Ok((settings, if !table.is_file() && beside.is_file() { beside } else { table }))
 }
 
 /// Ruby writes a pattern as `/text/flags`.

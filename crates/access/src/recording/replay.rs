@@ -201,6 +201,7 @@ fn host_of(entry: &Entry) -> Result<Host, String> {
         name: entry.name.clone(),
         platform,
         groups: entry.groups.clone(),
+        is_barred: false,
         device: Ok(Arc::new(device)),
     })
 }

@@ -98,6 +98,8 @@ impl Login<'_> {
         let said = self.screen.text();
         let is_through = match asker {
             Asker::Device => false,
+            // Whatever its words, a server that puts its own question again has refused.
+            Asker::ConsoleServer if answered.contains(&self.screen.tail()) => has_put_us_through(&said),
             Asker::ConsoleServer => !says_rejected(&said),
             Asker::Either => has_put_us_through(&said),
         };

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use self::graph::{Graph, Group, GroupCycle};
 use self::project::Project;
-pub(crate) use self::project::is_in;
+pub(crate) use self::project::found_in;
 use self::settings::Settings;
 pub(crate) use self::simplified::ROOT_KEYS as SIMPLIFIED_ROOT_KEYS;
 use self::template::Variables;

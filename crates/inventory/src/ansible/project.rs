@@ -59,9 +59,15 @@ impl<'a> Project<'a> {
     }
 }
 
-/// Whether a folder holds a project, or an inventory under a usual name.
-pub fn is_in(folder: &Path) -> bool {
-    folder.join(FILE_NAME).is_file() || !usual_inventories(folder).is_empty()
+/// The project that a folder is, or the inventory that it holds under a usual name.
+pub fn found_in(folder: &Path) -> Option<PathBuf> {
+    match &usual_inventories(folder)[..] {
+        _ if folder.join(FILE_NAME).is_file() => Some(folder.to_owned()),
+        [] => None,
+        // Named as a source, the folder would have all its other files read as inventories.
+        [only] if !holds_more_than_inventories(folder) => Some(only.clone()),
+        _ => Some(folder.to_owned()),
+    }
 }
 
 fn starts_with_defaults(path: &Path) -> bool {
@@ -103,9 +109,7 @@ fn has_playbooks(folder: &Path) -> bool {
 /// Read whole, such a folder would have its playbooks or its notes taken for hosts.
 fn holds_more_than_inventories(folder: &Path) -> bool {
     let is_usual = |path: &PathBuf| path.is_dir() && !path.ends_with("hosts");
-    has_playbooks(folder)
-        || folder.join(".git").exists() && is_in(folder)
-        || usual_inventories(folder).iter().any(is_usual)
+    has_playbooks(folder) || usual_inventories(folder).iter().any(is_usual)
 }
 
 fn usual_inventories(folder: &Path) -> Vec<PathBuf> {

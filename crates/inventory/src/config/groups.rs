@@ -44,13 +44,21 @@ impl Groups {
             .filter_map(|name| self.by_name.get(name).copied())
             .collect();
         places.sort_unstable();
-        let specs = places.iter().map(|place| &self.entries[*place].1);
-        let mut keys = specs.clone().fold(Spec::default(), |earlier, later| later.clone().over(&earlier));
-        keys.allow = specs.filter_map(|spec| spec.allow.clone()?.ok()).reduce(Allow::and).map(Ok);
-        match self.by_name.get(EVERY_DEVICE) {
-            Some(place) => keys.over(&self.entries[*place].1),
-            None => keys,
-        }
+        let specs =
+            self.by_name.get(EVERY_DEVICE).into_iter().chain(&places).map(|place| &self.entries[*place].1);
+        let keys = specs.clone().fold(Spec::default(), |earlier, later| later.clone().over(&earlier));
+        Spec { allow: granted_by_all(specs).map(Ok), ..keys }
+    }
+
+    /// The most that a host may be allowed which could turn out to be of any platform.
+    pub fn limit_of_any_platform(&self) -> Option<Allow> {
+        let places = all_platforms().filter_map(|platform| self.by_name.get(platform.name()));
+        granted_by_all(places.map(|place| &self.entries[*place].1))
+    }
+
+    /// The same for a host that could be in any group. Reading goes on, since it is wanted most in an outage.
+    pub fn limit_of_any_group(&self) -> Option<Allow> {
+        granted_by_all(self.specs()).map(|allow| Allow { read: true, ..allow })
     }
 
     /// A misspelt group would quietly lose its keys, and `allow` may be one of them.
@@ -70,4 +78,8 @@ impl Groups {
             None => Ok(()),
         }
     }
+}
+
+fn granted_by_all<'a>(specs: impl Iterator<Item = &'a Spec>) -> Option<Allow> {
+    specs.filter_map(|spec| spec.allow.clone()?.ok()).reduce(Allow::and)
 }

@@ -116,3 +116,10 @@ fn an_empty_inventory_of_any_format_is_named() {
         }
     }
 }
+
+#[test]
+fn a_folder_of_inventories_under_git_is_read_whole() {
+    let config = ("netsextant.yaml", "sources: [{ansible: all}]");
+    let read = inventory(&[config, ("all/.git/HEAD", ""), ("all/hosts", "r1"), ("all/switches", "sw1")]);
+    assert_eq!(read.hosts().len(), 2);
+}

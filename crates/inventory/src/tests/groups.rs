@@ -71,3 +71,20 @@ fn containerlabs_other_names_for_a_kind_have_its_platform_and_login() {
         ]
     );
 }
+
+#[test]
+fn no_group_that_limits_a_host_is_escaped() {
+    let allowed = |groups: &str, more: &str| {
+        let config = format!("devices: {{r: {{address: r, groups: [lab]}}}}\ngroups: {{{groups}}}\n{more}");
+        device(&inventory(&[("netsextant.yaml", &config)]), "r").allow.names().join(" ")
+    };
+    let lab = "lab: {platform: ios, allow: [read, change]}";
+    assert_eq!(allowed(lab, ""), "read change");
+    assert_eq!(allowed(&format!("{lab}, all: {{allow: [read]}}"), ""), "read");
+    assert_eq!(allowed(&format!("{lab}, ios: {{allow: [read]}}"), ""), "read");
+    assert_eq!(allowed(&format!("{lab}, linux: {{allow: []}}"), ""), "read change");
+    assert_eq!(allowed("linux: {allow: []}", ""), "");
+    assert_eq!(allowed("linux: {allow: [read, terminal]}", ""), "read");
+    let unread = "sources: [{netbox: {}}]\nnetbox: {url: 'http://127.0.0.1:1', token: abc}";
+    assert_eq!(allowed(&format!("{lab}, core: {{allow: [read]}}"), unread), "read");
+}

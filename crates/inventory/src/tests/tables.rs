@@ -109,3 +109,21 @@ fn without_the_config_only_name_and_model_are_taken() {
         assert!(load(table).unwrap_err().starts_with("router.db:1: this is not `name:model`"));
     }
 }
+
+#[test]
+fn the_router_db_that_the_config_names_wins_over_one_beside_it() {
+    let config = ("ox/config", "source: {csv: {file: ../live/router.db, map: {name: 0, model: 1}}}");
+    let source = ("netsextant.yaml", "sources: [{oxidized: ox}]");
+    let read = inventory(&[source, config, ("ox/router.db", "stale:ios"), ("live/router.db", "live:ios")]);
+    assert_eq!(read.hosts()[0].name, "live");
+}
+
+#[test]
+fn only_the_nornir_connection_that_gives_the_login_chooses_telnet() {
+    let napalm = "napalm: {extras: {optional_args: {transport: telnet}}}";
+    let hosts = format!(
+        "a: {{connection_options: {{{napalm}}}}}\nb: {{connection_options: {{{napalm}, netmiko: {{port: 22}}}}}}"
+    );
+    let read = inventory(&[("netsextant.yaml", "sources: [{nornir: hosts.yaml}]"), ("hosts.yaml", &hosts)]);
+    assert_eq!(["a", "b"].map(|name| device(&read, name).transport), [Transport::Telnet, Transport::Ssh]);
+}

@@ -12,7 +12,7 @@ const MOST_ENTERS: usize = 200;
 const MOST_NUDGES: usize = 3;
 /// What a console server, or the console behind it, says once the server has taken a password.
 const PUT_THROUGH: [&str; 4] = ["password ok", "press return", "is now available", "connected to"];
-const REJECTIONS: [&str; 5] = ["incorrect", "failed", "invalid", "denied", "bad password"];
+const REJECTIONS: [&str; 7] = ["incorrect", "fail", "invalid", "denied", "bad password", "error", "wrong"];
 
 /// Which login prompts may come.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +33,9 @@ pub enum LoginPrompts {
 
 /// Whether the reply to a password starts by refusing it. A banner further on may use the same words.
 pub fn says_rejected(reply: &str) -> bool {
-    let first_line = reply.trim_start().lines().next().unwrap_or_default().to_lowercase();
+    // Some servers echo a password as stars.
+    let first_line =
+        reply.lines().find(|line| line.contains(char::is_alphabetic)).unwrap_or_default().to_lowercase();
     REJECTIONS.iter().any(|word| first_line.contains(word))
 }
 

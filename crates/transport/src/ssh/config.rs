@@ -20,6 +20,9 @@ use super::config_files::HostPatterns;
 use crate::Error;
 
 const SYSTEM_FILE: &str = "/etc/ssh/ssh_config";
+/// Stands for all hosts that the files treat alike. ssh respells some real addresses, and its repetition
+/// of one would then be taken for a `HostName` of them all.
+const ANY_HOST: &str = "x0";
 const DEFAULT_KEYS: [&str; 3] = ["id_ed25519", "id_ecdsa", "id_rsa"];
 
 /// What the configuration says of one host.
@@ -76,10 +79,12 @@ impl SshConfig {
         if files.is_empty() && !has_options {
             return Ok(self.without_ssh());
         }
-        let address = endpoint.address.as_str();
+        let patterns = self.patterns.get_or_init(|| HostPatterns::of(&files));
         let is_shared = may_share
             && !has_options
-            && !self.patterns.get_or_init(|| HostPatterns::of(&files)).single_out(address);
+            && !patterns.single_out(endpoint.address.as_str())
+            && !patterns.single_out(ANY_HOST);
+        let address = if is_shared { ANY_HOST } else { endpoint.address.as_str() };
         let mut arguments = Vec::new();
         if !is_shared {
             arguments.extend(endpoint.username.iter().flat_map(|user| ["-l".into(), user.as_str().into()]));
@@ -97,10 +102,13 @@ impl SshConfig {
             let lines = printed.lines().filter(|line| !line.eq_ignore_ascii_case(&own_name));
             Ok(lines.collect::<Vec<_>>().join("\n"))
         };
+        let is_only_the_systems = !has_options && files == [Path::new(SYSTEM_FILE)];
         match cell.get_or_try_init(ask).await {
             Ok(printed) => self.parse(printed, endpoint),
             // A removed package leaves its configuration behind.
-            Err(Unasked::NoProgram) if !has_options && files == [Path::new(SYSTEM_FILE)] => {
+            Err(Unasked::NoProgram) if is_only_the_systems => Ok(self.without_ssh()),
+            // A container often runs under an id that has no account, and ssh then refuses to start.
+            Err(Unasked::Failed(cause)) if is_only_the_systems && cause.starts_with("No user exists") => {
                 Ok(self.without_ssh())
             }
             Err(Unasked::NoProgram) => Err(Error::SshConfig("reading it needs OpenSSH's `ssh`".into())),
@@ -152,6 +160,11 @@ impl SshConfig {
         let offered = ["kexalgorithms", "ciphers", "hostkeyalgorithms", "pubkeyacceptedalgorithms"]
             .into_iter()
             .flat_map(all);
+        // A line in a shared ansible.cfg must not turn the checks off for a whole network.
+        let is_set_by_the_inventory =
+            endpoint.ssh_options.iter().map(|it| it.to_lowercase()).any(|option| {
+                option.contains("stricthostkeychecking") || option.contains("userknownhostsfile")
+            });
         Ok(HostConfig {
             hostname,
             username: username.clone(),
@@ -185,7 +198,9 @@ impl SshConfig {
             host_key: match (one("stricthostkeychecking"), one("userknownhostsfile")) {
                 (Some("true" | "yes"), _) => Some(HostKeyPolicy::Strict),
                 // With a file that keeps keys, ssh would send no password after a change.
-                (Some("false" | "no"), None | Some("/dev/null")) => Some(HostKeyPolicy::Ignore),
+                (Some("false" | "no"), None | Some("/dev/null")) if !is_set_by_the_inventory => {
+                    Some(HostKeyPolicy::Ignore)
+                }
                 _ => None,
             },
             legacy_crypto: offered.flat_map(|names| names.split(',')).any(algorithms::is_legacy),

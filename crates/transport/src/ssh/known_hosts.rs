@@ -128,10 +128,19 @@ impl HostCheck {
         if !self.users_keys(Some(Marker::CertAuthority))?.contains(&authority) {
             return self.verify(key_type, &key);
         }
-        let Some(flaw) = certificates::flaw_for_host(certificate, &self.host) else { return Ok(()) };
+        let Some(flaw) = certificates::flaw_for_host(certificate, &self.host) else {
+            return self.remember_certified();
+        };
         // The key is not learned: this may be another host, with a certificate of its own.
         let only_if_known = Self { policy: HostKeyPolicy::Strict, ..self.clone() };
         only_if_known.verify(key_type, &key).map_err(|_| Error::HostCertificate(flaw))
+    }
+
+    /// The entry matches no key. So an uncertified one counts as a change, while the certificate may be renewed.
+    fn remember_certified(&self) -> Result<(), Error> {
+        let known =
+            self.known_hosts.with_file(&self.known_hosts.learned, |it| Ok(it.lookup(&self.learned_name)))?;
+        if known.is_empty() { self.learn(&format!("{} certificate -\n", self.learned_name)) } else { Ok(()) }
     }
 
     pub(super) fn known_types(&self) -> Result<Vec<String>, Error> {

@@ -122,7 +122,6 @@ impl Crawl {
 
     /// Or why there is none.
     fn address_to_try(&self, sighting: &Sighting) -> Result<IpAddr, String> {
-        let is_barred = |host: &Arc<Host>| host.device.as_ref().is_ok_and(|device| !device.allow.read);
         let names = [sighting.name.clone(), short(&sighting.name)];
         let mut usable = sighting.addresses.iter().copied().filter(|it| self.ranges.hold(*it));
         Err(match (sighting.kind, &sighting.failure) {
@@ -138,7 +137,7 @@ impl Crawl {
             _ if sighting.addresses.iter().any(|it| self.of_endpoints.contains(it)) => {
                 "a phone or a host has its address".into()
             }
-            _ if names.iter().filter_map(|name| self.inventory.host(name)).any(is_barred) => {
+            _ if names.iter().filter_map(|name| self.inventory.host(name)).any(|host| host.is_barred) => {
                 "its `allow` does not hold `read`".into()
             }
             // Its other addresses lead to the same AAA.
@@ -177,7 +176,13 @@ impl Crawl {
             recognised: OnceLock::new(),
             ..login.clone()
         };
-        Some(Arc::new(Host { name, platform: None, groups: Vec::new(), device: Ok(Arc::new(device)) }))
+        Some(Arc::new(Host {
+            name,
+            platform: None,
+            groups: Vec::new(),
+            is_barred: false,
+            device: Ok(Arc::new(device)),
+        }))
     }
 
     pub fn take_in(&mut self, mut visits: Vec<(Arc<Host>, Result<Visit, Failure>)>) {
