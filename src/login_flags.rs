@@ -44,11 +44,12 @@ pub struct LoginFlags {
 }
 
 impl LoginFlags {
+    pub fn has_password(&self) -> bool {
+        self.password.is_some() || self.password_env.is_some() || self.password_command.is_some()
+    }
+
     pub fn has_credential(&self) -> bool {
-        self.password.is_some()
-            || self.password_env.is_some()
-            || self.password_command.is_some()
-            || self.key_file.is_some()
+        self.has_password() || self.key_file.is_some()
     }
 
     /// `defaults` and `jump_hosts`. Empty if no flag was given.

@@ -1,6 +1,7 @@
 //! `init`: writes a first configuration, tries it, and shows how to attach an assistant.
 
 mod questions;
+mod recipients;
 mod terminal;
 
 use std::cell::RefCell;
@@ -14,7 +15,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::places;
 use netsextant_cli::process::environment;
-use netsextant_cli::terminal::say;
+use netsextant_cli::terminal::{remark, say};
 use netsextant_engine::Ranges;
 use netsextant_inventory::{Format, load_text, spec};
 use netsextant_model::Secret;
@@ -76,9 +77,10 @@ pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome
     let may_ask = !arguments.yes && terminal::is_attended();
     let devices = questions::devices(&arguments, may_ask).await?;
     // An inventory that can't be read is told before anyone types a password.
-    if let Devices::Inventory(..) = devices {
-        load_text(&sources(&devices), &path, &[], &environment)?;
-    }
+    let inventory = match devices {
+        Devices::Inventory(..) => Some(load_text(&sources(&devices), &path, &[], &environment)?.inventory),
+        _ => None,
+    };
     let mut login = arguments.login;
     if arguments.password_stdin {
         login.password = Some(match terminal::is_attended() {
@@ -90,6 +92,17 @@ pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome
     }
     for variable in [&login.password_env, &login.enable_password_env].into_iter().flatten() {
         spec::secret_from_environment(variable, &environment).map_err(Stopped::Usage)?;
+    }
+
+    if let Some(inventory) = inventory.filter(|_| login.has_password()) {
+        let surprises = recipients::surprises(&inventory, login.username.as_deref());
+        surprises.iter().for_each(remark);
+        if may_ask && !surprises.is_empty() {
+            let choices = ["Go on", "Stop, and write nothing"].map(String::from);
+            if terminal::choose("Is that right?", &choices).await? == 1 {
+                return Err(Stopped::Usage("nothing was written".into()));
+            }
+        }
     }
 
     let listed = match devices {
@@ -141,6 +154,7 @@ async fn from_a_seed(
     let about =
         "# Each device takes the keys of `defaults` too. With no `platform`, its first login tells that.\n";
     if discovery.found.is_empty() {
+        discovery.left_out.iter().try_for_each(|it| say(format_args!("{}: {}", it.name, it.reason)))?;
         return Ok(format!("{about}devices:\n  {0}: {{address: {0}}}\n", scalar(&address)));
     }
     if follows_neighbors {

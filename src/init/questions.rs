@@ -69,7 +69,7 @@ pub async fn devices(arguments: &Arguments, may_ask: bool) -> Result<Devices, St
     }
 }
 
-/// Those of the working directory, or else those that the environment and the home folder tell of.
+/// Those of the working directory and of Ansible's variables, or else Oxidized's or NetBox.
 fn at_hand() -> Result<Vec<Devices>, Stopped> {
     let here = std::env::current_dir()?;
     let mut found = Format::find_in(&here);
@@ -80,9 +80,16 @@ fn at_hand() -> Result<Vec<Devices>, Stopped> {
         );
         found.clear();
     }
+    // Ansible would take these in place of the folder's own, so they are offered beside it.
+    let listed = environment("ANSIBLE_INVENTORY").unwrap_or_default();
+    let settings = environment("ANSIBLE_CONFIG").filter(|_| listed.is_empty());
+    for named in listed.split(',').chain(settings.as_deref()).filter(|it| Path::new(it).exists()) {
+        let path = std::path::absolute(named)?;
+        if path != here.join("ansible.cfg") && found.iter().all(|(_, it)| *it != path) {
+            found.push((Format::Ansible, path));
+        }
+    }
     if found.is_empty() {
-        let of_ansible = environment("ANSIBLE_INVENTORY").map(PathBuf::from).filter(|it| it.exists());
-        found.extend(of_ansible.map(std::path::absolute).transpose()?.map(|it| (Format::Ansible, it)));
         found.extend(
             std::env::home_dir().into_iter().flat_map(|home| Format::find_in(&home.join(".config/oxidized"))),
         );

@@ -166,6 +166,15 @@ def test_a_host_that_showed_a_certificate_may_renew_it_but_not_drop_it(routers, 
     assert_reached(home.program.show(), "r1")
 
 
+def test_a_variable_in_a_keys_path_and_a_key_file_that_is_not_there(routers, home):
+    home.program.environment["KEYS"] = str(routers.user_key.parent)
+    home.configure(f"{box(22)}IdentityFile ${{KEYS}}/{routers.user_key.name}")
+    home.both_get_in()
+    assert "(r1)" in home.ssh("-i", "/nobody/key", "box", "show version").stdout
+    home.program.configure(device("platform: frr, address: box, key_file: /nobody/key"))
+    assert_reached(home.program.show(), "r1")
+
+
 def test_an_address_that_ssh_respells_is_not_given_to_other_devices(routers, program):
     (program.folder / ".ssh/config").write_text("Compression no\n")
     closed = f"{{{LOGIN}, address: '0:0:0:0:0:0:0:1', port: 1}}"

@@ -107,3 +107,17 @@ fn an_inventory_in_a_folder_that_everyone_can_write_is_not_taken_unasked() {
     set_mode(0o755);
     assert_holds(&run(&lab, &["init"]).stdout, &["work/hosts (ansible)", "0 of 1 logged in"]);
 }
+
+#[test]
+fn ansibles_own_variables_and_unexpected_recipients_of_the_password_are_told() {
+    let lab = Lab::empty();
+    let closed = format!("ansible_host=127.0.0.1 ansible_port={}", closed_port());
+    lab.write("work/ansible.cfg", "[defaults]\ninventory = prod.ini");
+    lab.write("work/prod.ini", &format!("web {closed} ansible_user=ubuntu\npdu {closed}"));
+    lab.write("work/lab.ini", "");
+    let mut command = lab.command();
+    command.env_remove("NETSEXTANT_CONFIG").env("ANSIBLE_INVENTORY", "lab.ini").current_dir(lab.path("work"));
+    assert_holds(&finish(command.arg("init")).stderr, &["several inventories", "lab.ini"]);
+    let told = run(&lab, &["init", "--username=amy", "--password-env=NET_PASSWORD"]).stderr;
+    assert_holds(&told, &["with another user name: web as ubuntu", "may be servers: pdu"]);
+}

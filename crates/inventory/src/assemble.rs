@@ -55,11 +55,17 @@ pub fn inventory(config: &Config, sources: Vec<Source>, unread: Option<String>) 
             *earlier = Layers { source: source.name.clone(), spec, assumed };
         }
     }
+    let sourced_count = layers.len();
     for (name, spec) in &config.devices {
         // Its name is not tried as an address while the source that may give one is missing.
         let address = unread.as_ref().map(|_| Err("it has no `address`, and a source is missing".into()));
         // With neither an address nor a platform, it is more likely a misspelt name of a sourced device.
-        let assumed = Spec { address, recognises_platform: spec.address.is_some(), ..Spec::default() };
+        let is_stray = spec.allow.is_some() && spec.address.is_none() && !layers.contains_key(name);
+        let meant =
+            is_stray.then(|| names::nearest(name, layers.keys().take(sourced_count).map(String::as_str)));
+        let platform = meant.flatten().map(|meant| Err(format!("no source has it; did you mean `{meant}`?")));
+        let assumed =
+            Spec { address, platform, recognises_platform: spec.address.is_some(), ..Spec::default() };
         layers.entry(name.clone()).or_insert(Layers { assumed, ..Layers::default() });
     }
     if layers.len() > MOST_DEVICES {

@@ -68,7 +68,7 @@ impl Format {
         let mut found = Vec::new();
         let nornir = nornir::file_in(folder).filter(|path| Self::of_file(path) == Self::Nornir);
         if nornir.is_none() || folder.join("ansible.cfg").is_file() {
-            found.extend(ansible::found_in(folder).map(|path| (Self::Ansible, path)));
+            found.extend(ansible::found_in(folder).into_iter().map(|path| (Self::Ansible, path)));
         }
         found.extend(nornir.map(|path| (Self::Nornir, path)));
         found.extend(

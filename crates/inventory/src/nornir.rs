@@ -142,7 +142,8 @@ impl<'a> Host<'a> {
     fn attribute(&self, key: &str) -> Option<&'a Node> {
         let of_connection = self.connection().and_then(|name| {
             // NAPALM's port is an API's on most platforms.
-            self.option(name, key).filter(|_| (name, key) != ("napalm", "port"))
+            let own = self.option(name, key).filter(|_| (name, key) != ("napalm", "port"));
+            self.extra_of(name, arguments_for(name, key)).or(own)
         });
         of_connection.or_else(|| self.own_and_groups().chain(self.defaults).find_map(|layer| layer.get(key)))
     }
@@ -195,6 +196,19 @@ impl<'a> Host<'a> {
             groups: self.groups.iter().map(|(name, _)| spec::group_name(name)).collect(),
             ..Spec::default()
         }
+    }
+}
+
+/// `extras` go to the library as they are, and so replace the arguments that Nornir makes of an attribute.
+fn arguments_for(connection: &str, attribute: &str) -> &'static [&'static str] {
+    match (connection, attribute) {
+        ("netmiko" | "scrapli", "hostname") => &["host"],
+        ("netmiko" | "scrapli", "port") => &["port"],
+        ("netmiko", "username") => &["username"],
+        ("netmiko", "password") => &["password"],
+        ("scrapli", "username") => &["auth_username"],
+        ("scrapli", "password") => &["auth_password"],
+        _ => &[],
     }
 }
 

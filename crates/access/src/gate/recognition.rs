@@ -9,7 +9,7 @@ use netsextant_store::audit::Event;
 use super::ReadSession;
 use crate::sessions::Unrecognised;
 
-pub(super) const NAME_IT: &str = "have the operator set its `platform`, or `ansible_network_os`";
+pub(super) const NAME_IT: &str = "have the operator set its `platform`, or in Ansible `ansible_network_os`";
 const MOST_REPLY_BYTES: usize = 1 << 20;
 
 impl ReadSession<'_> {

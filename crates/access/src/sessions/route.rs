@@ -1,5 +1,6 @@
 //! The way to a host: its description, completed from the user's ssh configuration.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use netsextant_model::Endpoint;
@@ -116,7 +117,10 @@ impl Route {
 
     /// Whether the inventory names a key, and does not leave that to the ssh configuration.
     pub fn names_a_key(&self) -> bool {
-        self.endpoint.key_file.is_some() || self.endpoint.key_text.is_some()
+        // A shared inventory may name a colleague's file, and ssh then goes on with the user's own keys.
+        let has_own_key = || self.config.identity_files.iter().any(|file| file.exists());
+        let is_meant = |file: &PathBuf| file.exists() || !has_own_key();
+        self.endpoint.key_file.as_ref().is_some_and(is_meant) || self.endpoint.key_text.is_some()
     }
 
     pub fn identities(&self) -> Identities {
@@ -126,8 +130,8 @@ impl Route {
         Identities {
             files: match (&endpoint.key_text, &endpoint.key_file) {
                 (Some(_), _) => Vec::new(),
-                (None, Some(file)) => vec![file.clone()],
-                (None, None) => self.config.identity_files.clone(),
+                (None, Some(file)) if are_named => vec![file.clone()],
+                (None, _) => self.config.identity_files.clone(),
             },
             text: endpoint.key_text.clone(),
             passphrases: endpoint.key_passphrase.iter().chain(password).cloned().collect(),

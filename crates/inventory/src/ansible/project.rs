@@ -14,6 +14,8 @@ use crate::{Environment, file};
 /// `inventories/prod/site/hosts.yml` is three folders below its project.
 const MOST_LEVELS: usize = 3;
 const USUAL_STEMS: [&str; 3] = ["inventory", "inventories", "hosts"];
+/// The two files of the sample layout in Ansible's manual.
+const BY_ENVIRONMENT: [&str; 2] = ["production", "staging"];
 const USUAL_ENDINGS: [&str; 4] = ["", ".yml", ".yaml", ".ini"];
 
 pub struct Project<'a> {
@@ -59,15 +61,13 @@ impl<'a> Project<'a> {
     }
 }
 
-/// The project that a folder is, or the inventory that it holds under a usual name.
-pub fn found_in(folder: &Path) -> Option<PathBuf> {
-    match &usual_inventories(folder)[..] {
-        _ if folder.join(FILE_NAME).is_file() => Some(folder.to_owned()),
-        [] => None,
-        // Named as a source, the folder would have all its other files read as inventories.
-        [only] if !holds_more_than_inventories(folder) => Some(only.clone()),
-        _ => Some(folder.to_owned()),
-    }
+/// The project that a folder is, or the inventories that it holds under usual names.
+pub fn found_in(folder: &Path) -> Vec<PathBuf> {
+    let usual = usual_inventories(folder);
+    let is_project =
+        folder.join(FILE_NAME).is_file() || (usual.len() == 1 && holds_more_than_inventories(folder));
+    // Named as a source, any other folder would have all its files read as inventories.
+    if is_project { vec![folder.to_owned()] } else { usual }
 }
 
 fn starts_with_defaults(path: &Path) -> bool {
@@ -114,7 +114,8 @@ fn holds_more_than_inventories(folder: &Path) -> bool {
 
 fn usual_inventories(folder: &Path) -> Vec<PathBuf> {
     let names = USUAL_STEMS.iter().flat_map(|stem| USUAL_ENDINGS.map(|ending| format!("{stem}{ending}")));
-    names.map(|name| folder.join(name)).filter(|path| path.exists()).collect()
+    let by_environment = BY_ENVIRONMENT.iter().map(|name| folder.join(name)).filter(|path| path.is_file());
+    names.map(|name| folder.join(name)).filter(|path| path.exists()).chain(by_environment).collect()
 }
 
 /// Several are production and staging, say, and only the operator knows which is meant.

@@ -3,6 +3,7 @@
 mod columns;
 
 use std::collections::HashMap;
+use std::net::IpAddr;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -99,6 +100,7 @@ pub fn source(path: &Path, environment: Environment) -> Result<Source, ConfigErr
             continue;
         }
         row.check_shape()?;
+        row.check_for_unread_address()?;
         let name =
             row.cell(Column::Name).map(String::from).or_else(|| Some(row.address()?.ok()?.as_str().into()));
         let name = name.ok_or_else(|| row.place.error("this row has neither a name nor an address"))?;
@@ -155,6 +157,23 @@ impl Row<'_> {
             )))
         } else {
             Ok(())
+        }
+    }
+
+    /// With no column of addresses a name is dialled, and it may lead to another machine.
+    fn check_for_unread_address(&self) -> Result<(), ConfigError> {
+        let columns = &self.header.columns;
+        let is_address =
+            |cell: &str| cell.trim().split('/').next().is_some_and(|it| it.parse::<IpAddr>().is_ok());
+        if columns.place(Column::Address).is_some() || self.cell(Column::Name).is_some_and(is_address) {
+            return Ok(());
+        }
+        match self.cells.iter().position(is_address) {
+            Some(place) => Err(self.place.error(format!(
+                "column {} holds an address, under a heading that is not known; call it `address`, or to dial the names add an empty column of that name",
+                place + 1
+            ))),
+            None => Ok(()),
         }
     }
 

@@ -88,3 +88,10 @@ fn no_group_that_limits_a_host_is_escaped() {
     let unread = "sources: [{netbox: {}}]\nnetbox: {url: 'http://127.0.0.1:1', token: abc}";
     assert_eq!(allowed(&format!("{lab}, core: {{allow: [read]}}"), unread), "read");
 }
+
+#[test]
+fn a_limit_under_a_misspelt_name_points_to_the_host_that_was_meant() {
+    let config = "sources: [{ansible: hosts}]\ndevices: {Core1: {allow: []}}";
+    let read = inventory(&[("netsextant.yaml", config), ("hosts", "core1")]);
+    assert_eq!(reason(&read, "Core1"), "no source has it; did you mean `core1`?");
+}

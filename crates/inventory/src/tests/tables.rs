@@ -127,3 +127,18 @@ fn only_the_nornir_connection_that_gives_the_login_chooses_telnet() {
     let read = inventory(&[("netsextant.yaml", "sources: [{nornir: hosts.yaml}]"), ("hosts.yaml", &hosts)]);
     assert_eq!(["a", "b"].map(|name| device(&read, name).transport), [Transport::Telnet, Transport::Ssh]);
 }
+
+#[test]
+fn addresses_under_an_unknown_heading_are_not_passed_over() {
+    assert!(csv_error("Hostname,OOB IP,OS\nr1,192.0.2.1,ios").contains(":2: column 2 holds an address"));
+    let source = ("netsextant.yaml", "sources: [{csv: a.csv}]");
+    let read = inventory(&[source, ("a.csv", "Hostname,Loopback,address\nr1,192.0.2.1,")]);
+    assert_eq!(login(&read, "r1"), "-:-@r1:- - []");
+}
+
+#[test]
+fn netmikos_extras_replace_a_nornir_hosts_own_values() {
+    let hosts = "a: {port: 22, password: own, connection_options: {netmiko: {extras: {port: 2222, password: extra}}}}";
+    let read = inventory(&[("netsextant.yaml", "sources: [{nornir: hosts.yaml}]"), ("hosts.yaml", hosts)]);
+    assert_eq!(login(&read, "a"), "-:extra@a:2222 - []");
+}

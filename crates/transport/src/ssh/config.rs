@@ -152,8 +152,8 @@ impl SshConfig {
             text.split("%%").map(expand_part).collect::<Vec<_>>().join("%")
         };
         let path = |text: &str| match text.strip_prefix("~/") {
-            Some(rest) => Path::new(&home).join(expand(rest, str::to_owned)),
-            None => PathBuf::from(expand(text, str::to_owned)),
+            Some(rest) => Path::new(&home).join(with_variables(&expand(rest, str::to_owned))),
+            None => PathBuf::from(with_variables(&expand(text, str::to_owned))),
         };
         let known_hosts =
             all("userknownhostsfile").chain(all("globalknownhostsfile")).flat_map(str::split_whitespace);
@@ -206,6 +206,16 @@ impl SshConfig {
             legacy_crypto: offered.flat_map(|names| names.split(',')).any(algorithms::is_legacy),
         })
     }
+}
+
+/// `ssh -G` leaves `${NAME}` in a key's path for later.
+fn with_variables(path: &str) -> String {
+    let mut parts = path.split("${");
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |done, part| {
+        let value = part.split_once('}').and_then(|(name, rest)| Some(std::env::var(name).ok()? + rest));
+        done + &value.unwrap_or_else(|| format!("${{{part}"))
+    })
 }
 
 enum Unasked {
