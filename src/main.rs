@@ -36,6 +36,7 @@ use crate::arguments::{Action, Command};
 use crate::network_choice::NetworkChoice;
 
 /// In the soak, memory stays level with jemalloc, and creeps up with glibc's allocator or mimalloc.
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
