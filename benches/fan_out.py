@@ -12,8 +12,6 @@ from harness import NETSEXTANT, PASSWORD, USERNAME, Cost, Fleet, Verdict, check,
 COMMAND = "show version"
 ROUNDS = 3
 WIDTHS = (64, 256)
-# With one that singles out no host, `ssh -G` runs once.
-WITH_SSH_CONFIG = ("sh", "-c", 'mkdir ~/.ssh && echo "Compression no" > ~/.ssh/config && exec "$@"', "sh")
 
 
 def routers(count: int) -> list[dict[str, object]]:
@@ -48,7 +46,6 @@ def measure() -> list[Verdict]:
     rivals = [(library, width) for library in ("netmiko", "scrapli") for width in WIDTHS]
     with simulated(routers(1000)) as fleet:
         rounds = [[ours(fleet), *(theirs(fleet, *rival) for rival in rivals)] for _ in range(ROUNDS)]
-        median("netsextant, with an ssh configuration", [ours(fleet, WITH_SSH_CONFIG) for _ in range(ROUNDS)])
     names = ["netsextant", *(f"{library}, {width} at once" for library, width in rivals)]
     our, *others = (median(name, [it[place] for it in rounds]) for place, name in enumerate(names))
     netmiko, scrapli = others[: len(WIDTHS)], others[len(WIDTHS) :]

@@ -92,11 +92,11 @@ def read_meter(meter: Path, seconds: float) -> Cost:
     return Cost(seconds, user + system, kib / 1024)
 
 
-def run(command: list[str], status: int = 0) -> tuple[str, Cost]:
+def run(command: list[str], status: int = 0, home: dict[str, str] | None = None) -> tuple[str, Cost]:
     command, meter = metered(command)
     with tempfile.TemporaryFile("w+") as output:
         began = time.perf_counter()
-        ended = subprocess.run(command, stdout=output, env=new_home()).returncode
+        ended = subprocess.run(command, stdout=output, env=home or new_home()).returncode
         seconds = time.perf_counter() - began
         output.seek(0)
         text = output.read()
@@ -116,4 +116,4 @@ class Verdict:
 
     def __str__(self) -> str:
         target = f"at least {self.at_least:g}" if self.at_least else f"at most {self.at_most:g}"
-        return f"{'met' if self.is_met() else 'MISSED':6} {self.what}: {self.figure:.1f} ({target})"
+        return f"{'met' if self.is_met() else 'MISSED':6} {self.what}: {self.figure:.2f} ({target})"

@@ -15,6 +15,7 @@ use netsextant_transport::ssh::{Handshake, HostCheck, KnownHosts};
 
 const REQUEST: &str = "get-route-information";
 const ROUTES: usize = 64_000;
+const MOST_RATIO: f64 = 2.5;
 
 fn reply() -> String {
     let route = |number: usize| {
@@ -72,5 +73,6 @@ async fn main() {
     let (reading, parsing) = (median(reading), median(parsing));
     let ratio = parsing.div_duration_f64(reading);
     println!("{bytes} bytes: read in {reading:.0?}, parsed into a table in {parsing:.0?}");
-    println!("parsing takes {ratio:.1} times as long as reading");
+    println!("parsing takes {ratio:.1} times as long as reading, and may take {MOST_RATIO}");
+    assert!(ratio <= MOST_RATIO);
 }

@@ -1,5 +1,6 @@
 //! Rows as CSV, for a spreadsheet. A device's text never becomes a formula there.
 
+use std::borrow::Borrow;
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
@@ -13,18 +14,21 @@ pub struct CsvOutput<W: Write> {
 }
 
 /// The columns are the keys of all rows, in the order in which they first appear.
-pub fn print(rows: &[Value]) -> io::Result<()> {
-    let mut columns: Vec<&str> = Vec::new();
-    for key in rows.iter().filter_map(Value::as_object).flat_map(|row| row.keys()) {
-        if !columns.contains(&key.as_str()) {
-            columns.push(key);
+pub fn print(rows: impl Iterator<Item = impl Borrow<Value>> + Clone) -> io::Result<()> {
+    let mut columns: Vec<String> = Vec::new();
+    for row in rows.clone() {
+        for key in row.borrow().as_object().into_iter().flat_map(|row| row.keys()) {
+            if !columns.contains(key) {
+                columns.push(key.clone());
+            }
         }
     }
     if columns.is_empty() {
         return Ok(());
     }
-    let mut output = CsvOutput::start(io::stdout().lock(), &columns)?;
-    rows.iter().try_for_each(|row| output.write(row))?;
+    let mut output =
+        CsvOutput::start(io::stdout().lock(), &Vec::from_iter(columns.iter().map(String::as_str)))?;
+    rows.into_iter().try_for_each(|row| output.write(row.borrow()))?;
     output.finish()
 }
 

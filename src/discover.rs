@@ -59,7 +59,7 @@ pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome
         }
         Output::Json => print_json(&discovery)?,
         Output::Csv => {
-            csv_output::print(&discovery.found.iter().map(row).collect::<Vec<_>>())?;
+            csv_output::print(discovery.found.iter().map(row))?;
             config_text::left_out(&discovery)
                 .iter()
                 .for_each(|line| remark(format_args!("left out: {line}")));

@@ -25,6 +25,19 @@ pub async fn run(choice: &NetworkChoice, target: Option<&str>) -> Result<Outcome
     if let Err(cause) = &store {
         say(format_args!("store: FAIL. {cause}\n       next: {MEND_THE_STORE}"))?;
     }
+    let collected =
+        running.settings.history.every.map_or(Ok(()), |_| running.engine.collected_hosts().map(drop));
+    let history = running.engine.check_history();
+    if let Err(cause) = &history {
+        say(format_args!(
+            "history: FAIL. {cause}\n       next: delete that file, which loses only what was remembered"
+        ))?;
+    }
+    collected
+        .as_ref()
+        .err()
+        .map(|cause| say(format_args!("history: FAIL. For `target`: {cause}")))
+        .transpose()?;
     let netbox = running.engine.check_netbox().await;
     match &netbox {
         Some(Ok(url)) => say(format_args!("NetBox: ok, at {url}"))?,
@@ -36,8 +49,12 @@ pub async fn run(choice: &NetworkChoice, target: Option<&str>) -> Result<Outcome
     let http =
         Address::of("", 0).and_then(|it| Exposure::new(it, &running.settings.http, &Exposure::KEYS)).err();
     http.as_ref().map(|cause| say(format_args!("http: FAIL. {cause}"))).transpose()?;
-    let lacks_something =
-        store.is_err() || http.is_some() || matches!(netbox, Some(Err(_))) || inventory.missing().is_some();
+    let lacks_something = store.is_err()
+        || history.is_err()
+        || collected.is_err()
+        || http.is_some()
+        || matches!(netbox, Some(Err(_)))
+        || inventory.missing().is_some();
     let call = terminal::call(Audience::Person);
     let checkups = running.engine.doctor(target, &call).await?;
     let limits = running.engine.account_limits(&checkups, &call).await?;

@@ -52,6 +52,7 @@ const GROUPS: [(&str, &[Entry]); 9] = [
                 "What is wrong?",
                 &["--target all", "--target leaf --checks routing,links"],
             ),
+            entry("get-timeline", "What changed, and when?", &["--target all", "--target leaf --since 12h"]),
             entry(
                 "trace-path",
                 "Where does a packet stop?",

@@ -42,8 +42,9 @@ pub async fn over_stdio(choice: &NetworkChoice) -> Result<Outcome, Stopped> {
     let running = startup::start_from_files(choice).await?;
     let toolsets = toolsets(&running, WAIT_FOR_SOURCES).await;
     let engine = running.engine.clone();
-    tokio::spawn(async move { engine.catch_up().await });
+    tokio::spawn(async move { engine.work_in_background().await });
     netsextant_mcp::serve_stdio(toolsets).await?;
+    running.engine.flush_history().await;
     Ok(Outcome::Done)
 }
 
@@ -81,6 +82,9 @@ async fn toolsets(running: &Running, patience: Duration) -> Toolsets {
     let inventory = running.engine.inventory();
     if let Some(missing) = inventory.missing().filter(|_| !running.origin.is_recording) {
         terminal::remark(format_args!("netsextant: {missing} They are added when it answers."));
+    }
+    if let Some(Err(cause)) = running.settings.history.every.map(|_| running.engine.collected_hosts()) {
+        terminal::remark(format_args!("netsextant: no history is collected, for `history.target`: {cause}"));
     }
     let logs = match &running.lab {
         Some(root) => Logs::under(&root.logs()),

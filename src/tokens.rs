@@ -90,9 +90,7 @@ pub async fn run(choice: &NetworkChoice, command: Command) -> Result<Outcome, St
     let tokens = Tokens::new(state.clone());
     match command {
         Command::Create(wanted) => create(choice, &tokens, wanted).await?,
-        Command::List { csv: true, .. } => {
-            crate::csv_output::print(&tokens.list()?.iter().map(row).collect::<Vec<_>>())?
-        }
+        Command::List { csv: true, .. } => crate::csv_output::print(tokens.list()?.iter().map(row))?,
         Command::List { json: true, .. } => {
             say(
                 json!({"schema_version": crate::tools::SCHEMA_VERSION, "rows": tokens.list()?.iter().map(row).collect::<Value>()}),

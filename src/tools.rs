@@ -1,6 +1,6 @@
 //! A tool, run from the shell.
 
-use std::io;
+use std::io::{self, Write};
 
 use netsextant_cli::exit::{Outcome, Stopped};
 use netsextant_cli::terminal::{self, remark};
@@ -60,23 +60,34 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
     let reply = running.engine.ask(request, &terminal::call(audience)).await?;
     let outcome =
         if reply.coverage.is_complete() && !reply.has_findings { Outcome::Done } else { Outcome::NotWell };
-    match invocation.output {
-        Output::Text => terminal::say(&reply.text)?,
-        Output::Json => print_json(reply)?,
-        Output::Csv => print_csv(reply, is_of_netbox)?,
-    }
+    let printed = match invocation.output {
+        Output::Text => terminal::say(&reply.text),
+        Output::Json => print_json(reply),
+        Output::Csv => print_csv(reply, is_of_netbox),
+    };
+    running.engine.flush_history().await;
+    printed?;
     Ok(outcome)
 }
 
+/// The rows are written as they are made, since there may be millions.
 fn print_json(reply: Reply) -> io::Result<()> {
-    let mut answer =
-        json!({"schema_version": SCHEMA_VERSION, "coverage": reply.coverage, "notes": reply.notes});
-    answer["rows"] = reply.rows.into();
-    if let Some(recording) = reply.replayed {
-        answer["recorded_at"] = recording.time.to_string().into();
-        answer["recording_is_edited"] = recording.is_edited.into();
+    let mut output = io::BufWriter::new(io::stdout().lock());
+    let (coverage, notes) = (json!(reply.coverage), json!(reply.notes));
+    write!(output, r#"{{"schema_version":{SCHEMA_VERSION},"coverage":{coverage},"notes":{notes},"rows":["#)?;
+    for (place, row) in reply.each_row().enumerate() {
+        write!(output, "{}{row}", if place > 0 { "," } else { "" })?;
     }
-    terminal::say(answer)
+    write!(output, "]")?;
+    if let Some(recording) = reply.replayed {
+        write!(
+            output,
+            r#","recorded_at":"{}","recording_is_edited":{}"#,
+            recording.time, recording.is_edited
+        )?;
+    }
+    writeln!(output, "}}")?;
+    output.flush()
 }
 
 /// A spreadsheet has no place for what limits the meaning of the rows, so that goes to standard error.
@@ -101,10 +112,10 @@ fn print_csv(mut reply: Reply, is_of_netbox: bool) -> io::Result<()> {
         sentence.iter().filter_map(Value::as_str).for_each(remark);
         sentence.is_none()
     });
-    if reply.rows.is_empty() {
+    if reply.each_row().next().is_none() {
         remark("there are no rows");
     }
-    csv_output::print(&reply.rows)
+    csv_output::print(reply.each_row())
 }
 
 fn needs_an_earlier_call(request: &Request) -> bool {

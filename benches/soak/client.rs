@@ -7,9 +7,12 @@ use reqwest::{RequestBuilder, Response};
 use serde_json::{Value, json};
 
 use crate::fleet::{self, POD};
+use crate::questions::{self, Question};
 
 /// Between two calls, at most.
-const PAUSE_MILLISECONDS: u64 = 500;
+const PAUSE_MILLISECONDS: u64 = 3000;
+/// One call in so many is a whole question.
+const CALLS_A_QUESTION: u8 = 5;
 
 pub fn person(number: usize) -> String {
     format!("engineer{number}")
@@ -27,6 +30,7 @@ pub struct Client {
 #[derive(Default)]
 pub struct Tally {
     pub calls: usize,
+    pub questions: usize,
     /// By device.
     pub answers: HashMap<String, usize>,
     pub faults: HashMap<String, usize>,
@@ -46,6 +50,11 @@ impl Client {
         }
         let pod = fleet::pod_of(self.number) * POD..(fleet::pod_of(self.number) + 1) * POD;
         while Instant::now() < end {
+            tokio::time::sleep(Duration::from_millis(random.u64(..PAUSE_MILLISECONDS))).await;
+            if random.u8(..CALLS_A_QUESTION) == 0 {
+                self.ask_whole(questions::one_about(pod.clone(), &mut random)).await;
+                continue;
+            }
             let count = match random.u8(..100) {
                 0..70 => 1,
                 70..98 => 5,
@@ -55,7 +64,6 @@ impl Client {
             let question = random.usize(..fleet::QUESTIONS);
             let text = self.ask(&devices, question).await;
             self.check(&devices, question, &text);
-            tokio::time::sleep(Duration::from_millis(random.u64(..PAUSE_MILLISECONDS))).await;
         }
         self.tally
     }
@@ -76,12 +84,24 @@ impl Client {
         self.post(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}), |it| it).await;
     }
 
+    async fn ask_whole(&mut self, Question { tool, arguments, words }: Question) {
+        self.tally.questions += 1;
+        let text = self.call(tool, arguments.clone()).await;
+        if !words.iter().all(|it| text.contains(it)) {
+            self.tally.wrong.push(format!("{tool} {arguments}:\n{text}"));
+        }
+    }
+
     async fn ask(&mut self, devices: &BTreeSet<usize>, question: usize) -> String {
-        self.tally.calls += 1;
         let names: Vec<_> = devices.iter().copied().map(fleet::name).collect();
         let target = if devices.len() == POD { "all".into() } else { names.join(",") };
         let arguments = json!({"target": target, "commands": [format!("{} {question}", fleet::COMMAND)]});
-        let mut params = json!({"name": "run_show", "arguments": arguments});
+        self.call("run_show", arguments).await
+    }
+
+    async fn call(&mut self, tool: &str, arguments: Value) -> String {
+        self.tally.calls += 1;
+        let mut params = json!({"name": tool, "arguments": arguments});
         let version = if self.session.is_some() { "2025-11-25" } else { "2026-07-28" };
         if self.session.is_none() {
             params["_meta"] = json!({
@@ -92,8 +112,7 @@ impl Client {
         }
         let message =
             json!({"jsonrpc": "2.0", "id": self.tally.calls, "method": "tools/call", "params": params});
-        let headers =
-            [("mcp-protocol-version", version), ("mcp-method", "tools/call"), ("mcp-name", "run_show")];
+        let headers = [("mcp-protocol-version", version), ("mcp-method", "tools/call"), ("mcp-name", tool)];
         let add = |request| {
             headers.into_iter().fold(request, |it: RequestBuilder, (name, value)| it.header(name, value))
         };

@@ -1,9 +1,11 @@
-//! A team's server under long load, with a tenth of its devices misbehaving. `SOAK_MINUTES` sets how long.
+//! A team's server under long load, with its collector on and a tenth of its devices misbehaving. `SOAK_MINUTES`
+//! sets how long.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used)]
 
 mod client;
 mod fleet;
+mod questions;
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
@@ -59,17 +61,22 @@ async fn main() {
 
     let sum = |count: fn(&Tally) -> usize| tallies.iter().map(count).sum::<usize>();
     println!(
-        "{} calls: {} right answers of devices, {} faults reported as such",
+        "{} calls, {} of them whole questions: {} right answers of devices to commands, {} faults reported as such",
         sum(|it| it.calls),
+        sum(|it| it.questions),
         sum(|it| it.answers.values().sum()),
         sum(|it| it.faults.values().sum())
     );
+    println!(
+        "the collector read each device at least {} times",
+        fewest_collections(&folder.path().join("state/history"))
+    );
     let wrong: Vec<_> = tallies.iter().flat_map(|it| &it.wrong).collect();
-    assert!(wrong.is_empty(), "{} calls went wrong, such as {}", wrong.len(), wrong[0]);
-    check_audit(&folder.path().join("state"), &tallies, &simulation);
     let [memory, files] =
         [0, 1].map(|it| levels[minutes - 1][it] as f64 / levels[(minutes - 1) / 2][it] as f64);
     println!("the last minute against the middle one: memory {memory:.2}, descriptors {files:.2}");
+    assert!(wrong.is_empty(), "{} calls went wrong, such as {}", wrong.len(), wrong[0]);
+    check_audit(&folder.path().join("state"), &tallies, &simulation);
     assert!(memory.max(files) <= MOST_GROWTH);
 }
 
@@ -93,6 +100,15 @@ async fn median_levels(pid: u32) -> [usize; 2] {
     samples.map(|mut it| *it.select_nth_unstable(SAMPLES_A_MINUTE / 2).1)
 }
 
+fn fewest_collections(history: &Path) -> usize {
+    let mut files = std::fs::read_dir(history).unwrap().map(|entry| entry.unwrap().path());
+    let file = files.find(|path| path.extension().is_some_and(|it| it == "sqlite")).unwrap();
+    // No question here reads this table.
+    let query = "SELECT min(readings) FROM series WHERE part = 'labels'";
+    rusqlite::Connection::open(file).unwrap().query_row(query, [], |row| row.get::<_, u32>(0)).unwrap()
+        as usize
+}
+
 /// The log must agree with what the clients got, and hold all that the devices heard.
 fn check_audit(state: &Path, tallies: &[Tally], simulation: &Simulation) {
     let (mut logged, mut sent) = (HashMap::<[String; 3], usize>::new(), HashMap::<String, usize>::new());
@@ -101,7 +117,11 @@ fn check_audit(state: &Path, tallies: &[Tally], simulation: &Simulation) {
     for line in logs.iter().flat_map(|path| BufReader::new(std::fs::File::open(path).unwrap()).lines()) {
         let record: Value = serde_json::from_str(&line.unwrap()).unwrap();
         let key = ["who", "event", "device"].map(|it| record[it].as_str().unwrap_or_default().to_owned());
-        if key[1] == "sent" && record["command"].as_str().unwrap().starts_with(fleet::COMMAND) {
+        let is_of_a_question = record["tool"] != "run_show" && key[1] != "called";
+        if is_of_a_question {
+            continue;
+        }
+        if key[1] == "sent" {
             *sent.entry(key[2].clone()).or_default() += 1;
         }
         *logged.entry(key).or_default() += 1;

@@ -298,6 +298,21 @@ def test_netbox_changes(serve, netbox):
     netbox.send("DELETE", f"vpn/ike-policies/{policy['id']}/")
 
 
+def test_the_timeline_has_the_changes_to_its_devices(program, netbox):
+    configure(program, netbox, "sources: [netbox: {site: lon1, status: active}]\ndefaults: {allow: []}")
+    (r1,) = netbox.send("GET", "dcim/devices/?name=r1")["results"]
+    port = netbox.send("POST", "dcim/interfaces/", {"device": r1["id"], "name": "spare9", "type": "virtual"})
+    netbox.send("DELETE", f"dcim/interfaces/{port['id']}/")
+
+    def events(target):
+        rows = json.loads(program.run("get-timeline", "--target", target, "--json"))["rows"]
+        return [(it["device"], it["text"]) for it in rows if "spare9" in it["text"]]
+
+    words = "in NetBox, amy did {} dcim.interface spare9"
+    assert events("r1") == [("r1", words.format("create")), ("r1", words.format("delete"))]
+    assert events("r2") == []
+
+
 def test_netbox_as_an_inventory_source(program, netbox, routers):
     more = "  - netbox: {role: [core, access]}"
     login = f"defaults: {{username: {lab.CLI_USER}, password: {lab.CLI_PASSWORD}}}\n"

@@ -1,4 +1,4 @@
-//! Recorded replies about counters, optics, hardware, resources and NTP, against the values that come with them.
+//! Recorded replies about counters, optics, hardware, resources, NTP and commits, against the values that come with them.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -424,4 +424,25 @@ fn no_damage_to_a_recording_of_equipment_makes_a_parser_panic() {
         understood += of_equipment.filter(|(_, command)| command.parse(&damaged).is_ok()).count();
     }
     assert!(understood > 50, "{understood}");
+}
+
+#[test]
+fn each_recorded_commit_has_its_author_and_its_time() {
+    let Some(of_ios_xr) = replies("features/ntc-templates/cisco_xr/show_configuration_commit_list/") else {
+        return;
+    };
+    let told = |rows: Rows| Vec::from_iter(rows.commits.into_iter().map(|it| [it.user.unwrap(), it.time]));
+    let expected = records(&of_ios_xr[0]).into_iter().map(|it| [it["user"].clone(), it["date_time"].clone()]);
+    let rows = rows_of(&of_ios_xr[0], IOS_XR, Table::Commits, "show configuration commit list");
+    assert_eq!(told(rows), Vec::from_iter(expected));
+
+    let of_junos = &replies("features/genieparser/junos/ShowSystemCommit/").unwrap()[0];
+    let expected = expected_json(of_junos)["commit-information"]["commit-history"].take();
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let expected =
+        expected.as_array().unwrap().iter().map(|it| [text(&it["user"]), text(&it["date-time"]["#text"])]);
+    assert_eq!(
+        told(rows_of(of_junos, JUNOS, Table::Commits, "show system commit")),
+        Vec::from_iter(expected)
+    );
 }

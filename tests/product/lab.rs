@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use netsextant_sim::{Access, Device, Network, Os, Script, Seen, Simulation};
+use serde_json::Value;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
@@ -13,7 +14,7 @@ use crate::client::Client;
 pub struct Lab {
     pub simulation: Simulation,
     folder: TempDir,
-    _runtime: Runtime,
+    runtime: Runtime,
 }
 
 pub struct Ran {
@@ -26,9 +27,15 @@ impl Lab {
     pub fn of(network: Network) -> Self {
         let runtime = Runtime::new().unwrap();
         let simulation = runtime.block_on(Simulation::start(network)).unwrap();
-        let lab = Self { simulation, folder: TempDir::new().unwrap(), _runtime: runtime };
+        let lab = Self { simulation, folder: TempDir::new().unwrap(), runtime };
         lab.write("netsextant.yaml", &lab.simulation.configuration());
         lab
+    }
+
+    /// Puts another network in this one's place, with the state folder as it is. `more` ends the configuration.
+    pub fn rebuild(&mut self, network: Network, more: &str) {
+        self.simulation = self.runtime.block_on(Simulation::start(network)).unwrap();
+        self.write("netsextant.yaml", &format!("{}{more}\n", self.simulation.configuration()));
     }
 
     /// One device, called `r1`.
@@ -125,6 +132,15 @@ impl Lab {
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
         finish(self.command().args(arguments))
+    }
+
+    /// The rows of a command, whose words are between spaces.
+    #[track_caller]
+    pub fn rows(&self, line: &str) -> Vec<Value> {
+        let ran = self.run(&Vec::from_iter(line.split(' ').chain(["--json"])));
+        let mut answer: Value =
+            serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{}", ran.stderr));
+        serde_json::from_value(answer["rows"].take()).unwrap()
     }
 
     pub fn client(&self) -> Client {

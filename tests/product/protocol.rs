@@ -27,7 +27,7 @@ fn schemas_are_flat_and_annotated_and_results_are_text_alone() {
         .with_defaults("allow: [read, terminal]")
         .with("toolsets: [network, eos, lab]\nnetbox: {url: 'http://127.0.0.1:1', token: t}");
     let all = every_toolset.client().request("tools/list", json!({}))["result"]["tools"].take();
-    assert_eq!(all.as_array().unwrap().len(), 18 + 8 + 7 + 5);
+    assert_eq!(all.as_array().unwrap().len(), 19 + 8 + 7 + 5);
     for word in ["$ref", "$defs", "anyOf", "oneOf", "allOf", "nullable", "\"type\":[", "outputSchema"] {
         assert!(!all.to_string().contains(word), "{word}");
     }
@@ -64,7 +64,7 @@ fn schemas_are_flat_and_annotated_and_results_are_text_alone() {
             "search_config target pattern",
             "get_logs target minimum_severity? since? match?",
             "read_result handle match? offset?",
-            "get_state target table match? vrf? prefix?",
+            "get_state target table match? vrf? prefix? at?",
             "check_health target checks?",
             "locate address target?",
             "trace_path start destination vrf? protocol? port?",
@@ -72,6 +72,7 @@ fn schemas_are_flat_and_annotated_and_results_are_text_alone() {
             "ping device destination vrf? source? size? dont_fragment?",
             "traceroute device destination vrf? source?",
             "get_topology target? format?",
+            "get_timeline target since?",
             "take_snapshot target name",
             "list_snapshots ",
             "compare_snapshot before after?",

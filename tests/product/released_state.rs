@@ -120,6 +120,8 @@ fn assert_opens_whole(release: &Path) {
     assert_holds(&run("compare-snapshot --before before"), &["3 of 3 answered", "no difference"]);
     assert_holds(&run("compare-snapshot --before before --after after"), &["r1", "r3", NTP]);
     assert_holds(&fingerprints(&lab), &[noted("mask")]);
+    let timeline = run("get-timeline --target r1 --since 3650d");
+    assert_holds(&timeline, &[noted("confirmed"), noted("reverted"), "it is now reverted"]);
 
     let mut client = lab.client();
     assert_holds(&client.outcome(noted("confirmed")), &["is confirmed", "r1", "r3"]);

@@ -46,6 +46,7 @@ const TOOLS: &[(&str, &str, Beyond, &str)] = &[
     ("ping", "read", Unknown, r#"{"device": "farsw", "destination": "10.255.0.3"}"#),
     ("traceroute", "read", Unknown, r#"{"device": "farsw", "destination": "10.255.0.3"}"#),
     ("get_topology", "read", Filtered, "{}"),
+    ("get_timeline", "read", Filtered, r#"{"target": "all", "since": "2d"}"#),
     ("check_drift", "read", Filtered, r#"{"target": "all"}"#),
     ("take_snapshot", "read", Unknown, r#"{"target": "farsw", "name": "second"}"#),
     ("list_snapshots", "read", Filtered, "{}"),

@@ -31,6 +31,16 @@ impl Conclusion {
         }
     }
 
+    /// The same, one level further in, for a line of a configuration, whose own indentation matters.
+    pub fn say_beneath(&mut self, line: &str) {
+        let (sign, rest) = line.split_at(line.floor_char_boundary(1));
+        let indentation = " ".repeat(rest.len() - rest.trim_start_matches(' ').len());
+        if let Some(item) = self.items.last_mut() {
+            let sign = sign.replace(char::is_control, " ");
+            item.push_str(&format!("\n      {sign}{indentation}{}", excerpt(rest, MOST_LINE_CHARS)));
+        }
+    }
+
     pub fn note(&mut self, device: &str, note: impl AsRef<str>) {
         self.notes.push(Note { device: device.into(), note: excerpt(note.as_ref(), MOST_LINE_CHARS) });
     }

@@ -9,10 +9,11 @@ use ipnet::IpNet;
 use netsextant_model::coverage::Coverage;
 use netsextant_model::interface::identity;
 use netsextant_model::names::natural_order;
-use netsextant_model::state::{Address, Neighbor};
+use netsextant_model::state::{Address, Neighbor, PastChange};
 use netsextant_platforms::neighbors::{CUT_NAME_CHARS, short, without_serial};
 
 use crate::DeviceState;
+use crate::leads::{Lead, Leads};
 
 /// The devices that the caller may see, whether or not they were read.
 #[derive(Clone, Default)]
@@ -29,8 +30,8 @@ pub struct Fleet {
     holders: HashMap<IpAddr, Vec<(usize, usize)>>,
     subnets: HashMap<IpNet, Vec<(usize, usize)>>,
     pub coverage: Coverage,
-
     pub inventory: InventoryNames,
+    pub leads: Leads,
 }
 
 impl Fleet {
@@ -49,7 +50,8 @@ impl Fleet {
         // A device's name in the inventory outweighs another's host name.
         names.extend(inventory.names.iter().map(|name| (name.to_lowercase(), Some(name.clone()))));
         let (holders, subnets) = Default::default();
-        let mut fleet = Self { devices, names, holders, subnets, coverage, inventory };
+        let leads = if coverage.left_out > 0 { Leads::noting() } else { Leads::default() };
+        let mut fleet = Self { devices, names, holders, subnets, coverage, inventory, leads };
         (0..fleet.devices.len()).for_each(|device| fleet.index_addresses(device));
         fleet.name_indexed_ports();
         fleet
@@ -79,6 +81,13 @@ impl Fleet {
         if self.get(&device.name).is_none() {
             let (place, _) = self.devices.insert_full(device.name.clone(), device);
             self.index_addresses(place);
+        }
+    }
+
+    /// Gives a device what the history has of it.
+    pub fn add_past(&mut self, device: &str, changes: Vec<PastChange>) {
+        if let Some(device) = self.devices.get_mut(device).filter(|_| !changes.is_empty()) {
+            Arc::make_mut(&mut device.state).details.past.extend(changes);
         }
     }
 
@@ -136,11 +145,27 @@ impl Fleet {
         heard.map(|it| it.interface.as_str())
     }
 
+    /// As [`Self::resolve`], for a neighbour that the answer depends on.
+    pub(crate) fn follow(&self, advertised: &str) -> Option<&str> {
+        let name = self.resolve(advertised);
+        self.leads
+            .add(name.map_or_else(|| Lead::Advertised(advertised.into()), |name| Lead::Device(name.into())));
+        name
+    }
+
+    /// Where devices were left out, this is also a lead to any of them that has the address.
     pub fn holders(&self, address: IpAddr) -> impl Iterator<Item = (&DeviceState, &Address)> {
+        self.leads.looked_up(address, self.holders.contains_key(&address));
+        self.holders_at_hand(address)
+    }
+
+    /// The same, with no lead.
+    pub(crate) fn holders_at_hand(&self, address: IpAddr) -> impl Iterator<Item = (&DeviceState, &Address)> {
         self.holders.get(&address).into_iter().flatten().map(|place| self.address_at(*place))
     }
 
     pub fn members_of_subnet(&self, address: IpNet) -> impl Iterator<Item = (&DeviceState, &Address)> {
+        self.leads.add(Lead::Subnet(address.addr()));
         self.subnets.get(&address.trunc()).into_iter().flatten().map(|place| self.address_at(*place))
     }
 

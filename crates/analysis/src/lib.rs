@@ -12,12 +12,15 @@ pub mod filters;
 mod fleet;
 mod groups;
 pub mod health;
+pub mod leads;
 pub mod locate;
 pub mod losses;
 pub mod paths;
 mod peering;
 mod redundancy;
+mod sessions;
 pub mod snapshots;
+pub mod timeline;
 pub mod topology;
 mod wiring;
 

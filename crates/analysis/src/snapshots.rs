@@ -18,12 +18,16 @@ use super::{Conclusion, counted};
 pub struct Snapshot {
     pub label: Label,
     pub states: BTreeMap<String, DeviceSnapshot>,
+    /// It was put together from the history, which has only the tables that happened to be read.
+    pub is_from_history: bool,
 }
 
 impl Snapshot {
     /// Each release asks for all of its tables, so one that no device was asked for did not exist yet.
     fn holds(&self, table: Table) -> bool {
-        self.states.is_empty() || self.states.values().any(|it| it.state.status(table) != Status::NotAsked)
+        self.is_from_history
+            || self.states.is_empty()
+            || self.states.values().any(|it| it.state.status(table) != Status::NotAsked)
     }
 }
 
@@ -56,8 +60,12 @@ pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
     let mut unknown: IndexMap<String, Vec<&str>> = IndexMap::new();
     let (mut only_counted, mut newer_on_some) = (Vec::new(), BTreeMap::<Table, Vec<&str>>::new());
     let mut denied_on = IndexMap::<Vec<Table>, Vec<&str>>::new();
-    let (tables, newer_tables): (Vec<Table>, Vec<Table>) =
-        Table::ALL.into_iter().partition(|table| before.holds(*table) && after.holds(*table));
+    let can_be_on_both =
+        |table: &Table| table.schema().has_history || !(before.is_from_history || after.is_from_history);
+    let (tables, newer_tables): (Vec<Table>, Vec<Table>) = Table::of_the_present()
+        .into_iter()
+        .filter(can_be_on_both)
+        .partition(|table| before.holds(*table) && after.holds(*table));
     for device in devices(before, after) {
         let (Some(old), Some(new)) = (before.states.get(device), after.states.get(device)) else {
             let side = if before.states.contains_key(device) { after } else { before };

@@ -11,6 +11,7 @@ use netsextant_inventory::Inventory;
 use netsextant_model::Error;
 use netsextant_model::failure::Failure;
 use netsextant_store::audit::Event;
+use netsextant_store::history::History;
 
 use super::drivers::AnyDriver;
 use super::machine::{ChangeStore, Machine};
@@ -57,6 +58,8 @@ pub struct Worker<'a> {
     pub inventory: Arc<Inventory>,
     /// How many devices the check reads at once.
     pub concurrency: usize,
+    /// Gets what the check reads, and is never asked.
+    pub history: &'a History,
 }
 
 impl Worker<'_> {
@@ -141,7 +144,12 @@ impl Worker<'_> {
         match permit {
             Some(permit) => {
                 let window = Window::Started(self.concurrency);
-                let collector = Collector { audited: audited.clone(), inventory: inventory.clone(), window };
+                let collector = Collector {
+                    audited: audited.clone(),
+                    inventory: inventory.clone(),
+                    window,
+                    history: self.history.clone(),
+                };
                 Box::pin(machine.apply(&permit, NetworkCheck::new(collector, &change))).await
             }
             None => machine.recover().await,

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use futures::StreamExt;
+use futures::stream::SelectAll;
 use netsextant_access::runtime::until;
 use netsextant_inventory::Host;
 use netsextant_model::coverage::{Coverage, Gap, Note};
@@ -29,9 +31,17 @@ impl<T: Default> DeviceAnswer<T> {
     }
 }
 
+/// How far a collection has come.
+pub struct Waiting<'a> {
+    pub pending: &'a HashSet<String>,
+    /// How many have given something.
+    pub answered: usize,
+}
+
 /// Work on devices, which ends when this is dropped.
 pub struct Collection<T> {
-    fan_out: FanOut<Result<DeviceAnswer<T>, Failure>>,
+    /// One for each time that devices were added.
+    fan_outs: SelectAll<FanOut<Result<DeviceAnswer<T>, Failure>>>,
     pending: HashSet<String>,
     pub coverage: Coverage,
     pub notes: Vec<Note>,
@@ -50,7 +60,7 @@ impl<T: Default + Send + 'static> Collection<T> {
             pending: hosts.iter().map(|host| host.name.clone()).collect(),
             coverage: Coverage { total: hosts.len(), ..Coverage::default() },
             notes: Vec::new(),
-            fan_out: FanOut::start(hosts, window, ask),
+            fan_outs: SelectAll::from_iter([FanOut::start(hosts, window, ask)]),
         }
     }
 
@@ -63,12 +73,29 @@ impl<T: Default + Send + 'static> Collection<T> {
     pub async fn gather(
         &mut self,
         deadline: Option<Instant>,
+        take: impl FnMut(&Arc<Host>, &mut DeviceAnswer<T>),
+        progress: impl Fn(usize, usize),
+    ) {
+        self.gather_while(|_| Some(deadline), take, progress).await;
+    }
+
+    /// The same, where `wait` tells after each answer whether to wait for another, and with what deadline.
+    pub(crate) async fn gather_while(
+        &mut self,
+        mut wait: impl FnMut(&Waiting) -> Option<Option<Instant>>,
         mut take: impl FnMut(&Arc<Host>, &mut DeviceAnswer<T>),
         progress: impl Fn(usize, usize),
     ) {
         let (total, mut has_ended) = (self.coverage.total, false);
-        while self.is_waiting() && !has_ended && deadline.is_none_or(|deadline| Instant::now() < deadline) {
-            match until(deadline, self.fan_out.next()).await {
+        while self.is_waiting()
+            && !has_ended
+            && let Some(deadline) = wait(&Waiting {
+                pending: &self.pending,
+                answered: self.coverage.answered + self.coverage.answered_in_part,
+            })
+            && deadline.is_none_or(|deadline| Instant::now() < deadline)
+        {
+            match until(deadline, self.fan_outs.next()).await {
                 Some(Some((host, outcome))) => {
                     let mut answer = outcome.unwrap_or_else(DeviceAnswer::failed);
                     take(&host, &mut answer);
@@ -87,6 +114,13 @@ impl<T: Default + Send + 'static> Collection<T> {
         self.coverage.pending.sort_by(|a, b| natural_order(a, b));
         self.coverage.failed.sort_by(|a, b| natural_order(&a.device, &b.device));
         self.notes.sort_by(|a, b| natural_order(&a.device, &b.device));
+    }
+
+    /// Takes over the devices of another, which has yet to be gathered.
+    pub(crate) fn join(&mut self, other: Self) {
+        self.fan_outs.extend(other.fan_outs);
+        self.pending.extend(other.pending);
+        self.coverage.total += other.coverage.total;
     }
 
     fn count(&mut self, device: &str, answer: DeviceAnswer<T>) {

@@ -1,13 +1,16 @@
 //! Reading a configuration, for the operations that show or search it.
 
-use netsextant_access::AuditedCall;
+use netsextant_access::ReadSession;
 use netsextant_access::runtime::block_if_large;
 use netsextant_inventory::Host;
 use netsextant_model::failure::Failure;
 use netsextant_model::names::excerpt;
-use netsextant_platforms::{ConfigRead, ConfigSource, profile};
+use netsextant_platforms::{ConfigRead, ConfigSource, Profile, Read, profile};
 use netsextant_redact::Masked;
 use netsextant_redact::filter::{self, Filter};
+use netsextant_store::history::History;
+
+use crate::Collector;
 
 /// What a device prints around its configuration, even to an account that may see none of it.
 const FRAME: [&str; 7] = [
@@ -20,14 +23,58 @@ const FRAME: [&str; 7] = [
     "boot-end-marker",
 ];
 
-/// The configuration through `filter`, and what limits its meaning.
-pub async fn read(
-    audited: &AuditedCall,
-    host: &Host,
+impl Collector {
+    /// The configuration through `filter`, and what limits its meaning.
+    pub async fn config(
+        &self,
+        host: &Host,
+        source: ConfigSource,
+        filter: Option<&Filter>,
+    ) -> Result<(Masked, Vec<String>), Failure> {
+        read(&mut self.audited.read_session(host).await?, &self.history, source, filter).await
+    }
+}
+
+/// Keeps a running configuration in the history, unless it is only a part of one.
+pub(crate) fn record(history: &History, session: &ReadSession, text: &Masked) {
+    let device = session.device();
+    let profile = profile(device.platform);
+    block_if_large(text.as_str().len(), || {
+        let is_whole = |read| {
+            refuse_non_configuration(profile, &read, text).is_ok() && !profile.hides_parts_of(text.as_str())
+        };
+        if history.keeps_configs() && profile.config(ConfigSource::Running).is_some_and(is_whole) {
+            history.record_config(&device.name, text, session.last_reply());
+        }
+    });
+}
+
+fn refuse_non_configuration(profile: &Profile, read: &Read, text: &Masked) -> Result<(), Failure> {
+    let is_frame =
+        |line: &str| matches!(line, "" | "end") || FRAME.iter().any(|start| line.starts_with(start));
+    let mut statements = text.as_str().lines().map(str::trim).filter(|line| !is_frame(line));
+    match (statements.next(), statements.next()) {
+        (None, _) => {
+            let step = match profile.for_a_limited_account(read) {
+                Some(other) => format!("have the operator permit `{}` to the account", other.wire()),
+                None => "have the operator check that the account may read the configuration".into(),
+            };
+            Err(Failure::new("it shows an empty configuration", step))
+        }
+        (Some(only), next) if next.is_none() || (only.starts_with('%') && statements.next().is_none()) => {
+            let cause = format!("in place of a configuration it said: {}", excerpt(only, 200));
+            Err(Failure::new(cause, "try again later"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) async fn read(
+    session: &mut ReadSession<'_>,
+    history: &History,
     source: ConfigSource,
     filter: Option<&Filter>,
 ) -> Result<(Masked, Vec<String>), Failure> {
-    let mut session = audited.read_session(host).await?;
     let device = session.device();
     let platform = device.platform;
     let read = profile(platform).config(source).ok_or_else(|| {
@@ -37,24 +84,9 @@ pub async fn read(
         )
     })?;
     let text = session.read(&read).await?;
-    drop(session);
-
-    let is_frame =
-        |line: &str| matches!(line, "" | "end") || FRAME.iter().any(|start| line.starts_with(start));
-    let mut statements = text.as_str().lines().map(str::trim).filter(|line| !is_frame(line));
-    match (statements.next(), statements.next()) {
-        (None, _) => {
-            let step = match profile(platform).for_a_limited_account(&read) {
-                Some(other) => format!("have the operator permit `{}` to the account", other.wire()),
-                None => "have the operator check that the account may read the configuration".into(),
-            };
-            return Err(Failure::new("it shows an empty configuration", step));
-        }
-        (Some(only), next) if next.is_none() || (only.starts_with('%') && statements.next().is_none()) => {
-            let cause = format!("in place of a configuration it said: {}", excerpt(only, 200));
-            return Err(Failure::new(cause, "try again later"));
-        }
-        _ => {}
+    refuse_non_configuration(profile(platform), &read, &text)?;
+    if source == ConfigSource::Running {
+        record(history, session, &text);
     }
     let mut notes = Vec::new();
     if source == ConfigSource::Startup && !profile(platform).has_startup_config() {

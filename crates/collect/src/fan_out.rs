@@ -1,8 +1,11 @@
 //! Asking many devices at once.
 
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
+use futures::Stream;
 use netsextant_inventory::Host;
 use netsextant_model::Error;
 use tokio::sync::{Semaphore, mpsc};
@@ -80,5 +83,13 @@ impl<T: Send + 'static> FanOut<T> {
     /// The next device to finish, with any platform that its login has shown. One whose work panicked never comes.
     pub async fn next(&mut self) -> Option<(Arc<Host>, T)> {
         self.outcomes.recv().await
+    }
+}
+
+impl<T> Stream for FanOut<T> {
+    type Item = (Arc<Host>, T);
+
+    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        self.get_mut().outcomes.poll_recv(context)
     }
 }

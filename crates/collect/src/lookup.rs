@@ -39,7 +39,7 @@ impl LiveLookup {
         vrf: &Vrf,
         prefix: IpNet,
     ) -> Result<(Option<Route>, Vec<String>), Failure> {
-        let mut reader = Reader::new(self.session(device).await?);
+        let mut reader = Reader::new(self.session(device).await?, &self.collector.history);
         let route = reader.route_for(vrf, prefix).await?;
         Ok((route, reader.notes))
     }

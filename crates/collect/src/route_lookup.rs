@@ -12,7 +12,7 @@ use netsextant_model::state::{Route, Table, Vrf};
 use netsextant_platforms::bgp::{BgpEntry, BgpQuery, BgpReads, BgpTable, RoutingConfig};
 use netsextant_platforms::{ConfigSource, profile};
 
-use crate::{LiveLookup, Wanted, config};
+use crate::{LiveLookup, Wanted};
 
 impl LiveLookup {
     fn bgp_reads(&self, device: &str) -> Result<&'static BgpReads, Failure> {
@@ -77,8 +77,7 @@ impl Lookup for LiveLookup {
 
     async fn config(&self, device: &str) -> Result<Arc<dyn RoutingConfig>, Failure> {
         let (host, reads) = (self.host(device)?, self.bgp_reads(device)?);
-        let (text, caveats) =
-            self.in_time(config::read(&self.collector.audited, host, ConfigSource::Running, None)).await?;
+        let (text, caveats) = self.in_time(self.collector.config(host, ConfigSource::Running, None)).await?;
         // In a part of a configuration, a policy that is hidden would pass for one that is not defined.
         if let Some(caveat) = caveats.first() {
             return Err(Failure::new(caveat, ""));

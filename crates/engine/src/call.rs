@@ -1,10 +1,15 @@
 //! A call, and what its caller gets back.
 
+use std::borrow::Cow;
+
 use netsextant_access::recording::Provenance;
 use netsextant_changes::ApprovalQuestion;
 use netsextant_model::caller::Caller;
 use netsextant_model::coverage::{Coverage, Note};
+use serde_json::Value;
 use tokio::time::Instant;
+
+use crate::answer::Packed;
 
 pub struct Call {
     pub caller: Caller,
@@ -32,7 +37,9 @@ pub struct Reply {
     pub coverage: Coverage,
     pub notes: Vec<Note>,
     /// Only for a program.
-    pub rows: Vec<serde_json::Value>,
+    pub rows: Vec<Value>,
+    /// The same, where there may be millions. Each line is one row's JSON.
+    pub packed_rows: Vec<Packed>,
     /// A check found something.
     pub has_findings: bool,
     /// A change waits for this to be put to a person. The text is for where that can't be done.
@@ -42,6 +49,13 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// All rows, made as they are needed.
+    pub fn each_row(&self) -> impl Iterator<Item = Cow<'_, Value>> + Clone {
+        let unpack =
+            |part: &Packed| part.text().lines().flat_map(serde_json::from_str).collect::<Vec<Value>>();
+        self.rows.iter().map(Cow::Borrowed).chain(self.packed_rows.iter().flat_map(unpack).map(Cow::Owned))
+    }
+
     /// Whether there is nothing but failure to tell.
     pub fn is_failure(&self) -> bool {
         let coverage = &self.coverage;

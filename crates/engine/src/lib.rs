@@ -18,10 +18,11 @@ use netsextant_inventory::{Inventory, Network, Unread, View, Views};
 use netsextant_model::Error;
 use netsextant_model::caller::Caller;
 use netsextant_model::health::HealthSettings;
-use netsextant_model::settings::{Limits, Toolset};
+use netsextant_model::settings::{HistorySettings, Limits, Toolset};
 use netsextant_model::trust::Trust;
 use netsextant_netbox::Client;
-use netsextant_store::{Results, Snapshots, StateDir};
+use netsextant_store::history::History;
+use netsextant_store::{DeviceLocks, Results, Snapshots, StateDir};
 use netsextant_transport::Tls;
 use parking_lot::RwLock;
 
@@ -61,6 +62,9 @@ pub struct Engine {
     gate: Arc<Gate>,
     results: Results,
     snapshots: Arc<Snapshots>,
+    history: History,
+    history_settings: HistorySettings,
+    locks: DeviceLocks,
     /// Whether `read_result` is served.
     gives_handles: bool,
     changes: Arc<Changes>,
@@ -88,7 +92,12 @@ impl Engine {
         // What was stored with masking off must not come back once it is on.
         let scope = format!("{config} masked={}", settings.redact);
         let launcher = Launcher { state: state.clone(), arguments: worker };
+        // A recording is not the network's past, and a drop-in has no tool that would read a history.
+        let remembers = replay.is_none() && settings.toolsets.contains(&Toolset::Network);
         Ok(Self {
+            history: if remembers { History::of(&state, &config, settings)? } else { History::default() },
+            history_settings: settings.history.clone(),
+            locks: DeviceLocks { state: state.clone(), scope: config.clone() },
             health: settings.health.clone(),
             changes: Arc::new(Changes::new(settings.changes.clone(), config, launcher, permits)),
             gives_handles: settings.toolsets.contains(&Toolset::Network),
@@ -142,6 +151,16 @@ impl Engine {
         Ok([waiting, under_way, open.len() - waiting - under_way])
     }
 
+    /// Waits until what was read is in the history, as a process must before it ends.
+    pub async fn flush_history(&self) {
+        self.history.flush().await;
+    }
+
+    /// Reads all of the history, and fails at the first damage.
+    pub fn check_history(&self) -> Result<(), Error> {
+        self.history.check()
+    }
+
     pub fn limits(&self) -> &Limits {
         &self.limits
     }
@@ -158,10 +177,14 @@ impl Engine {
         }
     }
 
-    /// Takes up the changes whose workers have died. Then asks the sources again, ever less often, until
-    /// they have answered.
-    pub async fn catch_up(&self) {
+    /// What a server does beside its calls. It takes up the changes whose workers have died, and then collects history.
+    pub async fn work_in_background(&self) {
         self.recover_changes().await;
+        futures::join!(self.await_sources(), self.collect_history());
+    }
+
+    /// Asks the sources again, ever less often, until they have answered.
+    async fn await_sources(&self) {
         let mut pause = FIRST_RETRY;
         while self.inventory().has_unread_source() {
             tokio::time::sleep(pause).await;

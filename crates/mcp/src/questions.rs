@@ -15,6 +15,7 @@ const SOURCE: &str = "One of the device's addresses or interfaces";
 pub static TOOLS: &[Tool] = &[
     GET_STATE,
     CHECK_HEALTH,
+    GET_TIMELINE,
     LOCATE,
     TRACE_PATH,
     EXPLAIN_ROUTE,
@@ -32,7 +33,7 @@ struct GetState {
     #[schemars(description = TARGETS)]
     target: String,
     /// `neighbors` is LLDP and CDP; `arp` includes IPv6; `mlag` includes vPC and Ethernet segments; `fhrp` is HSRP,
-    /// VRRP and anycast gateways; `labels` is MPLS
+    /// VRRP and anycast gateways; `labels` is MPLS; `commits` is who changed the configuration
     #[schemars(extend("enum" = Table::NAMES))]
     table: String,
     /// Keep only rows that match this regex, in any case
@@ -43,6 +44,8 @@ struct GetState {
     /// For routes: only the route that this address or prefix takes, in `vrf` or else the default VRF. For
     /// arp and addresses: only those within it
     prefix: Option<String>,
+    /// An age such as 2h, or a time in UTC: the table as it was last read by then, from the history
+    at: Option<String>,
 }
 
 const GET_STATE: Tool = Tool {
@@ -57,6 +60,7 @@ const GET_STATE: Tool = Tool {
             pattern: given.pattern,
             vrf: given.vrf,
             prefix: given.prefix,
+            at: given.at,
         }))
     }),
 };
@@ -83,10 +87,29 @@ const CHECK_HEALTH: Tool = Tool {
 };
 
 #[derive(Deserialize, JsonSchema)]
+struct GetTimeline {
+    #[schemars(description = TARGETS)]
+    target: String,
+    /// An age such as 2h, or a time in UTC; by default 1h
+    since: Option<String>,
+}
+
+const GET_TIMELINE: Tool = Tool {
+    name: "get_timeline",
+    title: "Get a timeline",
+    description: "What changed when, and by whom: links, sessions, routes, configuration diffs, notable logs and NetBox \
+                  edits in one list, grouped under the likeliest cause. Needs no snapshot.",
+    reach: Reach::Devices,
+    build_request: &FromArguments(|given: GetTimeline| {
+        Request::Question(Question::Timeline { target: given.target, since: given.since })
+    }),
+};
+
+#[derive(Deserialize, JsonSchema)]
 struct Locate {
     /// An IP address, or a MAC in any spelling
     address: String,
-    /// The devices to ask; by default all
+    /// The devices to ask; by default those that it may be on
     target: Option<String>,
 }
 
@@ -94,7 +117,7 @@ const LOCATE: Tool = Tool {
     name: "locate",
     title: "Locate a host",
     description: "The switch port and VLAN that a host is plugged into, from ARP and MAC tables, beside what \
-                  NetBox says.",
+                  NetBox says; or where it was last seen.",
     reach: Reach::Devices,
     build_request: &FromArguments(|given: Locate| {
         Request::Question(Question::Locate { address: given.address, target: given.target })
@@ -275,9 +298,9 @@ const LIST_SNAPSHOTS: Tool = Tool {
 
 #[derive(Deserialize, JsonSchema)]
 struct CompareSnapshot {
-    /// A snapshot's name
+    /// A snapshot's name; or an age such as 2h, or a time in UTC, for the history
     before: String,
-    /// Another's; by default the live network
+    /// The same; by default the live network
     after: Option<String>,
 }
 

@@ -21,6 +21,13 @@ pub struct Coverage {
     /// Which devices the target may have meant but the inventory lacks, and why.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing: Option<String>,
+    /// How many more devices there are, which nothing showed to matter to the question. `total` does not count them.
+    #[serde(default, skip_serializing_if = "is_nought")]
+    pub left_out: usize,
+}
+
+fn is_nought(count: &usize) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,6 +70,9 @@ impl Coverage {
         }
         if self.opening_omits_some() {
             text.push_str("; all failures are listed at the end");
+        }
+        if self.left_out > 0 {
+            _ = write!(text, "; {} more left out, as nothing led to them", self.left_out);
         }
         if let Some(missing) = &self.missing {
             _ = write!(text, "; there may be more: {missing}");

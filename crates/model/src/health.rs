@@ -25,6 +25,8 @@ pub struct Thresholds {
     pub flaps: u64,
     /// How long ago a restart or the last flap may be, and still be told.
     pub recent_minutes: u64,
+    /// How long a neighbour or a peer is missed, from when it was first seen to be gone.
+    pub lost_hours: u64,
     pub clock_offset_ms: u64,
     /// Of a BGP peer's limit on prefixes.
     pub prefix_limit_percent: u64,
@@ -41,6 +43,7 @@ impl Default for Thresholds {
             errors_per_thousand: 1,
             flaps: 3,
             recent_minutes: 60,
+            lost_hours: 24,
             clock_offset_ms: 1000,
             prefix_limit_percent: 90,
         }

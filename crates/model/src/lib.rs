@@ -22,6 +22,7 @@ pub mod settings;
 pub mod snapshot;
 pub mod state;
 pub mod target;
+pub mod time;
 pub mod trust;
 pub mod xml;
 

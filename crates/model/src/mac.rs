@@ -33,6 +33,10 @@ impl Mac {
         matches!(self.0, [0, 0, 0x5e, 0, 1 | 2, _])
     }
 
+    pub fn bits(self) -> u64 {
+        self.0.into_iter().fold(0, |bits, byte| bits << 8 | u64::from(byte))
+    }
+
     pub fn is_zero(self) -> bool {
         self.0 == [0; 6]
     }
@@ -40,7 +44,8 @@ impl Mac {
 
 impl fmt::Display for Mac {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.map(|byte| format!("{byte:02x}")).join(":"))
+        let [a, b, c, d, e, g] = self.0;
+        write!(f, "{a:02x}:{b:02x}:{c:02x}:{d:02x}:{e:02x}:{g:02x}")
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Settings {
     pub changes: ChangeSettings,
     pub http: HttpSettings,
     pub health: HealthSettings,
+    pub history: HistorySettings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +53,7 @@ impl Default for Settings {
             changes: ChangeSettings::default(),
             http: HttpSettings::default(),
             health: HealthSettings::default(),
+            history: HistorySettings::default(),
         }
     }
 }
@@ -62,6 +64,8 @@ pub struct Limits {
     pub concurrency: usize,
     /// Devices being worked on at once, slow ones included; as many again may be kept warm.
     pub device_sessions: usize,
+    /// In an inventory of at most this many, a path or a search for a host asks every device, whatever is remembered.
+    pub ask_all_up_to: usize,
     pub idle: Duration,
     /// How long an MCP call waits before it answers with what it has.
     pub call: Duration,
@@ -84,6 +88,7 @@ impl Default for Limits {
         Self {
             concurrency: 64,
             device_sessions: 1024,
+            ask_all_up_to: 20,
             idle: Duration::from_secs(120),
             call: Duration::from_secs(40),
             reply_bytes: 64 << 20,
@@ -95,6 +100,23 @@ impl Default for Limits {
             audit_bytes: 4 << 30,
             snapshot_bytes: 4 << 30,
         }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct HistorySettings {
+    /// How often a server reads each device by itself. None if it does not.
+    pub every: Option<Duration>,
+    /// The devices that it then reads.
+    pub target: String,
+    /// With 0, nothing is remembered.
+    pub keep_days: u32,
+    pub most_bytes: u64,
+}
+
+impl Default for HistorySettings {
+    fn default() -> Self {
+        Self { every: None, target: "all".into(), keep_days: 30, most_bytes: 1 << 30 }
     }
 }
 

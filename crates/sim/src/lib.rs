@@ -21,6 +21,7 @@ mod shell;
 mod ssh;
 mod state;
 mod telnet;
+mod tree;
 mod unix;
 mod world;
 mod xml;

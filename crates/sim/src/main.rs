@@ -7,8 +7,9 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use netsextant_sim::{Network, Os, Script, Simulation};
+use netsextant_sim::{Lan, Network, Os, Script, Simulation};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -20,6 +21,15 @@ struct Wanted {
     ntp_servers: Option<Vec<Ipv4Addr>>,
     snmp_community: Option<String>,
     tacacs_key: Option<String>,
+    /// The device above it in a tree, which comes earlier in the list.
+    uplink: Option<String>,
+    /// The hosts of its LAN, whose gateway is the first address of their /24.
+    #[serde(default)]
+    hosts: Vec<Ipv4Addr>,
+    #[serde(default)]
+    login_ms: u64,
+    #[serde(default)]
+    command_ms: u64,
     /// For a command, the file that holds its reply.
     #[serde(default)]
     replies: HashMap<String, PathBuf>,
@@ -37,7 +47,15 @@ fn network(devices: Vec<Wanted>) -> io::Result<Network> {
         for (command, file) in wanted.replies {
             device.quirks.scripts.push((command, Script::Print(std::fs::read(file)?)));
         }
+        device.quirks.login_delay = Duration::from_millis(wanted.login_ms);
+        device.quirks.command_delay = Duration::from_millis(wanted.command_ms);
+        let gateway = wanted.hosts.first().map(|host| Ipv4Addr::from_bits(host.to_bits() & !0xff | 1));
+        device.lan = gateway.map(|gateway| Lan { vlan: 10, gateway, hosts: wanted.hosts });
+        if let Some(uplink) = wanted.uplink {
+            network.link([&wanted.name, &uplink], None);
+        }
     }
+    network.converge_as_a_tree();
     Ok(network)
 }
 

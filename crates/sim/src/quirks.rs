@@ -9,6 +9,10 @@ pub struct Quirks {
     pub never_prompts: bool,
     /// Over Telnet, how long it is silent before its greeting.
     pub greeting_delay: Duration,
+    /// How long it takes to accept a password.
+    pub login_delay: Duration,
+    /// How long it works on each command, however that reaches it.
+    pub command_delay: Duration,
     pub no_echo: bool,
     /// AAA refuses `terminal length` and its like, so the pager stays on.
     pub refuses_set_up: bool,

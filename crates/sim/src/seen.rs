@@ -59,9 +59,17 @@ impl Served {
         self.world.touch(self.place, self.itself.clone());
     }
 
-    /// What Junos has committed, if `line` asks for it.
+    /// What Junos has committed, or the list of its commits, if `line` asks for it.
     pub fn junos_configuration(&self, line: &str) -> Option<String> {
-        os::junos::configuration(self.database().committed(), line)
+        let database = self.database();
+        if line != "show system commit" {
+            return os::junos::configuration(database.committed(), line);
+        }
+        let commits = database.commits.iter().enumerate().map(|(number, it)| {
+            let log = it.log.as_ref().map(|log| format!("    {log}\n")).unwrap_or_default();
+            format!("{number:<3} {} by {} via {}\n{log}", it.time.strftime("%F %T UTC"), it.user, it.client)
+        });
+        Some(commits.collect())
     }
 
     pub fn config(&self) -> MutexGuard<'_, Config> {
@@ -82,6 +90,7 @@ impl Served {
             Some(Trap::DropRequest) => return None,
             _ => {}
         }
+        self.work().await;
         let outcome = act.await;
         match trap {
             Some(Trap::HoldAfter) => self.hold().await,
@@ -93,6 +102,12 @@ impl Served {
             return None;
         }
         Some(outcome)
+    }
+
+    pub async fn work(&self) {
+        if !self.device.quirks.command_delay.is_zero() {
+            tokio::time::sleep(self.device.quirks.command_delay).await;
+        }
     }
 
     pub fn seen(&self) -> MutexGuard<'_, Seen> {
@@ -120,6 +135,8 @@ impl Served {
         let is_admitted = username == USERNAME && password == self.device.password;
         if !is_admitted {
             tokio::time::sleep(self.device.quirks.rejection_delay).await;
+        } else if !self.device.quirks.login_delay.is_zero() {
+            tokio::time::sleep(self.device.quirks.login_delay).await;
         }
         is_admitted
     }

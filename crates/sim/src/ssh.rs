@@ -178,6 +178,7 @@ impl Handler for Connection {
         }
         let command = String::from_utf8_lossy(command);
         self.served.seen().commands.push(command.to_string());
+        self.served.work().await;
         let (output, status) = unix::run(&self.served.now(), &command);
         session.channel_success(id)?;
         session.data(id, output.into_bytes())?;

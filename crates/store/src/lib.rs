@@ -1,8 +1,10 @@
 //! The state folder, which several processes may share: the SQLite store with its results, snapshots,
-//! tokens and changes, and beside it the audit log and the devices' locks.
+//! tokens and changes, and beside it the history, the audit log and the devices' locks.
 
 pub mod audit;
 mod clock;
+mod compressed;
+pub mod history;
 mod locks;
 mod private_files;
 mod random;
@@ -14,6 +16,7 @@ mod state_dir;
 mod tokens;
 
 pub use crate::clock::now;
+pub use crate::compressed::{compress, decompress};
 pub use crate::locks::{DeviceLock, DeviceLocks};
 pub use crate::private_files::private_file;
 pub use crate::random::random_id;

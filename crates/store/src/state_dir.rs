@@ -37,6 +37,15 @@ impl StateDir {
         self.0.join("store.sqlite")
     }
 
+    pub(crate) fn histories(&self) -> PathBuf {
+        self.0.join("history")
+    }
+
+    /// For the audit log of the background collector, whose many records would push people's out of theirs.
+    pub fn of_collector(&self) -> Self {
+        Self(self.histories())
+    }
+
     pub fn learned_host_keys(&self) -> PathBuf {
         self.0.join("known_hosts")
     }

@@ -39,16 +39,13 @@ fn a_path_does_not_leave_the_inventory_at_a_device_that_is_still_being_read() {
 }
 
 #[test]
-fn a_next_device_that_the_first_round_missed_is_read_for_the_path() {
-    let lab = pair(|_| {}).with("limits: {call_seconds: 20}");
+fn a_path_that_a_slow_device_leaves_unknown_is_finished_behind_the_handle() {
+    let lab = pair(|_| {}).with("limits: {call_seconds: 8}");
     lab.simulation.database("r2").unwrap().set_trap("show ip interface$", 0, Trap::HoldBefore);
     let mut client = lab.client();
-    let call = client.begin("trace_path", json!({"start": "r1", "destination": "10.255.0.2"}));
-    // The walk has begun, so the first round is over.
-    crate::lab::eventually(|| lab.seen("r1").commands.iter().any(|it| it.starts_with("show ip route")));
+    let text = client.call("trace_path", json!({"start": "r1", "destination": "10.255.0.2"})).ok();
+    assert_holds(&text, &["r2: still working", "to 10.255.0.2: unknown"]);
     lab.simulation.database("r2").unwrap().is_holding = false;
-    let text = client.answer(call).ok();
-    assert_holds(&text, &["r2: still working", "to 10.255.0.2: delivered"]);
     assert_holds(&client.call("read_result", json!({"handle": handle_in(&text)})).ok(), &["delivered"]);
 }
 

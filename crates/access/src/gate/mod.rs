@@ -7,6 +7,7 @@ mod host_keys;
 mod netconf_config_session;
 mod read_session;
 mod recognition;
+mod shared_replies;
 mod terminal;
 
 use std::path::PathBuf;
@@ -30,10 +31,13 @@ pub use self::cli_config_session::CliConfigSession;
 pub use self::host_keys::Forgotten;
 pub use self::netconf_config_session::NetconfConfigSession;
 pub use self::read_session::ReadSession;
+use self::shared_replies::SharedReplies;
 use crate::recording::{Capture, Recording};
 use crate::runtime::block_if_large;
 use crate::sessions::{ConversationLog, Dialer, Fault, LazyRedactor, Places, Pool};
 use crate::{PermitIssuer, Transcripts};
+
+const BACKGROUND_LOG_BYTES: u64 = 256 << 20;
 
 /// What the gate takes from the machine that it runs on.
 pub struct GateOptions {
@@ -53,6 +57,7 @@ pub struct Gate {
     always_masking: LazyRedactor,
     not_masking: Option<Redactor>,
     log: AuditLog,
+    background_log: AuditLog,
     most_reply_bytes: usize,
     unverified_platforms: Vec<Platform>,
     /// Answers in place of the devices.
@@ -65,6 +70,8 @@ pub struct AuditedCall {
     gate: Arc<Gate>,
     trail: Arc<AuditTrail>,
     capture: Option<Capture>,
+    replies: Option<Arc<SharedReplies>>,
+    is_in_background: bool,
 }
 
 impl Gate {
@@ -100,6 +107,11 @@ impl Gate {
             deny: DenyList::new(settings.deny_commands.clone()),
             always_masking,
             not_masking: (!settings.redact).then(Redactor::disabled),
+            background_log: AuditLog::bounded(
+                &state.of_collector(),
+                BACKGROUND_LOG_BYTES,
+                audit_copy.clone(),
+            ),
             log: AuditLog::bounded(&state, settings.limits.audit_bytes, audit_copy),
             most_reply_bytes: settings.limits.reply_bytes,
             unverified_platforms: settings.changes.unverified_platforms.clone(),
@@ -143,9 +155,25 @@ impl Gate {
             gate: self.clone(),
             trail: Arc::new(AuditTrail::new(self.log.clone(), caller, tool)?),
             capture: None,
+            replies: None,
+            is_in_background: false,
         };
         auditing.judge(audited.record(Event::Called, None, None, target))?;
         Ok(audited)
+    }
+
+    /// For work that nobody has asked for, which gives way to calls. The audit log has its start, and its many
+    /// commands go to a log of their own.
+    pub fn admit_in_background(
+        self: &Arc<Self>,
+        caller: &Caller,
+        tool: &'static str,
+        target: &str,
+    ) -> Result<AuditedCall, Error> {
+        let audited = self.admit(caller, tool, Some(target))?;
+        StateDir::create(self.background_log.path().with_file_name(""))?;
+        let trail = Arc::new(audited.trail.continued_in(self.background_log.clone()));
+        Ok(AuditedCall { trail, is_in_background: true, ..audited })
     }
 
     fn redactor(&self) -> &Redactor {
@@ -184,7 +212,10 @@ impl AuditedCall {
         let device = self.allowed(host)?;
         let recorded = self.gate.replay.as_ref().map(|recording| recording.device(&host.name));
         let recorded = recorded.transpose().map_err(|failure| self.mask_recorded(failure))?;
-        let lease = self.gate.pool.lease(device, self.trail.caller.person()).await;
+        let lease = match self.is_in_background {
+            true => Some(self.gate.pool.lease_in_background(device).await),
+            false => self.gate.pool.lease(device, self.trail.caller.person()).await,
+        };
         let busy = || {
             let failure = Failure::new("other calls kept it busy for too long", "try again");
             _ = self.record(Event::Failed, Some(&host.name), None, Some(&failure.cause));
@@ -192,7 +223,9 @@ impl AuditedCall {
         };
         let mut session = ReadSession::new(self, device, lease.ok_or_else(busy)?, recorded);
         if host.platform.is_none() {
-            Box::pin(session.recognise()).await?;
+            session.recall_loss()?;
+            let recognised = Box::pin(session.recognise()).await;
+            recognised.inspect_err(|failure| session.share_loss(failure))?;
         }
         Ok(session)
     }
@@ -207,6 +240,17 @@ impl AuditedCall {
             return Err(Error::State("nothing is recorded while masking is off".into()));
         }
         Ok(Self { capture: Some(capture), ..self.clone() })
+    }
+
+    /// This call, in which a device is from now on sent each command once, and one that is out of reach is tried once.
+    /// It is for a question that comes back to a few devices, since it holds every reply until it ends.
+    pub fn asking_once(&self) -> Self {
+        Self { replies: Some(self.replies.clone().unwrap_or_default()), ..self.clone() }
+    }
+
+    /// Undoes [`Self::asking_once`], for a part of the call that asks many devices.
+    pub fn forgetting_replies(&self) -> Self {
+        Self { replies: None, ..self.clone() }
     }
 
     /// Records what concerns the whole call.

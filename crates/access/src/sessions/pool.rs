@@ -1,6 +1,6 @@
 //! One session for each device, kept warm between reads.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -20,27 +20,39 @@ const SPARE_FILES: u64 = 128;
 /// How many command timeouts a call waits behind others, so that no queue grows at a device that stalls.
 const TURNS: u32 = 4;
 const LEAST_PATIENCE: Duration = Duration::from_secs(120);
+/// A call comes back to a device several times, so background work waits until it has been left alone for this long.
+const QUIET: Duration = Duration::from_secs(2);
+/// A device that people never leave alone is still read in the background, a command each time that this has passed.
+const MOST_GIVING_WAY: Duration = Duration::from_secs(30);
 
 pub struct Pool {
-    slots: Mutex<HashMap<String, Arc<tokio::sync::Mutex<Slot>>>>,
+    devices: Mutex<HashMap<String, Arc<DeviceQueue>>>,
     busy: Arc<Semaphore>,
-    warm: Arc<Semaphore>,
+    /// The slots that have a warm session, by when it was last used.
+    warm: Mutex<BTreeMap<LastUse, SharedSlot>>,
     most: usize,
     queue: FairQueue,
 }
 
+type SharedSlot = Arc<tokio::sync::Mutex<Slot>>;
+/// With the slot's address, which tells equal times apart.
+type LastUse = (Instant, usize);
+
+#[derive(Default)]
+struct DeviceQueue {
+    slot: SharedSlot,
+    /// Each call that waits for the device holds a clone.
+    waiting: Arc<()>,
+}
+
 #[derive(Default)]
 struct Slot {
-    resting: Option<Resting>,
+    resting: Option<(Session, LastUse)>,
     /// It asked for an enable secret that we don't have.
     skip_enable: bool,
     failed: Option<(Instant, Fault)>,
-}
-
-struct Resting {
-    session: Session,
-    since: Instant,
-    _room: OwnedSemaphorePermit,
+    /// When a call last let go of it. Background work does not count.
+    left: Option<Instant>,
 }
 
 /// The sole use of one device.
@@ -48,18 +60,19 @@ pub struct Lease<'a> {
     pool: &'a Pool,
     slot: OwnedMutexGuard<Slot>,
     asked: Instant,
-    _room: Option<OwnedSemaphorePermit>,
+    /// Only for background work.
+    gives_way_at: Option<Arc<DeviceQueue>>,
+    room: Option<OwnedSemaphorePermit>,
     _place: Option<QueuePlace>,
 }
 
 impl Pool {
     pub fn start(limits: &Limits) -> Arc<Self> {
         let most = limits.device_sessions.min(connections_that_fit());
-        let room = || Arc::new(Semaphore::new(most));
         let pool = Arc::new(Self {
-            slots: Mutex::default(),
-            busy: room(),
-            warm: room(),
+            devices: Mutex::default(),
+            busy: Arc::new(Semaphore::new(most)),
+            warm: Mutex::default(),
             most,
             queue: FairQueue::sharing(most),
         });
@@ -70,30 +83,86 @@ impl Pool {
     /// None if others keep the device busy for too long.
     pub async fn lease(&self, device: &Device, person: Option<&str>) -> Option<Lease<'_>> {
         let (asked, patience) = (Instant::now(), LEAST_PATIENCE.max(device.command_timeout() * TURNS));
+        let queue = self.queue_of(device);
+        let _waiting = queue.waiting.clone();
         let place = match person {
             Some(person) => Some(self.queue.enter(person, &device.name, patience).await?),
             None => None,
         };
-        let slot = self.slots.lock().entry(device.name.clone()).or_default().clone();
-        let slot = tokio::time::timeout(patience, slot.lock_owned()).await.ok()?;
+        let slot = tokio::time::timeout(patience, queue.slot.clone().lock_owned()).await.ok()?;
         let turn =
             OptionFuture::from(place.as_ref().map(|place| place.own_queue.connection_wait.lock())).await;
-        let _room = self.busy.clone().acquire_owned().await.ok();
+        let room = self.busy.clone().acquire_owned().await.ok();
         drop(turn);
-        Some(Lease { pool: self, slot, asked, _room, _place: place })
+        Some(Lease { pool: self, slot, asked, gives_way_at: None, room, _place: place })
+    }
+
+    /// Waits until no call is using the device.
+    pub async fn lease_in_background(&self, device: &Device) -> Lease<'_> {
+        self.lease_when_quiet(self.queue_of(device)).await
+    }
+
+    async fn lease_when_quiet(&self, queue: Arc<DeviceQueue>) -> Lease<'_> {
+        let asked = Instant::now();
+        loop {
+            let slot = queue.slot.clone().lock_owned().await;
+            let is_quiet = !queue.is_awaited() && slot.left.is_none_or(|time| time.elapsed() >= QUIET);
+            if is_quiet || asked.elapsed() >= MOST_GIVING_WAY {
+                let room = self.busy.clone().acquire_owned().await.ok();
+                return Lease { pool: self, slot, asked, gives_way_at: Some(queue), room, _place: None };
+            }
+            drop(slot);
+            tokio::time::sleep(QUIET / 8).await;
+        }
+    }
+
+    fn queue_of(&self, device: &Device) -> Arc<DeviceQueue> {
+        self.devices.lock().entry(device.name.clone()).or_default().clone()
     }
 
     /// How many sessions are at work, and how many are kept warm.
     pub fn sessions(&self) -> [usize; 2] {
-        [&self.busy, &self.warm].map(|room| self.most - room.available_permits())
+        [self.most - self.busy.available_permits(), self.warm.lock().len()]
+    }
+
+    /// Closes warm sessions, the longest unused first, while `is_too_many` says so of their number and the oldest's last use.
+    fn close_oldest(&self, is_too_many: impl Fn(usize, Instant) -> bool) {
+        let mut warm = self.warm.lock();
+        while warm.first_key_value().is_some_and(|((oldest, _), _)| is_too_many(warm.len(), *oldest)) {
+            // A slot that is locked has been leased, and its session is about to be taken out.
+            if let Some(mut slot) = warm.pop_first().and_then(|(_, slot)| slot.try_lock_owned().ok()) {
+                slot.resting = None;
+            }
+        }
+    }
+}
+
+impl DeviceQueue {
+    fn is_awaited(&self) -> bool {
+        Arc::strong_count(&self.waiting) > 1
     }
 }
 
 impl Lease<'_> {
     /// Takes the warm session out, so that it is gone unless it is handed back.
     pub fn take_warm(&mut self) -> Option<Session> {
-        let mut session = self.slot.resting.take()?.session;
+        let (mut session, last_use) = self.slot.resting.take()?;
+        self.pool.warm.lock().remove(&last_use);
         session.wake().then_some(session)
+    }
+
+    /// Whether this is background work, and a call is waiting for its device.
+    pub fn is_in_the_way(&self) -> bool {
+        self.gives_way_at.as_ref().is_some_and(|queue| queue.is_awaited())
+    }
+
+    /// Lets go of the device, and takes it again once calls have done with it.
+    pub async fn give_way(&mut self) {
+        if let Some(queue) = self.gives_way_at.clone() {
+            // An empty slot stands in meanwhile.
+            (self.slot, self.room) = (SharedSlot::default().lock_owned().await, None);
+            *self = self.pool.lease_when_quiet(queue).await;
+        }
     }
 
     /// What the caller ahead of us in the queue met, so that a dead device is waited for only once.
@@ -141,9 +210,29 @@ impl Lease<'_> {
         fault
     }
 
+    /// Where the pool is full, the session that has been unused for longest makes room. Background work keeps a
+    /// session warm only for calls, so that it holds no device's line for good and pushes out nobody's.
     pub fn hand_back(&mut self, session: Session) {
-        let room = self.pool.warm.clone().try_acquire_owned().ok();
-        self.slot.resting = room.map(|room| Resting { session, since: Instant::now(), _room: room });
+        let used = match self.gives_way_at.is_some() && !self.is_in_the_way() {
+            true => self.slot.left.filter(|_| session.is_warm()),
+            false => Some(Instant::now()),
+        };
+        let Some(used) = used else { return };
+        let shared = OwnedMutexGuard::mutex(&self.slot).clone();
+        let last_use = (used, Arc::as_ptr(&shared).addr());
+        self.pool.close_oldest(|count, _| count >= self.pool.most);
+        self.pool.warm.lock().insert(last_use, shared);
+        if let Some((_, replaced)) = self.slot.resting.replace((session, last_use)) {
+            self.pool.warm.lock().remove(&replaced);
+        }
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        if self.gives_way_at.is_none() {
+            self.slot.left = Some(Instant::now());
+        }
     }
 }
 
@@ -152,9 +241,7 @@ async fn close_idle(pool: Weak<Pool>, idle: Duration) {
     loop {
         ticks.tick().await;
         let Some(pool) = pool.upgrade() else { return };
-        for mut slot in pool.slots.lock().values().filter_map(|slot| slot.try_lock().ok()) {
-            slot.resting.take_if(|resting| resting.since.elapsed() >= idle);
-        }
+        pool.close_oldest(|_, last_use| last_use.elapsed() >= idle);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use netsextant_model::device::Transport;
 use netsextant_model::{Device, Secret};
-use netsextant_platforms::Read;
+use netsextant_platforms::{Query, Read};
 use netsextant_transport::Error;
 use netsextant_transport::eapi::{Rejection, Version};
 
@@ -10,6 +10,11 @@ use super::eapi::{Batch, EapiSession, Format, Results};
 use super::login::NotReady;
 use super::terminal_session::{TerminalSession, plain_text};
 use super::{Dialer, Fault, Netconf};
+
+/// They share one timeout and one bound on their size.
+const MOST_IN_A_REQUEST: usize = 12;
+/// OpenSSH allows ten on a connection, and hardened hosts fewer.
+const MOST_CHANNELS: usize = 3;
 
 pub struct Session {
     link: Link,
@@ -134,19 +139,55 @@ impl Session {
             Link::Terminal(line) => line.run(device, read, most_bytes, was_resting).await?,
             Link::Netconf(netconf) => netconf.run(device, read, most_bytes, was_resting).await?,
             Link::Eapi(api) => {
-                let batch = Batch {
-                    reads: std::slice::from_ref(read),
-                    format: if read.asks_for_json() { Format::Auto } else { Format::Text },
-                    is_privileged: true,
-                    may_abbreviate: true,
-                    version: Version::Latest,
-                    most_bytes,
-                };
+                let format = if read.asks_for_json() { Format::Auto } else { Format::Text };
+                let batch = Batch { format, ..as_typed(std::slice::from_ref(read), most_bytes) };
                 as_at_a_prompt(api.run(dialer, device, batch).await?, device)?
             }
         };
         dialer.conversation.received(&device.name, read.wire(), self.credentials(), || output.text.clone());
         Ok((self, output))
+    }
+
+    /// How many reads like this one may go at once. A CLI gets one at a time, since a pager or a question would take
+    /// what was typed ahead for its answer.
+    pub fn most_at_once(&self, read: &Read) -> usize {
+        match &self.link {
+            _ if read.is_probe() || read.time_limit().is_some() => 1,
+            Link::Eapi(_) if matches!(read.query(), Query::Cli) => MOST_IN_A_REQUEST,
+            Link::Terminal(line) if read.is_through_shell() && line.connection.is_some() => MOST_CHANNELS,
+            _ => 1,
+        }
+    }
+
+    /// For reads that [`Self::most_at_once`] allows, all with JSON or all without. One that gave nothing has None,
+    /// and is left to be run by itself.
+    pub async fn run_together(
+        &mut self,
+        dialer: &Dialer,
+        device: &Device,
+        reads: &[Read],
+        most_bytes: usize,
+    ) -> Result<Vec<Option<Output>>, Fault> {
+        reads.iter().for_each(|read| dialer.conversation.sent(&device.name, read.wire()));
+        let mut outputs = match &mut self.link {
+            Link::Terminal(line) => line.run_side_by_side(device, reads, most_bytes).await,
+            Link::Eapi(api) => {
+                let is_json = reads.iter().all(Read::asks_for_json);
+                let format = if is_json { Format::Json } else { Format::Text };
+                let batch = Batch { format, ..as_typed(reads, most_bytes) };
+                one_by_one(api.run(dialer, device, batch).await?, is_json, device)
+            }
+            Link::Netconf(_) => Vec::new(),
+        };
+        outputs.resize_with(reads.len(), || None);
+        for (read, output) in reads.iter().zip(&outputs) {
+            if let Some(output) = output {
+                dialer
+                    .conversation
+                    .received(&device.name, read.wire(), self.credentials(), || output.text.clone());
+            }
+        }
+        Ok(outputs)
     }
 
     pub async fn run_batch(
@@ -173,6 +214,30 @@ impl Session {
             }
         }
     }
+}
+
+fn as_typed(reads: &[Read], most_bytes: usize) -> Batch<'_> {
+    Batch {
+        reads,
+        format: Format::Text,
+        is_privileged: true,
+        may_abbreviate: true,
+        version: Version::Latest,
+        most_bytes,
+    }
+}
+
+/// eAPI stops at the first command that fails, so these may be fewer than the commands.
+fn one_by_one(outcome: Result<Results, Rejection>, is_json: bool, device: &Device) -> Vec<Option<Output>> {
+    let (entries, refusal) = match outcome {
+        Ok(results) => (results.entries, None),
+        Err(mut rejection) => match rejection.earlier.take() {
+            Some(earlier) => (earlier, Some(rejection).filter(|it| !it.has_no_json_form())),
+            None => return Vec::new(),
+        },
+    };
+    let outcomes = entries.into_iter().map(|entry| Ok(Results { is_json, entries: vec![entry] }));
+    outcomes.chain(refusal.map(Err)).map(|outcome| as_at_a_prompt(outcome, device).ok()).collect()
 }
 
 fn as_at_a_prompt(outcome: Result<Results, Rejection>, device: &Device) -> Result<Output, Fault> {

@@ -1,12 +1,14 @@
 //! A session on a terminal line, over SSH or Telnet.
 
+use std::time::Duration;
+
 use netsextant_model::device::Transport;
 use netsextant_model::failure::FailureKind;
 use netsextant_model::login_prompts::expiry_notice;
 use netsextant_model::{Device, Secret};
 use netsextant_platforms::cli::{Exchange, Mode, Screen, Stop};
 use netsextant_platforms::{Dialect, Query, Read, profile};
-use netsextant_transport::ssh::Connection;
+use netsextant_transport::ssh::{Connection, Executed};
 use netsextant_transport::{Error, Size, Tap, Terminal};
 
 use super::fault::within;
@@ -204,28 +206,52 @@ impl TerminalSession {
             }
             (_, Some(connection)) => {
                 let reading = async {
-                    let executed =
-                        tokio::time::timeout(time, connection.execute(read.wire(), "", most_bytes)).await;
-                    let executed = executed
-                        .map_err(|_| Broken::TimedOut)
-                        .and_then(|done| done.map_err(Broken::Transport));
+                    let executed = execute(connection, read, time, most_bytes).await;
                     let executed = executed.map_err(|broken| interrupted(broken, false))?;
-                    let transcript =
-                        || [format!("\n$ {}\n", read.wire()).as_bytes(), &executed.output].concat();
-                    self.tap.iter().for_each(|tap| tap(&transcript()));
-                    let text = plain_text(&executed.output);
-                    // sshd runs no command for an account that must change its password.
-                    if !executed.succeeded && text.contains("Password change required but no TTY") {
-                        return Err(Fault::expired(expiry_notice(&text).unwrap_or_default()).into());
-                    }
-                    let status = if executed.succeeded { Status::Printed } else { Status::ShellFailed };
-                    Ok(Output { text, status })
+                    Ok(output_of(&executed, read, self.tap.as_ref())?)
                 };
                 watched_read(connection, device, was_resting, reading).await
             }
             (_, None) => Err(needs_ssh().into()),
         }
     }
+
+    /// Shell commands, each on a channel of its own.
+    pub async fn run_side_by_side(
+        &mut self,
+        device: &Device,
+        reads: &[Read],
+        most_bytes: usize,
+    ) -> Vec<Option<Output>> {
+        let (Some(connection), time) = (&self.connection, device.command_timeout()) else {
+            return Vec::new();
+        };
+        let running: Vec<_> = reads.iter().map(|read| execute(connection, read, time, most_bytes)).collect();
+        let outcomes = futures::future::join_all(running).await.into_iter().zip(reads);
+        outcomes.map(|(executed, read)| output_of(&executed.ok()?, read, self.tap.as_ref()).ok()).collect()
+    }
+}
+
+async fn execute(
+    connection: &Connection,
+    read: &Read,
+    time: Duration,
+    most_bytes: usize,
+) -> Result<Executed, Broken> {
+    let executed = tokio::time::timeout(time, connection.execute(read.wire(), "", most_bytes)).await;
+    executed.map_err(|_| Broken::TimedOut)?.map_err(Broken::Transport)
+}
+
+fn output_of(executed: &Executed, read: &Read, tap: Option<&Tap>) -> Result<Output, Fault> {
+    if let Some(tap) = tap {
+        tap(&[format!("\n$ {}\n", read.wire()).as_bytes(), &executed.output].concat());
+    }
+    let text = plain_text(&executed.output);
+    // sshd runs no command for an account that must change its password.
+    if !executed.succeeded && text.contains("Password change required but no TTY") {
+        return Err(Fault::expired(expiry_notice(&text).unwrap_or_default()));
+    }
+    Ok(Output { text, status: if executed.succeeded { Status::Printed } else { Status::ShellFailed } })
 }
 
 pub fn needs_ssh() -> Fault {

@@ -101,6 +101,7 @@ pub enum NextStep {
     Config { device: String },
     Route { device: String, vrf: String, prefix: IpNet },
     State { device: String, table: Table },
+    Timeline { device: String },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -238,6 +239,7 @@ impl fmt::Display for NextStep {
             Self::Route { device, vrf, prefix } => {
                 write!(f, "explain_route device={device} prefix={prefix} vrf={vrf}")
             }
+            Self::Timeline { device } => write!(f, "get_timeline target={device} since=1d"),
             Self::Locate(address) => write!(f, "locate address={address}"),
         }
     }

@@ -8,6 +8,7 @@ mod hardware;
 mod hosts;
 mod links;
 mod overlay;
+mod past;
 mod redundancy;
 mod reference;
 mod route_index;
@@ -88,12 +89,15 @@ pub const CHECKS: &[Registered] = &[
     register!(overlay::route_target_mismatch::RouteTargetMismatch),
     register!(overlay::vtep_missing::VtepMissing),
     register!(links::link_flapping::LinkFlapping),
+    register!(links::neighbor_lost::NeighborLost),
+    register!(routing::peer_lost::PeerLost),
     register!(routing::prefix_discarded::PrefixDiscarded),
     register!(routing::prefix_two_origins::PrefixTwoOrigins),
     register!(routing::static_route_astray::StaticRouteAstray),
     register!(configuration::undefined_reference::UndefinedReference),
     register!(filters::random_drop::RandomDrop),
     register!(routing::bgp_flapping::BgpFlapping),
+    register!(routing::session_flapping::SessionFlapping),
     register!(links::crc_errors::CrcErrors),
     register!(links::interface_errors::InterfaceErrors),
     register!(links::queue_drops::QueueDrops),

@@ -13,14 +13,23 @@ use std::cmp::Reverse;
 use indexmap::IndexSet;
 use netsextant_model::health::HealthSettings;
 use netsextant_model::names::natural_order;
+use netsextant_model::state::Table;
 use serde_json::json;
 
 use self::findings::Finding;
 pub use self::selection::Selection;
 use crate::checks::Network;
+use crate::sessions::SESSIONS;
 use crate::{Conclusion, Fleet};
 
 const MOST_EVIDENCE: usize = 8;
+
+/// The tables whose changes the checks take from the history.
+pub fn tables_with_a_past() -> impl Iterator<Item = Table> {
+    [Table::Interfaces, Table::Counters, Table::Neighbors]
+        .into_iter()
+        .chain(SESSIONS.iter().map(|it| it.table))
+}
 
 pub fn examine(fleet: &Fleet, checks: &Selection, settings: &HealthSettings) -> Conclusion {
     let mut conclusion = Conclusion::default();

@@ -1,5 +1,7 @@
 //! From an address to the port that its host is plugged into.
 
+mod last_seen;
+mod left_out;
 mod owners;
 
 use std::collections::{BTreeSet, HashSet};
@@ -12,7 +14,9 @@ use netsextant_model::names;
 use netsextant_model::state::{ArpEntry, LinkState, MacEntry, MacKind, Table};
 use serde_json::json;
 
+pub use self::last_seen::port_at_the_edge;
 use self::owners::Owners;
+use super::leads::Open;
 use super::redundancy::{is_peer_link, member_on, other_halves};
 use super::{Conclusion, DeviceState, End, Fleet, counted};
 
@@ -75,6 +79,10 @@ pub fn locate(fleet: &Fleet, sought: Sought) -> (Conclusion, Vec<End>) {
     }
     if let (Sought::Ip(address), true) = (sought, macs.is_empty() && owners.devices.is_empty()) {
         explain_absence(fleet, address, &arp, &mut conclusion);
+    }
+    left_out::look_further(fleet, sought, &arp, &macs, !edges.is_empty() || !owners.devices.is_empty());
+    if fleet.coverage.left_out > 0 && edges.is_empty() && owners.devices.is_empty() {
+        conclusion.say("It may be on a device that was left out; with target=all, every one is asked.");
     }
     if !fleet.coverage.is_complete() {
         conclusion.say("It may also be in a table that was not read, above.");
@@ -245,7 +253,7 @@ fn sightings<'a>(
             .iter()
             .filter(|it| members.iter().any(|member| device.is_same(member, &it.interface)));
         let neighbors: BTreeSet<&str> =
-            heard.map(|it| fleet.resolve(&it.neighbor).unwrap_or(&it.neighbor)).collect();
+            heard.map(|it| fleet.follow(&it.neighbor).unwrap_or(&it.neighbor)).collect();
         let on_port: HashSet<Mac> = device
             .state
             .mac
@@ -269,6 +277,12 @@ fn sightings<'a>(
             || is_peer_link(device, &entry.interface)
             || neighbors.iter().any(|name| fleet.get(name).is_some_and(is_a_switch))
             || (neighbors.is_empty() && fleet.all().any(is_behind));
+        left_out::look_behind(
+            fleet,
+            device,
+            &entry.interface,
+            !leads_inward && neighbors.is_empty() && on_port.len() > 1,
+        );
         Sighting {
             device,
             entry,
@@ -310,7 +324,11 @@ fn on_routed_ports(
             continue;
         }
         let heard = device.state.neighbors.seen().iter().find(|it| device.is_same(&it.interface, interface));
-        let neighbor = heard.map(|it| fleet.resolve(&it.neighbor).unwrap_or(&it.neighbor));
+        let neighbor = heard.map(|it| fleet.follow(&it.neighbor).unwrap_or(&it.neighbor));
+        if neighbor.is_none() {
+            // A switch that does not speak LLDP may stand between.
+            fleet.leads.leave_open(Open::Detail);
+        }
         conclusion.say(format!(
             "{mac} is on or behind {end}, a routed port{}",
             neighbor.map(|it| format!(" that hears {it}")).unwrap_or_default()

@@ -12,6 +12,7 @@ use super::tunnel::Underlay;
 use super::walk::{Ending, Outcome};
 use super::{Lookup, Tracer};
 use crate::device::number_of;
+use crate::leads::Lead;
 use crate::redundancy::is_peer_link;
 use crate::{DeviceState, End};
 
@@ -160,7 +161,10 @@ impl<L: Lookup> Tracer<L> {
         let mut found = self.attachments_by_mac(mac, &near).await;
         if found.is_empty() {
             let vteps = known.iter().filter_map(|it| it.vni.as_ref()).flat_map(Vni::remote_vteps);
-            let remote = vteps.flat_map(|vtep| self.fleet.holders(*vtep)).map(|(it, _)| it.name.clone());
+            self.fleet.leads.add(Lead::Edge(mac));
+            vteps.clone().for_each(|vtep| self.fleet.leads.add_last_resort(Lead::Holder(*vtep)));
+            let remote =
+                vteps.flat_map(|vtep| self.fleet.holders_at_hand(*vtep)).map(|(it, _)| it.name.clone());
             let pool: IndexSet<String> = remote.chain(routers.iter().cloned()).collect();
             found = self.attachments_by_mac(mac, &Vec::from_iter(pool)).await;
         }
@@ -357,7 +361,8 @@ impl<L: Lookup> Tracer<L> {
         };
         let (own, theirs) = (working(from)?, working(to)?);
         let is_theirs = |vtep: &&IpAddr| {
-            Some(**vtep) == theirs.local_vtep || self.fleet.holders(**vtep).any(|(it, _)| it.name == to.leaf)
+            Some(**vtep) == theirs.local_vtep
+                || self.fleet.holders_at_hand(**vtep).any(|(it, _)| it.name == to.leaf)
         };
         if let Some(vtep) = own.remote_vteps().iter().find(is_theirs) {
             // With EVPN, each leaf may give one segment its own number.

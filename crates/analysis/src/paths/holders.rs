@@ -12,6 +12,7 @@ use super::walk::{Ending, Node, Outcome};
 use super::{Lookup, Tracer};
 use crate::End;
 use crate::device::number_of;
+use crate::leads::Lead;
 use crate::peering::{Side, are_peers};
 use crate::wiring::may_be_next_hop;
 
@@ -197,6 +198,7 @@ impl<L: Lookup> Tracer<L> {
             _ if is_link_local(address) => Vec::new(),
             _ => vec![address],
         };
+        sought.iter().for_each(|address| self.fleet.leads.add(Lead::Subnet(*address)));
         let routers = self.fleet.all().filter(|it| it.name != egress.device && it.profile.is_router);
         // A subnet for two has no room for a virtual address.
         let has_room =
@@ -227,7 +229,7 @@ impl<L: Lookup> Tracer<L> {
         let heard = state.neighbors.seen().iter().filter(|it| self.is_at(egress, &it.interface));
         let end = |it: &netsextant_model::state::Neighbor| {
             Some(End {
-                device: self.fleet.resolve(&it.neighbor)?.into(),
+                device: self.fleet.follow(&it.neighbor)?.into(),
                 interface: it.neighbor_interface.clone()?,
             })
         };

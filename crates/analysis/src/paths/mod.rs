@@ -3,6 +3,7 @@
 mod bridging;
 mod flow;
 mod holders;
+mod left_out;
 mod link_filters;
 mod lsp;
 mod nat_hints;
@@ -30,6 +31,7 @@ use self::remarks::Remarks;
 use self::start::Entry;
 use self::walk::{Node, Outcome, Path};
 use crate::filters::{Packet, Service, Truth};
+use crate::leads::Open;
 use crate::{Conclusion, DeviceState, Fleet, explain};
 
 #[derive(Clone)]
@@ -63,7 +65,7 @@ pub trait Lookup: Send + Sync {
 
 pub struct Tracer<L> {
     lookup: L,
-    /// Every device's addresses. All else is read as the path needs it.
+    /// The addresses of the devices that may matter. All else is read as the path needs it.
     fleet: Fleet,
     routes: HashMap<(Node, IpAddr), Result<Option<Route>, String>>,
     readings: HashMap<String, Vec<Arc<DeviceState>>>,
@@ -116,6 +118,7 @@ impl<L: Lookup> Tracer<L> {
         let entry = match entry {
             Ok(entry) => entry,
             Err(cause) => {
+                self.fleet.leads.leave_open(Open::Verdict);
                 self.conclusion.say(format!("Not traced: {cause}"));
                 return (Conclusion { has_findings: true, ..self.conclusion }, Vec::new());
             }
@@ -131,6 +134,8 @@ impl<L: Lookup> Tracer<L> {
         };
         let packet = Packet::of(*service, source, *destination);
         let there = Box::pin(self.send_along(&entry, path, packet.clone())).await;
+        let ends: Vec<IpAddr> = source.into_iter().chain([*destination]).collect();
+        self.judge_what_is_open(&there, &ends);
         let is_refused = !self.remarks.closed_ports.is_empty();
         self.report(
             "there",
@@ -149,6 +154,7 @@ impl<L: Lookup> Tracer<L> {
                 .conclusion
                 .say("back: not traced, as the source address is not known; give it as `start`"),
         }
+        self.tell_ends_left_out(&ends);
         self.conclusion.say(match service {
             Some(service) => format!("Judged for {service}, from tables and rules; no packet was sent."),
             None => "Only routing was judged; with `protocol` and `port`, filters are too.".into(),
@@ -162,7 +168,10 @@ impl<L: Lookup> Tracer<L> {
         let Some(last) = arrives.or(there.paths.first()) else { return };
         let entry = match self.entry_of_reply(last, vrf).await {
             Ok(entry) => entry,
-            Err(cause) => return self.conclusion.say(format!("back: not traced, as {cause}")),
+            Err(cause) => {
+                self.fleet.leads.leave_open(Open::Detail);
+                return self.conclusion.say(format!("back: not traced, as {cause}"));
+            }
         };
         self.note_other_starts(last.destination, &entry);
         let from = format!("{} at {}", last.destination, entry.names());
@@ -184,6 +193,8 @@ impl<L: Lookup> Tracer<L> {
                 .iter_mut()
                 .for_each(|path| path.replace_deliveries(&Outcome::NotTranslatedBack.because(words.clone())));
         }
+        let ends: Vec<IpAddr> = there.paths.iter().chain(&back.paths).map(|it| it.destination).collect();
+        self.judge_what_is_open(&back, &ends);
         self.report("back", &from, &back);
         if self.service.is_some()
             && back.endings().all(|it| matches!(it.outcome, Outcome::NoRoute | Outcome::Leaves))

@@ -16,6 +16,7 @@ use super::reading::Doubt;
 use super::walk::{Ending, Leg, Node, Outcome};
 use super::{Lookup, Tracer};
 use crate::End;
+use crate::leads::Open;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Arp {
@@ -176,6 +177,7 @@ impl<L: Lookup> Tracer<L> {
             }
         }
         self.narrow(node, &mut link).await;
+        self.confirm_holders(&link.egress, arp.mac(), &link.holders).await;
         Ok(link)
     }
 
@@ -325,6 +327,7 @@ impl<L: Lookup> Tracer<L> {
             Some(owner) => Some(Outcome::WrongMac.because(format!("{words}; the first is {}'s", owner.name))),
             None if seen.is_of_vrrp() => None,
             None => {
+                self.fleet.leads.leave_open(Open::Verdict);
                 let words = format!("{words}; its ARP entry is wrong, unless a proxy answers for it");
                 Some(Outcome::Unknown.because(words))
                     .filter(|_| !self.answers_for_several(&egress.device, seen))
@@ -376,6 +379,7 @@ impl<L: Lookup> Tracer<L> {
 
     /// How a path ends whose next hop is on no device that was read. It leaves only if no other could have it.
     async fn way_out(&mut self, egress: &End, address: Option<IpAddr>, arp: Arp) -> Ending {
+        self.fleet.leads.leave_open(Open::Verdict);
         if self.is_a_tunnel(egress) {
             return Outcome::Tunnel
                 .because(format!("{egress} is a tunnel whose other end is no device that was read"));

@@ -1,5 +1,6 @@
 //! What a path has asked of each device, so that it asks nothing twice.
 
+use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -43,7 +44,12 @@ impl<L: Lookup> Tracer<L> {
     /// The devices of the inventory that may have addresses which are not known.
     pub(super) fn unread_devices(&self) -> Vec<&str> {
         let is_unread = |name: &&str| self.fleet.get(name).is_none_or(|it| it.state.addresses.has_gaps());
-        self.fleet.inventory.names.iter().map(String::as_str).filter(is_unread).collect()
+        let mut unread: Vec<&str> =
+            self.fleet.inventory.names.iter().map(String::as_str).filter(is_unread).collect();
+        // Those that were asked are the likeliest.
+        let failed: HashSet<&str> = self.fleet.coverage.failed.iter().map(|gap| &*gap.device).collect();
+        unread.sort_by_key(|name| !failed.contains(name));
+        unread
     }
 
     /// Its status says whether it could be read.

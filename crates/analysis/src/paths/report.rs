@@ -9,6 +9,7 @@ use super::flow::Flow;
 use super::tunnel::Underlay;
 use super::walk::{Ending, Leg, Node, Outcome, Path, Step};
 use super::{Lookup, Tracer};
+use crate::leads::Lead;
 use crate::{Conclusion, explain};
 
 impl Outcome {
@@ -37,6 +38,7 @@ impl Outcome {
 impl<L: Lookup> Tracer<L> {
     /// A default route may hide that a router lacks the route to a subnet of the network's own.
     fn missing_route(&self, path: &Path) -> Option<explain::Question> {
+        self.fleet.leads.add(Lead::Subnet(path.destination));
         let mut routers = self.fleet.all().filter(|it| it.profile.is_router);
         let is_ours = routers
             .any(|it| it.state.addresses.seen().iter().any(|it| it.address.contains(&path.destination)));

@@ -9,6 +9,7 @@ use netsextant_model::state::{Address, LinkState, Table, Vrf, is_link_local};
 use super::tunnel::Underlay;
 use super::walk::{Node, Path};
 use super::{Lookup, Tracer};
+use crate::leads::{Lead, Open};
 use crate::{DeviceState, End};
 
 /// The devices at which a path starts. There are several where a host is attached to several.
@@ -53,6 +54,9 @@ impl<L: Lookup> Tracer<L> {
         let mut candidates: Vec<Candidate> = self.fleet.holders(address).filter(fits).map(owned).collect();
         let is_a_host = candidates.is_empty();
         if is_a_host {
+            [Lead::Subnet(address), Lead::AddressInArp(address)]
+                .into_iter()
+                .for_each(|it| self.fleet.leads.add(it));
             let routers = self.fleet.all().filter(|device| device.profile.is_router);
             let all =
                 routers.flat_map(|device| device.state.addresses.seen().iter().map(move |it| (device, it)));
@@ -65,6 +69,9 @@ impl<L: Lookup> Tracer<L> {
         let Some((_, first)) = candidates.first().cloned() else {
             return Err(format!("no device that was read has {address}, or an interface in its subnet"));
         };
+        if first.state != LinkState::Up {
+            self.fleet.leads.leave_open(Open::Detail);
+        }
         if let Some((_, other)) = candidates.iter().find(|(_, it)| it.vrf != first.vrf) {
             return Err(format!("{address} is in the VRFs {} and {}; give `vrf`", first.vrf, other.vrf));
         }
@@ -92,6 +99,7 @@ impl<L: Lookup> Tracer<L> {
             candidates.iter().map(|(device, _)| Node { device: device.clone(), vrf: vrf.clone() }).collect();
         entry.subnet = is_a_host
             .then(|| (first.address.trunc(), candidates.into_iter().map(|(_, it)| it.interface).collect()));
+        self.confirm_gateways(&entry).await;
         Ok(entry)
     }
 

@@ -29,7 +29,9 @@ pub async fn preview(
     lines: Lines,
 ) -> Result<Previewed, Failure> {
     match cli_procedure(device) {
-        Some(procedure) => steps::preview(audited, device, procedure, lines, changes.settings.save).await,
+        Some(procedure) => {
+            Box::pin(steps::preview(audited, device, procedure, lines, changes.settings.save)).await
+        }
         None => junos::preview(audited, &changes.ledger, device, lines).await,
     }
 }

@@ -1,25 +1,30 @@
 //! Reading one device's state tables, and telling apart the ways in which one may be missing.
 
 mod audit;
+mod commits;
 mod counters;
 mod daemons;
 mod miss;
 mod neighbors;
 mod progress;
+mod recording;
 mod routes;
 mod sources;
 mod vrfs;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::mem::take;
 use std::time::Duration;
 
 use netsextant_access::ReadSession;
 use netsextant_access::runtime::block_if_large;
 use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_model::state::{BgpState, Facts, Presence, Rows, State, Status, Table};
+use netsextant_model::time::Period;
 use netsextant_platforms::state::{Daemon, Parsed};
 use netsextant_platforms::{Profile, profile};
 use netsextant_redact::Masked;
+use netsextant_store::history::History;
 use netsextant_store::now;
 use tokio::time::Instant;
 
@@ -31,7 +36,8 @@ use crate::{DeviceAnswer, Wanted};
 const COUNTER_GAP: Duration = Duration::from_secs(2);
 
 pub struct Reader<'a> {
-    session: ReadSession<'a>,
+    pub session: ReadSession<'a>,
+    history: &'a History,
     profile: &'static Profile,
     rows: Rows,
     statuses: BTreeMap<Table, Status>,
@@ -39,7 +45,7 @@ pub struct Reader<'a> {
     pub notes: Vec<String>,
     stopped_daemons: Vec<&'static Daemon>,
     /// By command.
-    replies: HashMap<String, Masked>,
+    replies: HashMap<String, (Masked, Period)>,
     /// Those that the device says it runs, if it was asked.
     features: Option<Vec<String>>,
     has_stale_session: bool,
@@ -48,10 +54,11 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(session: ReadSession<'a>) -> Self {
+    pub fn new(session: ReadSession<'a>, history: &'a History) -> Self {
         Self {
             profile: profile(session.device().platform),
             session,
+            history,
             rows: Rows::default(),
             statuses: BTreeMap::new(),
             failures: Vec::new(),
@@ -64,8 +71,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Lets go of the device when it has been read.
-    pub async fn read(mut self, wanted: &Wanted) -> DeviceAnswer<State> {
+    /// Gives up all that it has read, which is also recorded in the history.
+    pub async fn read(&mut self, wanted: &Wanted) -> DeviceAnswer<State> {
         let mut tables: BTreeSet<Table> = wanted.tables.iter().copied().collect();
         // Linux has no rates of its own, so they take two readings and the ports' speeds.
         let watches_counters = wanted.watches_counters || wanted.tables == [Table::Counters];
@@ -85,7 +92,13 @@ impl<'a> Reader<'a> {
         let (began, mut counted) = (now(), Instant::now());
         let running = if wanted.audits_config { self.audit_config().await } else { None };
         self.list_features(tables.iter().copied(), wanted.checks_daemons).await;
-        for table in tables {
+        // The addresses tell which VRFs the later tables are asked for.
+        self.expect(tables.range(..=Table::Addresses));
+        let after_addresses = tables.iter().copied().find(|table| *table > Table::Addresses);
+        for table in tables.iter().copied() {
+            if Some(table) == after_addresses {
+                self.expect(tables.range(table..));
+            }
             let status = self.read_table(table, wanted).await;
             tracing::info!(
                 "{}: the table `{}` is {}",
@@ -109,17 +122,28 @@ impl<'a> Reader<'a> {
             self.judge_stopped_daemons().await;
         }
         let read_during = self.session.recorded_during().unwrap_or_else(|| [began, now()]);
+        let period = self.session.period();
         if watches_counters {
             self.read_counters_again(counted + COUNTER_GAP).await;
-        }
-        if wanted.ends_session || self.has_stale_session {
-            self.session.hang_up();
         }
         let has_some = |table: &Table| self.statuses[table].denial().is_some() && self.rows.count(*table) > 0;
         let has_content =
             wanted.tables.iter().any(|table| self.statuses[table].was_answered() || has_some(table));
-        let content = State::new(self.rows, self.statuses, read_during);
-        DeviceAnswer { content, has_content, failures: self.failures, notes: self.notes }
+        let content = State::new(take(&mut self.rows), take(&mut self.statuses), read_during);
+        self.record(&content, wanted, period);
+        DeviceAnswer {
+            content,
+            has_content,
+            failures: take(&mut self.failures),
+            notes: take(&mut self.notes),
+        }
+    }
+
+    /// Lets go of the device.
+    pub fn finish(self, wanted: &Wanted) {
+        if wanted.ends_session || self.has_stale_session {
+            self.session.hang_up();
+        }
     }
 
     async fn read_table(&mut self, table: Table, wanted: &Wanted) -> Status {
@@ -130,6 +154,7 @@ impl<'a> Reader<'a> {
         match table {
             Table::Routes => self.routes(&mut progress, wanted).await,
             Table::Neighbors => self.neighbors(&mut progress).await,
+            Table::Commits => self.commits(&mut progress).await,
             Table::BgpFamilies => return self.status_of_families(),
             _ => self.sources(&mut progress).await,
         }

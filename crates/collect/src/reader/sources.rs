@@ -3,11 +3,13 @@
 use netsextant_access::runtime::block_if_large;
 use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_model::state::{Status, Table, Vrf};
-use netsextant_platforms::Read;
+use netsextant_model::time::Period;
 use netsextant_platforms::state::{Need, Parsed, Source, Unread};
+use netsextant_platforms::{ConfigSource, Read};
 use netsextant_redact::Masked;
 
 use super::{Miss, Progress, Reader, miss};
+use crate::config;
 
 impl Reader<'_> {
     pub(super) async fn sources(&mut self, progress: &mut Progress) {
@@ -146,8 +148,9 @@ impl Reader<'_> {
 
     /// One reply may serve several tables. Those of the long tables serve no other, and are not kept.
     pub(super) async fn reply_to(&mut self, table: Table, read: &Read) -> Result<Masked, Failure> {
-        if let Some(reply) = self.replies.get(read.wire()) {
-            return Ok(reply.clone());
+        if let Some((reply, period)) = self.replies.get(read.wire()).cloned() {
+            self.note_time_of(table, period);
+            return Ok(reply);
         }
         if let Some(failure) = self.lacks_shell.as_ref().filter(|_| read.is_through_shell()) {
             return Err(failure.clone());
@@ -156,11 +159,38 @@ impl Reader<'_> {
         if let Some(failure) = reply.as_ref().err().filter(|it| it.kind == FailureKind::NeedsShell) {
             self.lacks_shell = Some(failure.clone());
         }
-        let reply = reply?;
+        let (reply, period) = (reply?, self.session.last_reply());
+        self.note_time_of(table, period);
+        if self.profile.config(ConfigSource::Running).is_some_and(|it| it.wire() == read.wire()) {
+            config::record(self.history, &self.session, &reply);
+        }
         if table < Table::Labels {
-            self.replies.insert(read.wire().into(), reply.clone());
+            self.replies.insert(read.wire().into(), (reply.clone(), period));
         }
         Ok(reply)
+    }
+
+    /// A table's ages count back from when its replies were given.
+    fn note_time_of(&mut self, table: Table, period: Period) {
+        if !self.statuses.contains_key(&table) {
+            let read_at = self.rows.details.read_at.entry(table).or_insert(period);
+            *read_at = read_at.joined(period);
+        }
+    }
+
+    /// Names the commands of `tables` that depend on no other's reply, for a device that takes several at once.
+    pub(super) fn expect<'t>(&mut self, tables: impl Iterator<Item = &'t Table>) {
+        let scopes = self.scopes();
+        let runs = |name| self.features.iter().all(|running| running.iter().any(|it| it == name));
+        let is_sure = |source: &Source| {
+            source.condition.is_none()
+                && !source.is_of_igp_interfaces
+                && !source.is_only_of(&Vrf::unnameable())
+                && source.feature.is_none_or(runs)
+        };
+        let sources = tables.flat_map(|table| self.profile.tables.sources(*table, &scopes)).filter(is_sure);
+        let reads = sources.filter_map(|source| Some(source.commands.into_iter().next()?.read));
+        self.session.expect(reads.filter(|read| !self.replies.contains_key(read.wire())));
     }
 
     /// Tries each of a source's commands until one is understood.

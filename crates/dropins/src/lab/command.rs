@@ -73,7 +73,7 @@ pub async fn run(Arguments { root, command }: Arguments, is_demo: bool) -> Resul
         Ok::<_, Stopped>(Root(std::path::absolute(folder)?))
     };
     match command {
-        Command::Pane { session } => Ok(pane::run(session).await.map(|()| Outcome::Done)?),
+        Command::Pane { session } => Ok(Box::pin(pane::run(session)).await.map(|()| Outcome::Done)?),
         Command::Init { port: Some(_) } if !is_demo => Err(Stopped::Usage("--port goes with --demo".into())),
         Command::Init { port } => start_a_lab(&root()?, is_demo.then(|| port.unwrap_or(DEMO_FIRST_PORT))),
         _ if is_demo => {

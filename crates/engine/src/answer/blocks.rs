@@ -8,7 +8,7 @@ use netsextant_model::names::{self, natural_order};
 use netsextant_redact::Masked;
 use netsextant_redact::fold::{Body, fold};
 
-use super::{Document, NO_MATCH, Section};
+use super::{Document, NO_MATCH, PackedTable, Section};
 
 /// A heading is repeated on each page, so a longer list of names goes after the text.
 const HEADING_NAMES: usize = 30;
@@ -19,7 +19,30 @@ pub struct Block<'a> {
     pub title: Option<String>,
     pub heading: Option<String>,
     pub devices: Vec<&'a str>,
-    pub body: Cow<'a, str>,
+    pub body: Lines<'a>,
+}
+
+pub enum Lines<'a> {
+    Text(Cow<'a, str>),
+    Packed(&'a PackedTable),
+}
+
+impl Lines<'_> {
+    /// Each is some whole lines.
+    pub fn parts(&self) -> Box<dyn Iterator<Item = Cow<'_, str>> + '_> {
+        match self {
+            Self::Text(text) => Box::new([Cow::from(&**text)].into_iter()),
+            Self::Packed(table) => Box::new(table.texts().map(Cow::from)),
+        }
+    }
+
+    /// At least those of its text.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Packed(table) => table.bytes,
+        }
+    }
 }
 
 impl Document {
@@ -29,7 +52,7 @@ impl Document {
             title: title.map(String::from),
             heading: None,
             devices: Vec::new(),
-            body: body.into(),
+            body: Lines::Text(body.into()),
         };
         let mut blocks = Vec::new();
         let mut notes: IndexMap<&str, Vec<&str>> = IndexMap::new();
@@ -48,6 +71,14 @@ impl Document {
                 Section::Table { header, rows } => {
                     let body = if rows.is_empty() { NO_MATCH.into() } else { rows.join("\n") };
                     blocks.push(plain(number, Some(header), body));
+                }
+                Section::Packed(table) => {
+                    let block = plain(number, Some(&table.header), NO_MATCH.into());
+                    blocks.push(if table.parts.is_empty() {
+                        block
+                    } else {
+                        Block { body: Lines::Packed(table), ..block }
+                    });
                 }
                 Section::Lines(items) if items.is_empty() => {
                     blocks.push(plain(number, None, NO_MATCH.into()))
@@ -102,7 +133,13 @@ fn outputs<'a>(
         if all != short {
             body.to_mut().push_str(&format!("\n[… the devices above, in full: {all}]"));
         }
-        Block { section, title: title.clone(), heading: Some(heading), devices: group.devices, body }
+        Block {
+            section,
+            title: title.clone(),
+            heading: Some(heading),
+            devices: group.devices,
+            body: Lines::Text(body),
+        }
     })
 }
 

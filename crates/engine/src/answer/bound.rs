@@ -7,7 +7,7 @@ use std::fmt::Write;
 use netsextant_model::names;
 
 use super::Document;
-use super::blocks::Block;
+use super::blocks::{Block, Lines};
 use super::tokens::estimate;
 
 const PIECE_BYTES: usize = 500;
@@ -53,17 +53,22 @@ impl Text<'_> {
 
     pub fn whole(&self) -> String {
         let mut page = Page::new(&self.opening);
+        // Growing by doubling would hold a long text twice.
+        page.text.reserve(self.bytes() + self.bytes() / 16);
         for block in &self.blocks {
             page.head(block);
-            page.line(&block.body);
+            block.body.parts().for_each(|part| page.line(&part));
         }
         page.text
     }
 
+    fn bytes(&self) -> usize {
+        self.blocks.iter().map(|block| block.body.bytes()).sum()
+    }
+
     /// The whole text, if it needs no handle.
     pub fn within(&self, tokens: usize) -> Option<String> {
-        let bytes: usize = self.blocks.iter().map(|block| block.body.len()).sum();
-        (bytes / 4 <= tokens && !self.is_growing)
+        (self.bytes() / 4 <= tokens && !self.is_growing)
             .then(|| self.whole())
             .filter(|text| estimate(text) <= tokens)
     }
@@ -79,10 +84,10 @@ impl Text<'_> {
             let mut left_out: Option<(usize, Vec<&str>)> = None;
             page.title(&blocks[0]);
             for block in blocks {
-                let lines = pieces(&block.body).count();
+                let lines = count_pieces(&block.body);
                 if let Some(mut share) = shares.next().flatten() {
                     page.head(block);
-                    let shown = page.fill(pieces(&block.body), &mut share);
+                    let shown = page.fill(&block.body, 0, &mut share);
                     if shown < lines {
                         page.cut(&format!("{} more lines, from offset {}", lines - shown, offset + shown));
                     }
@@ -106,11 +111,11 @@ impl Text<'_> {
         let (mut total, mut next) = (0, offset);
         for block in &self.blocks {
             let (start, heading) = (total, heading_cost(block) + block.title.as_deref().map_or(0, estimate));
-            total += pieces(&block.body).count();
+            total += count_pieces(&block.body);
             if (start..total).contains(&next) && (next == offset || room > heading + LEAST_SHARE) {
                 room = room.saturating_sub(heading);
                 page.head(block);
-                next += page.fill(pieces(&block.body).skip(next - start), &mut room);
+                next += page.fill(&block.body, next - start, &mut room);
             }
         }
         if next < total {
@@ -134,8 +139,7 @@ impl Text<'_> {
         let (mut chosen, mut promised) = (Vec::new(), 0);
         for (_, index) in order {
             let block = &self.blocks[index];
-            let start = &block.body[..block.body.floor_char_boundary(room.saturating_mul(4))];
-            let wanted: usize = pieces(start).map(cost).sum();
+            let wanted = cost_of_start(&block.body, room.saturating_mul(4));
             let overhead = heading_cost(block) + if wanted > LEAST_SHARE { MARKER_TOKENS } else { 0 };
             if promised + overhead + wanted.min(LEAST_SHARE) > room {
                 break;
@@ -209,20 +213,25 @@ impl Page {
         block.heading.iter().for_each(|heading| self.line(heading));
     }
 
-    /// Adds pieces while there is room, one at least, and says how many.
-    fn fill<'a>(&mut self, pieces: impl Iterator<Item = Piece<'a>>, room: &mut usize) -> usize {
+    /// Adds the pieces after the first `skipped` while there is room, one at least, and says how many.
+    fn fill(&mut self, body: &Lines, mut skipped: usize, room: &mut usize) -> usize {
         let mut added = 0;
-        for piece in pieces {
-            if cost(piece) > *room && added > 0 {
-                break;
+        for part in body.parts() {
+            for piece in pieces(&part) {
+                if skipped > 0 {
+                    skipped -= 1;
+                    continue;
+                } else if cost(piece) > *room && added > 0 {
+                    return added;
+                }
+                *room = room.saturating_sub(cost(piece));
+                // A piece may start with anything, our own headings too.
+                let indent =
+                    if piece.is_continuation && piece.text.starts_with(['-', '=', '[']) { " " } else { "" };
+                self.line(&format!("{indent}{}{}", piece.text, if piece.goes_on { "\\" } else { "" }));
+                self.has_split_line |= piece.goes_on;
+                added += 1;
             }
-            *room = room.saturating_sub(cost(piece));
-            // A piece may start with anything, our own headings too.
-            let indent =
-                if piece.is_continuation && piece.text.starts_with(['-', '=', '[']) { " " } else { "" };
-            self.line(&format!("{indent}{}{}", piece.text, if piece.goes_on { "\\" } else { "" }));
-            self.has_split_line |= piece.goes_on;
-            added += 1;
         }
         added
     }
@@ -245,6 +254,23 @@ fn pieces(body: &str) -> impl Iterator<Item = Piece<'_>> {
             Some(Piece { text, is_continuation: remaining.len() < line.len(), goes_on: rest.is_some() })
         })
     })
+}
+
+fn count_pieces(body: &Lines) -> usize {
+    body.parts().map(|part| pieces(&part).count()).sum()
+}
+
+/// Of its first `bytes`.
+fn cost_of_start(body: &Lines, mut bytes: usize) -> usize {
+    let mut tokens = 0;
+    for part in body.parts() {
+        tokens += pieces(&part[..part.floor_char_boundary(bytes)]).map(cost).sum::<usize>();
+        bytes = bytes.saturating_sub(part.len());
+        if bytes == 0 {
+            break;
+        }
+    }
+    tokens
 }
 
 fn cost(piece: Piece) -> usize {

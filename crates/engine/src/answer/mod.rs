@@ -2,6 +2,7 @@
 
 mod blocks;
 mod bound;
+mod packed;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -16,6 +17,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 pub use self::bound::Rest;
+pub use self::packed::{BETWEEN_CELLS, Packed, PackedTable};
 pub use self::tokens::estimate;
 
 pub const NO_MATCH: &str = "(no line matches)";
@@ -42,6 +44,7 @@ pub enum Section {
         header: String,
         rows: Vec<String>,
     },
+    Packed(PackedTable),
     /// Our own words. An item may have several lines.
     Lines(Vec<String>),
 }
@@ -68,6 +71,7 @@ impl Document {
                 devices_by_text.iter().map(|(text, devices)| text.as_str().len() * devices.len()).sum()
             }
             Section::Table { rows, .. } | Section::Lines(rows) => rows.iter().map(String::len).sum::<usize>(),
+            Section::Packed(table) => table.bytes,
         });
         bytes.sum()
     }
@@ -83,6 +87,7 @@ impl Document {
                         devices_by_text.entry(filter.apply(&text)).or_default().extend(devices);
                     }
                 }
+                Section::Packed(table) => table.narrow(pattern),
                 Section::Table { rows, .. } | Section::Lines(rows) => {
                     rows.retain(|row| pattern.is_match(row))
                 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use netsextant_analysis::checks::CHECKS;
-use netsextant_collect::{Collector, FanOut, Wanted, Window, config};
+use netsextant_collect::{Collector, FanOut, Wanted, Window};
 use netsextant_inventory::Host;
 use netsextant_model::Error;
 use netsextant_model::failure::{Failure, FailureKind};
@@ -92,8 +92,10 @@ async fn try_reads(collector: Collector, host: Arc<Host>) -> AccountLimit {
     };
     let Some(profile) = host.known_platform().map(profile) else { return limit };
     // A routing table can be as large as the Internet's.
-    let tables: Vec<Table> =
-        Table::ALL.into_iter().filter(|it| !matches!(it, Table::Routes | Table::Labels)).collect();
+    let tables: Vec<Table> = Table::ALL
+        .into_iter()
+        .filter(|it| !matches!(it, Table::Routes | Table::Labels | Table::Commits))
+        .collect();
     let answer = collector.read(&host, &Wanted { tolerates_denied: true, ..Wanted::of(&tables) }).await;
     for (table, status) in
         answer.iter().flat_map(|answer| tables.iter().map(|it| (*it, answer.content.state.status(*it))))
@@ -107,7 +109,7 @@ async fn try_reads(collector: Collector, host: Arc<Host>) -> AccountLimit {
         why.into_iter().for_each(|why| limit.add(table.name(), why, tools_that_read(table)));
     }
     if profile.config(ConfigSource::Running).is_some() {
-        match config::read(&collector.audited, &host, ConfigSource::Running, None).await {
+        match collector.config(&host, ConfigSource::Running, None).await {
             Ok((text, _)) if profile.hides_parts_of(text.as_str()) => {
                 limit.add("the configuration", "parts of it are hidden".into(), CONFIG_TOOLS)
             }
@@ -118,7 +120,7 @@ async fn try_reads(collector: Collector, host: Arc<Host>) -> AccountLimit {
     let Ok(mut session) = collector.audited.read_session(&host).await else { return limit };
     if let Some(why) = session.read(&profile.logs(Severity::Critical)).await.err().as_ref().and_then(refusal)
     {
-        limit.add("the log", why, ["get_logs"]);
+        limit.add("the log", why, ["get_logs", "get_timeline"]);
     }
     if limit.unread.contains_key(NEEDS_SHELL) && profile.tables.forwards_in_kernel {
         limit.add("ping", NEEDS_SHELL.into(), ["ping", "traceroute"]);

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use netsextant_collect::config;
 use netsextant_inventory::Host;
 use netsextant_model::Error;
 use netsextant_platforms::ConfigSource;
@@ -27,10 +26,11 @@ impl Job<'_> {
         };
         let (filter, wants_rows) =
             (section.map(super::config_pattern).transpose()?.map(Filter::Section), self.wants_rows());
-        let ask = move |audited, host: Arc<Host>| {
-            let filter = filter.clone();
+        let collector = self.collector();
+        let ask = move |_, host: Arc<Host>| {
+            let (collector, filter) = (collector.clone(), filter.clone());
             async move {
-                let (text, notes) = config::read(&audited, &host, source, filter.as_ref()).await?;
+                let (text, notes) = collector.config(&host, source, filter.as_ref()).await?;
                 let rows =
                     wants_rows.then(|| json!({"device": host.name, "config": text})).into_iter().collect();
                 Ok(TextAnswer { notes, rows, ..TextAnswer::of(text) })

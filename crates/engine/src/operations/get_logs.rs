@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Span, SpanRelativeTo};
+use jiff::SignedDuration;
 use netsextant_access::AuditedCall;
 use netsextant_access::runtime::block_if_large;
 use netsextant_inventory::Host;
 use netsextant_model::Error;
 use netsextant_model::failure::Failure;
 use netsextant_model::names::excerpt;
+use netsextant_model::time::length_of_time;
 use netsextant_platforms::logs::{Clock, Folded, Log, Repeated, Severity, Unreadable, fold};
 use netsextant_platforms::{Profile, profile};
 use netsextant_redact::Masked;
@@ -45,9 +46,7 @@ impl Job<'_> {
 }
 
 pub(super) fn duration(text: &str) -> Result<SignedDuration, Error> {
-    let span = text.trim().trim_end_matches(" ago").to_ascii_lowercase().parse::<Span>();
-    let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    duration.ok().filter(SignedDuration::is_positive).ok_or_else(|| {
+    length_of_time(text).and_then(|it| it.try_into().ok()).ok_or_else(|| {
         Error::Argument(format!(
             "`since` is a length of time such as 15m, 2h or 3d, not `{}`",
             excerpt(text, 40)

@@ -4,6 +4,8 @@ mod account_limits;
 mod activity;
 mod ask_each;
 mod changes;
+mod check_health;
+mod collect_history;
 mod discover;
 mod doctor;
 mod eos;
@@ -12,11 +14,14 @@ mod forget_host_key;
 mod get_config;
 mod get_logs;
 mod get_state;
+mod get_timeline;
 mod junos;
 mod lab_files;
 mod list_devices;
+mod locate;
 mod netbox;
 mod observe;
+mod past;
 mod platform_targets;
 mod probe;
 mod questions;
@@ -176,6 +181,9 @@ impl Engine {
                     Question::Path { .. } | Question::Probe(_) | Question::CompareSnapshot { .. } => None,
                     _ => subject,
                 };
+                if question.comes_back_to_devices() {
+                    job.audited = job.audited.asking_once();
+                }
                 let job = job.resolving(target).await;
                 job.answer(&question).boxed().await
             }
@@ -255,6 +263,11 @@ impl Job<'_> {
 
     fn select_or_all(&self, target: Option<&str>) -> Result<Vec<Arc<Host>>, Error> {
         target.map_or_else(|| Ok(self.inventory.hosts().to_vec()), |target| self.select(target))
+    }
+
+    /// Under a replay, the time of the recording.
+    fn now(&self) -> jiff::Timestamp {
+        self.engine.replayed.map_or_else(jiff::Timestamp::now, |it| it.time)
     }
 
     fn wants_rows(&self) -> bool {

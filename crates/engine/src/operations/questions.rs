@@ -3,13 +3,11 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use netsextant_analysis::drift;
 use netsextant_analysis::filters::Service;
-use netsextant_analysis::locate::{self, Sought};
 use netsextant_analysis::topology::{self, Format};
-use netsextant_analysis::{drift, health};
 use netsextant_inventory::Host;
 use netsextant_model::Error;
-use netsextant_model::mac::Mac;
 use netsextant_model::names::excerpt;
 use netsextant_model::state::{Table, Vrf};
 use tokio::task::block_in_place;
@@ -29,6 +27,7 @@ pub enum Question {
     Probe(ProbeQuestion),
     Topology { target: Option<String>, format: Option<String> },
     Drift { target: String },
+    Timeline { target: String, since: Option<String> },
     TakeSnapshot { target: String, name: String },
     ListSnapshots,
     CompareSnapshot { before: String, after: Option<String> },
@@ -40,6 +39,7 @@ pub struct StateQuestion {
     pub pattern: Option<String>,
     pub vrf: Option<String>,
     pub prefix: Option<String>,
+    pub at: Option<String>,
 }
 
 pub struct PathQuestion {
@@ -72,10 +72,16 @@ impl Question {
             Self::Probe(it) => (if it.is_traceroute { "traceroute" } else { "ping" }, Some(&it.device)),
             Self::Topology { target, .. } => ("get_topology", target.as_deref()),
             Self::Drift { target } => ("check_drift", Some(target)),
+            Self::Timeline { target, .. } => ("get_timeline", Some(target)),
             Self::TakeSnapshot { target, .. } => ("take_snapshot", Some(target)),
             Self::ListSnapshots => ("list_snapshots", None),
             Self::CompareSnapshot { before, .. } => ("compare_snapshot", Some(before)),
         }
+    }
+
+    /// Whether it asks a few devices one thing after another, and so should send each command only once.
+    pub(super) fn comes_back_to_devices(&self) -> bool {
+        matches!(self, Self::Path(_) | Self::Locate { target: None, .. })
     }
 
     /// Whether its answer depends on which other devices are in the inventory.
@@ -107,52 +113,13 @@ impl Job<'_> {
                 self.get_topology(target.as_deref(), format.as_deref()).await
             }
             Question::Drift { target } => self.check_drift(target).await,
+            Question::Timeline { target, since } => self.get_timeline(target, since.as_deref()).await,
             Question::TakeSnapshot { target, name } => self.take_snapshot(target, name).await,
             Question::ListSnapshots => self.list_snapshots(),
             Question::CompareSnapshot { before, after } => {
                 self.compare_snapshot(before, after.as_deref()).await
             }
         }
-    }
-
-    async fn check_health(&self, target: &str, checks: Option<&str>) -> Result<Reply, Error> {
-        let checks = Arc::new(health::Selection::of(checks).map_err(Error::Argument)?);
-        let mut query = StateQuery::of(self.select(target)?, &checks.tables());
-        query.wanted.watches_counters = checks.tables().contains(&Table::Interfaces);
-        query.wanted.checks_daemons = true;
-        query.wanted.audits_config = checks.read_config();
-        query.wanted.tolerates_denied = true;
-        query.wanted.counts_large_tables = true;
-        let today = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
-        let mut settings = self.engine.health.clone();
-        settings.silences.retain(|it| it.until.is_none_or(|last| today <= last));
-        self.conclude_from(query, move |Gathered { fleet, .. }| {
-            std::future::ready(Ok(block_in_place(|| health::examine(&fleet, &checks, &settings))))
-        })
-        .await
-    }
-
-    async fn locate(&self, address: &str, target: Option<&str>) -> Result<Reply, Error> {
-        let sought = match Mac::parse(address) {
-            Some(mac) => Sought::Mac(mac),
-            None => Sought::Ip(host_address("address", address).map_err(|_| {
-                Error::Argument(format!("`{}` is neither an IP address nor a MAC", excerpt(address, 60)))
-            })?),
-        };
-        let records = self.engine.netbox.as_ref().filter(|_| self.view.is_whole()).map(|_| Records::of(self));
-        let reserve = if records.is_some() { 0.25 } else { 0.05 };
-        let query = StateQuery { reserve, ..StateQuery::of(self.select_or_all(target)?, &locate::TABLES) };
-        let conclude = move |Gathered { fleet, deadline, .. }| {
-            let records = records.clone();
-            async move {
-                let (mut conclusion, found) = block_in_place(|| locate::locate(&fleet, sought));
-                if let Some(records) = records {
-                    records.beside(&fleet, sought, &found, deadline, &mut conclusion).await;
-                }
-                Ok(conclusion)
-            }
-        };
-        self.conclude_from(query, conclude).await
     }
 
     async fn get_topology(&self, target: Option<&str>, format: Option<&str>) -> Result<Reply, Error> {

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use netsextant_collect::config;
 use netsextant_inventory::Host;
 use netsextant_model::{Error, outline};
 use netsextant_platforms::ConfigSource;
@@ -18,12 +17,12 @@ impl Job<'_> {
     pub(super) async fn search_config(&self, target: &str, sought: &str) -> Result<Reply, Error> {
         let hosts = self.select(target)?;
         let (sought, wants_rows) = (Arc::new(super::config_pattern(sought)?), self.wants_rows());
-        let ask = move |audited, host: Arc<Host>| {
-            let sought = sought.clone();
+        let collector = self.collector();
+        let ask = move |_, host: Arc<Host>| {
+            let (collector, sought) = (collector.clone(), sought.clone());
             async move {
                 let filter = Filter::InContext(Regex::clone(&sought));
-                let (text, notes) =
-                    config::read(&audited, &host, ConfigSource::Running, Some(&filter)).await?;
+                let (text, notes) = collector.config(&host, ConfigSource::Running, Some(&filter)).await?;
                 let rows = if wants_rows { rows(&host.name, &text, &sought) } else { Vec::new() };
                 Ok(TextAnswer { notes, rows, ..TextAnswer::of(text) })
             }

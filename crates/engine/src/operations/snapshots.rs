@@ -6,10 +6,11 @@ use netsextant_analysis::snapshots::{self, DeviceSnapshot, Snapshot};
 use netsextant_analysis::{Conclusion, counted};
 use netsextant_inventory::Host;
 use netsextant_model::Error;
-use netsextant_model::coverage::{Coverage, Gap};
+use netsextant_model::coverage::{Coverage, Gap, Note};
 use netsextant_model::names::{self, did_you_mean, excerpt};
 use netsextant_model::snapshot::{Label, Late};
 use netsextant_model::state::{Table, rough_time};
+use netsextant_model::time::past_time;
 use netsextant_store::now;
 use serde_json::json;
 
@@ -33,7 +34,7 @@ impl Engine {
 }
 
 fn everything(hosts: Vec<Arc<Host>>) -> StateQuery {
-    let mut query = StateQuery::of(hosts, &Table::ALL);
+    let mut query = StateQuery::of(hosts, &Table::of_the_present());
     query.wanted.has_config = true;
     query.wanted.counts_large_tables = true;
     query.wanted.tolerates_denied = true;
@@ -45,7 +46,11 @@ fn snapshot_of(gathered: Gathered, label: Label) -> Snapshot {
     let devices = fleet.all().map(|device| device.name.clone()).collect();
     let late: BTreeSet<String> = late.into_iter().filter(|name| snapshots.contains_key(name)).collect();
     let late = (!late.is_empty()).then(|| Late { devices: late, until: now() });
-    Snapshot { label: Label { coverage: fleet.coverage, devices, late, ..label }, states: snapshots }
+    Snapshot {
+        label: Label { coverage: fleet.coverage, devices, late, ..label },
+        states: snapshots,
+        is_from_history: false,
+    }
 }
 
 fn unknown(name: &str, known: &[Label]) -> Error {
@@ -79,19 +84,24 @@ impl Job<'_> {
         Ok(self.engine.snapshots.list()?.into_iter().filter_map(|label| self.label_in_view(label)).collect())
     }
 
-    fn open_snapshot(&self, name: &str) -> Result<Snapshot, Error> {
+    /// A snapshot's name comes first, since one may be called `2h`. With what limits its meaning.
+    async fn open_snapshot(&self, argument: &str, name: &str) -> Result<(Snapshot, Vec<Note>), Error> {
         if let Some((label, mut states)) =
             self.engine.snapshots.open::<BTreeMap<String, DeviceSnapshot>>(name)?
             && let Some(label) = self.label_in_view(label)
         {
             states.retain(|device, _| self.view.covers(device));
-            return Ok(Snapshot { label, states });
+            return Ok((Snapshot { label, states, is_from_history: false }, Vec::new()));
         }
-        Err(unknown(name, &self.labels()?))
+        match past_time(argument, name, self.now()) {
+            Ok(time) => self.snapshot_at(time).await,
+            Err(error) if past_time(argument, name, Timestamp::MAX).is_ok() => Err(error),
+            Err(_) => Err(unknown(name, &self.labels()?)),
+        }
     }
 
     fn label(&self, name: &str, target: &str) -> Label {
-        let taken = self.engine.replayed.map_or_else(now, |it| it.time.as_second());
+        let taken = self.now().as_second();
         let who = self.call.caller.who.clone();
         Label {
             name: name.into(),
@@ -120,7 +130,7 @@ impl Job<'_> {
         let target = if self.view.is_whole() { target.to_owned() } else { names() };
         let (label, maker) = (self.label(name, &target), netsextant_store::random_id(8)?);
         let save = move |gathered| {
-            let (Snapshot { label, states }, mut conclusion) =
+            let (Snapshot { label, states, .. }, mut conclusion) =
                 (snapshot_of(gathered, label.clone()), Conclusion::default());
             snapshots.save(&label, &states, &maker)?;
             let (name, count) = (&label.name, states.len());
@@ -164,13 +174,21 @@ impl Job<'_> {
     }
 
     pub(super) async fn compare_snapshot(&self, before: &str, after: Option<&str>) -> Result<Reply, Error> {
-        let before = self.open_snapshot(before.trim())?;
+        let (mut before, mut notes) = self.open_snapshot("before", before.trim()).await?;
         let title = format!("From `{}` ({} ago)", before.label.name, age(&before.label));
         if let Some(after) = after {
-            let after = self.open_snapshot(after.trim())?;
+            let (mut after, later_notes) = self.open_snapshot("after", after.trim()).await?;
+            keep_to_devices_of(&mut before, &after);
+            keep_to_devices_of(&mut after, &before);
+            let of_side = |side: &Snapshot, notes: Vec<Note>| {
+                let held = notes.into_iter().filter(|it| side.states.contains_key(&it.device));
+                held.map(|it| Note { note: format!("at {}, {}", side.label.name, it.note), ..it })
+                    .collect::<Vec<_>>()
+            };
+            notes = [of_side(&before, notes), of_side(&after, later_notes)].concat();
             let title = format!("{title} to `{}` ({} ago)", after.label.name, age(&after.label));
             return Ok(self.present_stored(
-                snapshots::between(&before, &after, &title),
+                Conclusion { notes, ..snapshots::between(&before, &after, &title) },
                 Coverage {
                     missing: self.view.missing().filter(|_| !self.view.is_whole()),
                     ..in_both(&before, &after)
@@ -187,8 +205,10 @@ impl Job<'_> {
             return Err(Error::Argument("none of that snapshot's devices is in the inventory now".into()));
         }
         let (label, title) = (self.label("now", ""), format!("{title} to now"));
-        let compare =
-            move |gathered| snapshots::between(&before, &snapshot_of(gathered, label.clone()), &title);
+        let compare = move |gathered| Conclusion {
+            notes: notes.clone(),
+            ..snapshots::between(&before, &snapshot_of(gathered, label.clone()), &title)
+        };
         self.conclude_from(everything(hosts), move |gathered| {
             std::future::ready(Ok(tokio::task::block_in_place(|| compare(gathered))))
         })
@@ -204,6 +224,15 @@ impl Job<'_> {
         let (rows, has_findings) = (std::mem::take(&mut conclusion.rows), conclusion.has_findings);
         let document = Document { summary, ..Document::concluding(conclusion, &coverage, &[]) };
         Reply { has_findings, ..self.present(&document, rows).0 }
+    }
+}
+
+/// The history has every device, and is compared with a snapshot only on those that the snapshot was taken of.
+fn keep_to_devices_of(side: &mut Snapshot, other: &Snapshot) {
+    if side.is_from_history && !other.is_from_history {
+        let is_taken: BTreeSet<&str> = snapshots::devices(other, other).into_iter().collect();
+        side.states.retain(|device, _| is_taken.contains(device.as_str()));
+        side.label.coverage.failed.retain(|gap| is_taken.contains(gap.device.as_str()));
     }
 }
 

@@ -2,22 +2,24 @@
 
 use std::sync::Arc;
 
+use netsextant_access::runtime::until;
 use netsextant_analysis::paths::{self, Start, Tracer};
 use netsextant_analysis::{Conclusion, Fleet, explain};
-use netsextant_collect::{LiveLookup, Wanted};
-use netsextant_inventory::Host;
+use netsextant_collect::{LiveLookup, Narrowing, ReadAhead, Wanted};
 use netsextant_model::Error;
 use netsextant_model::state::Table;
 use serde_json::json;
 
 use super::Job;
 use super::questions::{PathQuestion, host_address, same_family, service, vrf_name};
-use super::state_query::{Gathered, StateQuery};
+use super::state_query::Gathered;
 use crate::Reply;
 
 /// An explanation reads every device's sessions, which in a larger network is left to a call of its own.
 const MOST_DEVICES_TO_EXPLAIN: usize = 200;
 const MOST_CAUSES: usize = 2;
+/// Of the time that is left when all devices have to be asked, the part for following the path afterwards.
+const RESERVE: f32 = 0.6;
 
 impl Job<'_> {
     pub(super) async fn trace_path(&self, question: &PathQuestion) -> Result<Reply, Error> {
@@ -31,42 +33,57 @@ impl Job<'_> {
             }
             _ => Start::Device(self.host(start)?.name.clone()),
         };
-        let mut hosts = self.select_or_all(None)?;
-        // Where time runs out before every device is read, the path's first must not be among the unread.
-        hosts.sort_by_key(|host| !matches!(&start, Start::Device(name) if *name == host.name));
         let question =
             paths::Question { start, destination, vrf: vrf.as_deref().map(vrf_name).transpose()?, service };
-        let (collector, everyone) = (self.collector(), hosts.clone());
+        let collector = self.collector();
+        let lookup = LiveLookup { collector: collector.clone(), deadline: self.time_to_conclude() };
+        let mut narrowing = self.narrowing(&[Table::Addresses]).await;
+        let ahead = ReadAhead::new(lookup.clone(), narrowing.fleet(), question.clone());
+        let ahead_until = self.deadline.map(|deadline| deadline - self.engine.limits.call / 4);
+        futures::join!(
+            until(ahead_until, ahead.follow()),
+            narrowing.gather(ahead_until, &self.call.progress)
+        );
+        narrowing.need(ahead.crossed());
+
+        let trace = |fleet| Tracer::new(lookup.clone(), fleet).trace(&question);
+        let (mut conclusion, missing_routes) = self.narrow_down(&mut narrowing, RESERVE, trace).await;
+        ahead.remember();
+        Box::pin(explain_missing(&lookup, missing_routes, &mut conclusion)).await;
+
         let conclude = move |Gathered { fleet, deadline, .. }| {
-            let (collector, hosts, question) = (collector.clone(), everyone.clone(), question.clone());
+            let (lookup, question) =
+                (LiveLookup { collector: collector.clone(), deadline }, question.clone());
             async move {
-                let lookup = LiveLookup { collector, deadline };
-                let tracer = Tracer::new(lookup.clone(), fleet);
-                let (mut conclusion, missing_routes) = Box::pin(tracer.trace(&question)).await;
-                let may_explain = !missing_routes.is_empty() && hosts.len() <= MOST_DEVICES_TO_EXPLAIN;
-                let sessions = if may_explain { read_sessions(&lookup, hosts).await } else { None };
-                for missing in missing_routes {
-                    let causes = match &sessions {
-                        Some(fleet) => Box::pin(causes_of(&missing, lookup.clone(), fleet.clone())).await,
-                        None => Vec::new(),
-                    };
-                    tell(&mut conclusion, &missing, causes);
-                }
+                let (mut conclusion, missing_routes) =
+                    Box::pin(Tracer::new(lookup.clone(), fleet).trace(&question)).await;
+                Box::pin(explain_missing(&lookup, missing_routes, &mut conclusion)).await;
                 Ok(conclusion)
             }
         };
-        self.conclude_from(
-            StateQuery { reserve: 0.6, ..StateQuery::of(hosts, &[Table::Addresses]) },
-            conclude,
-        )
-        .await
+        Ok(self.present_narrowed(conclusion, narrowing, conclude))
     }
 }
 
-async fn read_sessions(lookup: &LiveLookup, hosts: Vec<Arc<Host>>) -> Option<Arc<Fleet>> {
-    let mut collection = lookup.collector.start(hosts, Wanted::of(&explain::TABLES), None);
-    collection.gather(lookup.deadline, |_, _| {}).await;
-    collection.fleet().map(Arc::new)
+async fn explain_missing(lookup: &LiveLookup, routes: Vec<explain::Question>, conclusion: &mut Conclusion) {
+    let may_explain =
+        !routes.is_empty() && lookup.collector.inventory.hosts().len() <= MOST_DEVICES_TO_EXPLAIN;
+    let sessions = if may_explain { read_sessions(lookup).await } else { None };
+    for missing in routes {
+        let causes = match &sessions {
+            Some(fleet) => Box::pin(causes_of(&missing, lookup.clone(), fleet.clone())).await,
+            None => Vec::new(),
+        };
+        tell(conclusion, &missing, causes);
+    }
+}
+
+/// Of every device that answers about as soon as the others do.
+async fn read_sessions(lookup: &LiveLookup) -> Option<Arc<Fleet>> {
+    let mut all =
+        Narrowing::start(lookup.collector.clone(), Wanted::of(&explain::TABLES), None, usize::MAX).await;
+    all.gather(lookup.deadline, |_, _| {}).await;
+    all.collection.fleet().map(Arc::new)
 }
 
 /// The places where the prefix is known to stop, the nearest first.

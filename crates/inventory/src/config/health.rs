@@ -31,6 +31,7 @@ fn thresholds(node: &Node) -> Result<Thresholds, ConfigError> {
             "errors_per_thousand" => &mut all.errors_per_thousand,
             "flaps" => &mut all.flaps,
             "recent_minutes" => &mut all.recent_minutes,
+            "lost_hours" => &mut all.lost_hours,
             "clock_offset_ms" => &mut all.clock_offset_ms,
             _ => &mut all.prefix_limit_percent,
         };

@@ -56,6 +56,7 @@ pub static TOP_LEVEL: Keys = Keys(&[
     key("netbox", Mapping(&NETBOX), "The NetBox to read"),
     key("changes", Mapping(&CHANGES), "How changes are approved and checked"),
     key("health", Mapping(&HEALTH), "What `check_health` counts as a finding"),
+    key("history", Mapping(&HISTORY), "What is remembered of the network, and for how long"),
     key("http", Mapping(&HTTP), "Who can reach `serve --http`"),
 ]);
 
@@ -115,6 +116,11 @@ pub static REDACT: Keys = Keys(&[
 
 pub static LIMITS: Keys = Keys(&[
     key("concurrency", Whole(1..=10_000), "Devices that one call starts at once"),
+    key(
+        "ask_all_up_to",
+        Whole(0..=1_000_000),
+        "With at most this many devices, trace_path and locate ask them all; 20 by default",
+    ),
     key("device_sessions", Whole(1..=100_000), "Devices at work at once, and as many kept warm"),
     key("device_idle_seconds", Whole(1..=86_400), "How long an unused session stays open"),
     key("call_seconds", Whole(1..=3600), "When an MCP call answers with what it has"),
@@ -155,6 +161,17 @@ pub static HEALTH: Keys = Keys(&[
     ),
 ]);
 
+pub static HISTORY: Keys = Keys(&[
+    key(
+        "every",
+        Text,
+        "How often a running server reads each device by itself, such as 5m; never by default",
+    ),
+    key("target", Text, "The devices that it then reads; all by default"),
+    key("keep_days", Whole(0..=3650), "30 by default. With 0, nothing is remembered"),
+    key("size_mib", Whole(1..=1_000_000), "Past this the oldest changes are deleted; 1024 by default"),
+]);
+
 pub static THRESHOLDS: Keys = Keys(&[
     key("cpu_percent", Whole(1..=100), "90 by default"),
     key("memory_percent", Whole(1..=100), "95 by default"),
@@ -164,6 +181,7 @@ pub static THRESHOLDS: Keys = Keys(&[
     key("errors_per_thousand", Whole(1..=1000), "For errors that have stopped; 1 by default"),
     key("flaps", Whole(1..=1_000_000), "Times that a link or a BGP session has gone down; 3 by default"),
     key("recent_minutes", Whole(1..=525_600), "How long a restart or a flap is told; 60 by default"),
+    key("lost_hours", Whole(1..=8760), "How long a neighbour or a peer that is gone is told; 24 by default"),
     key("clock_offset_ms", Whole(1..=86_400_000), "From the time source; 1000 by default"),
     key("prefix_limit_percent", Whole(1..=100), "Of a BGP peer's limit; 90 by default"),
 ]);

@@ -3,6 +3,7 @@
 mod device;
 mod groups;
 mod health;
+mod history;
 mod http;
 pub mod keys;
 mod layout;
@@ -78,6 +79,7 @@ pub fn read(text: &str, path: &Path, environment: Environment) -> Result<Config,
             "toolsets" => config.settings.toolsets = settings::toolsets(node)?,
             "netbox" => config.netbox = Some(netbox::read(node, &reader)?),
             "health" => config.settings.health = health::read(node)?,
+            "history" => config.settings.history = history::read(node)?,
             "changes" => config.settings.changes = settings::changes(node)?,
             "http" => config.settings.http = http::read(node, &reader)?,
             _ => config.settings.limits = settings::limits(node)?,

@@ -66,6 +66,7 @@ pub fn limits(node: &Node) -> Result<Limits, ConfigError> {
         let number = LIMITS.number(key, node)?;
         match key {
             "concurrency" => limits.concurrency = number,
+            "ask_all_up_to" => limits.ask_all_up_to = number,
             "device_sessions" => limits.device_sessions = number,
             "device_idle_seconds" => limits.idle = Duration::from_secs(number as u64),
             "call_seconds" => limits.call = Duration::from_secs(number as u64),

@@ -23,7 +23,7 @@ pub struct Site {
     pub(super) calls: CallerLimit,
     /// By token or account, so that one which is refused can't flood the audit log.
     pub(super) refusals_recorded: DefaultKeyedRateLimiter<String>,
-    _sources: AbortOnDropHandle<()>,
+    _background: AbortOnDropHandle<()>,
 }
 
 impl Site {
@@ -37,7 +37,9 @@ impl Site {
             open_requests: CallerLimit::new(limits.http_connections.div_ceil(PARTS_OF_CONNECTIONS)),
             calls: CallerLimit::new(limits.calls_per_person),
             refusals_recorded: RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN)),
-            _sources: AbortOnDropHandle::new(tokio::spawn(async move { engine.catch_up().await })),
+            _background: AbortOnDropHandle::new(tokio::spawn(
+                async move { engine.work_in_background().await },
+            )),
         }
     }
 

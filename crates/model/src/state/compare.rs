@@ -34,9 +34,8 @@ pub(super) fn compare<R: Row>(
     for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
         let change = match (old.get(key), new.get(key)) {
             (Some(old), Some(new)) => changed(old, new, elapsed),
-            _ if R::AGES_OUT || !is_whole => None,
-            (Some((_, old)), None) => Some(format!("gone{}", summary::<R>(old, "was "))),
-            (None, new) => new.map(|(_, new)| format!("new{}", summary::<R>(new, ""))),
+            _ if !is_whole => None,
+            (old, new) => came_or_went::<R>(old.map(|(_, row)| row), new.map(|(_, row)| row)),
         };
         differences.extend(change.map(|change| Difference { key: key.clone(), change }));
     }
@@ -47,15 +46,43 @@ pub(super) fn compare<R: Row>(
 fn by_key<R: Row>(rows: &[R]) -> BTreeMap<String, (&R, Columns)> {
     let mut named = BTreeMap::new();
     for row in rows {
-        let mut columns = columns_of(row);
-        let words = R::KEY_COLUMNS.iter().filter_map(|(column, lead)| {
-            let value = cell(&columns.shift_remove(*column)?);
-            let goes_without_saying = value.is_empty() || (*column, &*value) == ("vrf", DEFAULT_VRF);
-            (!goes_without_saying).then(|| format!("{lead}{value}"))
-        });
-        named.entry(words.collect::<Vec<_>>().join(" ")).or_insert((row, columns));
+        let columns = columns_of(row);
+        named.entry(name_of::<R>(&columns)).or_insert((row, without_key::<R>(columns)));
     }
     named
+}
+
+pub(super) fn name_of<R: Row>(row: &Columns) -> String {
+    let words = R::KEY_COLUMNS.iter().filter_map(|(column, lead)| {
+        let value = cell(row.get(*column)?);
+        let goes_without_saying = value.is_empty() || (*column, &*value) == ("vrf", DEFAULT_VRF);
+        (!goes_without_saying).then(|| format!("{lead}{value}"))
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn without_key<R: Row>(mut row: Columns) -> Columns {
+    row.retain(|column, _| R::KEY_COLUMNS.iter().all(|(key, _)| key != column));
+    row
+}
+
+pub(super) fn change_of<R: Row>(
+    old: Option<&Columns>,
+    new: Option<&Columns>,
+    elapsed: u64,
+) -> Option<String> {
+    let Some((old, new)) = old.zip(new) else { return came_or_went::<R>(old, new) };
+    let [was, is] = [old, new].map(|row| R::deserialize(row).ok());
+    changed(&(&was?, without_key::<R>(old.clone())), &(&is?, without_key::<R>(new.clone())), elapsed)
+}
+
+/// For a row that is on one side only.
+fn came_or_went<R: Row>(old: Option<&Columns>, new: Option<&Columns>) -> Option<String> {
+    match old {
+        _ if R::AGES_OUT => None,
+        Some(old) => Some(format!("gone{}", summary::<R>(old, "was "))),
+        None => Some(format!("new{}", summary::<R>(new?, ""))),
+    }
 }
 
 fn changed<R: Row>((old, was): &(&R, Columns), (new, is): &(&R, Columns), elapsed: u64) -> Option<String> {
@@ -86,8 +113,12 @@ pub(super) fn is_churn(old: u64, new: u64) -> bool {
 
 /// The words for a session whose age shows that it has started again.
 pub(super) fn reset(was: Option<u64>, is: Option<u64>, elapsed: u64) -> Option<String> {
-    let (was, is) = was.zip(is)?;
-    (was != is && has_restarted((was, is), elapsed, 3)).then(|| format!("was reset {} ago", rough_time(is)))
+    is.filter(|_| was_reset(was, is, elapsed)).map(|age| format!("was reset {} ago", rough_time(age)))
+}
+
+/// From a session's ages at two readings.
+pub fn was_reset(was: Option<u64>, is: Option<u64>, elapsed: u64) -> bool {
+    was.zip(is).is_some_and(|(was, is)| was != is && has_restarted((was, is), elapsed, 3))
 }
 
 /// Whether a time has grown by less than what has passed. Devices round it down, the more the longer it is.

@@ -110,8 +110,8 @@ impl<R> Reading<Vec<R>> {
     }
 }
 
-/// A status as a snapshot stores it. The reasons for its gaps are in the snapshot's coverage.
-#[derive(Serialize, Deserialize)]
+/// A status as a snapshot or the history stores it, without the reasons for its gaps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum StoredStatus {
     Whole,
     Partial,
@@ -138,7 +138,7 @@ impl StoredStatus {
 impl From<StoredStatus> for Status {
     fn from(stored: StoredStatus) -> Self {
         let said = |words: String| Some(words).filter(|words| !words.is_empty());
-        let gap = || Failure::new("it was not read whole when the snapshot was taken", "");
+        let gap = || Failure::new("it was not read whole at that time", "");
         match stored {
             StoredStatus::Whole => Self::Complete(()),
             StoredStatus::Partial => Self::Partial((), vec![gap()]),

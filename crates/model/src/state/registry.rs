@@ -88,8 +88,20 @@ macro_rules! tables {
 
             /// The rows that came, as plain columns.
             pub fn columns(&self, table: Table) -> Vec<Columns> {
+                self.each_row(table).collect()
+            }
+
+            /// The same, made one at a time.
+            pub fn each_row(&self, table: Table) -> Box<dyn Iterator<Item = Columns> + '_> {
                 match table {
-                    $(Table::$variant => self.$name.seen().iter().map(columns_of).collect(),)+
+                    $(Table::$variant => Box::new(self.$name.seen().iter().map(columns_of)),)+
+                }
+            }
+
+            /// The JSON of a [`StoredTable`](crate::state::StoredTable). None for a table that was not asked for.
+            pub fn stored_table(&self, table: Table) -> Option<Vec<u8>> {
+                match table {
+                    $(Table::$variant => stored_table::json_of(&self.$name, table, &self.details.large_tables),)+
                 }
             }
 

@@ -5,6 +5,9 @@ use std::hash::Hash;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::columns::Columns;
+use super::compare::{change_of, name_of};
+
 /// One row of a state table. Its fields are the table's public columns, and are stored in snapshots, so a new
 /// field must be an `Option` or have `#[serde(default)]`.
 pub trait Row: Registered + Clone + Serialize + DeserializeOwned {
@@ -15,6 +18,10 @@ pub trait Row: Registered + Clone + Serialize + DeserializeOwned {
     const SUMMARY_COLUMNS: &[&str] = &[];
     /// The columns that move by themselves. A comparison leaves them to [`Self::volatile_changes`].
     const VOLATILE: &[&str] = &[];
+    /// Those of the volatile columns that differ at nearly every reading. History keeps none of their past values.
+    const GAUGES: &[&str] = &[];
+    /// False for a table that is nothing but gauges.
+    const HAS_HISTORY: bool = true;
     /// Whether rows come and go by themselves, so that only a large change in their number is news.
     const AGES_OUT: bool = false;
     /// Whether it has the column `vrf`. The device's addresses are then read first, to learn its VRFs.
@@ -76,10 +83,26 @@ pub struct Schema {
     pub presence: Presence,
     pub has_vrfs: bool,
     pub address_column: Option<&'static str>,
+    pub gauges: &'static [&'static str],
+    pub has_history: bool,
+    pub ages_out: bool,
+    /// A row's name in a comparison: `peer 10.0.0.2`.
+    pub name_of: fn(&Columns) -> String,
+    /// What happened to a row between two readings that are so many seconds apart, if anything did.
+    pub change_of: fn(Option<&Columns>, Option<&Columns>, u64) -> Option<String>,
 }
 
 impl Schema {
     pub(super) fn of<R: Row>() -> Self {
-        Self { presence: R::PRESENCE, has_vrfs: R::HAS_VRFS, address_column: R::ADDRESS_COLUMN }
+        Self {
+            presence: R::PRESENCE,
+            has_vrfs: R::HAS_VRFS,
+            address_column: R::ADDRESS_COLUMN,
+            gauges: R::GAUGES,
+            has_history: R::HAS_HISTORY,
+            ages_out: R::AGES_OUT,
+            name_of: name_of::<R>,
+            change_of: change_of::<R>,
+        }
     }
 }

@@ -32,6 +32,16 @@ pub enum Malformed {
 impl<'a> Element<'a> {
     /// The document, whose children are the roots. An element named in `left_open` may lack its end tag.
     pub fn parse(text: &'a str, left_open: &[&str]) -> Result<Self, Malformed> {
+        Self::parse_with(text, left_open, |_, _| {})
+    }
+
+    /// The same, where `on_end` gets each element at its end tag, with those that are open around it. It may put
+    /// something smaller in its place, so that a long table is never held as a tree.
+    pub fn parse_with(
+        text: &'a str,
+        left_open: &[&str],
+        mut on_end: impl FnMut(&mut Self, &[Self]),
+    ) -> Result<Self, Malformed> {
         let text = text.trim_start_matches('\u{feff}');
         let mut reader = lenient_reader(text);
         let (mut open, mut current) = (Vec::<Self>::new(), Self::default());
@@ -46,10 +56,11 @@ impl<'a> Element<'a> {
             let (before, markup) =
                 text.get(text_from..start).zip(text.get(start..end)).ok_or(Malformed::At(start))?;
             text_from = end;
-            if current.children.is_empty() || !before.trim_ascii().is_empty() {
+            if !before.is_empty() && (current.children.is_empty() || !before.trim_ascii().is_empty()) {
                 current.add_text(decode(before));
             }
             let mut close = |current: &mut Self| {
+                on_end(current, &open);
                 let parent = open.pop().ok_or(Malformed::At(start))?;
                 let closed = std::mem::replace(current, parent);
                 current.children.push(closed);
@@ -101,6 +112,10 @@ impl<'a> Element<'a> {
                 _ => {}
             }
         }
+    }
+
+    pub fn leaf(name: &'a str, text: String) -> Self {
+        Self { name, text: text.into(), ..Self::default() }
     }
 
     fn of_tag(tag: &'a str) -> Self {
@@ -178,7 +193,7 @@ fn local_name(tag: &str) -> &str {
 }
 
 fn decode(raw: &str) -> Cow<'_, str> {
-    if !raw.contains('&') {
+    if !raw.bytes().any(|byte| byte == b'&') {
         return raw.into();
     }
     let (mut text, mut rest) = (String::with_capacity(raw.len()), raw);

@@ -6,6 +6,7 @@ use netsextant_model::state::{Rows, Scope, Table, VniKind};
 use super::daemons::{DAEMONS, running};
 use super::{json, overlay};
 use crate::linux::{filters as netfilter, json as kernel, state as host};
+use crate::logs::commits;
 use crate::state::{DerivedTargets, Features, Quirks, Source, Sources, Tables, Topic, sought, text};
 use crate::{Read, audit};
 
@@ -76,6 +77,7 @@ const SOURCES: &[(Table, Sources)] = &[
     (Table::Hardware, super::equipment::hardware),
     (Table::Resources, super::equipment::resources),
     (Table::Ntp, super::equipment::ntp),
+    (Table::Commits, |_| vec![commits::source(&super::PROFILE)]),
 ];
 
 pub const TABLES: Tables = Tables {

@@ -5,6 +5,7 @@ use netsextant_model::state::{DEFAULT_VRF, Family, Rows, Scope, Table, VniKind};
 use super::text::{configured_fhrp, evpn_instances, vrf_targets, vrfs};
 use crate::Read;
 use crate::filters::{self, Habits};
+use crate::logs::commits;
 use crate::state::{DerivedTargets, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, sought, text};
 
 const SOURCES: &[(Table, Sources)] = &[
@@ -62,6 +63,7 @@ const SOURCES: &[(Table, Sources)] = &[
     (Table::Hardware, super::equipment::hardware),
     (Table::Resources, super::equipment::resources),
     (Table::Ntp, super::equipment::ntp),
+    (Table::Commits, |_| vec![commits::source(&super::PROFILE)]),
 ];
 
 pub const TABLES: Tables = Tables {

@@ -64,6 +64,7 @@ const SOURCES: &[(Table, Sources)] = &[
     (Table::Hardware, super::equipment::hardware),
     (Table::Resources, super::equipment::resources),
     (Table::Ntp, super::equipment::ntp),
+    (Table::Commits, |_| vec![Source::cli("show configuration commit list", text::commit_list)]),
 ];
 
 pub const TABLES: Tables = Tables {

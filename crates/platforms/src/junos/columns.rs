@@ -63,8 +63,12 @@ pub static ROUTES: Layout = table(
             let path = entry.value("as-path").trim_start_matches("AS path:").trim().into();
             let (before, after) =
                 (["active-tag", "protocol-name", "preference", "metric"], ["age", "local-preference"]);
-            [vec![destination.clone()], cells(entry, &before), vec![hops], cells(entry, &after), vec![path]]
-                .concat()
+            let mut row = Vec::with_capacity(before.len() + after.len() + 3);
+            row.push(destination.clone());
+            row.extend(
+                cells(entry, &before).into_iter().chain([hops]).chain(cells(entry, &after)).chain([path]),
+            );
+            row
         };
         route.all("rt-entry").map(row).collect()
     },
@@ -78,9 +82,9 @@ fn next_hop(hop: &Element) -> String {
         ("nh-table", "table "),
         ("mpls-label", ""),
     ];
-    let words = parts.iter().filter_map(|(name, word)| Some(format!("{word}{}", hop.child(name)?.text())));
+    let words = parts.iter().filter_map(|(name, word)| Some([word, hop.child(name)?.text()].concat()));
     let mark = if hop.child("selected-next-hop").is_some() { ">" } else { "" };
-    format!("{mark}{}", words.collect::<Vec<_>>().join(" "))
+    [mark, &words.collect::<Vec<_>>().join(" ")].concat()
 }
 
 pub static ZONES: Layout =

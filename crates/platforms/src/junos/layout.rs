@@ -1,12 +1,19 @@
 //! XML as compact text. What is no row of the table is still shown, so a reply of a shape that we
 //! don't know is never an empty table.
 
+use std::borrow::Cow;
+
 use netsextant_model::xml::Element;
 
 use super::Reply;
-use super::reply::is_error;
+use super::reply::{is_error, may_be_an_error};
 
 pub(super) type Rows = Vec<Vec<String>>;
+
+/// The one child of an element that has been turned into lines of the table. No XML name is like it.
+const LINES: &str = "<lines>";
+/// What may stand around a root of data.
+const ENVELOPES: [&str; 4] = ["", "rpc-reply", "multi-routing-engine-results", "multi-routing-engine-item"];
 
 pub struct Layout {
     /// The names that the reply's root may have. With none, any will do.
@@ -34,7 +41,7 @@ pub struct Caveats {
 impl Layout {
     /// The text is empty only if there are errors.
     pub fn render(&self, xml: &str) -> (String, Caveats) {
-        let reply = match Reply::parse(xml) {
+        let reply = match Reply::parse_with(xml, |element, around| self.turn_into_lines(element, around)) {
             Ok(reply) => reply,
             Err(malformed) => {
                 return (String::new(), Caveats { errors: vec![malformed.to_string()], notes: Vec::new() });
@@ -78,6 +85,37 @@ impl Layout {
         page.text.pop();
         (page.text, caveats)
     }
+
+    /// Done to each row's element as it is read, since the tree of a whole routing table is many times its text.
+    fn turn_into_lines(&self, element: &mut Element, around: &[Element]) {
+        let Some(table) = self.table.as_ref().filter(|it| it.element == element.name) else { return };
+        let root = around.iter().find(|it| !ENVELOPES.contains(&it.name));
+        let is_a_row = root.is_some_and(|root| self.roots.contains(&root.name))
+            && around.iter().all(|it| it.name != table.element && !may_be_an_error(it));
+        if is_a_row && !element.children.is_empty() && !element.descendants().any(may_be_an_error) {
+            let lines = table.lines(element);
+            if !lines.is_empty() {
+                element.children = vec![Element::leaf(LINES, lines)];
+            }
+        }
+    }
+}
+
+impl Table {
+    fn lines(&self, element: &Element) -> String {
+        let mut text = String::new();
+        for row in (self.rows)(element) {
+            for (place, cell) in row.iter().enumerate() {
+                text += if place > 0 { " | " } else { "" };
+                text += if cell.is_empty() { "-" } else { "" };
+                for (place, word) in cell.split_whitespace().enumerate() {
+                    text.extend([if place > 0 { " " } else { "" }, word]);
+                }
+            }
+            text.push('\n');
+        }
+        text
+    }
 }
 
 #[derive(Default)]
@@ -103,9 +141,13 @@ impl Page {
                 }
             } else if is_error(element).is_some() {
             } else if let Some(table) = table {
-                let rows = if element.name == table.element { (table.rows)(element) } else { Vec::new() };
-                if !rows.is_empty() {
-                    self.rows(table, rows, depth + 1);
+                let lines = match element.child(LINES) {
+                    Some(lines) => Cow::Borrowed(lines.untrimmed_text()),
+                    None if element.name == table.element => table.lines(element).into(),
+                    None => "".into(),
+                };
+                if !lines.is_empty() {
+                    self.rows(table, &lines, depth + 1);
                 } else if element.all(table.element).next().is_some()
                     || is_flat(element) && element.name != table.element
                 {
@@ -130,15 +172,11 @@ impl Page {
         }
     }
 
-    fn rows(&mut self, table: &Table, rows: Rows, depth: usize) {
+    fn rows(&mut self, table: &Table, lines: &str, depth: usize) {
         if !std::mem::replace(&mut self.has_header, true) {
             self.line(depth, table.header);
         }
-        for row in rows {
-            let cells: Vec<String> =
-                row.iter().map(|cell| if cell.is_empty() { "-".into() } else { squeezed(cell) }).collect();
-            self.line(depth, &cells.join(" | "));
-        }
+        lines.lines().for_each(|line| self.line(depth, line));
     }
 }
 

@@ -15,7 +15,15 @@ pub struct Reply<'a> {
 
 impl<'a> Reply<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Malformed> {
-        let mut body = Element::parse(text, &LEFT_OPEN)?;
+        Self::parse_with(text, |_, _| {})
+    }
+
+    /// The same, as [`Element::parse_with`] does it.
+    pub(super) fn parse_with(
+        text: &'a str,
+        on_end: impl FnMut(&mut Element<'a>, &[Element<'a>]),
+    ) -> Result<Self, Malformed> {
+        let mut body = Element::parse_with(text, &LEFT_OPEN, on_end)?;
         if let [only] = &mut body.children[..]
             && only.name == "rpc-reply"
         {
@@ -67,6 +75,11 @@ impl<'a> Reply<'a> {
     pub(super) fn has(&self, name: &str) -> bool {
         self.body.all(name).next().is_some()
     }
+}
+
+/// By its name alone, for an element that has not been read to its end.
+pub(super) fn may_be_an_error(element: &Element) -> bool {
+    matches!(element.name, "rpc-error" | "error" | "warning")
 }
 
 /// None if it is neither an error nor a warning.

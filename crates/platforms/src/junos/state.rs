@@ -88,6 +88,7 @@ const SOURCES: &[(Table, Sources)] = &[
     (Table::Hardware, super::equipment::hardware),
     (Table::Resources, super::equipment::resources),
     (Table::Ntp, super::equipment::ntp),
+    (Table::Commits, |_| vec![Source::cli("show system commit", text::system_commits)]),
 ];
 
 pub const TABLES: Tables = Tables {

@@ -24,9 +24,9 @@ pub struct Folded<'a, 'l> {
 }
 
 /// A command that the device logged as it was typed.
-struct Echo<'a> {
-    command: &'a str,
-    is_in_config_mode: bool,
+pub(super) struct Echo<'a> {
+    pub command: &'a str,
+    pub is_in_config_mode: bool,
 }
 
 /// `entries` are oldest first. If all are echoes of reads, then those were asked for, and they are kept.
@@ -62,13 +62,8 @@ pub fn fold<'a, 'l>(entries: &[&'l Entry<'a>]) -> Folded<'a, 'l> {
 }
 
 impl<'a> Entry<'a> {
-    /// What follows its time. A sequence number comes before that.
-    fn message(&self) -> &'a str {
-        self.time().and_then(|time| self.text.split_once(time)).map_or(self.text, |(_, rest)| rest)
-    }
-
     /// FRR's `log commands`, Junos's auditing and EOS's accounting. The first mark counts, since a command may quote one.
-    fn echo(&self) -> Option<Echo<'a>> {
+    pub(super) fn echo(&self) -> Option<Echo<'a>> {
         let marks = pattern!(
             r"\bvty\[\d+\]@[^\s(#>]*(\([^)]*\))?[#>] |UI_CMDLINE_READ_LINE: User '[^']*', command '|%ACCOUNTING-\d-CMD: .*? cmd="
         );
@@ -81,7 +76,7 @@ impl<'a> Entry<'a> {
 }
 
 impl Echo<'_> {
-    fn is_a_read(&self) -> bool {
+    pub(super) fn is_a_read(&self) -> bool {
         let command = self.command.strip_prefix("do ").unwrap_or(self.command);
         match command.split([' ', '\'']).next().unwrap_or_default() {
             "show" => !["save", "redirect", "tee", "append"]

@@ -2,7 +2,9 @@
 //!
 //! An entry whose time or severity can't be read is never dropped for that: it is kept, and counted.
 
+pub(crate) mod commits;
 mod fold;
+mod occurrence;
 mod severity;
 #[cfg(test)]
 mod tests;
@@ -15,6 +17,7 @@ use jiff::civil::DateTime;
 use regex::Regex;
 
 pub use self::fold::{Folded, Repeated, fold};
+pub use self::occurrence::{Occurrence, Subject};
 pub use self::severity::Severity;
 pub use self::time::Clock;
 use self::time::Stamp;
@@ -137,20 +140,41 @@ impl<'a> Log<'a> {
         {
             caveats.push("entries without a severity are shown whatever theirs is".into());
         }
+        caveats.extend(self.limits(minimum));
+        Selection { entries, caveats }
+    }
+
+    /// What it lacks of the entries that are at least this severe.
+    pub fn limits(&self, minimum: Severity) -> Vec<String> {
+        let mut limits = Vec::new();
         if let Some(level) = self.buffer_level.filter(|level| *level < minimum && level.number() < 6) {
-            caveats.push(format!("its buffer keeps nothing less severe than {}", level.name()));
+            limits.push(format!("its buffer keeps nothing less severe than {}", level.name()));
         }
         if self.is_partial_view {
-            caveats.push("the account may read only a part of the journal".into());
+            limits.push("the account may read only a part of the journal".into());
         }
-        Selection { entries, caveats }
+        limits
     }
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
     /// The time as the device wrote it.
     pub fn time(&self) -> Option<&str> {
         self.stamp.as_ref().map(|stamp| stamp.text)
+    }
+
+    /// What follows its time. A sequence number comes before that.
+    pub fn message(&self) -> &'a str {
+        self.time().and_then(|time| self.text.split_once(time)).map_or(self.text, |(_, rest)| rest)
+    }
+
+    fn follows_within(&self, earlier: &Self, seconds: i64) -> bool {
+        let times = self
+            .stamp
+            .as_ref()
+            .and_then(Stamp::as_written)
+            .zip(earlier.stamp.as_ref().and_then(Stamp::as_written));
+        times.is_some_and(|(own, earlier)| own.duration_since(earlier).as_secs().abs() <= seconds)
     }
 }
 

@@ -116,3 +116,71 @@ Jan  2 03:00:11 r1 Aaa: %ACCOUNTING-6-CMD: amy vty3 stop service=shell cmd=show 
     assert_eq!((folded.reads, folded.repeats), (4, 2));
     assert_eq!(fold(&entries[1..3]).entries.len(), 2);
 }
+
+#[test]
+fn each_systems_words_for_a_link_or_a_session_are_understood() {
+    use occurrence::Subject::*;
+    for (message, told) in [
+        (
+            "%LINK-5-CHANGED: Interface Gi0/2, changed state to administratively down",
+            Some((Link, "Gi0/2", false)),
+        ),
+        (
+            "%LINEPROTO-5-UPDOWN: Line protocol on Interface Ethernet2 (to r2), changed state to up",
+            Some((Link, "Ethernet2", true)),
+        ),
+        (
+            "%ETHPORT-5-IF_DOWN_LINK_FAILURE: Interface Ethernet1/4 is down (Link failure)",
+            Some((Link, "Ethernet1/4", false)),
+        ),
+        (
+            "mib2d[9]: SNMP_TRAP_LINK_UP: ifIndex 5, ifAdminStatus up(1), ifOperStatus up(1), ifName xe-0/0/1",
+            Some((Link, "xe-0/0/1", true)),
+        ),
+        (
+            "%BGP-5-ADJCHANGE: neighbor 10.0.0.1 vpn vrf blue Down Peer closed the session",
+            Some((Bgp, "10.0.0.1", false)),
+        ),
+        (
+            "%BGP-5-ADJCHANGE: peer 10.0.0.1 (AS 1) old state OpenConfirm event RecvKeepAlive new state Established",
+            Some((Bgp, "10.0.0.1", true)),
+        ),
+        ("%BGP-5-ADJCHANGE: peer 10.0.0.1 (AS 1) old state Idle event Start new state Connect", None),
+        (
+            "%OSPF-5-ADJCHG: Process 1, Nbr 10.255.0.2 on Gi0/1 from FULL to DOWN, Neighbor Down: Dead timer expired",
+            Some((Ospf, "10.255.0.2", false)),
+        ),
+        (
+            "%OSPF-5-ADJCHG: Process 1, Nbr 10.255.0.2 on Gi0/1 from LOADING to FULL, Loading Done",
+            Some((Ospf, "10.255.0.2", true)),
+        ),
+        ("%CLNS-5-ADJCHANGE: ISIS: Adjacency to r2 (Gi0/1) Up, new adjacency", Some((Isis, "r2", true))),
+        (
+            "%DUAL-5-NBRCHANGE: EIGRP-IPv4 1: Neighbor 10.0.0.1 (Gi0/1) is down: holding time expired",
+            Some((Eigrp, "10.0.0.1", false)),
+        ),
+        ("%LDP-5-NBRCHG: LDP Neighbor 10.255.0.2:0 (1) is UP", Some((Ldp, "10.255.0.2", true))),
+        ("%SYS-5-CONFIG_I: Configured from console by amy on vty0", None),
+    ] {
+        let text = format!("Mar  3 10:01:40: {message}");
+        let found = Log::parse(&text).unwrap().entries[0].occurrence();
+        assert_eq!(found.map(|it| (it.subject, it.name, it.is_up)), told, "{message}");
+    }
+}
+
+#[test]
+fn a_devices_time_is_put_in_utc_whatever_its_zone_or_its_clocks_error() {
+    let read = netsextant_model::time::Period::at("2026-03-03T10:00:00Z".parse().unwrap());
+    for (clock, time, logs_may_be_utc, earliest, latest) in [
+        ("10:00:00.000 UTC Tue Mar 3 2026", "Mar  3 09:50:00", false, "09:49:59", "09:50:01"),
+        ("11:00:00.000 CET Tue Mar 3 2026", "Mar  3 10:50:00 CET", true, "09:49:59", "09:50:01"),
+        ("11:00:00.000 CET Tue Mar 3 2026", "Mar  3 09:50:00 UTC", true, "09:49:59", "09:50:01"),
+        ("*00:20:00.000 UTC Mon Mar 1 1993", "Mar  1 00:10:00", true, "09:49:59", "09:50:01"),
+        // Without a zone it may be local time or UTC.
+        ("11:00:00.000 CET Tue Mar 3 2026", "Mar  3 09:50:00", true, "08:49:59", "09:50:01"),
+    ] {
+        let when = Clock::parse(clock).unwrap().when(time, read, logs_may_be_utc).unwrap();
+        let told = [when.start, when.end].map(|it| it.strftime("%T").to_string());
+        assert_eq!(told, [earliest, latest], "{time} at {clock}");
+    }
+}

@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use netsextant_model::time::Period;
 use regex::{Captures, Regex};
 
-use super::civil;
+use super::{WIDEST_ZONE, civil};
 use crate::regex;
 
 const MONTHS: &str = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec";
@@ -15,6 +17,11 @@ const TIME: &str = r"(?<h>[0-9]{1,2}):(?<m>[0-9]{2}):(?<s>[0-9]{2})(?:\.[0-9]+)?
 const ZONE: &str = r"(?<zone>[A-Za-z][A-Za-z0-9+-]{0,6})";
 /// A time further along a line belongs to the message.
 const MOST_PREFIX_BYTES: usize = 60;
+const QUARTER_HOUR: i64 = 900;
+const HOUR: SignedDuration = SignedDuration::from_hours(1);
+const SECOND: SignedDuration = SignedDuration::from_secs(1);
+/// A time that is further ahead of the clock was written before the clock was set, and tells nothing.
+const FUTURE_SECONDS: i64 = 5;
 
 pub(super) struct Stamp<'a> {
     pub text: &'a str,
@@ -44,6 +51,21 @@ impl<'a> Stamp<'a> {
         (start(&found) <= MOST_PREFIX_BYTES && !line[..start(&found)].contains('%'))
             .then(|| Self::of(&found))
             .flatten()
+    }
+
+    /// A time that stands by itself, as in a list of commits, where its year or its zone may follow it.
+    fn alone(text: &'a str) -> Option<Self> {
+        let stamp = Self::find(text)?;
+        let rest = text.split_once(stamp.text).map_or("", |(_, rest)| rest.trim());
+        Some(match rest.parse() {
+            Ok(year) => Self { year: Some(year), ..stamp },
+            Err(_) => Self { zone: stamp.zone.or(Some(rest).filter(|it| !it.is_empty())), ..stamp },
+        })
+    }
+
+    /// In whichever zone that is. One without a year is put in a leap year.
+    pub fn as_written(&self) -> Option<DateTime> {
+        civil(self.year.unwrap_or(2000), self.fields)
     }
 
     fn of(found: &Captures<'a>) -> Option<Self> {
@@ -99,6 +121,33 @@ impl Clock {
                 (-1..=4).filter_map(|back| age_in(self.now.year() - back)).find(|age| age.as_hours() > -24)
             }
         }
+    }
+
+    /// When `time` was, as this device wrote it, given that the clock was read during `read`. Where the zone of `time`
+    /// is in doubt, the period holds each moment that it may mean.
+    pub fn when(&self, time: &str, read: Period, logs_may_be_utc: bool) -> Option<Period> {
+        let stamp = Stamp::alone(time)?;
+        let age = self.age_of(&stamp)?;
+        // A zone is a whole number of quarter hours from UTC, and the rest is the clock's error.
+        let ahead = self.now.duration_since(TimeZone::UTC.to_datetime(read.end)).as_secs();
+        let zone =
+            SignedDuration::from_secs((ahead + QUARTER_HOUR / 2).div_euclid(QUARTER_HOUR) * QUARTER_HOUR);
+        let is_in_a_zone = zone.abs() <= WIDEST_ZONE && !self.zone.as_deref().is_some_and(is_utc);
+        let ages = match (stamp.offset, stamp.zone) {
+            (Some(offset), _) if is_in_a_zone => vec![age + offset - zone],
+            _ if stamp.offset.is_some() || !self.may_differ_from(&stamp, logs_may_be_utc) => vec![age],
+            (_, Some(own)) if is_utc(own) && is_in_a_zone => vec![age - zone],
+            (_, None) if is_in_a_zone => vec![age, age - zone],
+            // Summer time has begun or ended since.
+            _ if is_in_a_zone => vec![age - HOUR, age + HOUR],
+            _ => vec![age - WIDEST_ZONE, age + WIDEST_ZONE],
+        };
+        let is_a_range = ages.len() > 1 && stamp.zone.is_some();
+        let past: Vec<_> = ages.iter().filter(|it| is_a_range || it.as_secs() >= -FUTURE_SECONDS).collect();
+        let (oldest, youngest) = (*past.iter().max()?, *past.iter().min()?);
+        // Both the clock and the stamp are cut to the second.
+        let start = read.start.checked_sub(*oldest + SECOND).ok()?.min(read.end);
+        Some(Period { start, end: read.end.checked_sub(*youngest - SECOND).ok()?.min(read.end) })
     }
 
     pub(super) fn may_differ_from(&self, stamp: &Stamp, logs_may_be_utc: bool) -> bool {

@@ -7,6 +7,7 @@ use super::text::{features, routes, vrfs};
 use super::{json, overlay};
 use crate::Read;
 use crate::filters::{self, Habits};
+use crate::logs::commits;
 use crate::state::{
     DerivedTargets, Features, Probe, Quirks, Source, Sources, Tables, Topic, has_v6, signs, sought, text,
 };
@@ -74,6 +75,7 @@ const SOURCES: &[(Table, Sources)] = &[
     (Table::Hardware, super::equipment::hardware),
     (Table::Resources, super::equipment::resources),
     (Table::Ntp, super::equipment::ntp),
+    (Table::Commits, |_| vec![commits::source(&super::PROFILE)]),
 ];
 
 pub const TABLES: Tables = Tables {

@@ -20,6 +20,14 @@ pub static SYSTEM: System = System {
         ("show lldp neighbors", super::neighbors::cisco_lldp),
         ("show cdp neighbors", super::neighbors::cdp),
         ("show logging", logging),
+        ("show configuration commit list", |device| {
+            format!(
+                "SNo. Label/ID    User      Line                Client      Time Stamp\n\
+                 ~~~~ ~~~~~~~~    ~~~~      ~~~~                ~~~~~~      ~~~~~~~~~~\n\
+                 1    1000000001  ops       vty0:node0_RP0_CPU  CLI         {}\n",
+                device.configured_at.strftime("%a %b %e %T %Y")
+            )
+        }),
         ("show clock", |_| now("%H:%M:%S%.3f UTC %a %b %-d %Y")),
     ],
 };

@@ -12,7 +12,7 @@ impl Device {
         self.ports.iter().filter(|port| port.session(true, false))
     }
 
-    fn connected(&self) -> Vec<Route> {
+    pub(crate) fn connected(&self) -> Vec<Route> {
         let up = self.interfaces().into_iter().filter(|it| it.is_up);
         up.filter_map(|it| {
             it.address.map(|(address, length)| Route::new(address, length, Source::Connected(it.name)))

@@ -116,6 +116,11 @@ impl AuditTrail {
         append().map_err(unwritable)
     }
 
+    /// The same call, with its further records in another log.
+    pub fn continued_in(&self, log: AuditLog) -> Self {
+        Self { log, call: self.call.clone(), caller: self.caller.clone(), tool: self.tool }
+    }
+
     /// For our own words and masked text, in which there is nothing to mask.
     pub fn tell(&self, event: Event, device: Option<&str>, detail: String) -> Result<(), Error> {
         self.append(event, device, None, Some(detail))

@@ -41,6 +41,8 @@ pub struct Rejection {
     /// The failed command's own reasons, which say more than `message`.
     pub reasons: Vec<String>,
     pub is_of_enable: bool,
+    /// The results of the commands before the one that failed, where the device gave them all.
+    pub earlier: Option<Vec<Value>>,
 }
 
 impl Rejection {
@@ -87,12 +89,18 @@ impl RunCmds<'_> {
                 error["data"].as_array().and_then(|results| results.last()).unwrap_or(&error["data"]);
             let others = [failed.clone(), failed["output"].clone()];
             let reasons = failed["errors"].as_array().map_or(&others[..], Vec::as_slice).iter();
-            return Ok(Err(Rejection {
+            let mut rejection = Rejection {
                 code: error["code"].as_i64().ok_or(Error::NotAResult)?,
                 reasons: reasons.filter_map(|reason| reason.as_str().map(String::from)).collect(),
                 is_of_enable: enables == 1 && message.starts_with("CLI command 1 of "),
                 message,
-            }));
+                earlier: None,
+            };
+            let results = error["data"].as_array().zip(rejection.place());
+            let results = results.filter(|(results, place)| results.len() == place + 1);
+            rejection.earlier =
+                results.and_then(|(results, place)| Some(results.get(enables..place)?.to_vec()));
+            return Ok(Err(rejection));
         }
         match reply.get_mut("result").map(Value::take) {
             Some(Value::Array(mut results)) if results.len() == enables + self.commands.len() => {

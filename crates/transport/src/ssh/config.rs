@@ -12,17 +12,13 @@ use netsextant_model::device::{Address, HostKeyPolicy, Username};
 use netsextant_model::names::excerpt;
 use tempfile::NamedTempFile;
 use tokio::process::Command;
-
 use tokio::sync::OnceCell;
 
 use super::algorithms;
-use super::config_files::HostPatterns;
+use super::config_files::{Applying, ConfigFiles, OWN_KEYS, are_alike_for_all};
 use crate::Error;
 
 const SYSTEM_FILE: &str = "/etc/ssh/ssh_config";
-/// Stands for all hosts that the files treat alike. ssh respells some real addresses, and its repetition
-/// of one would then be taken for a `HostName` of them all.
-const ANY_HOST: &str = "x0";
 const DEFAULT_KEYS: [&str; 3] = ["id_ed25519", "id_ecdsa", "id_rsa"];
 
 /// What the configuration says of one host.
@@ -51,14 +47,31 @@ pub struct SshConfig {
     /// None keeps the machine's ssh configuration out altogether.
     home: Option<PathBuf>,
     agent: Option<PathBuf>,
-    patterns: OnceLock<HostPatterns>,
-    /// What `ssh -G` printed, by its arguments. Hosts that the files treat alike share the entry with none.
-    printed: Mutex<HashMap<Vec<String>, Arc<OnceCell<String>>>>,
+    files: OnceLock<ConfigFiles>,
+    /// What `ssh -G` printed of one host, by its arguments.
+    printed: Answers<String>,
+    /// What it printed of the first of some hosts that the files treat alike, without that host's own keys. None if it
+    /// gave those other values than we would have.
+    shared: Answers<Option<String>>,
+}
+
+#[derive(Default)]
+struct Answers<T>(Mutex<HashMap<Vec<String>, Arc<OnceCell<T>>>>);
+
+impl<T: Clone> Answers<T> {
+    async fn get(
+        &self,
+        key: Vec<String>,
+        ask: impl Future<Output = Result<T, Unasked>>,
+    ) -> Result<T, Unasked> {
+        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        cell.get_or_try_init(|| ask).await.cloned()
+    }
 }
 
 impl SshConfig {
     pub fn new(home: Option<PathBuf>, agent: Option<PathBuf>) -> Self {
-        Self { home, agent, patterns: OnceLock::new(), printed: Mutex::default() }
+        Self { home, agent, files: OnceLock::new(), printed: Answers::default(), shared: Answers::default() }
     }
 
     pub async fn of_device(&self, endpoint: &Endpoint) -> Result<HostConfig, Error> {
@@ -79,32 +92,22 @@ impl SshConfig {
         if files.is_empty() && !has_options {
             return Ok(self.without_ssh());
         }
-        let patterns = self.patterns.get_or_init(|| HostPatterns::of(&files));
-        let is_shared = may_share
-            && !has_options
-            && !patterns.single_out(endpoint.address.as_str())
-            && !patterns.single_out(ANY_HOST);
-        let address = if is_shared { ANY_HOST } else { endpoint.address.as_str() };
-        let mut arguments = Vec::new();
-        if !is_shared {
-            arguments.extend(endpoint.username.iter().flat_map(|user| ["-l".into(), user.as_str().into()]));
-            arguments.extend(endpoint.port.iter().flat_map(|port| ["-p".into(), port.to_string()]));
-        }
-        arguments.extend(endpoint.ssh_options.iter().cloned());
-        arguments.extend(["--".into(), address.to_owned()]);
-        let key = if is_shared { Vec::new() } else { arguments.clone() };
-        let cell =
-            self.printed.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-        let ask = async || {
-            let printed = ask_ssh(&files, &arguments).await?;
-            // Where no `HostName` applies, ssh repeats the address that it was asked about.
-            let own_name = format!("hostname {address}");
-            let lines = printed.lines().filter(|line| !line.eq_ignore_ascii_case(&own_name));
-            Ok(lines.collect::<Vec<_>>().join("\n"))
+        let applying = (may_share && are_alike_for_all(&endpoint.ssh_options)).then(|| {
+            self.files.get_or_init(|| ConfigFiles::of(&files)).applying_to(endpoint.address.as_str())
+        });
+        let ask = async {
+            let shared = match applying.flatten() {
+                Some(applying) => self.as_of_its_like(&files, endpoint, applying).await?,
+                None => None,
+            };
+            match shared {
+                Some(printed) => Ok(printed),
+                None => self.of_this_very_host(&files, endpoint).await,
+            }
         };
         let is_only_the_systems = !has_options && files == [Path::new(SYSTEM_FILE)];
-        match cell.get_or_try_init(ask).await {
-            Ok(printed) => self.parse(printed, endpoint),
+        match ask.await {
+            Ok(printed) => self.parse(&printed, endpoint),
             // A removed package leaves its configuration behind.
             Err(Unasked::NoProgram) if is_only_the_systems => Ok(self.without_ssh()),
             // A container often runs under an id that has no account, and ssh then refuses to start.
@@ -114,6 +117,38 @@ impl SshConfig {
             Err(Unasked::NoProgram) => Err(Error::SshConfig("reading it needs OpenSSH's `ssh`".into())),
             Err(Unasked::Failed(cause)) => Err(Error::SshConfig(cause)),
         }
+    }
+
+    async fn of_this_very_host(&self, files: &[PathBuf], endpoint: &Endpoint) -> Result<String, Unasked> {
+        let (address, mut arguments) = (endpoint.address.as_str(), Vec::new());
+        arguments.extend(endpoint.username.iter().flat_map(|user| ["-l".into(), user.as_str().into()]));
+        arguments.extend(endpoint.port.iter().flat_map(|port| ["-p".into(), port.to_string()]));
+        arguments.extend(endpoint.ssh_options.iter().cloned().chain(["--".into(), address.into()]));
+        let printed = self.printed.get(arguments.clone(), ask_ssh(files, &arguments)).await?;
+        Ok(without_own_name(&printed, address))
+    }
+
+    async fn as_of_its_like(
+        &self,
+        files: &[PathBuf],
+        endpoint: &Endpoint,
+        Applying { likeness, own }: Applying,
+    ) -> Result<Option<String>, Unasked> {
+        let address = endpoint.address.as_str();
+        let own: Vec<String> =
+            OWN_KEYS.iter().zip(own).filter_map(|(key, value)| Some(format!("{key} {}", value?))).collect();
+        let ask = async {
+            let arguments = [&endpoint.ssh_options[..], &["--".into(), address.into()]].concat();
+            let printed = ask_ssh(files, &arguments).await?;
+            let (of_its_own, others): (Vec<&str>, Vec<&str>) =
+                printed.lines().partition(|line| own.iter().any(|own| own == line));
+            let others = without_own_name(&others.join("\n"), address);
+            let agrees =
+                of_its_own.len() == own.len() && !others.lines().any(|it| it.starts_with("hostname "));
+            Ok(agrees.then_some(others))
+        };
+        let shared = self.shared.get([&likeness[..], &endpoint.ssh_options].concat(), ask).await?;
+        Ok(shared.map(|others| without_own_name(&format!("{}\n{others}", own.join("\n")), address)))
     }
 
     fn without_ssh(&self) -> HostConfig {
@@ -208,6 +243,12 @@ impl SshConfig {
     }
 }
 
+/// Where no `HostName` applies, ssh repeats the address that it was asked about.
+fn without_own_name(printed: &str, address: &str) -> String {
+    let own_name = format!("hostname {address}");
+    printed.lines().filter(|line| !line.eq_ignore_ascii_case(&own_name)).collect::<Vec<_>>().join("\n")
+}
+
 /// `ssh -G` leaves `${NAME}` in a key's path for later.
 fn with_variables(path: &str) -> String {
     let mut parts = path.split("${");
@@ -265,4 +306,96 @@ fn hop(text: &str) -> Result<Endpoint, Error> {
     let (host, port) = with_port.map_or((rest, None), |(host, port)| (host, port.parse().ok()));
     let username = user.map(Username::parse).transpose().map_err(invalid)?;
     Ok(Endpoint { port, username, ..Endpoint::at(Address::parse(host).map_err(invalid)?) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOSTS: [&str; 8] = ["r1", "r2", "R3", "lab-r1", "lab-r2", "10.9.0.1", "10.9.0.2", "10.9.2"];
+    const HEADINGS: [&str; 9] = [
+        "Host r1",
+        "Host r2 lab-r2",
+        "Host r*",
+        "Host=LAB-*",
+        "Host * !10.9.*",
+        "Host 10.9.0.? # the core",
+        "Host *.example",
+        "Match all",
+        "Match final all",
+    ];
+    const LINES: [&str; 14] = [
+        "HostName 10.9.0.1",
+        "HostName r1",
+        "HostName %h.Example",
+        "hostname=10.7",
+        "Port 2201",
+        "Port 02202",
+        "User ops",
+        "User \"net ops\"",
+        "ProxyJump gate",
+        "IdentityFile ~/.ssh/%h",
+        "UserKnownHostsFile /keys/%h",
+        "StrictHostKeyChecking yes",
+        "HostKeyAlias rack",
+        "Include HERE/*.conf",
+    ];
+
+    fn home_with(config: &str, included: &str) -> tempfile::TempDir {
+        let home = tempfile::tempdir().unwrap();
+        std::fs::create_dir(home.path().join(".ssh")).unwrap();
+        std::fs::write(
+            home.path().join(".ssh/config"),
+            config.replace("HERE", home.path().to_str().unwrap()),
+        )
+        .unwrap();
+        std::fs::write(home.path().join("more.conf"), included).unwrap();
+        home
+    }
+
+    fn at(host: &str) -> Endpoint {
+        Endpoint::at(Address::parse(host).unwrap())
+    }
+
+    #[tokio::test]
+    async fn hosts_that_share_a_run_of_ssh_get_what_their_own_would_give() {
+        let (mut random, mut shared) = (fastrand::Rng::with_seed(20), 0);
+        for _ in 0..25 {
+            let mut file = |lines: &[&'static str]| -> String {
+                let line = |_| {
+                    if random.u8(..3) == 0 { random.choice(HEADINGS) } else { random.choice(lines.to_vec()) }
+                };
+                (0..10).filter_map(line).map(|line| format!("{line}\n")).collect()
+            };
+            let (config, included) = (file(&LINES), file(&LINES[..LINES.len() - 1]));
+            let home = home_with(&config, &included);
+            let [sharing, alone] = [(); 2].map(|()| SshConfig::new(Some(home.path().into()), None));
+            for host in HOSTS {
+                let (ours, its_own) = (sharing.of(&at(host), true).await, alone.of(&at(host), false).await);
+                assert_eq!(
+                    format!("{ours:?}"),
+                    format!("{its_own:?}"),
+                    "{host} in\n{config}\nwith\n{included}"
+                );
+            }
+            shared += HOSTS.len() - sharing.printed.0.lock().unwrap().len();
+        }
+        assert!(shared > 50, "{shared}");
+    }
+
+    #[tokio::test]
+    async fn a_block_for_each_host_takes_one_run_of_ssh() {
+        let block = |number| format!("Host r{number}\n HostName 10.9.0.{number}\n Port 22{number}\n");
+        let home = home_with(
+            &((1..100).map(block).collect::<String>() + "Host r*\n User ops\n ProxyJump gate\n"),
+            "",
+        );
+        let config = SshConfig::new(Some(home.path().into()), None);
+        for number in 1..100 {
+            let host = config.of_device(&at(&format!("r{number}"))).await.unwrap();
+            assert_eq!(host.hostname.unwrap().as_str(), format!("10.9.0.{number}"));
+            assert_eq!((host.port, host.proxy_jump.len()), (format!("22{number}").parse().ok(), 1));
+        }
+        assert_eq!((config.shared.0.lock().unwrap().len(), config.printed.0.lock().unwrap().len()), (1, 0));
+    }
 }

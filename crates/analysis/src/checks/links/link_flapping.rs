@@ -7,7 +7,8 @@ use netsextant_model::state::{Counters, LinkState, Table, rough_time};
 use super::counted::{OnPort, ports, symptom};
 use super::is_in_use;
 use crate::DeviceState;
-use crate::checks::{Check, Network, NextStep, Severity, Symptom};
+use crate::checks::{Check, Network, NextStep, Severity, Symptom, past};
+use crate::sessions::LINKS;
 
 const DAY: u64 = 86_400;
 /// The most by which a device's local time may be behind UTC.
@@ -21,8 +22,8 @@ impl Check for LinkFlapping {
     const ABOUT: &str = "A port in use that has gone down `flaps` times or more, the last of them within \
         `recent_minutes`. Devices keep only a count and the last time, so the others may be older. Linux keeps no \
         time, so the age of the port's neighbour entries stands in for it. IOS keeps none either, and is reported \
-        only if its resets reach `flaps` a day, or its counters were cleared recently. Ports that only lead to \
-        users are left out.";
+        only if its resets reach `flaps` a day, or its counters were cleared recently. Where the history \
+        has earlier readings, they tell how many were recent. Ports that only lead to users are left out.";
     const SUBJECT: Option<&str> = Some("counters");
     const NEEDS: &[Table] = &[Table::Interfaces, Table::Counters];
 
@@ -31,7 +32,9 @@ impl Check for LinkFlapping {
     fn run(network: &Network) -> Vec<Symptom<Self::Evidence>> {
         let mut symptoms = Vec::new();
         for (device, port, row) in ports(network) {
-            let Some(flaps) = row.flaps.filter(|it| *it >= network.thresholds.flaps.max(1)) else { continue };
+            let seen = seen_in_history(device, &port.interface, &network.thresholds);
+            let is_enough = |flaps: &u64| *flaps >= network.thresholds.flaps.max(1);
+            let Some(flaps) = Some(seen).filter(is_enough).or(row.flaps.filter(is_enough)) else { continue };
             let takes_a_cable = matches!(
                 device.kind_of(&port.interface),
                 InterfaceKind::Physical | InterfaceKind::Serial | InterfaceKind::Management
@@ -41,7 +44,10 @@ impl Check for LinkFlapping {
             {
                 continue;
             }
-            let Some(when) = when(device, row, flaps, &network.thresholds) else { continue };
+            let lately = is_enough(&seen).then(|| When::Within(network.thresholds.recent_seconds()));
+            let Some(when) = lately.or_else(|| when(device, row, flaps, &network.thresholds)) else {
+                continue;
+            };
             if is_in_use(network, device, port) {
                 let severity = if let When::Untold(_) = when { Severity::Notice } else { Severity::Warning };
                 let found = symptom(network, device, port, severity, Evidence { flaps, when });
@@ -50,6 +56,12 @@ impl Check for LinkFlapping {
         }
         symptoms
     }
+}
+
+/// How often the history shows a port to have gone down within `recent_minutes`.
+fn seen_in_history(device: &DeviceState, interface: &str, thresholds: &Thresholds) -> u64 {
+    let downs = past::downs(device, &LINKS, thresholds).get(interface).map_or(0, |(_, downs)| *downs);
+    downs.max(past::counted_flaps(device, interface, thresholds))
 }
 
 /// What is known of the time of the flaps.

@@ -12,6 +12,7 @@ pub mod lag_member;
 pub mod link_down;
 pub mod link_flapping;
 pub mod mtu_mismatch;
+pub mod neighbor_lost;
 pub mod queue_drops;
 pub mod speed_mismatch;
 pub mod subnet_mismatch;

@@ -33,7 +33,16 @@ impl Engine {
     /// has been found taken.
     pub async fn work_on_change(&self, id: &str, started: impl FnOnce()) -> Result<(), Error> {
         let (inventory, concurrency) = (self.inventory(), self.limits.concurrency);
-        Worker { changes: &self.changes, gate: &self.gate, inventory, concurrency }.run(id, started).await
+        let worker = Worker {
+            changes: &self.changes,
+            gate: &self.gate,
+            inventory,
+            concurrency,
+            history: &self.history,
+        };
+        let outcome = worker.run(id, started).await;
+        self.history.flush().await;
+        outcome
     }
 
     /// Starts a worker for each change whose own has died.

@@ -1,7 +1,7 @@
 //! NetBox's changelog, each update as the fields that it changed.
 
 use jiff::Timestamp;
-use netsextant_netbox::{Endpoint, Error, Query};
+use netsextant_netbox::{Client, Endpoint, Error, Query};
 use serde_json::Value;
 
 use super::cells::{BRIEF_CHARS, cell};
@@ -9,7 +9,7 @@ use super::query::Filters;
 use super::{Asker, PagedTable};
 use crate::operations::get_logs::duration;
 
-const FIELDS: &str =
+pub const FIELDS: &str =
     "id,time,user_name,action,changed_object_type,object_repr,message,prechange_data,postchange_data";
 
 impl Asker<'_> {
@@ -19,10 +19,7 @@ impl Asker<'_> {
         if age.is_some() && filters.choosing.pairs().iter().any(|(name, _)| name == "time_after") {
             return Err(Error::Refused("Give `since` or the filter `time_after`, not both.".into()));
         }
-        let endpoint = match self.client.count(&Endpoint::CHANGES, &Query::default()).await {
-            Err(error) if error.has_status(404) => Endpoint::CHANGES_BEFORE_4_1,
-            count => count.map(|_| Endpoint::CHANGES)?,
-        };
+        let endpoint = endpoint_of(self.client).await?;
         let mut query = self.checked(&endpoint, &filters).await?.and("fields", FIELDS);
         if let Some(start) = age.and_then(|age| Timestamp::now().checked_sub(age).ok()) {
             query = query.and("time_after", format!("{:.0}", start.max(Timestamp::UNIX_EPOCH)));
@@ -46,16 +43,27 @@ fn line(change: &Value) -> String {
     let text = |name: &str| cell(&change[name], BRIEF_CHARS);
     let time =
         text("time").parse::<Timestamp>().map_or(text("time"), |time| time.strftime("%F %T").to_string());
-    let mut what = Vec::new();
+    let [user, action, kind, object] =
+        ["user_name", "action", "changed_object_type", "object_repr"].map(text);
+    format!("{time} | {user} | {action} | {kind} | {object} | {}", what_changed(change))
+}
+
+pub async fn endpoint_of(client: &Client) -> Result<Endpoint, Error> {
+    match client.count(&Endpoint::CHANGES, &Query::default()).await {
+        Err(error) if error.has_status(404) => Ok(Endpoint::CHANGES_BEFORE_4_1),
+        count => count.map(|_| Endpoint::CHANGES),
+    }
+}
+
+pub fn what_changed(change: &Value) -> String {
+    let (text, mut what) = (|name: &str| cell(&change[name], BRIEF_CHARS), Vec::new());
     if text("action") == "update" && change["prechange_data"].is_object() {
         differences("", &change["prechange_data"], &change["postchange_data"], &mut what);
     }
     what.extend(
         Some(text("message")).filter(|message| !message.is_empty()).map(|message| format!("({message})")),
     );
-    let [user, action, kind, object] =
-        ["user_name", "action", "changed_object_type", "object_repr"].map(text);
-    format!("{time} | {user} | {action} | {kind} | {object} | {}", what.join("; "))
+    what.join("; ")
 }
 
 fn differences(name: &str, before: &Value, after: &Value, found: &mut Vec<String>) {

@@ -1,6 +1,7 @@
 //! Questions to NetBox. An answer is whole, or opens with `N of M` and how to get the rest.
 
 mod cells;
+mod changelog;
 mod changes;
 mod documents;
 mod find_ip;

@@ -9,7 +9,9 @@ use netsextant_analysis::End;
 use netsextant_model::names::excerpt;
 use netsextant_netbox::dcim::{Device, Interface};
 use netsextant_netbox::{Client, Endpoint, Query};
+use netsextant_redact::Origin;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::Job;
 
@@ -35,6 +37,11 @@ impl Records {
 
     pub(super) fn masked(&self, text: &str) -> String {
         self.audited.mask(excerpt(text, usize::MAX), &[]).cut(300).to_string()
+    }
+
+    pub(super) fn masked_object(&self, object: &Value) -> Result<Value, String> {
+        let origin = Origin { fingerprints: true, ..Origin::default() };
+        self.audited.mask_json(object, origin).map_err(|failure| failure.cause)
     }
 
     /// Every object, or an error: a part of the records would pass for drift.

@@ -56,6 +56,7 @@ impl Row for BgpPeer {
     const KEY_COLUMNS: &[(&str, &str)] = &[("peer", "peer "), ("vrf", "in vrf ")];
     const SUMMARY_COLUMNS: &[&str] = &["state"];
     const VOLATILE: &[&str] = &["prefixes", "for_seconds", "reason"];
+    const GAUGES: &[&str] = &["for_seconds"];
     const HAS_VRFS: bool = true;
 
     type Key = (String, String);

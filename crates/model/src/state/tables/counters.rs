@@ -105,6 +105,15 @@ impl Row for Counters {
         "flaps",
         "last_change_seconds",
     ];
+    const GAUGES: &[&str] = &[
+        "in_bps",
+        "out_bps",
+        "in_percent",
+        "out_percent",
+        "in_discards",
+        "out_discards",
+        "last_change_seconds",
+    ];
     /// The table `interfaces` tells which interfaces came and went.
     const AGES_OUT: bool = true;
 

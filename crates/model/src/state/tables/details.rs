@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{DiscoveryProtocol, Port, Table};
 use crate::filter::Ruleset;
 use crate::mac::Mac;
-use crate::state::{ConfigAudit, IgpInterface, Status};
+use crate::state::{ConfigAudit, IgpInterface, RowChange, Status};
+use crate::time::Period;
 
 /// A snapshot stores the first three.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -64,6 +65,25 @@ pub struct Details {
     pub macs: BTreeMap<String, Mac>,
     #[serde(skip_serializing)]
     pub config: ConfigAudit,
+    /// When each table was read, from which the ages in it count.
+    #[serde(skip)]
+    pub read_at: BTreeMap<Table, Period>,
+    /// What the history has of the device's links and sessions, the oldest first.
+    #[serde(skip_serializing)]
+    pub past: Vec<PastChange>,
+}
+
+/// What happened to one row between two readings.
+#[derive(Clone, Debug, Deserialize)]
+pub struct PastChange {
+    pub table: Table,
+    /// The ages of the two readings, in seconds.
+    pub ages: [u64; 2],
+    /// The seconds from the end of one to the start of the other.
+    #[serde(default)]
+    pub elapsed: u64,
+    #[serde(flatten)]
+    pub row: RowChange,
 }
 
 impl Details {

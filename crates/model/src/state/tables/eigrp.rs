@@ -43,6 +43,7 @@ impl Row for EigrpNeighbor {
         &[("ip_version", "IPv"), ("address", "neighbor "), ("interface", "on "), ("asn", "in AS ")];
     const SUMMARY_COLUMNS: &[&str] = &["state"];
     const VOLATILE: &[&str] = &["for_seconds"];
+    const GAUGES: &[&str] = &["for_seconds"];
     const HAS_VRFS: bool = true;
 
     type Key = (u8, Option<u32>, String, Option<IpAddr>);

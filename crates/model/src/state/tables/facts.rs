@@ -23,6 +23,7 @@ impl Row for Facts {
     const PRESENCE: Presence = Presence::OnEveryDevice;
     const KEY_COLUMNS: &[(&str, &str)] = &[];
     const VOLATILE: &[&str] = &["uptime_seconds"];
+    const GAUGES: &[&str] = &["uptime_seconds"];
 
     type Key = ();
 

@@ -27,6 +27,7 @@ impl Row for FilterRule {
     // nftables gives its rules new handles each time that they are loaded.
     const KEY_COLUMNS: &[(&str, &str)] = &[("filter", ""), ("action", ""), ("rule", "rule ")];
     const VOLATILE: &[&str] = &["sequence", "packets"];
+    const GAUGES: &[&str] = &["packets"];
 
     type Key = (String, String, String);
 

@@ -59,6 +59,7 @@ impl Row for Component {
     const KEY_COLUMNS: &[(&str, &str)] = &[("kind", ""), ("name", "")];
     const SUMMARY_COLUMNS: &[&str] = &["state"];
     const VOLATILE: &[&str] = &["detail", "celsius"];
+    const GAUGES: &[&str] = &["detail", "celsius"];
 
     type Key = (ComponentKind, String);
 

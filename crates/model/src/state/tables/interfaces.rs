@@ -42,6 +42,7 @@ impl Row for Port {
     const KEY_COLUMNS: &[(&str, &str)] = &[("interface", "")];
     const SUMMARY_COLUMNS: &[&str] = &["state"];
     const VOLATILE: &[&str] = &["in_packets", "out_packets", "in_errors", "out_errors", "reason"];
+    const GAUGES: &[&str] = &["in_packets", "out_packets"];
 
     type Key = String;
 

@@ -53,6 +53,7 @@ impl Row for LdpNeighbor {
     const KEY_COLUMNS: &[(&str, &str)] = &[("peer", "peer "), ("interfaces", "on ")];
     const SUMMARY_COLUMNS: &[&str] = &["state"];
     const VOLATILE: &[&str] = &["for_seconds", "reason"];
+    const GAUGES: &[&str] = &["for_seconds"];
 
     type Key = Result<IpAddr, Vec<String>>;
 

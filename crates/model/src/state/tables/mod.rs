@@ -5,6 +5,7 @@ mod arp;
 mod bfd;
 mod bgp;
 mod bgp_families;
+mod commits;
 mod counters;
 mod eigrp;
 mod facts;
@@ -37,13 +38,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::details::{Details, Purpose, RouterId, StoppedDaemon};
+pub use self::details::{Details, PastChange, Purpose, RouterId, StoppedDaemon};
 use self::whole_state::StoredState;
 use super::columns::{Columns, columns_of};
 use super::compare::{Difference, compare};
 use super::reading::{Reading, Status, StoredStatus};
 use super::registry::tables;
 use super::row::{Registered, Schema};
+use super::stored_table;
 use super::tidy::{Naming, tidy};
 
 // They are read in this order. A table comes after those that tell which VRFs there are, and whether its feature runs.
@@ -77,11 +79,17 @@ tables! {
     Hardware => hardware: Component,
     Resources => resources: Resource,
     Ntp => ntp: TimeSource,
+    Commits => commits: Commit,
 }
 
 impl Table {
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
+    }
+
+    /// The tables of what a device is doing now. `commits` tells of its past, and takes the reading of a whole log.
+    pub fn of_the_present() -> Vec<Self> {
+        Self::ALL.into_iter().filter(|table| *table != Self::Commits).collect()
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -38,6 +38,7 @@ impl Row for TimeSource {
     const KEY_COLUMNS: &[(&str, &str)] = &[("server", "")];
     /// NTP moves between good sources by itself.
     const VOLATILE: &[&str] = &["state", "stratum", "offset_ms"];
+    const GAUGES: &[&str] = &["offset_ms"];
     /// So do the servers of a pool.
     const AGES_OUT: bool = true;
 

@@ -98,6 +98,7 @@ impl Row for Optic {
     const KEY_COLUMNS: &[(&str, &str)] = &[("interface", ""), ("lane", "lane ")];
     const SUMMARY_COLUMNS: &[&str] = &["state"];
     const VOLATILE: &[&str] = &["rx_dbm", "tx_dbm", "celsius", "volts", "bias_ma"];
+    const GAUGES: &[&str] = Self::VOLATILE;
 
     type Key = (String, Option<u8>);
 

@@ -28,6 +28,7 @@ impl Row for Resource {
     const PRESENCE: Presence = Presence::Optional;
     const KEY_COLUMNS: &[(&str, &str)] = &[("kind", ""), ("name", "")];
     const VOLATILE: &[&str] = &["used_percent", "total_mb", "detail"];
+    const HAS_HISTORY: bool = false;
     /// File systems are mounted and unmounted in the ordinary course of things.
     const AGES_OUT: bool = true;
 

@@ -4,6 +4,7 @@
 mod addresses;
 mod bfd;
 mod bgp;
+mod commits;
 mod eigrp;
 pub mod equipment;
 mod facts;
@@ -24,6 +25,7 @@ use regex::Regex;
 pub use self::addresses::addresses;
 pub use self::bfd::{bfd_details, bfd_neighbors, bfd_sessions};
 pub use self::bgp::{bgp_ipv4_summary, bgp_neighbors, bgp_summary, bgp_summary_of, bgp_unicast_summary};
+pub use self::commits::{commit_list, system_commits};
 pub use self::eigrp::{eigrp_interfaces, eigrp_neighbors, eigrp_sources};
 pub use self::facts::{facts, inventory};
 pub use self::fhrp::{hsrp, vrrp};

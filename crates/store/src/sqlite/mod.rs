@@ -1,7 +1,9 @@
-//! The SQLite store, which several processes may share. All SQL is here.
+//! The SQLite store, which several processes may share. All SQL is in this folder.
 //!
 //! It uses a rollback journal, which needs only file locks. A write-ahead log (WAL) needs memory that all its users
 //! share, so two hosts with one home folder would corrupt it, and it can't be read on a full disk.
+
+pub mod history;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,7 +15,9 @@ use serde::de::IgnoredAny;
 
 use crate::private_files::create_whole;
 
-/// A released migration is never edited; its number is its place here, from 1.
+/// A released migration is never edited; its number is its place in its list, from 1.
+type Migrations = &'static [&'static str];
+
 const MIGRATIONS: [&str; 4] = [
     "CREATE TABLE results (
     handle TEXT PRIMARY KEY,
@@ -70,8 +74,8 @@ pub enum StoreError {
     Row(#[from] serde_json::Error),
     #[error("it was written by a newer netsextant (format {0})")]
     TooNew(u32),
-    #[error("store.sqlite is empty; restore it from a backup, or delete it to start without what it held")]
-    Emptied,
+    #[error("{0} is empty; restore it from a backup, or delete it to start without what it held")]
+    Emptied(String),
     #[error("it is damaged ({0})")]
     Damaged(String),
     #[error("this account can't write to it")]
@@ -135,18 +139,22 @@ pub struct SnapshotRow<'a> {
 impl Store {
     /// Opening a store that is up to date writes nothing, so it can be read on a full disk.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
+        Self::open_with(path, &MIGRATIONS)
+    }
+
+    fn open_with(path: &Path, migrations: Migrations) -> Result<Self, StoreError> {
         if !path.exists() {
-            create_whole(path, |draft| Self::connect(draft)?.migrate())?;
+            create_whole(path, |draft| Self::connect(draft)?.migrate(migrations))?;
         } else if path.metadata()?.len() == 0 {
-            return Err(StoreError::Emptied);
+            return Err(StoreError::Emptied(path.file_name().unwrap_or_default().display().to_string()));
         }
         let store = Self::connect(path)?;
-        let is_up_to_date = store.missing_migrations()?.is_empty();
+        let is_up_to_date = store.missing(migrations)?.is_empty();
         // Release 0.1.0 used WAL. Leaving it fails while another process has the store open, and the store
         // then works as it is until a later try succeeds.
         _ = store.0.execute_batch("PRAGMA journal_mode = DELETE");
         if !is_up_to_date {
-            store.migrate()?;
+            store.migrate(migrations)?;
         }
         Ok(store)
     }
@@ -165,17 +173,17 @@ impl Store {
         Ok(Self(connection))
     }
 
-    fn missing_migrations(&self) -> Result<&'static [&'static str], StoreError> {
+    fn missing(&self, migrations: Migrations) -> Result<Migrations, StoreError> {
         let version: u32 = self.0.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        MIGRATIONS.get(version as usize..).ok_or(StoreError::TooNew(version))
+        migrations.get(version as usize..).ok_or(StoreError::TooNew(version))
     }
 
-    fn migrate(&self) -> Result<(), StoreError> {
+    fn migrate(&self, migrations: Migrations) -> Result<(), StoreError> {
         self.0.execute_batch("PRAGMA auto_vacuum = FULL")?;
         self.atomically(|store| {
             // Asked again, since another process may have come first.
-            store.missing_migrations()?.iter().try_for_each(|sql| store.0.execute_batch(sql))?;
-            Ok(store.0.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?)
+            store.missing(migrations)?.iter().try_for_each(|sql| store.0.execute_batch(sql))?;
+            Ok(store.0.pragma_update(None, "user_version", migrations.len() as u32)?)
         })
     }
 
@@ -184,13 +192,21 @@ impl Store {
         mode.is_ok_and(|mode| mode == "delete")
     }
 
-    /// Reads all of it, and fails at the first damage. It writes nothing.
-    pub fn check(&self) -> Result<(), StoreError> {
+    /// Checks SQLite's own structure, and that this account may write.
+    pub fn check_file(&self) -> Result<(), StoreError> {
         let finding: String = self.0.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
         if finding != "ok" {
             return Err(StoreError::Damaged(finding.lines().last().unwrap_or_default().into()));
         }
-        // SQLite checks its own structure, and not what a row holds.
+        match self.0.is_readonly(rusqlite::MAIN_DB)? {
+            true => Err(StoreError::ReadOnly),
+            false => Ok(()),
+        }
+    }
+
+    /// Reads all of it, and fails at the first damage. It writes nothing.
+    pub fn check(&self) -> Result<(), StoreError> {
+        self.check_file()?;
         for (table, column) in DOCUMENTS {
             let mut rows = self.0.prepare(&format!("SELECT rowid FROM {table}"))?;
             let ids: Vec<i64> = rows.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
@@ -203,10 +219,7 @@ impl Store {
                 }
             }
         }
-        match self.0.is_readonly(rusqlite::MAIN_DB)? {
-            true => Err(StoreError::ReadOnly),
-            false => Ok(()),
-        }
+        Ok(())
     }
 
     /// No other process writes between what `work` reads and what it writes.

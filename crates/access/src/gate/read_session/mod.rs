@@ -1,14 +1,19 @@
 //! One call's reads of one device.
 
+mod together;
+
 use std::time::Instant;
 
+use jiff::Timestamp;
 use netsextant_model::Device;
 use netsextant_model::device::Transport;
 use netsextant_model::failure::{Failure, FailureKind};
+use netsextant_model::time::Period;
 use netsextant_platforms::{Query, Read, junos, profile};
 use netsextant_redact::{Masked, Origin, filter};
 use netsextant_store::audit::Event;
 
+use self::together::Together;
 use super::AuditedCall;
 use crate::recording::{RecordedDevice, Round};
 use crate::runtime::block_if_large;
@@ -30,6 +35,10 @@ pub struct ReadSession<'a> {
     /// Answers in place of the device.
     recorded: Option<&'a RecordedDevice>,
     round: Round,
+    /// No reply that it has given is older.
+    began: Timestamp,
+    last_reply: Period,
+    together: Box<Together>,
 }
 
 impl<'a> ReadSession<'a> {
@@ -50,6 +59,9 @@ impl<'a> ReadSession<'a> {
             notes: Vec::new(),
             recorded,
             round: Round::First,
+            began: Timestamp::now(),
+            last_reply: Period::default(),
+            together: Box::default(),
         }
     }
 
@@ -79,9 +91,21 @@ impl<'a> ReadSession<'a> {
         self.recorded.map(|recorded| recorded.read_during)
     }
 
+    /// The time within which the device gave all replies so far.
+    pub fn period(&self) -> Period {
+        Period::since(self.began)
+    }
+
+    /// The same, of the last reply alone. Of a recording, it is known only when all were given.
+    pub fn last_reply(&self) -> Period {
+        let time = |seconds| Timestamp::from_second(seconds).unwrap_or_default();
+        self.recorded_during()
+            .map_or(self.last_reply, |[start, end]| Period { start: time(start), end: time(end) })
+    }
+
     /// Waits until `time`. The replies from then on are a second reading, which a recording keeps apart.
     pub async fn read_again_at(&mut self, time: tokio::time::Instant) {
-        self.round = Round::Later;
+        (self.round, self.together) = (Round::Later, Box::default());
         if self.recorded.is_none() {
             tokio::time::sleep_until(time).await;
         }
@@ -127,6 +151,59 @@ impl<'a> ReadSession<'a> {
     }
 
     async fn read_unfiltered(&mut self, read: &Read) -> Result<Masked, Failure> {
+        let (name, shared) =
+            (&self.device.name, self.audited.replies.as_ref().filter(|_| self.round == Round::First));
+        let known = shared.and_then(|it| it.reply(name, read.wire()));
+        if let Some((reply, period)) = known {
+            (self.began, self.last_reply) = (self.began.min(period.start), period);
+            return reply;
+        }
+        self.recall_loss()?;
+        if self.lease.is_in_the_way() {
+            Box::pin(self.give_way()).await;
+        }
+        let reply = self.reply_of_device(read).await;
+        match (&reply, shared) {
+            (Err(failure), _) if self.is_lost => self.share_loss(failure),
+            (_, Some(shared)) => shared.keep(name, read.wire(), reply.clone(), self.last_reply),
+            _ => {}
+        }
+        reply
+    }
+
+    async fn reply_of_device(&mut self, read: &Read) -> Result<Masked, Failure> {
+        Box::pin(self.read_with_companions(read)).await?;
+        if let Some((reply, period)) = self.together.take_reply(read) {
+            self.last_reply = period;
+            return reply;
+        }
+        self.last_reply.start = Timestamp::now();
+        let reply = self.ask_device(read).await;
+        self.last_reply = Period::since(self.last_reply.start);
+        if reply.is_ok() {
+            self.note_answered(read);
+        }
+        reply
+    }
+
+    /// Fails as an earlier session of the call did, which found the device out of reach.
+    pub(super) fn recall_loss(&mut self) -> Result<(), Failure> {
+        let loss = self.audited.replies.as_ref().and_then(|it| it.loss(&self.device.name));
+        self.is_lost |= loss.is_some();
+        loss.map_or(Ok(()), Err)
+    }
+
+    pub(super) fn share_loss(&self, failure: &Failure) {
+        self.audited.replies.iter().for_each(|it| it.keep_loss(&self.device.name, failure));
+    }
+
+    async fn give_way(&mut self) {
+        self.session.take().into_iter().for_each(|session| self.lease.hand_back(session));
+        self.lease.give_way().await;
+        self.session = self.lease.take_warm();
+    }
+
+    async fn ask_device(&mut self, read: &Read) -> Result<Masked, Failure> {
         if self.breaks >= MOST_BREAKS {
             self.is_lost = true;
             let cause = "later commands were not sent, after two broken sessions";
@@ -204,6 +281,7 @@ impl<'a> ReadSession<'a> {
             }
             let stale_reply = missing_daemon.filter(|_| session.is_warm());
             self.begin(Event::Sent, Some(read))?;
+            self.last_reply.start = Timestamp::now();
             match session
                 .run(&self.audited.gate.dialer, self.device, read, self.audited.gate.most_reply_bytes)
                 .await

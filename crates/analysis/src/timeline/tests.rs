@@ -1,0 +1,88 @@
+use netsextant_model::coverage::Coverage;
+use netsextant_redact::{Origin, Redactor};
+
+use super::*;
+use crate::InventoryNames;
+
+/// The seconds are from midnight.
+fn event(device: &str, kind: Kind, [start, end]: [i64; 2], text: &str, source: Source) -> Event {
+    let [start, end] = [start, end].map(|it| Timestamp::from_second(it).unwrap());
+    Event::new(device, kind, Period { start, end }, text.into(), source)
+}
+
+fn turn(table: Table, during: [i64; 2], turn: Turn, source: Source) -> Event {
+    let text = format!("{} {turn:?} by {source:?}", table.name());
+    Event { turn: Some(turn), ..event("r1", Kind::Table(table), during, &text, source) }
+}
+
+fn difference(during: [i64; 2]) -> Event {
+    let lines = Redactor::new([7; 32], netsextant_platforms::secret_rules(), Vec::new(), [])
+        .mask("+ shutdown".into(), Origin::default());
+    Event { lines: Some(lines), ..event("r1", Kind::Config, during, "changed", Source::History) }
+}
+
+fn commit(at: i64, user: &str) -> Event {
+    Event { subject: user.into(), ..event("r1", Kind::Commit, [at, at], user, Source::Commits) }
+}
+
+/// Each event's group and text.
+fn told(events: Vec<Event>) -> Vec<String> {
+    let inventory = InventoryNames { names: Vec::new(), is_scoped: false };
+    let conclusion =
+        tell(&Fleet::new(Vec::new(), inventory, Coverage::default()), events, Timestamp::UNIX_EPOCH, &[]);
+    let line = |row: &serde_json::Value| {
+        let lines = row["lines"].as_str().map(|it| format!(" [{it}]")).unwrap_or_default();
+        format!("{} {}{lines}", row["group"], row["text"].as_str().unwrap())
+    };
+    conclusion.rows.iter().map(line).collect()
+}
+
+#[test]
+fn a_commit_that_was_logged_after_its_effects_still_stands_first() {
+    let events = vec![
+        event("r1", Kind::Table(Table::Routes), [900, 1200], "routes", Source::History),
+        turn(Table::Bgp, [1000, 1000], Turn::Down, Source::Log),
+        turn(Table::Interfaces, [1000, 1000], Turn::Down, Source::Log),
+        difference([900, 1200]),
+        commit(1020, "amy"),
+        event("r9", Kind::Log, [1001, 1001], "far away", Source::Log),
+        event("r1", Kind::Log, [5000, 5000], "much later", Source::Log),
+    ];
+    let expected = [
+        "1 amy [+ shutdown]",
+        "1 interfaces Down by Log",
+        "1 bgp Down by Log",
+        "1 routes",
+        "2 far away",
+        "3 much later",
+    ];
+    assert_eq!(told(events), expected);
+}
+
+#[test]
+fn a_difference_is_given_to_nobody_when_several_or_none_may_have_made_it() {
+    let events = vec![commit(1000, "amy"), commit(1010, "bob"), difference([900, 1200])];
+    assert_eq!(told(events), ["1 amy", "1 bob", "1 changed over the changes above [+ shutdown]"]);
+    let events = vec![commit(100, "amy"), difference([900, 1200])];
+    assert_eq!(told(events), ["1 amy", "2 changed; no commit that was read tells by whom [+ shutdown]"]);
+}
+
+#[test]
+fn one_turn_is_told_once_whatever_tells_of_it() {
+    let sources = [(Source::Log, [1000, 1000]), (Source::Age, [999, 1001]), (Source::History, [900, 1200])];
+    let events = sources.map(|(source, during)| turn(Table::Bgp, during, Turn::Down, source));
+    assert_eq!(told(events.into()), ["1 bgp Down by History; bgp Down by Log"]);
+}
+
+#[test]
+fn flaps_are_counted_with_those_that_only_a_counter_saw() {
+    let logged = |at: i64| {
+        [(at, Turn::Down), (at + 20, Turn::Up)]
+            .map(|(at, it)| turn(Table::Interfaces, [at, at], it, Source::Log))
+    };
+    let mut events: Vec<Event> = [1000, 1040, 1080].into_iter().flat_map(logged).collect();
+    let words = "1 interfaces Down by Log. It flapped: it went down at least";
+    assert_eq!(told(events.clone()), [format!("{words} 3 times by 1970-01-01 00:18:20, and was then up")]);
+    events.push(turn(Table::Interfaces, [900, 1200], Turn::Bounced(5), Source::History));
+    assert_eq!(told(events), [format!("{words} 5 times by 1970-01-01 00:20:00, and was then up")]);
+}

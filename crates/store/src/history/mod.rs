@@ -1,0 +1,148 @@
+//! What was read of each device, and when it changed. Each table and configuration is kept once, as it was last read,
+//! with the way back through each change. So a quiet network costs no more room however often it is read.
+//!
+//! `writer` records readings on a thread of its own. `index` tells which devices to ask about an address, and `past`
+//! gives what was there earlier. Nothing here knows a caller's scope.
+
+mod index;
+mod past;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use netsextant_model::Error;
+use netsextant_model::settings::Settings;
+use netsextant_model::state::{Table, TableDelta};
+use netsextant_redact::config_diff::ConfigDelta;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+pub use self::index::{Hit, Key};
+pub use self::past::{Known, MACS_OF_AN_UPLINK, RecordedChange, Sighting};
+use self::writer::Writer;
+use crate::sqlite::{Store, StoreError};
+use crate::{StateDir, decompress};
+
+/// How long a question waits for readings that are still being written.
+const MOST_WAIT_FOR_WRITES: Duration = Duration::from_secs(10);
+
+/// The default remembers nothing.
+#[derive(Clone, Default)]
+pub struct History(Option<Arc<Kept>>);
+
+struct Kept {
+    path: PathBuf,
+    writer: Writer,
+    /// False while masking is off, so that no secret is written down unasked.
+    keeps_configs: bool,
+}
+
+/// What is recorded of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Table(Table),
+    Config,
+    /// Whether it answers at all.
+    Reachability,
+}
+
+/// What differs between two readings of one part.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delta {
+    Table {
+        table: Table,
+        /// The seconds from the end of one reading to the start of the next.
+        elapsed: u64,
+        delta: TableDelta,
+    },
+    Config(ConfigDelta),
+    /// With why it no longer answers, or None as it answers again.
+    Reachability(Option<String>),
+}
+
+impl Part {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Table::ALL.into_iter().map(Self::Table).chain([Self::Config, Self::Reachability])
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        Self::all().find(|part| part.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Table(table) => table.name(),
+            Self::Config => "config",
+            Self::Reachability => "reachability",
+        }
+    }
+}
+
+impl History {
+    /// Nothing is opened before it is needed. A change of the masking starts a new history, since what was recorded
+    /// may hold text that is now secret, and every fingerprint may differ.
+    pub fn of(state: &StateDir, configuration: &str, settings: &Settings) -> Result<Self, Error> {
+        if settings.history.keep_days == 0 {
+            return Ok(Self::default());
+        }
+        let patterns: Vec<&str> = settings.redact_patterns.iter().map(|it| it.as_str()).collect();
+        let masking = format!("{:?} {} {patterns:?}", state.fingerprint_key()?, settings.redact);
+        let [configuration, masking] =
+            [configuration, &masking].map(|it| hex::encode(&Sha256::digest(it)[..6]));
+        let path = state.histories().join(format!("{configuration}-{masking}.sqlite"));
+        Ok(Self(Some(Arc::new(Kept {
+            writer: Writer::new(path.clone(), &settings.history),
+            path,
+            keeps_configs: settings.redact,
+        }))))
+    }
+
+    pub fn is_kept(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn keeps_configs(&self) -> bool {
+        self.0.as_ref().is_some_and(|it| it.keeps_configs)
+    }
+
+    /// Waits until all that was recorded so far can be read back. Gives what kept the last readings from being written.
+    pub async fn flush(&self) -> Option<String> {
+        let kept = self.0.as_ref()?;
+        let written = tokio::time::timeout(MOST_WAIT_FOR_WRITES, kept.writer.flush()).await;
+        written.unwrap_or_else(|_| Some("it is busy".into()))
+    }
+
+    /// Reads all of it, and fails at the first damage.
+    pub fn check(&self) -> Result<(), Error> {
+        self.read(Store::check_file)
+    }
+
+    /// The default, where nothing has been recorded.
+    fn read<T: Default>(&self, work: impl FnOnce(&Store) -> Result<T, StoreError>) -> Result<T, Error> {
+        let Some(kept) = self.0.as_ref().filter(|it| it.path.exists()) else { return Ok(T::default()) };
+        // It is opened each time, so that questions read side by side, and none holds on to a file that was deleted.
+        let outcome = tokio::task::block_in_place(|| work(&Store::open_history_to_read(&kept.path)?));
+        outcome.map_err(|cause| {
+            tracing::warn!("the history in {} can't be read: {cause}", kept.path.display());
+            let name = kept.path.file_name().unwrap_or_default().display();
+            Error::State(format!(
+                "the history can't be read ({cause}); it is history/{name} in the state folder"
+            ))
+        })
+    }
+}
+
+fn unpack<T: DeserializeOwned>(document: &[u8]) -> Result<T, StoreError> {
+    Ok(serde_json::from_slice(&decompress(document)?)?)
+}
+
+fn time_of(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}

@@ -1,0 +1,187 @@
+//! What a device showed at an earlier time, and what has changed since.
+
+use jiff::Timestamp;
+use netsextant_model::Error;
+use netsextant_model::state::{StoredTable, Table};
+use netsextant_model::time::Period;
+use netsextant_redact::Masked;
+
+use super::{Delta, History, Hit, Key, Part, time_of, unpack};
+use crate::sqlite::history::{DeltaRow, Run};
+use crate::sqlite::{Store, StoreError};
+
+/// More changes than this, or more bytes of them, are not opened for one question.
+const MOST_CHANGES: usize = 20_000;
+const MOST_CHANGE_BYTES: usize = 2 << 20;
+/// How many tables are opened to see where something was last.
+const MOST_TABLES_SEARCHED: usize = 16;
+/// Every switch of a VLAN loses a MAC that is gone, and its ports with fewer MACs than this are searched first.
+pub const MACS_OF_AN_UPLINK: u8 = 16;
+
+/// What is known of one part of a device at some time.
+pub struct Known<T> {
+    pub content: T,
+    /// From the first to the last of the readings that showed just this.
+    pub steady: Period,
+    pub readings: u64,
+    /// When a reading next showed something else, if one has.
+    pub changed_by: Option<Timestamp>,
+}
+
+pub struct RecordedChange {
+    pub device: String,
+    /// It happened somewhere within this.
+    pub period: Period,
+    pub delta: Delta,
+}
+
+/// The last reading of a table that had some key.
+pub struct Sighting {
+    pub device: String,
+    pub seen: Timestamp,
+    /// The end of the next reading, which lacked it, if there has been one.
+    pub gone_by: Option<Timestamp>,
+    /// A time at which [`History::table_at`] gives that reading.
+    pub as_of: Timestamp,
+}
+
+impl<T> Known<T> {
+    fn of(content: T, run: Run, changed_by: Option<i64>) -> Self {
+        let steady =
+            Period { start: time_of(run.same_since), end: time_of(run.read_start.max(run.same_since)) };
+        Self { content, steady, readings: run.readings.unsigned_abs(), changed_by: changed_by.map(time_of) }
+    }
+
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Known<U> {
+        let Self { content, steady, readings, changed_by } = self;
+        Known { content: change(content), steady, readings, changed_by }
+    }
+}
+
+/// The latest document of a part, and the deltas that lead back from it.
+type WayBack = (Vec<u8>, Vec<Delta>);
+
+/// None if the part was first read after `time`.
+fn way_back(
+    store: &Store,
+    device: &str,
+    part: Part,
+    time: i64,
+) -> Result<Option<Known<WayBack>>, StoreError> {
+    let stored = store.consistently(|store| {
+        let Some((id, series)) = store.series(device, part.name())? else { return Ok(None) };
+        Ok(Some((series.run, store.series_document(id)?, store.deltas_after(id, time)?)))
+    })?;
+    let Some((latest_run, document, rows)) = stored else { return Ok(None) };
+    let (run, changed_by) =
+        rows.last().map_or((latest_run, None), |oldest| (oldest.before, Some(oldest.latest)));
+    if time < run.same_since {
+        return Ok(None);
+    }
+    let deltas = rows.iter().map(|row| unpack(&row.document)).collect::<Result<_, _>>()?;
+    Ok(Some(Known::of((document, deltas), run, changed_by)))
+}
+
+fn table_at(
+    store: &Store,
+    device: &str,
+    table: Table,
+    time: i64,
+) -> Result<Option<Known<StoredTable>>, StoreError> {
+    let Some(known) = way_back(store, device, Part::Table(table), time)? else { return Ok(None) };
+    let latest: StoredTable = unpack(&known.content.0)?;
+    let of_tables = |delta| if let Delta::Table { delta, .. } = delta { Some(delta) } else { None };
+    Ok(Some(known.map(|(_, deltas)| latest.rewound(table, deltas.into_iter().filter_map(of_tables)))))
+}
+
+fn change_of(device: String, row: &DeltaRow) -> Result<RecordedChange, StoreError> {
+    let period = Period { start: time_of(row.before.read_start.min(row.latest)), end: time_of(row.latest) };
+    Ok(RecordedChange { device, period, delta: unpack(&row.document)? })
+}
+
+impl History {
+    /// As the last reading before `time` showed it. None if there was none.
+    pub fn table_at(
+        &self,
+        device: &str,
+        table: Table,
+        time: Timestamp,
+    ) -> Result<Option<Known<StoredTable>>, Error> {
+        self.read(|store| table_at(store, device, table, time.as_millisecond()))
+    }
+
+    pub fn config_at(&self, device: &str, time: Timestamp) -> Result<Option<Known<Masked>>, Error> {
+        self.read(|store| {
+            let Some(known) = way_back(store, device, Part::Config, time.as_millisecond())? else {
+                return Ok(None);
+            };
+            let latest: Masked = unpack(&known.content.0)?;
+            let undo = |text: Masked, delta| {
+                if let Delta::Config(delta) = delta { delta.undone(&text) } else { text }
+            };
+            Ok(Some(known.map(|(_, deltas)| deltas.into_iter().fold(latest, undo))))
+        })
+    }
+
+    /// When each part of a device was first read, of the readings that are still kept.
+    pub fn first_readings(&self, device: &str) -> Result<Vec<(Part, Timestamp)>, Error> {
+        let readings = self.read(|store| store.first_readings(device))?.into_iter();
+        Ok(readings.filter_map(|(part, time)| Some((Part::named(&part)?, time_of(time)))).collect())
+    }
+
+    /// The changes of these parts that were first seen after `time`, the oldest first. Where there are too many, only
+    /// the newest come, with the time back to which none is missing.
+    pub fn changes_since(
+        &self,
+        time: Timestamp,
+        parts: &[Part],
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<(Vec<RecordedChange>, Option<Timestamp>), Error> {
+        self.read(|store| {
+            let mut all = store.changed_after(time.as_millisecond())?;
+            all.retain(|(_, device, part)| parts.iter().any(|it| it.name() == part) && is_wanted(device));
+            let (mut changes, mut bytes, mut cut_at) = (Vec::new(), 0, None);
+            for (id, device, _) in all {
+                let Some(row) = store.delta(id)? else { continue };
+                if changes.len() >= MOST_CHANGES || bytes >= MOST_CHANGE_BYTES {
+                    cut_at = Some(time_of(row.latest));
+                    break;
+                }
+                bytes += row.document.len();
+                changes.push(change_of(device, &row)?);
+            }
+            changes.reverse();
+            Ok((changes, cut_at))
+        })
+    }
+
+    /// The devices that have `key` in `table` as it was last read, and those that lost it. The newest come first.
+    pub fn sightings(
+        &self,
+        key: &Key,
+        table: Table,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Sighting>, Error> {
+        let holders = self.find([key.clone()]).into_values().flatten().filter(|hit| is_wanted(&hit.device));
+        self.read(|store| {
+            let mut sightings = Vec::new();
+            for Hit { device, .. } in holders.take(MOST_TABLES_SEARCHED) {
+                let Some((_, series)) = store.series(&device, table.name())? else { continue };
+                sightings.push(Sighting {
+                    device,
+                    seen: time_of(series.run.read_start),
+                    gone_by: None,
+                    as_of: Timestamp::MAX,
+                });
+            }
+            let losses = store.deltas_that_lost(table.name(), &key.bytes(), MACS_OF_AN_UPLINK)?.into_iter();
+            for (id, device) in losses.filter(|(_, device)| is_wanted(device)).take(MOST_TABLES_SEARCHED) {
+                let Some(DeltaRow { before, latest, .. }) = store.delta(id)? else { continue };
+                let (seen, gone_by) = (time_of(before.read_start), Some(time_of(latest)));
+                sightings.push(Sighting { device, seen, gone_by, as_of: time_of(latest - 1) });
+            }
+            sightings.sort_by_key(|it| std::cmp::Reverse(it.seen));
+            Ok(sightings)
+        })
+    }
+}

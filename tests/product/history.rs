@@ -1,0 +1,169 @@
+//! What the history keeps of the tables that questions read, and the answers that are made from it.
+
+use jiff::{SignedDuration, Timestamp};
+use netsextant_sim::{Access, Network, Os};
+use serde_json::{Value, json};
+
+use crate::changing::{EOS, IOS_XR, JUNOS, NTP};
+use crate::lab::Lab;
+use crate::team::WITH_TOKENS;
+use crate::{assert_holds, assert_lacks};
+
+/// `r1` to `r3` in a row. `second_link` is None where its cable is missing, and else how long it has been down.
+fn row(second_link: Option<Option<SignedDuration>>) -> Network {
+    let mut network = Network::default();
+    for (name, os) in [("r1", Os::Ios), ("r2", Os::Eos), ("r3", Os::Nxos)] {
+        network.add(name, os);
+    }
+    network.link(["r1", "r2"], None);
+    second_link.into_iter().for_each(|down_for| network.link(["r2", "r3"], down_for));
+    network.converge();
+    network
+}
+
+/// A network that was read whole and then changed, with a time between the two.
+fn changed_to(later: Network, more: &str) -> (Lab, String) {
+    let mut lab = Lab::of(row(Some(None)));
+    lab.rows("take-snapshot --target all --name before");
+    let between = Timestamp::now().to_string();
+    lab.rebuild(later, more);
+    (lab, between)
+}
+
+fn with_a_link_down() -> Network {
+    row(Some(Some(SignedDuration::ZERO)))
+}
+
+#[test]
+fn a_table_is_shown_as_it_was_with_no_device_asked() {
+    let (lab, between) = changed_to(with_a_link_down(), "");
+    let states = |rows: Vec<Value>| Value::from_iter(rows.iter().map(|row| row["state"].clone()));
+    let then = format!("get-state --target r3 --table bgp --at {between}");
+    assert_eq!((states(lab.rows(&then)), lab.seen("r3").connections), (json!(["established"]), 0));
+    assert_ne!(states(lab.rows("get-state --target r3 --table bgp")), json!(["established"]));
+    assert_eq!(states(lab.rows(&then)), json!(["established"]));
+
+    let mut client = lab.client();
+    let mut at = |at: &str| client.call("get_state", json!({"target": "r3", "table": "bgp", "at": at}));
+    assert_holds(&at(&between).ok(), &["From the history", "so it may have been otherwise then"]);
+    assert_holds(&at("2h").text, &["0 of 1 answered", "its history starts only at"]);
+    assert_holds(&at("soon").error(), &["`at`"]);
+}
+
+#[test]
+fn a_time_serves_as_a_snapshot() {
+    let (lab, between) = changed_to(with_a_link_down(), "");
+    let of_the_snapshot = lab.rows("compare-snapshot --before before");
+    assert!(of_the_snapshot.len() >= 4, "{of_the_snapshot:?}");
+    assert_eq!(lab.rows(&format!("compare-snapshot --before {between}")), of_the_snapshot);
+    assert_holds(
+        &lab.run(&["compare-snapshot", "--before", "2h"]).stderr,
+        &["the history has no reading from before"],
+    );
+}
+
+#[test]
+fn a_link_that_fails_stands_before_all_that_follows_from_it() {
+    let (lab, _) = changed_to(with_a_link_down(), "");
+    let rows = lab.rows("get-timeline --target all");
+    let kinds: Vec<&str> = rows.iter().map(|row| row["kind"].as_str().unwrap()).collect();
+    assert_eq!((kinds[0], kinds.last()), ("interfaces", Some(&"routes")), "{rows:#?}");
+    assert!(kinds.contains(&"bgp") && rows.iter().all(|row| row["group"] == 1), "{rows:#?}");
+}
+
+#[test]
+fn with_no_history_the_timeline_has_the_logs_and_says_what_it_lacks() {
+    let lab = Lab::of(row(Some(Some(SignedDuration::from_mins(12))))).with("history: {keep_days: 0}");
+    let text = lab.client().call("get_timeline", json!({"target": "all"})).ok();
+    assert_holds(&text, &["No history is kept here", "Interface Ethernet1/1 is down"]);
+    assert_lacks(&text, &["configured by"]);
+    assert_holds(
+        &lab.run(&["get-timeline", "--target=r1", "--since=2d"]).stdout,
+        &["r1 configured by ops via vty0"],
+    );
+    assert!(!lab.path("state/history").exists());
+}
+
+#[test]
+fn a_change_of_our_own_is_told_with_its_lines_and_its_commit() {
+    let lab = Lab::row([&JUNOS, &EOS, &IOS_XR], |_| {});
+    let mut client = lab.client();
+    client.call("get_config", json!({"target": "r1"})).ok();
+    client.change(JUNOS.harmless).ok();
+    let text = client.call("get_timeline", json!({"target": "r1"})).ok();
+    assert_holds(
+        &text,
+        &["was applied through netsextant", "it is now confirmed", NTP, "configured by ops via netconf"],
+    );
+}
+
+#[test]
+fn health_misses_a_neighbour_and_a_peer_that_used_to_be_there() {
+    let (lab, _) = changed_to(row(None), "");
+    let rows = lab.rows("check-health --target r2");
+    let checks: Vec<&str> = rows.iter().map(|row| row["check"].as_str().unwrap()).collect();
+    assert!(checks.contains(&"peer-lost"), "{rows:#?}");
+    assert_eq!(Lab::of(row(None)).rows("check-health --target r2"), [Value::Null; 0]);
+}
+
+#[test]
+fn no_way_of_reading_a_quiet_network_passes_for_a_change() {
+    let mut network = Network::default();
+    for os in Os::ALL {
+        let device = network.add(os.name(), os);
+        (device.runs_igps, device.has_limping_bundle) = (os != Os::Frr, os != Os::Frr);
+        device.access = if os == Os::Eos { Access::Eapi } else { Access::Ssh };
+    }
+    Os::ALL.windows(2).for_each(|pair| network.link([pair[0].name(), pair[1].name()], None));
+    network.converge();
+    let lab = Lab::of(network);
+    let mut client = lab.client();
+    client.call("take_snapshot", json!({"target": "all", "name": "all"})).ok();
+    for table in netsextant_model::state::Table::NAMES {
+        client.call("get_state", json!({"target": "all", "table": table})).ok();
+    }
+    client.call("get_state", json!({"target": "all", "table": "routes", "prefix": "10.255.0.1"})).ok();
+    client
+        .call(
+            "trace_path",
+            json!({"start": "ios", "destination": "10.255.0.7", "protocol": "tcp", "port": 22}),
+        )
+        .ok();
+    client.call("check_health", json!({"target": "all"})).ok();
+    assert_holds(&client.call("get_timeline", json!({"target": "all"})).ok(), &["No event was seen"]);
+}
+
+#[test]
+fn a_token_sees_only_the_past_of_its_own_devices() {
+    let (lab, between) = changed_to(with_a_link_down(), WITH_TOKENS);
+    lab.rows("get-timeline --target all");
+    let served = lab.serve_http();
+    let amy = served.session(Some(&lab.token("amy --scope r1")));
+    for (tool, arguments) in [
+        ("get_timeline", json!({"target": "all"})),
+        ("get_state", json!({"target": "all", "table": "interfaces", "at": between})),
+        ("compare_snapshot", json!({"before": between})),
+    ] {
+        let text = amy.call(tool, arguments).ok();
+        assert_holds(&text, &["1 of 1 answered"]);
+        assert_lacks(&text, &["r3", "Ethernet2"]);
+    }
+    amy.call("get_state", json!({"target": "r3", "table": "bgp", "at": between})).error();
+}
+
+#[test]
+fn a_history_that_is_damaged_costs_no_live_answer() {
+    let (lab, between) = changed_to(row(Some(None)), "limits: {ask_all_up_to: 0}");
+    for file in crate::lab::files_in(&lab.path("state/history")) {
+        std::fs::write(file, "x".repeat(8192)).unwrap();
+    }
+    assert_holds(&lab.run(&["trace-path", "--start=r1", "--destination=10.255.0.3"]).stdout, &["delivered"]);
+    assert_holds(
+        &lab.run(&["get-timeline", "--target=r1"]).stdout,
+        &["are missing, as the history can't be read"],
+    );
+    assert_holds(
+        &lab.run(&["get-state", "--target=r1", "--table=bgp", "--at", &between]).stderr,
+        &["can't be read"],
+    );
+}

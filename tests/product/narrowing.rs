@@ -1,0 +1,161 @@
+//! Questions that ask only some devices, against the same questions put to all.
+
+use std::net::Ipv4Addr;
+
+use netsextant_sim::{Lan, Network, Os};
+use serde_json::{Value, json};
+
+use crate::lab::Lab;
+use crate::{assert_holds, assert_lacks};
+
+const ALWAYS_NARROW: &str = "limits: {ask_all_up_to: 0}";
+const ROUTERS: [(&str, Os); 3] = [("dist0", Os::Junos), ("dist1", Os::IosXr), ("dist2", Os::Eos)];
+const SWITCHES: usize = 6;
+
+/// A core, three routers below it, and switches below those.
+#[derive(Clone, Debug)]
+struct Campus {
+    /// Each switch's router, its subnet's third number, and its hosts' last, in the order of their ports.
+    switches: Vec<(usize, u8, Vec<u8>)>,
+    /// The order in which the switches are cabled, which decides their ports and their links' addresses.
+    cabling: Vec<usize>,
+}
+
+impl Campus {
+    fn new() -> Self {
+        let switch = |number: usize| (number % ROUTERS.len(), number as u8, vec![7, 8, 9]);
+        Self { switches: (0..SWITCHES).map(switch).collect(), cabling: (0..SWITCHES).collect() }
+    }
+
+    fn network(&self) -> Network {
+        let mut network = Network::default();
+        network.add("core", Os::Nxos);
+        for (name, os) in ROUTERS {
+            network.add(name, os);
+            network.link([name, "core"], None);
+        }
+        for (number, (_, subnet, hosts)) in self.switches.iter().enumerate() {
+            let address = |last: &u8| Ipv4Addr::new(10, 100, *subnet, *last);
+            network.add(&format!("sw{number}"), [Os::Ios, Os::Nxos, Os::Eos][number % 3]).lan =
+                Some(Lan { vlan: 10, gateway: address(&1), hosts: hosts.iter().map(address).collect() });
+        }
+        for number in &self.cabling {
+            network.link([&format!("sw{number}"), ROUTERS[self.switches[*number].0].0], None);
+        }
+        network.converge_as_a_tree();
+        network
+    }
+
+    /// Gives the subnets of the two switches that it touched.
+    fn disturb(&mut self, kind: usize, random: &mut fastrand::Rng) -> [u8; 2] {
+        let one = random.usize(..SWITCHES);
+        let other = (one + random.usize(1..SWITCHES)) % SWITCHES;
+        let subnets = [one, other].map(|it| self.switches[it].1);
+        match kind % 4 {
+            // Two subnets change places, with their hosts.
+            0 => (self.switches[other].1, self.switches[one].1) = (subnets[0], subnets[1]),
+            // A cable goes to another router.
+            1 => self.switches[one].0 = (self.switches[one].0 + 1) % ROUTERS.len(),
+            // Every link gets other addresses and ports.
+            2 => random.shuffle(&mut self.cabling),
+            // Hosts change ports, and one may be gone.
+            _ => self.switches[one].2 = random.choose_multiple(5..10, 4),
+        }
+        subnets
+    }
+}
+
+fn asked(lab: &Lab) -> Vec<&str> {
+    lab.simulation.seen().filter(|(_, seen)| seen.connections > 0).map(|(name, _)| name).collect()
+}
+
+fn remembering(campus: &Campus) -> Lab {
+    let mut lab = Lab::of(campus.network());
+    lab.rows("locate --address 10.100.0.7 --target all");
+    lab.rows("get-state --target all --table routes");
+    lab.rebuild(campus.network(), ALWAYS_NARROW);
+    lab
+}
+
+#[test]
+fn whatever_has_moved_the_remembered_answer_is_the_fresh_one() {
+    let (mut campus, mut random) = (Campus::new(), fastrand::Rng::with_seed(20));
+    let (mut lab, mut fresh) = (remembering(&campus), Lab::empty());
+    let mut narrowed = 0;
+    for round in 0..8 {
+        let mac_of_a_host = lab.rows(&format!("locate --address 10.100.{}.8", round % SWITCHES));
+        let mac = mac_of_a_host.iter().find_map(|row| row["mac"].as_str()).unwrap_or("52:54:00:00:00:01");
+        let [one, other] = campus.disturb(round, &mut random);
+        fresh.rebuild(campus.network(), "history: {keep_days: 0}");
+        let mut questions = [
+            format!("trace-path --start 10.100.{one}.7 --destination 10.100.{other}.8"),
+            format!("trace-path --start dist{} --destination 10.100.{one}.9", round % ROUTERS.len()),
+            format!("locate --address 10.100.{one}.7"),
+            format!("locate --address {mac}"),
+        ];
+        // Only the first meets a memory that is wholly stale.
+        questions.rotate_left(round / 4 * 2);
+        for question in questions {
+            lab.rebuild(campus.network(), ALWAYS_NARROW);
+            let mut rows = lab.rows(&question);
+            rows.retain(|row| !row["role"].as_str().is_some_and(|role| role.starts_with("last_")));
+            assert_eq!(Value::from(rows), Value::from(fresh.rows(&question)), "{question}, in {campus:?}");
+            narrowed += usize::from(asked(&lab).len() < lab.simulation.ports().count());
+        }
+    }
+    assert!(narrowed >= 20, "{narrowed}");
+}
+
+#[test]
+fn with_memory_only_the_devices_on_the_way_are_asked() {
+    let mut lab = remembering(&Campus::new());
+    let text =
+        lab.client().call("trace_path", json!({"start": "10.100.0.7", "destination": "10.100.1.8"})).ok();
+    assert_holds(&text, &["5 of 5 answered", "5 more left out", "delivered"]);
+    assert_eq!(asked(&lab), ["core", "dist0", "dist1", "sw0", "sw1"]);
+    for (name, seen) in lab.simulation.seen() {
+        let distinct: std::collections::HashSet<&String> = seen.commands.iter().collect();
+        assert!(
+            seen.connections <= 1 && distinct.len() == seen.commands.len(),
+            "{name}: {:?}",
+            seen.commands
+        );
+    }
+
+    lab.rebuild(Campus::new().network(), ALWAYS_NARROW);
+    assert_holds(&lab.client().call("locate", json!({"address": "10.100.4.8"})).ok(), &["sw4 Ethernet1/11"]);
+    assert_eq!(asked(&lab), ["sw4"]);
+}
+
+#[test]
+fn with_no_memory_a_path_follows_the_neighbours() {
+    let lab = Lab::of(Campus::new().network()).with(ALWAYS_NARROW);
+    let text = lab.client().call("trace_path", json!({"start": "sw0", "destination": "10.100.1.8"})).ok();
+    assert_holds(&text, &["5 of 5 answered", "delivered"]);
+    assert_eq!(asked(&lab), ["core", "dist0", "dist1", "sw0", "sw1"]);
+}
+
+#[test]
+fn a_dead_device_is_named_only_where_it_is_on_the_way() {
+    let mut lab = remembering(&Campus::new());
+    let mut network = Campus::new().network();
+    network.device("dist2").unwrap().quirks.drops_first_connections = usize::MAX;
+    lab.rebuild(network, ALWAYS_NARROW);
+    let path = |destination| lab.run(&["trace-path", "--start", "10.100.0.7", "--destination", destination]);
+    let beside = path("10.100.1.8");
+    assert_eq!((beside.status, lab.seen("dist2").connections), (0, 0), "{}", beside.stdout);
+    let through = path("10.100.2.8");
+    assert_holds(&through.stdout, &["dist2"]);
+    assert_lacks(&through.stdout, &["delivered"]);
+    assert_eq!(through.status, 1);
+}
+
+#[test]
+fn a_host_that_is_gone_is_told_with_where_it_was_last_seen() {
+    let mut campus = Campus::new();
+    let mut lab = remembering(&campus);
+    campus.switches[4].2 = vec![7];
+    lab.rebuild(campus.network(), ALWAYS_NARROW);
+    let text = lab.run(&["locate", "--address", "10.100.4.8"]).stdout;
+    assert_holds(&text, &["Last in ARP: 10.100.4.8", "on sw4 Ethernet1/11, VLAN 10, at ", "it was gone by"]);
+}
