@@ -1,25 +1,29 @@
 """A five-hop path and `locate` among 100 and 10,000 slow devices, with and without memory.
 
-Each question is a process of its own, so it loads the inventory and the history, and logs in afresh.
+Each question goes to a new server, which has no session with any device that the question needs.
 """
 
+import asyncio
 import json
+import re
 import socket
 import statistics
+import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import mcp
 import tree
 from harness import NETSEXTANT, Fleet, Verdict, check, new_home, run, simulated
+from race import client_of, text_of
 
 ROUNDS = 3
-SOURCE, DESTINATION = tree.host(0), tree.host(1)
 WAY = ["access0", "dist0", "core", "dist1", "access1"]
 # One login, each device's route in turn, and the last one's ARP entry.
 PATH_CHAIN = tree.LOGIN_SECONDS + (len(WAY) + 1) * tree.COMMAND_SECONDS
 # One login, the ARP entry, its MAC's port, and what is heard on that port.
 LOCATE_CHAIN = tree.LOGIN_SECONDS + 3 * tree.COMMAND_SECONDS
+HOST_PORTS = ["Ethernet10", "Ethernet1/10", "GigabitEthernet0/10"]
 
 
 @dataclass
@@ -37,31 +41,36 @@ class User:
         self.state = Path(self.home["HOME"]) / "state"
         self.home["NETSEXTANT_STATE_DIR"] = str(self.state)
 
-    def ask(self, *arguments: str) -> tuple[list[dict[str, Any]], Effort]:
+    def read_every_device(self) -> None:
+        for question in (["locate", "--address", tree.host(2)], ["get-state", "--table=routes", "--match=^0"]):
+            run([NETSEXTANT, *question, "--target", "all", "--config", self.configuration], home=self.home)
+
+    async def first_answer(self, tool: str, arguments: dict[str, object]) -> tuple[str, float]:
+        serve = ["serve", "--config", self.configuration]
+        async with client_of(mcp.StdioServerParameters(command=NETSEXTANT, args=serve, env=self.home)) as client:
+            # A server sends a password to three devices at once until some have accepted it.
+            await text_of(client, "run_show", {"target": "access7,access8", "commands": ["show clock"]})
+            began = time.perf_counter()
+            return await text_of(client, tool, arguments), time.perf_counter() - began
+
+    def ask(self, tool: str, **arguments: object) -> tuple[str, Effort]:
         for log in self.state.glob("*.jsonl"):
             log.unlink()
-        text, cost = run([NETSEXTANT, *arguments, "--config", self.configuration, "--json"], home=self.home)
-        records = [json.loads(it) for log in self.state.glob("*.jsonl") for it in log.read_text().splitlines()]
-        devices = {it["device"] for it in records if it.get("device")}
-        commands = sum(it["event"] == "sent" for it in records)
-        return json.loads(text)["rows"], Effort(cost.seconds, len(devices), commands)
+        text, seconds = asyncio.run(self.first_answer(tool, arguments))
+        records = map(json.loads, (self.state / "audit.jsonl").read_text().splitlines())
+        own = [it for it in records if it["tool"] == tool and it.get("device")]
+        commands = sum(it["event"] == "sent" for it in own)
+        return text, Effort(seconds, len({it["device"] for it in own}), commands)
 
-    def read_every_device(self) -> None:
-        self.ask("locate", "--address", tree.host(2), "--target", "all")
-        self.ask("get-state", "--target", "all", "--table", "routes", "--match", "^0")
-
-    def path(self, start: str = SOURCE) -> Effort:
-        rows, effort = self.ask("trace-path", "--start", start, "--destination", DESTINATION)
-        for direction, way in (("there", WAY), ("back", WAY[::-1])):
-            hops = [it for it in rows if it["direction"] == direction]
-            check([it["device"] for it in hops] == way, rows)
-            check([it["outcome"] for it in hops[-1]["endings"]] == ["delivered"], rows)
+    def path(self, start: str = tree.host(0)) -> Effort:
+        text, effort = self.ask("trace_path", start=start, destination=tree.host(1))
+        check(re.findall(r"^ +\d+ (\S+):", text, re.MULTILINE) == WAY + WAY[::-1], text)
+        check(len(re.findall(r"^(?:there|back): .*: delivered$", text, re.MULTILINE)) == 2, text)
         return effort
 
-    def locate(self) -> Effort:
-        rows, effort = self.ask("locate", "--address", DESTINATION)
-        ports = [(it["device"], it["interface"]) for it in rows if it["role"] == "edge"]
-        check(ports == [("access1", "Ethernet1/10")], rows)
+    def locate(self, switch: int) -> Effort:
+        text, effort = self.ask("locate", address=tree.host(switch))
+        check(f"access{switch} {HOST_PORTS[switch]}" in text and "Last seen" not in text, text)
         return effort
 
     def path_beside_a_dead_device(self) -> Effort:
@@ -85,22 +94,21 @@ def middle(name: str, efforts: list[Effort]) -> Effort:
 
 
 def efforts_among(count: int) -> list[Effort]:
+    """A path, the same beside a dead device and with no memory, and the slowest kind of switch's `locate`."""
     with simulated(tree.devices(count)) as fleet:
         user = User(fleet)
         user.read_every_device()
-        jobs = {
-            "a path": user.path,
-            "a path beside a dead device": user.path_beside_a_dead_device,
-            "locate": user.locate,
-            "a path with no memory": lambda: User(fleet).path(WAY[0]),
-        }
+        jobs = {"a path": user.path, "a path beside a dead device": user.path_beside_a_dead_device}
         rounds = [[job() for job in jobs.values()] for _ in range(ROUNDS)]
-    return [middle(f"{name} among {count}", [it[place] for it in rounds]) for place, name in enumerate(jobs)]
+        paths = [middle(f"{name} among {count}", [it[place] for it in rounds]) for place, name in enumerate(jobs)]
+        paths.append(middle(f"a path with no memory among {count}", [User(fleet).path(WAY[0])]))
+        located = [middle(f"locate on {tree.ACCESS[it]} among {count}", [user.locate(it)]) for it in range(3)]
+    return [*paths, max(located, key=lambda it: it.seconds)]
 
 
 def measure() -> list[Verdict]:
-    small_path, _, small_locate, _ = efforts_among(100)
-    path, beside_dead, locate, unremembered = efforts_among(10_000)
+    small_path, _, _, small_locate = efforts_among(100)
+    path, beside_dead, unremembered, locate = efforts_among(10_000)
     verdicts = []
     for name, large, small, chain in (
         ("a path", path, small_path, PATH_CHAIN),

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 LOGIN_SECONDS, COMMAND_SECONDS = 1.5, 0.3
-DISTRIBUTION, ACCESS = ("junos", "iosxr", "eos"), ("ios", "nxos", "eos", "iosxe")
+DISTRIBUTION, ACCESS = ("junos", "iosxr", "eos"), ("eos", "nxos", "ios", "iosxe")
 
 
 def host(access: int) -> str:
@@ -16,7 +16,7 @@ def branches(count: int) -> int:
 
 
 def devices(count: int, is_slow: bool = True) -> list[dict[str, Any]]:
-    """`access0` and `access1` are five devices apart."""
+    """`access0` and `access1` are five devices apart, and all five run LLDP."""
     tree: list[dict[str, Any]] = [{"name": "core", "os": "iosxr"}]
     for number in range(branches(count)):
         os = DISTRIBUTION[number % len(DISTRIBUTION)]

@@ -10,7 +10,7 @@ use crate::{assert_holds, assert_lacks};
 const EVERY_SECOND: &str = "history: {every: 1s}";
 
 fn rounds(lab: &Lab, device: &str) -> usize {
-    lab.count(device, "show running-config")
+    lab.seen(device).commands.iter().filter(|it| *it == "show running-config").count()
 }
 
 #[test]
@@ -19,12 +19,14 @@ fn it_records_a_change_that_nobody_asked_about_and_leaves_out_other_devices() {
     let mut client = lab.client();
     eventually(|| rounds(&lab, "r1") >= 2);
     assert_eq!(lab.seen("r2").connections, 0);
+    let before = jiff::Timestamp::now();
     client.change(EOS.harmless).ok();
     let so_far = rounds(&lab, "r1");
     eventually(|| rounds(&lab, "r1") >= so_far + 2);
     client.end();
-    let then = lab.run(&["compare-snapshot", "--before=1s"]).stdout;
-    assert_lacks(&then, &[NTP]);
+    let now = jiff::Timestamp::now();
+    assert_lacks(&lab.run(&["compare-snapshot", "--before", &now.to_string()]).stdout, &[NTP]);
+    assert_holds(&lab.run(&["compare-snapshot", "--before", &before.to_string()]).stdout, &[NTP]);
     assert_holds(&lab.read("state/audit.jsonl"), &["collect_history"]);
     assert_holds(&lab.read("state/history/audit.jsonl"), &["show running-config"]);
 }

@@ -88,7 +88,7 @@ fn with_no_history_the_timeline_has_the_logs_and_says_what_it_lacks() {
 fn a_change_of_our_own_is_told_with_its_lines_and_its_commit() {
     let lab = Lab::row([&JUNOS, &EOS, &IOS_XR], |_| {});
     let mut client = lab.client();
-    client.call("get_config", json!({"target": "r1"})).ok();
+    client.call("get_config", json!({"device": "r1"})).ok();
     client.change(JUNOS.harmless).ok();
     let text = client.call("get_timeline", json!({"target": "r1"})).ok();
     assert_holds(

@@ -35,6 +35,8 @@ impl Lab {
     /// Puts another network in this one's place, with the state folder as it is. `more` ends the configuration.
     pub fn rebuild(&mut self, network: Network, more: &str) {
         self.simulation = self.runtime.block_on(Simulation::start(network)).unwrap();
+        // A new port may be another device's old one.
+        _ = std::fs::remove_file(self.path("state/known_hosts"));
         self.write("netsextant.yaml", &format!("{}{more}\n", self.simulation.configuration()));
     }
 

@@ -36,7 +36,7 @@ impl Campus {
         }
         for (number, (_, subnet, hosts)) in self.switches.iter().enumerate() {
             let address = |last: &u8| Ipv4Addr::new(10, 100, *subnet, *last);
-            network.add(&format!("sw{number}"), [Os::Ios, Os::Nxos, Os::Eos][number % 3]).lan =
+            network.add(&format!("sw{number}"), [Os::Eos, Os::Nxos, Os::Ios][number % 3]).lan =
                 Some(Lan { vlan: 10, gateway: address(&1), hosts: hosts.iter().map(address).collect() });
         }
         for number in &self.cabling {

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use netsextant_model::interface::InterfaceNames;
+use netsextant_model::interface::{InterfaceKind, InterfaceNames};
 use netsextant_model::mac::Mac;
 use netsextant_model::state::{Address, FhrpState, LinkState, Table, is_link_local};
 
@@ -247,8 +247,11 @@ impl<L: Lookup> Tracer<L> {
             heard = self.heard_on(&port).await;
         }
         let hears_anyone = !self.table(&end.device, Table::Neighbors).await.neighbors.seen().is_empty();
+        let is_a_vlan =
+            self.names_on(&end.device).is_some_and(|it| it.kind(&end.interface) == InterfaceKind::Vlan);
         if heard.is_empty()
             && hears_anyone
+            && !is_a_vlan
             && let Some(device) = self.read(&end.device, &[Table::Lags]).await
         {
             for member in device.members_of(&port.interface) {

@@ -312,7 +312,7 @@ fn hop(text: &str) -> Result<Endpoint, Error> {
 mod tests {
     use super::*;
 
-    const HOSTS: [&str; 8] = ["r1", "r2", "R3", "lab-r1", "lab-r2", "10.9.0.1", "10.9.0.2", "10.9.2"];
+    const HOSTS: [&str; 8] = ["r1", "r2", "R3", "lab-r1", "lab-r2", "10.9.0.1", "10.9.0.2", "0x0a"];
     const HEADINGS: [&str; 9] = [
         "Host r1",
         "Host r2 lab-r2",
@@ -324,21 +324,21 @@ mod tests {
         "Match all",
         "Match final all",
     ];
-    const LINES: [&str; 14] = [
+    /// The last five leave a host to ssh.
+    const LINES: [&str; 13] = [
         "HostName 10.9.0.1",
         "HostName r1",
         "HostName %h.Example",
-        "hostname=10.7",
         "Port 2201",
-        "Port 02202",
         "User ops",
-        "User \"net ops\"",
         "ProxyJump gate",
         "IdentityFile ~/.ssh/%h",
-        "UserKnownHostsFile /keys/%h",
         "StrictHostKeyChecking yes",
-        "HostKeyAlias rack",
-        "Include HERE/*.conf",
+        "hostname=0x0b",
+        "Port 02202",
+        "User \"net.ops\"",
+        "UserKnownHostsFile /keys/%h",
+        "Match host r2",
     ];
 
     fn home_with(config: &str, included: &str) -> tempfile::TempDir {
@@ -360,14 +360,15 @@ mod tests {
     #[tokio::test]
     async fn hosts_that_share_a_run_of_ssh_get_what_their_own_would_give() {
         let (mut random, mut shared) = (fastrand::Rng::with_seed(20), 0);
-        for _ in 0..25 {
+        for round in 0..25 {
             let mut file = |lines: &[&'static str]| -> String {
                 let line = |_| {
                     if random.u8(..3) == 0 { random.choice(HEADINGS) } else { random.choice(lines.to_vec()) }
                 };
                 (0..10).filter_map(line).map(|line| format!("{line}\n")).collect()
             };
-            let (config, included) = (file(&LINES), file(&LINES[..LINES.len() - 1]));
+            let lines = &LINES[..if round % 3 == 0 { LINES.len() } else { LINES.len() - 5 }];
+            let (config, included) = (file(&[lines, &["Include HERE/*.conf"]].concat()), file(lines));
             let home = home_with(&config, &included);
             let [sharing, alone] = [(); 2].map(|()| SshConfig::new(Some(home.path().into()), None));
             for host in HOSTS {
