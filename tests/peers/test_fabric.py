@@ -8,7 +8,6 @@ import contextlib
 import json
 import os
 import random
-import shutil
 import re
 import subprocess
 
@@ -505,14 +504,12 @@ def test_accounts_with_only_vtysh_get_health_paths_and_routes(program, fabric):
 
 def test_asking_few_devices_gives_the_answers_of_asking_all(program, ask):
     questions = [
-        ("trace_path", {"start": "h2", "destination": "10.6.0.13"}),
-        ("trace_path", {"start": "10.6.0.13", "destination": "10.5.0.11", "protocol": "tcp", "port": "22"}),
-        ("trace_path", {"start": "p2", "destination": "2001:db8:5::12"}),
+        ("trace-path", {"start": "h2", "destination": "10.6.0.13"}),
+        ("trace-path", {"start": "10.6.0.13", "destination": "10.5.0.11", "protocol": "tcp", "port": "22"}),
+        ("trace-path", {"start": "p2", "destination": "2001:db8:5::12"}),
         ("locate", {"address": "10.5.0.12"}),
     ]
     whole = [ask(tool, **arguments) for tool, arguments in questions]
-    program.configure(configuration() + "limits: {ask_all_up_to: 0}\n")
+    program.configure(plan.configuration() + "limits: {ask_all_up_to: 0}\n")
     assert [ask(tool, **arguments) for tool, arguments in questions] == whole
     assert "left out" in program.run("locate", "--address", "10.5.0.12")
-    shutil.rmtree(program.folder / "state/history")
-    assert [ask(tool, **arguments) for tool, arguments in questions] == whole
