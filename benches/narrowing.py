@@ -64,7 +64,9 @@ class User:
 
     def path(self, start: str = tree.host(0)) -> Effort:
         text, effort = self.ask("trace_path", start=start, destination=tree.host(1))
-        check(re.findall(r"^ +\d+ (\S+):", text, re.MULTILINE) == WAY + WAY[::-1], text)
+        # A device that is itself the start routes no reply onward.
+        back = [it for it in WAY[::-1] if it != start]
+        check(re.findall(r"^ +\d+ (\S+):", text, re.MULTILINE) == WAY + back, text)
         check(len(re.findall(r"^(?:there|back): .*: delivered$", text, re.MULTILINE)) == 2, text)
         return effort
 

@@ -84,7 +84,7 @@ async fn toolsets(running: &Running, patience: Duration) -> Toolsets {
         terminal::remark(format_args!("netsextant: {missing} They are added when it answers."));
     }
     if let Some(Err(cause)) = running.settings.history.every.map(|_| running.engine.collected_hosts()) {
-        terminal::remark(format_args!("netsextant: no history is collected, for `history.target`: {cause}"));
+        terminal::remark(format_args!("netsextant: `history` collects nothing: {cause}"));
     }
     let logs = match &running.lab {
         Some(root) => Logs::under(&root.logs()),

@@ -513,3 +513,18 @@ def test_asking_few_devices_gives_the_answers_of_asking_all(program, ask):
     program.configure(plan.configuration() + "limits: {ask_all_up_to: 0}\n")
     assert [ask(tool, **arguments) for tool, arguments in questions] == whole
     assert "left out" in program.run("locate", "--address", "10.5.0.12")
+
+
+def test_the_timeline_tells_a_dead_daemon_and_locate_an_unplugged_host(program, ask, fabric):
+    fabric.pings("h2", FAR[0])
+    ask("locate", address="10.5.0.12")
+    ask("get-timeline", target="p6")
+    fabric.kill("p6", "bgpd")
+    try:
+        with planted(fabric.ip, "sw1", ["link set eth12 down"], ["link set eth12 up"]):
+            located = ask("locate", address="10.5.0.12")
+        events = [it for it in ask("get-timeline", target="p6") if "history" in it["sources"]]
+    finally:
+        fabric.revive("p6", "bgpd")
+    assert [(it["device"], it["interface"]) for it in located if it["role"] == "last_seen"] == [("sw1", "eth12")]
+    assert events[0]["text"] == "bgpd stopped running" and "daemons that run" in events[1]["text"], events

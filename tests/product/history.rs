@@ -5,7 +5,7 @@ use netsextant_sim::{Access, Network, Os};
 use serde_json::{Value, json};
 
 use crate::changing::{EOS, IOS_XR, JUNOS, NTP};
-use crate::lab::Lab;
+use crate::lab::{Lab, prints};
 use crate::team::WITH_TOKENS;
 use crate::{assert_holds, assert_lacks};
 
@@ -166,4 +166,36 @@ fn a_history_that_is_damaged_costs_no_live_answer() {
         &lab.run(&["get-state", "--target=r1", "--table=bgp", "--at", &between]).stderr,
         &["can't be read"],
     );
+}
+
+#[test]
+fn what_the_history_could_not_compare_is_never_called_unchanged() {
+    let mut refusing = row(Some(None));
+    for command in
+        ["show bgp all neighbors", "show bgp all summary", "show ip bgp summary", "show ip bgp neighbors"]
+    {
+        prints(refusing.device("r1").unwrap(), command, "% Invalid input detected at '^' marker.\n");
+    }
+    let (lab, between) = changed_to(refusing, "");
+    let ran = lab.run(&["compare-snapshot", "--before", &between, "--after", &Timestamp::now().to_string()]);
+    assert_holds(&ran.stdout, &["unknown: r1, r2, r3 (last read before"]);
+    let text = lab.run(&["get-timeline", "--target=r1", "--since", &between]).stdout;
+    assert_holds(
+        &text,
+        &["not compared with how they are now, so ask again or use get_state: bgp", "may be missing"],
+    );
+
+    let text = Lab::of(row(None)).run(&["check-health", "--target=r1", "--checks=peer-lost"]).stdout;
+    assert_holds(&text, &["the history has no earlier reading of r1"]);
+}
+
+#[test]
+fn nothing_is_recalled_of_a_barred_device_or_kept_while_masking_is_off() {
+    let (lab, _) = changed_to(with_a_link_down(), "");
+    assert!(!lab.rows("get-timeline --target r3").is_empty());
+    assert_eq!(lab.with_defaults("allow: []").rows("get-timeline --target r3"), [Value::Null; 0]);
+
+    let lab = Lab::of(row(None)).with("redact: {enabled: false}");
+    lab.rows("take-snapshot --target r1 --name plain");
+    assert!(!lab.path("state/history").exists());
 }

@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use netsextant_sim::{Lan, Network, Os};
 use serde_json::{Value, json};
 
-use crate::lab::Lab;
+use crate::lab::{Lab, closed_port, prints};
 use crate::{assert_holds, assert_lacks};
 
 const ALWAYS_NARROW: &str = "limits: {ask_all_up_to: 0}";
@@ -158,4 +158,43 @@ fn a_host_that_is_gone_is_told_with_where_it_was_last_seen() {
     lab.rebuild(campus.network(), ALWAYS_NARROW);
     let text = lab.run(&["locate", "--address", "10.100.4.8"]).stdout;
     assert_holds(&text, &["Last in ARP: 10.100.4.8", "on sw4 Ethernet1/11, VLAN 10, at ", "it was gone by"]);
+}
+
+/// Too many for all to be asked about a detail.
+fn with_200_dead_devices(lab: Lab) -> Lab {
+    let port = closed_port();
+    let more: String =
+        (0..200).map(|number| format!("  x{number}: {{platform: ios, port: {port}}}\n")).collect();
+    lab.edit(|text| text.replace("devices:\n", &format!("devices:\n{more}")))
+}
+
+#[test]
+fn a_remembered_device_that_is_dead_does_not_end_the_search() {
+    let mut campus = Campus::new();
+    let mut lab = remembering(&campus);
+    (campus.switches[0].1, campus.switches[3].1) = (3, 0);
+    let mut network = campus.network();
+    network.device("sw0").unwrap().quirks.drops_first_connections = usize::MAX;
+    lab.rebuild(network, ALWAYS_NARROW);
+    assert_holds(
+        &with_200_dead_devices(lab).run(&["locate", "--address", "10.100.0.7"]).stdout,
+        &["is on sw3 "],
+    );
+}
+
+#[test]
+fn a_port_with_many_macs_and_no_neighbour_may_lead_to_a_switch_that_was_left_out() {
+    let (mut lab, mut network) = (remembering(&Campus::new()), Campus::new().network());
+    let rows =
+        ["5254.0a64.0207", "0200.0000.0001"].map(|mac| format!("  10    {mac}    DYNAMIC     Gi0/10\n"));
+    let table = format!(
+        "Vlan    Mac Address       Type        Ports\n----    -----------       --------    -----\n{}",
+        rows.concat()
+    );
+    prints(network.device("sw2").unwrap(), "show mac address-table", table);
+    // A switch that hears nobody at all would have every device asked.
+    network.link(["sw2", "sw5"], None);
+    lab.rebuild(network, ALWAYS_NARROW);
+    let text = with_200_dead_devices(lab).run(&["locate", "--address", "10.100.2.7"]).stdout;
+    assert_holds(&text, &["may be on sw2 GigabitEthernet0/10", "may lead to a switch that was left out"]);
 }

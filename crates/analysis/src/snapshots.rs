@@ -20,9 +20,15 @@ pub struct Snapshot {
     pub states: BTreeMap<String, DeviceSnapshot>,
     /// It was put together from the history, which has only the tables that happened to be read.
     pub is_from_history: bool,
+    /// Of those from the history, the devices that may have changed between their last reading and its time.
+    pub unconfirmed: BTreeSet<String>,
 }
 
 impl Snapshot {
+    pub fn taken(label: Label, states: BTreeMap<String, DeviceSnapshot>) -> Self {
+        Self { label, states, is_from_history: false, unconfirmed: BTreeSet::new() }
+    }
+
     /// Each release asks for all of its tables, so one that no device was asked for did not exist yet.
     fn holds(&self, table: Table) -> bool {
         self.is_from_history
@@ -99,6 +105,14 @@ pub fn between(before: &Snapshot, after: &Snapshot, title: &str) -> Conclusion {
         changed += usize::from(has_changed);
         let mut doubts: Vec<String> =
             [before, after].into_iter().filter_map(|side| lateness(side, device)).collect();
+        // On the earlier side, an older reading only makes the comparison span more time.
+        let later = if after.label.taken >= before.label.taken { after } else { before };
+        if later.unconfirmed.contains(device) {
+            doubts.push(format!(
+                "last read before `{}`, so a change until then may not show",
+                later.label.name
+            ));
+        }
         doubts.extend((!gaps.is_empty()).then(|| format!("not whole on both sides: {}", gaps.join(", "))));
         if doubts.is_empty() && !has_changed {
             unchanged.push(device);

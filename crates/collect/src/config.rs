@@ -43,7 +43,7 @@ pub(crate) fn record(history: &History, session: &ReadSession, text: &Masked) {
         let is_whole = |read| {
             refuse_non_configuration(profile, &read, text).is_ok() && !profile.hides_parts_of(text.as_str())
         };
-        if history.keeps_configs() && profile.config(ConfigSource::Running).is_some_and(is_whole) {
+        if history.is_kept() && profile.config(ConfigSource::Running).is_some_and(is_whole) {
             history.record_config(&device.name, text, session.last_reply());
         }
     });

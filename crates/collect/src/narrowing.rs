@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 use netsextant_analysis::Fleet;
-use netsextant_analysis::leads::{Open, Wants};
+use netsextant_analysis::leads::{Lead, Open, Wants};
 use netsextant_inventory::Host;
 use netsextant_model::coverage::Coverage;
 use netsextant_model::state::Table;
@@ -33,6 +33,8 @@ pub struct Narrowing {
     asked: HashSet<String>,
     /// Those of `asked` that something has led to, which are waited for in full.
     needed: IndexSet<String>,
+    /// Those of `needed` that the question or a live reply names, and not just the history.
+    named: HashSet<String>,
     /// Those that did not answer when they were last asked.
     unreachable: HashSet<String>,
     /// Those whose neighbours have been asked.
@@ -64,6 +66,7 @@ impl Narrowing {
             wanted,
             asked: HashSet::new(),
             needed: IndexSet::new(),
+            named: HashSet::new(),
             surrounded: HashSet::new(),
             waiting: (Instant::now(), None),
             answered: 0,
@@ -109,6 +112,11 @@ impl Narrowing {
         is_any_new || is_any_pending
     }
 
+    /// For the device that the question itself names.
+    pub fn start_at(&mut self, device: &str) {
+        self.named.insert(device.into());
+    }
+
     pub fn needs_all(&self) -> bool {
         self.needed.len() == self.collector.inventory.hosts().len()
     }
@@ -144,16 +152,18 @@ impl Narrowing {
 
     /// Asks the devices that an analysis has shown to matter. False if its answer stands.
     pub async fn widen(&mut self, wants: Wants, deadline: Option<Instant>) -> bool {
+        let name = |lead: &Lead| if let Lead::Device(name) = lead { Some(name.clone()) } else { None };
+        self.named.extend(wants.leads.iter().filter_map(name));
         let (likely, others) = self.collector.devices_for(wants.leads);
         if self.need(likely) {
             return true;
         }
         let coverage = self.collection.coverage();
-        // A device that the question leads to, and that does not answer, is reason enough for an open verdict.
+        // A named device that does not answer is reason enough for an open verdict. One from memory may be stale too.
         let is_explained = coverage
             .failed
             .iter()
-            .any(|gap| self.needed.contains(&gap.device) && !self.collection.has_read(&gap.device));
+            .any(|gap| self.named.contains(&gap.device) && !self.collection.has_read(&gap.device));
         let everyone = self.collector.inventory.hosts().to_vec();
         if wants.open == Open::Verdict {
             let (likely, more) = self.collector.devices_for(wants.last_resorts);
@@ -167,7 +177,12 @@ impl Narrowing {
                 Box::pin(self.ask_neighbors(deadline)).await
                     || self.need(everyone.iter().map(|host| host.name.clone()))
             }
-            Open::Detail | Open::Verdict => everyone.len() <= MOST_DEVICES_FOR_A_DETAIL && self.ask(everyone),
+            Open::Detail | Open::Verdict => {
+                let pending = self.collection.coverage().pending.iter();
+                let slow: Vec<String> =
+                    pending.filter(|it| !self.unreachable.contains(*it)).cloned().collect();
+                (everyone.len() <= MOST_DEVICES_FOR_A_DETAIL && self.ask(everyone)) || self.need(slow)
+            }
         }
     }
 

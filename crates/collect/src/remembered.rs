@@ -17,6 +17,13 @@ const MOST_DEVICES_OF_A_LEAD: usize = 8;
 const MOST_SIGHTINGS: usize = 3;
 
 impl Collector {
+    /// What may no longer be read is not shown from memory either.
+    pub fn may_recall(&self, device: &str) -> bool {
+        self.inventory
+            .host(device)
+            .is_some_and(|host| host.device.as_ref().ok().is_none_or(|it| it.allow.read))
+    }
+
     /// Those of `tables` that had been read by `time`, as they then were. None if the first had not.
     pub fn remembered(&self, device: &str, tables: &[Table], time: Timestamp) -> Option<DeviceState> {
         let platform = self.inventory.host(device)?.known_platform().unwrap_or(Platform::UNRECOGNISED);

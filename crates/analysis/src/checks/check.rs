@@ -30,6 +30,8 @@ pub trait Check: 'static {
     const ALSO_READS: &[Table] = &[];
     /// Whether it looks at what the configuration shows, in `details.config`.
     const READS_CONFIG: bool = false;
+    /// Whether it sees nothing on a device that has not been read before.
+    const NEEDS_HISTORY: bool = false;
     /// Whether it has an [`Self::explains`] of its own.
     const MAY_EXPLAIN: bool = false;
 

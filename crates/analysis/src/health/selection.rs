@@ -43,6 +43,11 @@ impl Selection {
         self.0.iter().any(|check| check.reads_config)
     }
 
+    /// Whether a verdict would name a check that sees nothing without an earlier reading.
+    pub fn names_a_check_of_the_past(&self) -> bool {
+        !self.is_whole() && self.0.iter().any(|check| check.needs_history)
+    }
+
     pub fn is_whole(&self) -> bool {
         self.0.len() == CHECKS.len()
     }

@@ -6,12 +6,13 @@ use netsextant_model::state::{MacEntry, MacKind};
 use crate::redundancy::is_peer_link;
 use crate::{DeviceState, Fleet};
 
-/// The entry of `mac`, with how many MACs its port had. None if that port led to another device of the inventory, whose
-/// names `fleet` knows.
+/// The entry of `mac`, with how many MACs its port had. None if that port led to a device of the inventory, whose
+/// names `fleet` knows, other than the `owners` of the MAC.
 pub fn port_at_the_edge<'a>(
     fleet: &Fleet,
     switch: &'a DeviceState,
     mac: Mac,
+    owners: &[&str],
 ) -> Option<(&'a MacEntry, usize)> {
     let leads_inward = |port: &str| {
         let members = switch.members_of(port);
@@ -20,7 +21,7 @@ pub fn port_at_the_edge<'a>(
             || is_peer_link(switch, port)
             || heard.any(|it| {
                 members.iter().any(|member| switch.is_same(member, &it.interface))
-                    && fleet.resolve(&it.neighbor).is_some()
+                    && fleet.resolve(&it.neighbor).is_some_and(|name| !owners.contains(&name))
             })
     };
     let learned = || switch.state.mac.seen().iter().filter(|it| it.kind != MacKind::Own);

@@ -1,6 +1,6 @@
 //! Where devices were left out, whether a host's place stands without them, and what leads to those that could change it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use netsextant_model::mac::Mac;
 use netsextant_model::state::{ArpEntry, LinkState, MacKind};
@@ -40,10 +40,11 @@ pub fn look_further(
     });
 }
 
-/// For a port on which the MAC was learned. `is_unexplained` if it has further MACs, and nothing tells what is there.
-pub fn look_behind(fleet: &Fleet, device: &DeviceState, port: &str, is_unexplained: bool) {
+/// For a port on which the MAC was learned. `unexplained` are its MACs, if it has several and nothing tells what is there.
+pub fn look_behind(fleet: &Fleet, device: &DeviceState, port: &str, unexplained: Option<&HashSet<Mac>>) {
     let leads = &fleet.leads;
-    if is_unexplained {
+    if let Some(macs) = unexplained {
+        macs.iter().for_each(|mac| leads.add(Lead::Owner(*mac)));
         // Where the switch hears others, a further switch on this port would most likely be heard too.
         leads.leave_open(if device.state.neighbors.seen().is_empty() { Open::Verdict } else { Open::Detail });
     }

@@ -46,6 +46,7 @@ struct Sighting<'a> {
     neighbors: Vec<String>,
     leads_inward: bool,
     macs_on_port: usize,
+    may_lead_to_one_left_out: bool,
 }
 
 /// Also gives the edge ports that it found.
@@ -190,7 +191,8 @@ fn tell_place(
     let Some(Sighting { device, entry, macs_on_port, .. }) = sightings().next() else { return };
     let may_be_an_uplink =
         [Table::Neighbors, Table::Lags].into_iter().any(|it| device.state.status(it).has_gaps());
-    let verb = if is_the_only && !may_be_an_uplink { "is" } else { "may be" };
+    let may_lead_further = sightings().any(|it| it.may_lead_to_one_left_out);
+    let verb = if is_the_only && !may_be_an_uplink && !may_lead_further { "is" } else { "may be" };
     let ports = place.iter().map(|(end, sighting)| match sighting.and_then(|it| it.entry.vlan.as_ref()) {
         Some(vlan) => {
             format!("{end}, {} {vlan}", if vlan.starts_with(char::is_numeric) { "VLAN" } else { "in" })
@@ -221,6 +223,9 @@ fn tell_place(
     if may_be_an_uplink {
         conclusion
             .say_under("what the port leads to could not be read, so it may be a link to another switch");
+    }
+    if may_lead_further {
+        conclusion.say_under("the port hears no neighbour, so it may lead to a switch that was left out; with target=all, every one is asked");
     }
     for neighbor in
         sightings().flat_map(|it| &it.neighbors).filter(|name| !is_owner(name)).collect::<BTreeSet<_>>()
@@ -277,18 +282,15 @@ fn sightings<'a>(
             || is_peer_link(device, &entry.interface)
             || neighbors.iter().any(|name| fleet.get(name).is_some_and(is_a_switch))
             || (neighbors.is_empty() && fleet.all().any(is_behind));
-        left_out::look_behind(
-            fleet,
-            device,
-            &entry.interface,
-            !leads_inward && neighbors.is_empty() && on_port.len() > 1,
-        );
+        let is_unexplained = !leads_inward && neighbors.is_empty() && on_port.len() > 1;
+        left_out::look_behind(fleet, device, &entry.interface, is_unexplained.then_some(&on_port));
         Sighting {
             device,
             entry,
             neighbors: neighbors.into_iter().map(String::from).collect(),
             leads_inward,
             macs_on_port: on_port.len(),
+            may_lead_to_one_left_out: is_unexplained && fleet.coverage.left_out > 0,
         }
     };
     device

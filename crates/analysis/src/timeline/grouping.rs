@@ -80,15 +80,29 @@ fn reaches_everywhere(event: &Event) -> bool {
 
 /// The time within which it may have acted.
 fn acting(event: &Event, when: Period) -> Period {
-    let may_be_late = matches!(event.kind, Kind::Commit | Kind::Config);
-    Period { start: when.widened(if may_be_late { SESSION_SECONDS } else { 0 }).start, ..when }
+    Period { start: when.widened(if event.is_logged_late { SESSION_SECONDS } else { 0 }).start, ..when }
+}
+
+/// What a person does follows from nothing that came before.
+fn is_a_change(event: &Event) -> bool {
+    matches!(event.kind, Kind::OwnChange | Kind::Commit | Kind::Config)
+}
+
+/// A change of nothing but descriptions causes nothing.
+fn is_cosmetic(event: &Event) -> bool {
+    let Some(lines) = event.lines.as_ref().filter(|_| matches!(event.kind, Kind::Commit | Kind::Config))
+    else {
+        return false;
+    };
+    let mut changed = lines.as_str().lines().filter(|line| line.starts_with(['+', '-'])).peekable();
+    changed.peek().is_some() && changed.all(|line| line.contains(" description "))
 }
 
 /// The oldest first, and each with its likeliest cause first.
 pub fn groups(fleet: &Fleet, events: Vec<Event>) -> Vec<Vec<Event>> {
     let (neighborhood, mut groups) = (Neighborhood::of(fleet), Groups((0..events.len()).collect()));
-    let times =
-        events.iter().enumerate().flat_map(|(place, event)| event.times().map(move |when| (when, place)));
+    let related = events.iter().enumerate().filter(|(_, event)| !is_cosmetic(event));
+    let times = related.flat_map(|(place, event)| event.times().map(move |when| (when, place)));
     let (exact, vague): (Vec<_>, Vec<_>) = times.partition(|(when, _)| when.seconds() <= MOST_EXACT_SECONDS);
     join_neighbors(&events, &exact, &neighborhood, &mut groups);
 
@@ -127,7 +141,7 @@ pub fn groups(fleet: &Fleet, events: Vec<Event>) -> Vec<Vec<Event>> {
     ordered
 }
 
-/// Joins each of `times` to the last before it on its device and on each neighbour, if that was just before.
+/// Joins each of `times` to those at the same time on its device and its neighbours, or else to the last just before it.
 fn join_neighbors(
     events: &[Event],
     times: &[(Period, usize)],
@@ -143,16 +157,20 @@ fn join_neighbors(
     for &(when, place) in local {
         let event = &events[place];
         let follows_within = match event.kind {
-            _ if when.seconds() > MOST_EXACT_SECONDS + SESSION_SECONDS => 0,
+            _ if is_a_change(event) || when.seconds() > MOST_EXACT_SECONDS + SESSION_SECONDS => 0,
             Kind::Table(table) if event.turn.is_some() && table != Table::Interfaces => {
                 SESSION_FOLLOWS_WITHIN_SECONDS
             }
             _ => FOLLOWS_WITHIN_SECONDS,
         };
         let before = neighborhood.around(&event.device).filter_map(|device| last_on.get(device));
-        before
-            .filter(|(last, _)| last.widened(follows_within).overlaps(when))
-            .for_each(|(_, other)| groups.join(place, *other));
+        let (at_once, earlier): (Vec<&(Period, usize)>, Vec<_>) =
+            before.partition(|(last, _)| last.overlaps(when));
+        let earlier = earlier
+            .into_iter()
+            .filter(|(last, _)| at_once.is_empty() && last.widened(follows_within).overlaps(when));
+        let latest = earlier.max_by_key(|(last, _)| last.end);
+        at_once.into_iter().chain(latest).for_each(|(_, other)| groups.join(place, *other));
         let last = last_on.entry(&event.device).or_insert((when, place));
         if when.end > last.0.end {
             *last = (when, place);

@@ -1,6 +1,9 @@
 //! One event for one thing that happened, however many sources tell of it, and one for all the flaps of a link.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
+use netsextant_model::state::Table;
 use netsextant_model::time::{Period, in_full};
 
 use super::{Event, Kind, Source, Turn};
@@ -33,16 +36,26 @@ pub fn merge(mut events: Vec<Event>) -> Vec<Event> {
                 Kind::Log => own.extend(as_repeats(events)),
                 Kind::Table(_) | Kind::Reachability => {
                     let turns = events.extract_if(.., |it| it.turn.is_some()).collect();
-                    own.extend(count_flaps(without_doubles(turns)));
+                    own.extend(by_row(turns).into_iter().flat_map(|it| count_flaps(without_doubles(it))));
                     let is_restless = events.len() > FEWEST_FLAPS as usize && !subject.is_empty();
                     if is_restless { own.extend(as_repeats(events)) } else { own.extend(events) }
                 }
-                Kind::OwnChange | Kind::Config | Kind::NetBox => own.extend(events),
+                Kind::OwnChange | Kind::Config | Kind::Daemon | Kind::NetBox => own.extend(events),
             }
         }
         merged.extend(shorten_log(name_authors(own)));
     }
     merged
+}
+
+/// A log's entries go with the subject's only row, or else stand apart.
+fn by_row(events: Vec<Event>) -> Vec<Vec<Event>> {
+    if events.iter().filter_map(|it| it.row.as_ref()).collect::<HashSet<_>>().len() < 2 {
+        return vec![events];
+    }
+    let mut rows = IndexMap::<_, Vec<Event>>::new();
+    events.into_iter().for_each(|event| rows.entry(event.row.clone()).or_default().push(event));
+    rows.into_values().collect()
 }
 
 /// A log has each turn, an age only the last, and the history one for each two readings. So each adds only what those
@@ -57,7 +70,9 @@ fn without_doubles(mut events: Vec<Event>) -> Vec<Event> {
         let twin = match event.turn {
             // Only the entry just before, since a link may well go down again within seconds.
             _ if event.sources.contains(&Source::Log) => {
-                kept.last_mut().filter(|it| it.turn == event.turn && is_near(it))
+                // A link's carrier and its protocol are one thing, where a peer's two sessions are not.
+                let is_one = |it: &Event| it.kind == Kind::Table(Table::Interfaces) || it.text == event.text;
+                kept.last_mut().filter(|it| it.turn == event.turn && is_near(it) && is_one(it))
             }
             Some(Turn::Bounced(downs)) => {
                 let seen: u64 = kept.iter().filter(|it| is_near(it)).map(downs_of).sum();
@@ -95,7 +110,9 @@ fn downs_of(event: &Event) -> u64 {
 }
 
 fn count_flaps(events: Vec<Event>) -> Vec<Event> {
-    let downs: u64 = events.iter().map(downs_of).sum();
+    // Two downs with no up between them are of two sessions.
+    let turns = events.chunk_by(|a, b| a.turn == Some(Turn::Down) && b.turn == a.turn);
+    let downs: u64 = turns.map(|run| downs_of(&run[0])).sum();
     let first = events.iter().position(|it| downs_of(it) > 0);
     let Some(first) = first.filter(|first| downs >= FEWEST_FLAPS && events.len() > first + 1) else {
         return events;
@@ -152,7 +169,17 @@ fn name_authors(mut events: Vec<Event>) -> Vec<Event> {
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| between(Kind::OwnChange));
         let times = commits.iter().map(|place| events[*place].when).reduce(Period::joined);
+        let is_of_a_daemon =
+            |it: &Event| it.kind == Kind::Daemon && it.when.widened(SLACK_SECONDS).overlaps(difference.when);
         match commits[..] {
+            _ if events.iter().any(is_of_a_daemon) => {
+                difference.text =
+                    "its running configuration differs, since it has only the lines of daemons that run"
+                        .into();
+            }
+            [_, ..] if difference.may_lack_commits => {
+                difference.text += " over the changes above, and perhaps others that its log no longer has";
+            }
             [only] if events[only].kind == Kind::Commit && events[only].lines.is_none() => {
                 events[only].lines = difference.lines;
                 events[only].sources.insert(Source::History);

@@ -10,7 +10,7 @@ pub mod sources;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use netsextant_model::state::Table;
@@ -26,6 +26,8 @@ pub struct Event {
     pub kind: Kind,
     /// Equal for the events of one kind that are about one thing, such as an interface.
     pub subject: String,
+    /// Which of the subject's rows, where it may have several, as a neighbour has for OSPFv2 and OSPFv3. A log does not tell.
+    pub row: Option<String>,
     /// It happened somewhere within this.
     pub when: Period,
     pub text: String,
@@ -36,6 +38,10 @@ pub struct Event {
     pub lines: Option<Masked>,
     /// The later times at which it happened again.
     pub repeats: Vec<Period>,
+    /// For a difference in a configuration: the device's record of commits does not reach back over all of its time.
+    pub may_lack_commits: bool,
+    /// For a commit that is logged as its user leaves configuration mode, when its lines have already acted.
+    pub is_logged_late: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +50,8 @@ pub enum Kind {
     OwnChange,
     Commit,
     Config,
+    /// A routing daemon stopped or started.
+    Daemon,
     Restart,
     Reachability,
     Table(Table),
@@ -82,6 +90,9 @@ impl Event {
             turn: None,
             lines: None,
             repeats: Vec::new(),
+            may_lack_commits: false,
+            is_logged_late: false,
+            row: None,
         }
     }
 
@@ -94,7 +105,7 @@ impl Kind {
     /// Where their times can't tell two events apart, the one that can cause the other comes first.
     fn rank(self) -> u8 {
         match self {
-            Self::OwnChange => 0,
+            Self::OwnChange | Self::Daemon => 0,
             Self::Commit | Self::Config => 1,
             Self::Restart | Self::Reachability => 2,
             Self::Table(Table::Facts | Table::Hardware | Table::Optics) => 3,
@@ -116,6 +127,7 @@ impl Kind {
             Self::OwnChange => "change",
             Self::Commit => "commit",
             Self::Config => "config",
+            Self::Daemon => "daemon",
             Self::Restart => "restart",
             Self::Reachability => "reachability",
             Self::Table(table) => table.name(),
@@ -128,7 +140,16 @@ impl Kind {
 /// The events that may have happened since `since`. `fleet` tells which devices are neighbours, and `gaps` are the
 /// sentences on what could not be seen at all.
 pub fn tell(fleet: &Fleet, mut events: Vec<Event>, since: Timestamp, gaps: &[String]) -> Conclusion {
-    events.retain(|event| event.when.end >= since);
+    // A difference may reach back before `since`, and then so may its authors.
+    let mut differences = HashMap::<String, Vec<Period>>::new();
+    for event in events.iter().filter(|it| it.kind == Kind::Config && it.when.end >= since) {
+        differences.entry(event.device.clone()).or_default().push(event.when);
+    }
+    let may_be_an_author = |event: &Event| {
+        let mut own = differences.get(&event.device).into_iter().flatten();
+        matches!(event.kind, Kind::Commit | Kind::OwnChange) && own.any(|it| it.overlaps(event.when))
+    };
+    events.retain(|event| event.when.end >= since || may_be_an_author(event));
     let groups = grouping::groups(fleet, merging::merge(events));
     report::of(&groups, since, gaps)
 }

@@ -26,6 +26,8 @@ impl Source {
 
 pub fn of(groups: &[Vec<Event>], since: Timestamp, gaps: &[String]) -> Conclusion {
     let (mut conclusion, count) = (Conclusion::default(), groups.iter().map(Vec::len).sum());
+    let may_be_older =
+        groups.iter().flatten().any(|it| it.when.start < since && it.when.seconds() > MOST_EXACT_SECONDS);
     let since = in_full(since);
     let verdict = match count {
         0 => format!("No event was seen since {since} UTC."),
@@ -37,7 +39,8 @@ pub fn of(groups: &[Vec<Event>], since: Timestamp, gaps: &[String]) -> Conclusio
             counted(count, "event")
         ),
     };
-    conclusion.say([&[verdict], gaps].concat().join(" "));
+    let older = may_be_older.then(|| "One whose range starts earlier may be older.".to_owned());
+    conclusion.say([&[verdict], older.as_slice(), gaps].concat().join(" "));
     for (group, number) in groups.iter().zip(1..) {
         let mut date = String::new();
         for (place, event) in group.iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use netsextant_model::names::excerpt;
-use netsextant_model::state::{Columns, Commit, RowChange, Table, TableDelta, cell};
+use netsextant_model::state::{Columns, Commit, RowChange, Status, Table, TableDelta, cell};
 use netsextant_model::time::Period;
 use netsextant_platforms::Profile;
 use netsextant_platforms::logs::{Entry, Subject};
@@ -48,7 +48,7 @@ fn began(read: Period, age: u64) -> Option<Period> {
 impl TableChange<'_> {
     pub fn events(&self, delta: &TableDelta) -> Vec<Event> {
         let [were_counted, are_counted] = &delta.large_tables;
-        let mut events: Vec<Event> = self.sizes(delta).collect();
+        let mut events: Vec<Event> = self.sizes(delta).chain(self.daemon(delta)).collect();
         let is_whole = delta.is_whole() && were_counted.keys().eq(are_counted.keys());
         let rows = delta.rows.iter().filter(|it| is_whole || (it.before.is_some() && it.after.is_some()));
         let told: Vec<(&RowChange, Event)> = rows.filter_map(|row| Some((row, self.of_row(row)?))).collect();
@@ -71,6 +71,22 @@ impl TableChange<'_> {
             self.event(Kind::Table(self.table), format!("{}: {}", self.table.name(), parts.join("; "))),
         );
         events
+    }
+
+    fn daemon(&self, delta: &TableDelta) -> Option<Event> {
+        let daemons = self.profile.tables.daemons.as_ref()?;
+        let stopped = delta.statuses().map(|status| match status {
+            Status::NotConfigured(Some(words)) => {
+                (daemons.stopped)(&words).filter(|it| it.table == self.table)
+            }
+            _ => None,
+        });
+        let text = match stopped {
+            [None, Some(daemon)] => format!("{} stopped running", daemon.name),
+            [Some(daemon), None] => format!("{} started", daemon.name),
+            _ => return None,
+        };
+        Some(self.event(Kind::Daemon, text))
     }
 
     /// Of the routing tables that were too large to list.
@@ -143,6 +159,7 @@ impl TableChange<'_> {
                 (false, true) => Some(Turn::Up),
                 _ => kind.was_reset(row, self.elapsed).then_some(Turn::Bounced(1)),
             };
+            event.row = (self.table != Table::Interfaces).then(|| event.subject.clone());
             event.subject = subject(self.profile, self.table, &peer);
             // A session that tries again and again is seen in each of its states by turns.
             let is_shut = |row: Option<&Columns>| {
@@ -203,10 +220,15 @@ pub fn of_ages(device: &DeviceState) -> Vec<Event> {
                 continue;
             };
             let (turn, word) = if kind.is_up(Some(&row)) { (Turn::Up, "up") } else { (Turn::Down, "down") };
-            let text =
-                format!("{} {}: {word} since then", kind.table.name(), (kind.table.schema().name_of)(&row));
+            let name = (kind.table.schema().name_of)(&row);
+            let text = format!("{} {name}: {word} since then", kind.table.name());
             let subject = subject(device.profile, kind.table, &kind.peer(&row));
-            events.push(Event { subject, turn: Some(turn), ..event(Kind::Table(kind.table), changed, text) });
+            events.push(Event {
+                subject,
+                row: Some(name),
+                turn: Some(turn),
+                ..event(Kind::Table(kind.table), changed, text)
+            });
         }
     }
     events
@@ -245,7 +267,7 @@ pub fn of_commit(device: &str, commit: &Commit, when: Period) -> Event {
     let author = Some(part("by ", &commit.user)).filter(|it| !it.is_empty());
     let text = format!(
         "configured {}{}{}{}",
-        author.unwrap_or_else(|| "by a user whom it does not name".into()),
+        author.unwrap_or_else(|| "by an unnamed user".into()),
         part(" via ", &commit.via),
         part(", as ", &commit.id),
         part(": ", &commit.comment)

@@ -16,8 +16,12 @@ fn turn(table: Table, during: [i64; 2], turn: Turn, source: Source) -> Event {
 }
 
 fn difference(during: [i64; 2]) -> Event {
+    difference_of("+ shutdown", during)
+}
+
+fn difference_of(line: &str, during: [i64; 2]) -> Event {
     let lines = Redactor::new([7; 32], netsextant_platforms::secret_rules(), Vec::new(), [])
-        .mask("+ shutdown".into(), Origin::default());
+        .mask(line.into(), Origin::default());
     Event { lines: Some(lines), ..event("r1", Kind::Config, during, "changed", Source::History) }
 }
 
@@ -27,9 +31,17 @@ fn commit(at: i64, user: &str) -> Event {
 
 /// Each event's group and text.
 fn told(events: Vec<Event>) -> Vec<String> {
+    told_since(0, events)
+}
+
+fn told_since(second: i64, events: Vec<Event>) -> Vec<String> {
     let inventory = InventoryNames { names: Vec::new(), is_scoped: false };
-    let conclusion =
-        tell(&Fleet::new(Vec::new(), inventory, Coverage::default()), events, Timestamp::UNIX_EPOCH, &[]);
+    let conclusion = tell(
+        &Fleet::new(Vec::new(), inventory, Coverage::default()),
+        events,
+        Timestamp::from_second(second).unwrap(),
+        &[],
+    );
     let line = |row: &serde_json::Value| {
         let lines = row["lines"].as_str().map(|it| format!(" [{it}]")).unwrap_or_default();
         format!("{} {}{lines}", row["group"], row["text"].as_str().unwrap())
@@ -44,7 +56,7 @@ fn a_commit_that_was_logged_after_its_effects_still_stands_first() {
         turn(Table::Bgp, [1000, 1000], Turn::Down, Source::Log),
         turn(Table::Interfaces, [1000, 1000], Turn::Down, Source::Log),
         difference([900, 1200]),
-        commit(1020, "amy"),
+        Event { is_logged_late: true, ..commit(1020, "amy") },
         event("r9", Kind::Log, [1001, 1001], "far away", Source::Log),
         event("r1", Kind::Log, [5000, 5000], "much later", Source::Log),
     ];
@@ -62,7 +74,14 @@ fn a_commit_that_was_logged_after_its_effects_still_stands_first() {
 #[test]
 fn a_difference_is_given_to_nobody_when_several_or_none_may_have_made_it() {
     let events = vec![commit(1000, "amy"), commit(1010, "bob"), difference([900, 1200])];
-    assert_eq!(told(events), ["1 amy", "1 bob", "1 changed over the changes above [+ shutdown]"]);
+    for since in [0, 1005] {
+        assert_eq!(
+            told_since(since, events.clone()),
+            ["1 amy", "2 bob", "2 changed over the changes above [+ shutdown]"]
+        );
+    }
+    let events = vec![commit(1010, "bob"), Event { may_lack_commits: true, ..difference([900, 1200]) }];
+    assert!(told(events)[1].contains("perhaps others"));
     let events = vec![commit(100, "amy"), difference([900, 1200])];
     assert_eq!(told(events), ["1 amy", "2 changed; no commit that was read tells by whom [+ shutdown]"]);
 }
@@ -85,4 +104,33 @@ fn flaps_are_counted_with_those_that_only_a_counter_saw() {
     assert_eq!(told(events.clone()), [format!("{words} 3 times by 1970-01-01 00:18:20, and was then up")]);
     events.push(turn(Table::Interfaces, [900, 1200], Turn::Bounced(5), Source::History));
     assert_eq!(told(events), [format!("{words} 5 times by 1970-01-01 00:20:00, and was then up")]);
+}
+
+#[test]
+fn two_sessions_with_one_neighbour_are_no_flap() {
+    let of_row = |row: &str| Event {
+        row: Some(row.into()),
+        text: row.into(),
+        ..turn(Table::Ospf, [900, 960], Turn::Down, Source::History)
+    };
+    assert_eq!(told(vec![of_row("v2"), of_row("v3")]), ["1 v2", "1 v3"]);
+    let logged =
+        |at, text: &str| Event { text: text.into(), ..turn(Table::Ospf, [at, at], Turn::Down, Source::Log) };
+    assert_eq!(told(vec![logged(900, "v2"), logged(901, "v3")]), ["1 v2", "1 v3"]);
+}
+
+#[test]
+fn a_change_heads_only_what_it_can_have_caused() {
+    let down = |table, at| turn(table, [at, at], Turn::Down, Source::Log);
+    let events = vec![
+        commit(995, "amy"),
+        difference_of("+ description uplink", [990, 998]),
+        down(Table::Interfaces, 1000),
+        commit(1020, "bob"),
+        down(Table::Bgp, 1021),
+    ];
+    assert_eq!(
+        told(events),
+        ["1 amy [+ description uplink]", "2 interfaces Down by Log", "3 bob", "3 bgp Down by Log"]
+    );
 }

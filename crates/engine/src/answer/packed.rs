@@ -1,6 +1,8 @@
 //! The rows of a state table, compressed a device at a time. A campus has millions of MACs, and as plain text or as
 //! JSON values they would take gigabytes.
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use netsextant_store::{compress, decompress};
 use regex::Regex;
@@ -11,11 +13,11 @@ pub const BETWEEN_CELLS: &str = "\t";
 
 /// Lines of text.
 #[derive(Clone, Default)]
-pub struct Packed(Vec<u8>);
+pub struct Packed(Arc<[u8]>);
 
 impl Packed {
     pub fn of(text: &str) -> Self {
-        Self(compress(text.as_bytes()))
+        Self(compress(text.as_bytes()).into())
     }
 
     pub fn text(&self) -> String {
@@ -31,7 +33,8 @@ impl Serialize for Packed {
 
 impl<'de> Deserialize<'de> for Packed {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        BASE64_STANDARD.decode(String::deserialize(deserializer)?).map(Self).map_err(serde::de::Error::custom)
+        let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?);
+        Ok(Self(bytes.map_err(serde::de::Error::custom)?.into()))
     }
 }
 

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use netsextant_analysis::{Fleet, health};
 use netsextant_model::Error;
 use netsextant_model::health::Thresholds;
+use netsextant_model::names::list_at_most;
 use netsextant_model::state::{PastChange, Table};
 use netsextant_model::time::{Period, ago};
 use netsextant_store::history::{Delta, History, Part, RecordedChange};
@@ -25,16 +26,20 @@ impl Job<'_> {
         query.wanted.audits_config = checks.read_config();
         query.wanted.tolerates_denied = true;
         query.wanted.counts_large_tables = true;
-        let today = jiff::tz::TimeZone::UTC.to_datetime(Timestamp::now()).date();
+        let began = Timestamp::now();
+        let today = jiff::tz::TimeZone::UTC.to_datetime(began).date();
         let (mut settings, history) = (self.engine.health.clone(), self.engine.history.clone());
         settings.silences.retain(|it| it.until.is_none_or(|last| today <= last));
         self.conclude_from(query, move |Gathered { mut fleet, .. }| {
             let (checks, settings, history) = (checks.clone(), settings.clone(), history.clone());
             async move {
-                let gap = match history.flush().await {
+                let mut gap = match history.flush().await {
                     Some(cause) => Some(format!("the history can't be written ({cause})")),
                     None => add_past(&mut fleet, &history, &settings.thresholds),
                 };
+                if gap.is_none() && checks.names_a_check_of_the_past() {
+                    gap = never_read_before(&fleet, &history, began);
+                }
                 let mut conclusion = block_in_place(|| health::examine(&fleet, &checks, &settings));
                 if let Some((gap, verdict)) = gap.zip(conclusion.items.first_mut()) {
                     *verdict +=
@@ -45,6 +50,15 @@ impl Job<'_> {
         })
         .await
     }
+}
+
+fn never_read_before(fleet: &Fleet, history: &History, time: Timestamp) -> Option<String> {
+    let was_read = |device: &str| {
+        let spans = history.spans_of_readings(device).unwrap_or_default();
+        spans.iter().any(|(part, span)| *part == Part::Table(Table::Neighbors) && span.start < time)
+    };
+    let new: Vec<&str> = fleet.all().map(|it| it.name.as_str()).filter(|name| !was_read(name)).collect();
+    (!new.is_empty()).then(|| format!("the history has no earlier reading of {}", list_at_most(&new, 10)))
 }
 
 /// Gives what of the history is missing, if any is.

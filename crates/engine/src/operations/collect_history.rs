@@ -112,6 +112,9 @@ impl Engine {
 
     /// The devices that the collector reads.
     pub fn collected_hosts(&self) -> Result<Vec<Arc<Host>>, Error> {
+        if !self.history.is_kept() {
+            return Err(Error::Argument("no history is kept while masking is off, or in a replay".into()));
+        }
         let mut hosts = self.inventory().select(&self.history_settings.target)?;
         hosts.retain(|host| host.device.as_ref().is_ok_and(|device| device.allow.read));
         Ok(hosts)
@@ -131,7 +134,7 @@ impl Engine {
         };
         let tables: Vec<Table> = Table::ALL.into_iter().filter(|table| table.schema().has_history).collect();
         let wanted = Arc::new(Wanted {
-            has_config: self.history.keeps_configs(),
+            has_config: true,
             counts_large_tables: true,
             tolerates_denied: true,
             ..Wanted::of(&tables)

@@ -1,6 +1,6 @@
 //! What happened on some devices, and when.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -38,6 +38,9 @@ const APPLYING_SECONDS: i64 = 2;
 struct Account {
     state: Arc<State>,
     events: Vec<Event>,
+    /// Where its commits come from its log: when that starts.
+    commits_since: Option<Timestamp>,
+    lacks_log: bool,
 }
 
 /// All that the answer is made from, but for the devices that have yet to answer.
@@ -46,7 +49,7 @@ struct Timeline {
     hosts: HashMap<String, Arc<Host>>,
     since: Timestamp,
     began: Timestamp,
-    accounts: Vec<(Arc<Host>, Account)>,
+    accounts: HashMap<String, (Arc<Host>, Account)>,
     /// From our own changes and from NetBox.
     records: Vec<Event>,
     gaps: Vec<String>,
@@ -61,7 +64,7 @@ impl Job<'_> {
             hosts: hosts.iter().map(|host| (host.name.clone(), host.clone())).collect(),
             since,
             began: Timestamp::now(),
-            accounts: Vec::new(),
+            accounts: HashMap::new(),
             records: Vec::new(),
             gaps: Vec::new(),
         };
@@ -154,7 +157,7 @@ async fn ask(
     let wanted =
         Wanted { has_config: true, counts_large_tables: true, tolerates_denied: true, ..Wanted::of(&tables) };
     let DeviceAnswer { content, has_content, failures, notes } = collector.read(&host, &wanted).await?;
-    let content = Account { state: content.state, events: Vec::new() };
+    let content = Account { state: content.state, ..Account::default() };
     let mut answer = DeviceAnswer { content, has_content, failures, notes };
     if has_content {
         add_log_and_commits(&collector, &host, since, &mut answer).await?;
@@ -170,7 +173,8 @@ async fn add_log_and_commits(
 ) -> Result<(), Failure> {
     let mut session = collector.audited.read_session(host).await?;
     let profile = profile(session.device().platform);
-    let text = session.read(&profile.logs(Severity::Debug)).await;
+    let log_read = profile.logs(Severity::Debug);
+    let text = session.read(&log_read).await;
     let Some(clock) = DeviceClock::read(&mut session).await else {
         answer.notes.push(
             "its clock could not be read, so its log and its commits could not be dated, and are left out"
@@ -178,16 +182,32 @@ async fn add_log_and_commits(
         );
         return Ok(());
     };
+    let is_lost = session.is_lost();
     drop(session);
-    let (Account { state, events }, mut undated) = (&mut answer.content, 0);
+    let (Account { state, events, commits_since, lacks_log }, mut undated) = (&mut answer.content, 0);
+    let is_denied = |table: &Table| *table != Table::Commits && state.status(*table).denial().is_some();
+    let denied: Vec<&str> = Table::ALL.into_iter().filter(is_denied).map(Table::name).collect();
+    if !denied.is_empty() {
+        answer.notes.push(format!(
+            "the account may not read these, so no change in them is seen: {}",
+            denied.join(", ")
+        ));
+    }
     match state.status(Table::Commits) {
         Status::Denied((), why) => answer.notes.push(format!("its commits were not read, as {why}")),
         Status::Unsupported(Some(words)) => answer.notes.push(format!("its commits were not read ({words})")),
         _ => {}
     }
+    let sources = profile.tables.sources(Table::Commits, &[]);
+    let are_commits_logged =
+        sources.iter().flat_map(|it| &it.commands).any(|it| it.read.wire() == log_read.wire());
     for commit in state.commits.seen() {
+        // A committed session has its name, and logged commands their text. Those are logged as they act.
+        let is_logged_late = are_commits_logged && commit.id.is_none() && commit.comment.is_none();
         match clock.when(&commit.time) {
-            Some(when) => events.push(sources::of_commit(&host.name, commit, when)),
+            Some(when) => {
+                events.push(Event { is_logged_late, ..sources::of_commit(&host.name, commit, when) })
+            }
             None => undated += 1,
         }
     }
@@ -207,11 +227,18 @@ async fn add_log_and_commits(
                     None => undated += usize::from(entry.is_notable() || entry.occurrence().is_some()),
                 }
             }
-            let first = log.entries.iter().find_map(|entry| when(entry.time())).filter(|it| it.start > since);
+            let start = log.entries.iter().find_map(|entry| when(entry.time()));
+            *commits_since = start.filter(|_| are_commits_logged).map(|it| it.end);
+            let first = start.filter(|it| it.start > since);
             answer.notes.extend(first.map(|it| format!("its log starts only at {}", to_the_minute(it.end))));
             answer.notes.extend(log.limits(Severity::Notice));
         }
-        Err(cause) => answer.notes.push(format!("its log was not read: {cause}")),
+        Err(cause) => {
+            // Many hosts keep no log that the account may read, so that is told once, and is no failure.
+            answer.failures.retain(|it| is_lost || !(are_commits_logged && it.cause.ends_with(&cause)));
+            answer.notes.push(format!("its log was not read: {cause}"));
+            *lacks_log = true;
+        }
     }
     if undated > 0 {
         answer.notes.push(
@@ -234,10 +261,15 @@ impl Timeline {
         progress: impl Fn(usize, usize),
     ) {
         let take = |host: &Arc<Host>, answer: &mut DeviceAnswer<Account>| {
-            self.accounts
-                .extend(answer.has_content.then(|| (host.clone(), std::mem::take(&mut answer.content))));
+            if answer.has_content {
+                self.accounts.insert(host.name.clone(), (host.clone(), std::mem::take(&mut answer.content)));
+            }
         };
         collection.gather(deadline, take, progress).await;
+    }
+
+    fn account(&self, device: &str) -> Option<&Account> {
+        self.accounts.get(device).map(|(_, account)| account)
     }
 
     async fn conclude(&self, collection: &Collection<Account>) -> Conclusion {
@@ -245,6 +277,13 @@ impl Timeline {
         gaps.extend(history.flush().await.map(|cause| {
             format!("The latest readings are missing from the history, which can't be written ({cause}).")
         }));
+        let without_log = self.accounts.values().filter(|(_, account)| account.lacks_log).count();
+        if without_log > 0 {
+            gaps.push(format!(
+                "The log of {} was not read.",
+                netsextant_analysis::counted(without_log, "device")
+            ));
+        }
         block_in_place(|| {
             let device = |(host, account): &(Arc<Host>, Account)| {
                 Some(DeviceState::new(host.name.clone(), host.known_platform()?, account.state.clone()))
@@ -252,12 +291,14 @@ impl Timeline {
             let names = self.collector.inventory.hosts().iter().map(|host| host.name.clone()).collect();
             let inventory = InventoryNames { names, is_scoped: self.collector.inventory.is_scoped() };
             let fleet = Fleet::new(
-                self.accounts.iter().filter_map(device).collect(),
+                self.accounts.values().filter_map(device).collect(),
                 inventory,
                 collection.coverage.clone(),
             );
             let mut events = self.records.clone();
-            events.extend(self.accounts.iter().flat_map(|(_, account)| account.events.iter().cloned()));
+            events.extend(
+                fleet.all().filter_map(|it| self.account(&it.name)).flat_map(|it| it.events.iter().cloned()),
+            );
             events.extend(fleet.all().flat_map(sources::of_ages));
             let mut unseen = Conclusion::default();
             match self.add_history(&mut events, &mut unseen) {
@@ -279,14 +320,25 @@ impl Timeline {
             ));
         }
         let parts: Vec<Part> = Part::all().collect();
-        let (changes, cut_at) =
-            history.changes_since(self.since, &parts, |device| self.hosts.contains_key(device))?;
+        let is_wanted = |device: &str| self.hosts.contains_key(device) && self.collector.may_recall(device);
+        let (changes, cut_at) = history.changes_since(self.since, &parts, is_wanted)?;
+        let mut in_part = HashMap::<&str, BTreeSet<&str>>::new();
+        for change in &changes {
+            if let Delta::Table { table, delta, .. } = &change.delta
+                && !delta.is_whole()
+                && delta.rows.iter().any(|it| it.before.is_none() || it.after.is_none())
+            {
+                in_part.entry(&change.device).or_default().insert(table.name());
+            }
+        }
         events.extend(changes.iter().flat_map(|change| self.events_of(change)));
         let mut uncovered = 0;
-        for device in self.hosts.keys() {
-            let gap = self.gap_in_history(device)?;
-            uncovered += usize::from(gap.is_some());
-            gap.into_iter().for_each(|gap| unseen.note(device, gap));
+        for device in self.hosts.keys().filter(|it| is_wanted(it)) {
+            let mut gaps = self.gaps_in_history(device)?;
+            let in_part = in_part.remove(device.as_str()).map(Vec::from_iter);
+            gaps.extend(in_part.map(|tables| format!("not whole in every reading: {}", tables.join(", "))));
+            uncovered += usize::from(!gaps.is_empty());
+            gaps.into_iter().for_each(|gap| unseen.note(device, gap));
         }
         unseen.notes.sort_by(|a, b| netsextant_model::names::natural_order(&a.device, &b.device));
         let mut gaps = Vec::new();
@@ -300,34 +352,36 @@ impl Timeline {
             let devices = netsextant_analysis::counted(uncovered, "device");
             format!("On {devices} the history does not cover all of this time, so a change that left no age, log entry or commit may be missing.")
         }));
-        gaps.extend(
-            (!history.keeps_configs())
-                .then(|| "While masking is off, no configuration is kept to compare with.".into()),
-        );
         Ok(Some(gaps.join(" ")).filter(|it| !it.is_empty()))
     }
 
-    fn gap_in_history(&self, device: &str) -> Result<Option<String>, Error> {
-        let mut readings = self.collector.history.first_readings(device)?;
-        readings.retain(|(part, _)| match part {
+    fn gaps_in_history(&self, device: &str) -> Result<Vec<String>, Error> {
+        let mut spans = self.collector.history.spans_of_readings(device)?;
+        spans.retain(|(part, _)| match part {
             Part::Table(table) => !NOT_READ.contains(table) && *table != Table::Commits,
             Part::Config => true,
             Part::Reachability => false,
         });
-        let earlier = readings.iter().map(|(_, first)| *first).filter(|first| *first < self.began);
+        let earlier = spans.iter().map(|(_, span)| span.start).filter(|first| *first < self.began);
         let Some(latest_start) = earlier.max() else {
-            return Ok(Some("it had not been read before this call".into()));
+            return Ok(vec!["it had not been read before this call".into()]);
         };
         let mut gaps = Vec::new();
-        gaps.extend(
-            (latest_start > self.since).then(|| {
-                format!("some or all of its history starts only at {}", to_the_minute(latest_start))
-            }),
-        );
-        let new: Vec<&str> =
-            readings.iter().filter(|(_, first)| *first >= self.began).map(|(part, _)| part.name()).collect();
-        gaps.extend((!new.is_empty()).then(|| format!("not read before this call: {}", new.join(", "))));
-        Ok(Some(gaps.join("; ")).filter(|it| !it.is_empty()))
+        if latest_start > self.since {
+            gaps.push(format!("some or all of its history starts only at {}", to_the_minute(latest_start)));
+        }
+        let mut name_parts = |words: &str, is_meant: &dyn Fn(Period) -> bool| {
+            let names: Vec<&str> =
+                spans.iter().filter(|it| is_meant(it.1)).map(|(part, _)| part.name()).collect();
+            gaps.extend((!names.is_empty()).then(|| format!("{words}: {}", names.join(", "))));
+        };
+        name_parts("not read before this call", &|span| span.start >= self.began);
+        // This call's reading was not whole, or overlapped another's, and so was not recorded.
+        let is_stale = |span: Period| span.end.as_millisecond() < self.began.as_millisecond();
+        if self.accounts.contains_key(device) {
+            name_parts("not compared with how they are now, so ask again or use get_state", &is_stale);
+        }
+        Ok(gaps)
     }
 
     fn events_of(&self, RecordedChange { device, period, delta }: &RecordedChange) -> Vec<Event> {
@@ -357,7 +411,10 @@ impl Timeline {
                     "its configuration changed".into(),
                     Source::History,
                 );
-                vec![Event { lines: Some(delta.difference.clone()), ..event }]
+                let may_lack_commits = self.account(device).is_none_or(|it| {
+                    it.state.commits.has_gaps() || it.commits_since.is_some_and(|start| start > period.start)
+                });
+                vec![Event { lines: Some(delta.difference.clone()), may_lack_commits, ..event }]
             }
             Delta::Reachability(fault) => vec![sources::of_reachability(device, fault.as_deref(), *period)],
         }

@@ -67,11 +67,12 @@ impl Job<'_> {
 impl Locator {
     async fn conclude(&self, fleet: &Fleet, deadline: Option<Instant>) -> Conclusion {
         let (mut conclusion, found) = block_in_place(|| locate::locate(fleet, self.sought));
-        let is_a_devices_own =
-            conclusion.rows.iter().any(|row| row["role"] == "owner" || row["role"] == "gateway");
-        if found.is_empty() && !is_a_devices_own {
+        let rows = conclusion.rows.iter().filter(|row| row["role"] == "owner" || row["role"] == "gateway");
+        let owners: Vec<&DeviceState> = rows.filter_map(|row| fleet.get(row["device"].as_str()?)).collect();
+        if found.is_empty() && !owners.iter().any(|it| it.profile.is_router) {
+            let owners: Vec<&str> = owners.iter().map(|it| it.name.as_str()).collect();
             self.collector.history.flush().await;
-            if let Err(error) = self.tell_last_seen(fleet, &mut conclusion) {
+            if let Err(error) = self.tell_last_seen(fleet, &owners, &mut conclusion) {
                 conclusion.say(format!("Where it was last seen is not known: {error}"));
             }
         }
@@ -90,11 +91,15 @@ impl Locator {
 
     /// The newest first.
     fn sightings(&self, key: Key, table: Table) -> Result<Vec<Sighting>, Error> {
-        let is_in_view = |device: &str| self.collector.inventory.host(device).is_some();
-        self.collector.history.sightings(&key, table, is_in_view)
+        self.collector.history.sightings(&key, table, |device| self.collector.may_recall(device))
     }
 
-    fn tell_last_seen(&self, fleet: &Fleet, conclusion: &mut Conclusion) -> Result<(), Error> {
+    fn tell_last_seen(
+        &self,
+        fleet: &Fleet,
+        owners: &[&str],
+        conclusion: &mut Conclusion,
+    ) -> Result<(), Error> {
         let live = |address| fleet.all().find_map(|device| entry_for(device, address)?.mac);
         let mac = match self.sought {
             Sought::Mac(mac) => Some(mac),
@@ -108,7 +113,7 @@ impl Locator {
             let Some(switch) = self.collector.remembered(&sighting.device, &tables, sighting.as_of) else {
                 continue;
             };
-            if let Some((entry, macs)) = locate::port_at_the_edge(fleet, &switch, mac) {
+            if let Some((entry, macs)) = locate::port_at_the_edge(fleet, &switch, mac, owners) {
                 ports.push((End::of(&switch, &entry.interface), entry.vlan.clone(), macs, sighting));
             }
         }

@@ -1,6 +1,6 @@
 //! Devices as the history has them at an earlier time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -21,6 +21,14 @@ pub struct Past {
     pub coverage: Coverage,
     /// How near to that time each was read.
     pub notes: Vec<Note>,
+    /// The devices that no later reading shows to have stayed so until that time.
+    pub unconfirmed: BTreeSet<String>,
+}
+
+struct DeviceThen {
+    snapshot: DeviceSnapshot,
+    note: String,
+    is_confirmed: bool,
 }
 
 impl Job<'_> {
@@ -32,26 +40,26 @@ impl Job<'_> {
         time: Timestamp,
         mut take: impl FnMut(&Host, DeviceSnapshot),
     ) -> Result<Past, Error> {
-        let history = &self.engine.history;
+        let (history, collector) = (&self.engine.history, self.collector());
         if !history.is_kept() {
             let why = if self.engine.replayed.is_some() {
                 "a recording has only one time"
             } else {
-                "`history.keep_days` is 0"
+                "`history.keep_days` is 0, or masking is off"
             };
             return Err(Error::Argument(format!("no history is kept here, as {why}")));
         }
         history.flush().await;
         let coverage = Coverage { total: hosts.len(), missing: self.missing.clone(), ..Coverage::default() };
-        let mut past = Past { coverage, notes: Vec::new() };
+        let mut past = Past { coverage, notes: Vec::new(), unconfirmed: BTreeSet::new() };
         for host in hosts {
-            // What may no longer be read is not shown from memory either.
-            let outcome = match host.device.as_ref().is_ok_and(|it| !it.allow.read) {
-                true => Err("reading it is not allowed".into()),
-                false => self.device_at(&host.name, parts, time)?,
+            let outcome = match collector.may_recall(&host.name) {
+                true => self.device_at(&host.name, parts, time)?,
+                false => Err("reading it is not allowed".into()),
             };
             match outcome {
-                Ok((snapshot, note)) => {
+                Ok(DeviceThen { snapshot, note, is_confirmed }) => {
+                    past.unconfirmed.extend((!is_confirmed).then(|| host.name.clone()));
                     past.coverage.answered += 1;
                     past.notes.push(Note { device: host.name.clone(), note });
                     take(host, snapshot);
@@ -64,13 +72,13 @@ impl Job<'_> {
         Ok(past)
     }
 
-    /// With the note on its age, or else why there is nothing.
+    /// The inner error says why there is nothing.
     fn device_at(
         &self,
         device: &str,
         parts: &[Part],
         time: Timestamp,
-    ) -> Result<Result<(DeviceSnapshot, String), String>, Error> {
+    ) -> Result<Result<DeviceThen, String>, Error> {
         let (history, mut tables, mut config, mut readings) =
             (&self.engine.history, Vec::new(), None, Vec::new());
         for part in parts {
@@ -84,8 +92,9 @@ impl Job<'_> {
         }
         // The reading that is furthest from that time speaks for all.
         let Some(worst) = readings.iter().min_by_key(|it| it.steady.end.min(time)) else {
-            let firsts = history.first_readings(device)?.into_iter().filter(|(part, _)| parts.contains(part));
-            return Ok(Err(match firsts.map(|(_, first)| first).min() {
+            let firsts =
+                history.spans_of_readings(device)?.into_iter().filter(|(part, _)| parts.contains(part));
+            return Ok(Err(match firsts.map(|(_, span)| span.start).min() {
                 Some(first) => format!("its history starts only at {} UTC", first.strftime("%F %H:%M")),
                 None => "the history has no reading of it".into(),
             }));
@@ -96,7 +105,8 @@ impl Job<'_> {
             netsextant_platforms::profile(it).config(netsextant_platforms::ConfigSource::Running).is_some()
         });
         let lacks_config = parts.contains(&Part::Config) && has_a_config && config.is_none();
-        Ok(Ok((DeviceSnapshot { state: Arc::new(state), config, lacks_config }, how_near(worst, time))))
+        let snapshot = DeviceSnapshot { state: Arc::new(state), config, lacks_config };
+        Ok(Ok(DeviceThen { snapshot, note: how_near(worst, time), is_confirmed: worst.steady.end >= time }))
     }
 
     /// The devices that the caller may see and the history has, as a snapshot that could have been taken then.
@@ -105,7 +115,8 @@ impl Job<'_> {
             Table::of_the_present().into_iter().map(Part::Table).chain([Part::Config]).collect();
         let mut states = BTreeMap::new();
         let take = |host: &Host, snapshot| _ = states.insert(host.name.clone(), snapshot);
-        let Past { coverage, notes } = self.past(self.inventory.hosts(), &parts, time, take).await?;
+        let Past { coverage, notes, unconfirmed } =
+            self.past(self.inventory.hosts(), &parts, time, take).await?;
         if states.is_empty() {
             return Err(Error::Argument(format!(
                 "the history has no reading from before {} UTC; get_timeline also tells what ages, logs and commits show",
@@ -121,7 +132,7 @@ impl Job<'_> {
             devices: states.keys().cloned().collect(),
             late: None,
         };
-        Ok((Snapshot { label, states, is_from_history: true }, notes))
+        Ok((Snapshot { label, states, is_from_history: true, unconfirmed }, notes))
     }
 }
 
@@ -146,7 +157,7 @@ fn how_near<T>(known: &Known<T>, time: Timestamp) -> String {
             )
         }
         Some(changed) => format!(
-            "as read {} before that time; it had changed by {} after it, so it may have been otherwise then",
+            "as read {} before that time; the next reading, {} after it, differed, so it may have been otherwise then",
             minutes(last, time),
             minutes(time, changed)
         ),

@@ -46,11 +46,7 @@ fn snapshot_of(gathered: Gathered, label: Label) -> Snapshot {
     let devices = fleet.all().map(|device| device.name.clone()).collect();
     let late: BTreeSet<String> = late.into_iter().filter(|name| snapshots.contains_key(name)).collect();
     let late = (!late.is_empty()).then(|| Late { devices: late, until: now() });
-    Snapshot {
-        label: Label { coverage: fleet.coverage, devices, late, ..label },
-        states: snapshots,
-        is_from_history: false,
-    }
+    Snapshot::taken(Label { coverage: fleet.coverage, devices, late, ..label }, snapshots)
 }
 
 fn unknown(name: &str, known: &[Label]) -> Error {
@@ -91,7 +87,7 @@ impl Job<'_> {
             && let Some(label) = self.label_in_view(label)
         {
             states.retain(|device, _| self.view.covers(device));
-            return Ok((Snapshot { label, states, is_from_history: false }, Vec::new()));
+            return Ok((Snapshot::taken(label, states), Vec::new()));
         }
         match past_time(argument, name, self.now()) {
             Ok(time) => self.snapshot_at(time).await,

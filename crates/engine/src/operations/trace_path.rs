@@ -38,12 +38,20 @@ impl Job<'_> {
         let collector = self.collector();
         let lookup = LiveLookup { collector: collector.clone(), deadline: self.time_to_conclude() };
         let mut narrowing = self.narrowing(&[Table::Addresses]).await;
+        if let Start::Device(name) = &question.start {
+            narrowing.start_at(name);
+        }
         let ahead = ReadAhead::new(lookup.clone(), narrowing.fleet(), question.clone());
         let ahead_until = self.deadline.map(|deadline| deadline - self.engine.limits.call / 4);
         futures::join!(
             until(ahead_until, ahead.follow()),
             narrowing.gather(ahead_until, &self.call.progress)
         );
+        // Where the start was not remembered, the devices that have just answered may show it.
+        if ahead.crossed().is_empty() {
+            collector.history.flush().await;
+            until(ahead_until, ahead.follow()).await;
+        }
         narrowing.need(ahead.crossed());
 
         let trace = |fleet| Tracer::new(lookup.clone(), fleet).trace(&question);

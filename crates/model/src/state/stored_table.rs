@@ -149,9 +149,13 @@ impl StoredTable {
 }
 
 impl TableDelta {
+    pub fn statuses(&self) -> [Status; 2] {
+        self.statuses.clone().map(Status::from)
+    }
+
     /// Whether a row that is on one side only did come or go, and was not just left unread on the other.
     pub fn is_whole(&self) -> bool {
-        self.statuses.iter().all(|status| Status::from(status.clone()).is_complete())
+        self.statuses().iter().all(Status::is_complete)
     }
 }
 

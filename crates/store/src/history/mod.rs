@@ -39,8 +39,6 @@ pub struct History(Option<Arc<Kept>>);
 struct Kept {
     path: PathBuf,
     writer: Writer,
-    /// False while masking is off, so that no secret is written down unasked.
-    keeps_configs: bool,
 }
 
 /// What is recorded of a device.
@@ -89,27 +87,20 @@ impl History {
     /// Nothing is opened before it is needed. A change of the masking starts a new history, since what was recorded
     /// may hold text that is now secret, and every fingerprint may differ.
     pub fn of(state: &StateDir, configuration: &str, settings: &Settings) -> Result<Self, Error> {
-        if settings.history.keep_days == 0 {
+        // With masking off, secrets would be written down unasked.
+        if settings.history.keep_days == 0 || !settings.redact {
             return Ok(Self::default());
         }
         let patterns: Vec<&str> = settings.redact_patterns.iter().map(|it| it.as_str()).collect();
-        let masking = format!("{:?} {} {patterns:?}", state.fingerprint_key()?, settings.redact);
+        let masking = format!("{:?} {patterns:?}", state.fingerprint_key()?);
         let [configuration, masking] =
             [configuration, &masking].map(|it| hex::encode(&Sha256::digest(it)[..6]));
         let path = state.histories().join(format!("{configuration}-{masking}.sqlite"));
-        Ok(Self(Some(Arc::new(Kept {
-            writer: Writer::new(path.clone(), &settings.history),
-            path,
-            keeps_configs: settings.redact,
-        }))))
+        Ok(Self(Some(Arc::new(Kept { writer: Writer::new(path.clone(), &settings.history), path }))))
     }
 
     pub fn is_kept(&self) -> bool {
         self.0.is_some()
-    }
-
-    pub fn keeps_configs(&self) -> bool {
-        self.0.as_ref().is_some_and(|it| it.keeps_configs)
     }
 
     /// Waits until all that was recorded so far can be read back. Gives what kept the last readings from being written.

@@ -123,10 +123,12 @@ impl History {
         })
     }
 
-    /// When each part of a device was first read, of the readings that are still kept.
-    pub fn first_readings(&self, device: &str) -> Result<Vec<(Part, Timestamp)>, Error> {
-        let readings = self.read(|store| store.first_readings(device))?.into_iter();
-        Ok(readings.filter_map(|(part, time)| Some((Part::named(&part)?, time_of(time)))).collect())
+    /// For each part of a device, from the end of the first reading that is still kept to the start of the last. With
+    /// only one, the two are the wrong way round.
+    pub fn spans_of_readings(&self, device: &str) -> Result<Vec<(Part, Period)>, Error> {
+        let span = |[start, end]: [i64; 2]| Period { start: time_of(start), end: time_of(end) };
+        let spans = self.read(|store| store.spans_of_readings(device))?.into_iter();
+        Ok(spans.filter_map(|(part, times)| Some((Part::named(&part)?, span(times)))).collect())
     }
 
     /// The changes of these parts that were first seen after `time`, the oldest first. Where there are too many, only

@@ -84,7 +84,7 @@ impl History {
     }
 
     pub fn record_config(&self, device: &str, text: &Masked, period: Period) {
-        let Some(json) = self.keeps_configs().then(|| serde_json::to_vec(text).ok()).flatten() else {
+        let Some(json) = self.is_kept().then(|| serde_json::to_vec(text).ok()).flatten() else {
             return;
         };
         let digest = digest([statements(text.as_str()).join("\n").as_bytes()]);
@@ -267,7 +267,7 @@ impl Reading {
         );
         let run = Run { same_since: end, readings: 1, read_start: start };
         let mut row = SeriesRow { run, read_end: end, digest: self.digest, is_whole: self.is_whole };
-        let known = store.series(name[0], name[1])?;
+        let (known, mut has_changed) = (store.series(name[0], name[1])?, true);
         if let Some((id, last)) = known {
             // Of two readings that overlap, either may be the newer. One from the future was made before the clock was set back.
             let overlaps = start < last.read_end && last.read_end <= Timestamp::now().as_millisecond();
@@ -291,6 +291,7 @@ impl Reading {
                     store.add_delta(id, &DeltaRow { before: last.run, latest: end, document }, &lost)?;
                 }
                 None => {
+                    has_changed = false;
                     row.run = Run { same_since: last.run.same_since, readings: last.run.readings + 1, ..run }
                 }
             }
@@ -299,7 +300,9 @@ impl Reading {
         if let Some(keys) = self.keys.as_ref().filter(|_| is_new) {
             store.put_lookup_keys(name[1], name[0], keys, end)?;
         }
-        store.put_series(name, &row, is_new.then_some(&self.document))
+        // A large routing table keeps its last size that was told, so that many small steps add up to a change.
+        let is_kept = is_new && (has_changed || self.part != Part::Table(Table::Routes));
+        store.put_series(name, &row, is_kept.then_some(&self.document))
     }
 
     fn delta_from(&self, earlier: &[u8], elapsed: u64) -> Result<Option<Delta>, StoreError> {

@@ -179,12 +179,12 @@ impl Store {
         Ok(self.0.query_row(&sql, [id], delta_of).optional()?)
     }
 
-    /// When each part of a device was first read, of the readings that are still kept.
-    pub fn first_readings(&self, device: &str) -> Result<Vec<(String, i64)>, StoreError> {
+    /// For each part of a device, the end of the first reading that is still kept, and the start of the last.
+    pub fn spans_of_readings(&self, device: &str) -> Result<Vec<(String, [i64; 2])>, StoreError> {
         let sql = "SELECT part, coalesce(
                 (SELECT deltas.same_since FROM deltas WHERE series = series.id ORDER BY latest LIMIT 1), same_since
-            ) FROM series WHERE device = ?";
-        let read = |row: &Row| Ok((row.get(0)?, row.get(1)?));
+            ), read_start FROM series WHERE device = ?";
+        let read = |row: &Row| Ok((row.get(0)?, [row.get(1)?, row.get(2)?]));
         Ok(self.0.prepare(sql)?.query_map([device], read)?.collect::<Result<_, _>>()?)
     }
 

@@ -17,6 +17,7 @@ impl Check for NeighborLost {
         was moved to another port.";
     const SUBJECT: Option<&str> = None;
     const NEEDS: &[Table] = &[];
+    const NEEDS_HISTORY: bool = true;
 
     type Evidence = Evidence;
 

@@ -18,6 +18,7 @@ impl Check for PeerLost {
     const NEEDS: &[Table] = &[];
     const ALSO_READS: &[Table] =
         &[Table::Bgp, Table::Ospf, Table::Isis, Table::Eigrp, Table::Bfd, Table::Ldp];
+    const NEEDS_HISTORY: bool = true;
 
     type Evidence = Evidence;
 

@@ -17,6 +17,7 @@ impl Check for SessionFlapping {
     const NEEDS: &[Table] = &[];
     const ALSO_READS: &[Table] =
         &[Table::Bgp, Table::Ospf, Table::Isis, Table::Eigrp, Table::Bfd, Table::Ldp];
+    const NEEDS_HISTORY: bool = true;
 
     type Evidence = Evidence;
 

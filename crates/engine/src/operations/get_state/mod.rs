@@ -129,12 +129,11 @@ impl Job<'_> {
         let take = |host: &Host, snapshot| listing.0.push(rows_of(host, snapshot, &filter));
         let past = self.past(hosts, &[Part::Table(table)], time, take).await?;
         let mut answer = listing.answer(&past.coverage, &past.notes);
-        let gauges: Vec<&str> =
-            table.schema().gauges.iter().map(|it| it.trim_end_matches("_seconds")).collect();
+        let gauges = table.schema().gauges;
         let unkept = if gauges.is_empty() {
             String::new()
         } else {
-            format!(" It keeps no past values of {}.", listed(&gauges, "and"))
+            format!(" It keeps no past values of {}.", listed(gauges, "and"))
         };
         let opening = format!(
             "From the history, for {} UTC ({}); no device was contacted.{unkept}",
