@@ -42,8 +42,9 @@ class User:
         self.home["NETSEXTANT_STATE_DIR"] = str(self.state)
 
     def read_every_device(self) -> None:
-        for question in (["locate", "--address", tree.host(2)], ["get-state", "--table=routes", "--match=^0"]):
-            run([NETSEXTANT, *question, "--target", "all", "--config", self.configuration], home=self.home)
+        """But for the core's routes, which among 10,000 are too many to list."""
+        for question in (f"locate --address {tree.host(2)} --target all", "get-state --table routes --target all,!core"):
+            run([NETSEXTANT, *question.split(), "--config", self.configuration], home=self.home)
 
     async def first_answer(self, tool: str, arguments: dict[str, object]) -> tuple[str, float]:
         serve = ["serve", "--config", self.configuration]
@@ -95,35 +96,32 @@ def middle(name: str, efforts: list[Effort]) -> Effort:
     return effort
 
 
-def efforts_among(count: int) -> list[Effort]:
-    """A path, the same beside a dead device and with no memory, and the slowest kind of switch's `locate`."""
+def efforts_among(count: int) -> dict[str, Effort]:
     with simulated(tree.devices(count)) as fleet:
         user = User(fleet)
         user.read_every_device()
-        jobs = {"a path": user.path, "a path beside a dead device": user.path_beside_a_dead_device}
-        rounds = [[job() for job in jobs.values()] for _ in range(ROUNDS)]
-        paths = [middle(f"{name} among {count}", [it[place] for it in rounds]) for place, name in enumerate(jobs)]
-        paths.append(middle(f"a path with no memory among {count}", [User(fleet).path(WAY[0])]))
-        located = [middle(f"locate on {tree.ACCESS[it]} among {count}", [user.locate(it)]) for it in range(3)]
-    return [*paths, max(located, key=lambda it: it.seconds)]
+        efforts = {"a path": [user.path()], "a path with no memory": [User(fleet).path(WAY[0])]}
+        rounds = [(user.path(), user.path_beside_a_dead_device()) for _ in range(ROUNDS)]
+        efforts["the path again"], efforts["beside a dead device"] = map(list, zip(*rounds, strict=True))
+        located = {f"locate on {tree.ACCESS[it]}": [user.locate(it)] for it in range(len(HOST_PORTS))}
+    told = {name: middle(f"{name}, among {count}", runs) for name, runs in (efforts | located).items()}
+    return told | {"locate": max((told[name] for name in located), key=lambda it: it.seconds)}
 
 
 def measure() -> list[Verdict]:
-    small_path, _, _, small_locate = efforts_among(100)
-    path, beside_dead, unremembered, locate = efforts_among(10_000)
+    few, many = efforts_among(100), efforts_among(10_000)
     verdicts = []
-    for name, large, small, chain in (
-        ("a path", path, small_path, PATH_CHAIN),
-        ("locate", locate, small_locate, LOCATE_CHAIN),
-    ):
+    for name, chain in (("a path", PATH_CHAIN), ("locate", LOCATE_CHAIN)):
+        large, small = many[name], few[name]
         verdicts += [
             Verdict(f"{name} among 10,000, devices asked", large.devices, at_most=20),
             Verdict(f"{name}, times the time among 100", large.seconds / small.seconds, at_most=1.5),
             Verdict(f"{name}, times its chain of {chain:.1f} s", large.seconds / chain, at_most=2),
         ]
+    beside_dead = many["beside a dead device"].seconds / many["the path again"].seconds
     return [
         *verdicts,
-        Verdict("a path with no memory, devices asked", unremembered.devices, at_most=50),
+        Verdict("a path with no memory, devices asked", many["a path with no memory"].devices, at_most=50),
         # Any wait for it would show as a second or more.
-        Verdict("a dead device, times the time without", beside_dead.seconds / path.seconds, at_most=1.05),
+        Verdict("a dead device, times the time without", beside_dead, at_most=1.05),
     ]

@@ -13,6 +13,11 @@ use netsextant_sim::{Network, Os, Script, Simulation, USERNAME};
 use netsextant_transport::netconf::Client;
 use netsextant_transport::ssh::{Handshake, HostCheck, KnownHosts};
 
+/// As in the program.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
+
 const REQUEST: &str = "get-route-information";
 const ROUTES: usize = 64_000;
 const MOST_RATIO: f64 = 2.5;

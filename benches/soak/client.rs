@@ -10,7 +10,7 @@ use crate::fleet::{self, POD};
 use crate::questions::{self, Question};
 
 /// Between two calls, at most.
-const PAUSE_MILLISECONDS: u64 = 3000;
+const PAUSE_MILLISECONDS: u64 = 10_000;
 /// One call in so many is a whole question.
 const CALLS_A_QUESTION: u8 = 5;
 
@@ -88,7 +88,7 @@ impl Client {
         self.tally.questions += 1;
         let text = self.call(tool, arguments.clone()).await;
         if !words.iter().all(|it| text.contains(it)) {
-            self.tally.wrong.push(format!("{tool} {arguments}:\n{text}"));
+            println!("{}", self.tally.wrong.push_mut(format!("{tool} {arguments}:\n{text}")));
         }
     }
 

@@ -31,7 +31,7 @@ pub fn one_about(pod: Range<usize>, random: &mut fastrand::Rng) -> Question {
         ),
         4 => (
             "get_state",
-            json!({"target": "all", "table": "arp"}),
+            json!({"target": "all", "table": "arp", "match": r"\.7$"}),
             vec!["100 of 100 answered".into(), format!("{source} ")],
         ),
         5 => (

@@ -199,8 +199,33 @@ impl Shared {
         first.into_iter().map(|(device, vrf)| Visit { device, vrf, address: *destination }).collect()
     }
 
-    /// Where the remembered routes lead, or else the devices that this path crossed before.
+    /// Where the remembered routes lead from each end, and the devices that this path crossed before. A core's table
+    /// may be too large to remember, and then the two ends still meet there.
     fn expected(&self, first: &[Visit]) -> IndexSet<Visit> {
+        let Question { destination, vrf, .. } = &self.question;
+        let mut visits = self.along_remembered_routes(first);
+        if let Start::Address(source) = self.question.start {
+            let gateways = self.remembered_at(*destination, Lead::Subnet(*destination)).into_iter();
+            let last: Vec<Visit> =
+                gateways.map(|(device, vrf)| Visit { device, vrf, address: source }).collect();
+            visits.extend(
+                self.along_remembered_routes(&last)
+                    .into_iter()
+                    .map(|it| Visit { address: *destination, ..it }),
+            );
+        }
+        let earlier =
+            self.lookup.collector.history.find([Key::Path(self.path_name())]).into_values().flatten();
+        visits.extend(earlier.map(|hit| Visit {
+            device: hit.device,
+            vrf: vrf.clone().unwrap_or_default(),
+            address: *destination,
+        }));
+        visits.truncate(MOST_EXPECTED);
+        visits
+    }
+
+    fn along_remembered_routes(&self, first: &[Visit]) -> IndexSet<Visit> {
         let mut visits: IndexSet<Visit> = first.iter().cloned().collect();
         let mut place = 0;
         while let Some(visit) = visits.get_index(place).filter(|_| visits.len() < MOST_EXPECTED).cloned() {
@@ -223,15 +248,6 @@ impl Shared {
                 }));
             }
         }
-        let Question { destination, vrf, .. } = &self.question;
-        let earlier =
-            self.lookup.collector.history.find([Key::Path(self.path_name())]).into_values().flatten();
-        visits.extend(earlier.map(|hit| Visit {
-            device: hit.device,
-            vrf: vrf.clone().unwrap_or_default(),
-            address: *destination,
-        }));
-        visits.truncate(MOST_EXPECTED);
         visits
     }
 

@@ -32,7 +32,7 @@ pub enum Malformed {
 impl<'a> Element<'a> {
     /// The document, whose children are the roots. An element named in `left_open` may lack its end tag.
     pub fn parse(text: &'a str, left_open: &[&str]) -> Result<Self, Malformed> {
-        Self::parse_with(text, left_open, |_, _| {})
+        Self::parse_with(text, left_open, &mut |_, _| {})
     }
 
     /// The same, where `on_end` gets each element at its end tag, with those that are open around it. It may put
@@ -40,25 +40,22 @@ impl<'a> Element<'a> {
     pub fn parse_with(
         text: &'a str,
         left_open: &[&str],
-        mut on_end: impl FnMut(&mut Self, &[Self]),
+        on_end: &mut dyn FnMut(&mut Self, &[Self]),
     ) -> Result<Self, Malformed> {
         let text = text.trim_start_matches('\u{feff}');
-        let mut reader = lenient_reader(text);
-        let (mut open, mut current) = (Vec::<Self>::new(), Self::default());
-        let mut text_from = 0;
+        let (mut open, mut current, mut rest) = (Vec::<Self>::new(), Self::default(), text);
         loop {
-            let start = reader.buffer_position() as usize;
-            let event = reader.read_event().map_err(|_| Malformed::At(start))?;
-            if matches!(event, Event::Text(_) | Event::GeneralRef(_)) {
-                continue;
-            }
-            let end = reader.buffer_position() as usize;
-            let (before, markup) =
-                text.get(text_from..start).zip(text.get(start..end)).ok_or(Malformed::At(start))?;
-            text_from = end;
+            let (before, from_markup) =
+                rest.split_at(rest.bytes().position(|it| it == b'<').unwrap_or(rest.len()));
+            let start = text.len() - from_markup.len();
             if !before.is_empty() && (current.children.is_empty() || !before.trim_ascii().is_empty()) {
                 current.add_text(decode(before));
             }
+            if from_markup.is_empty() {
+                return if open.is_empty() { Ok(current) } else { Err(Malformed::CutShort) };
+            }
+            let (markup, tag) = next_markup(from_markup).ok_or(Malformed::At(start))?;
+            rest = &from_markup[tag.len()..];
             let mut close = |current: &mut Self| {
                 on_end(current, &open);
                 let parent = open.pop().ok_or(Malformed::At(start))?;
@@ -66,34 +63,28 @@ impl<'a> Element<'a> {
                 current.children.push(closed);
                 Ok(())
             };
-            match event {
-                Event::Start(_) => {
-                    let element = Self::of_tag(markup);
-                    if element.name == current.name && left_open.contains(&element.name) {
+            match markup {
+                Markup::Start(name) => {
+                    if name == current.name && left_open.contains(&name) {
                         close(&mut current)?;
                     }
-                    open.push(std::mem::replace(&mut current, element));
+                    open.push(std::mem::replace(&mut current, Self { name, tag, ..Self::default() }));
                     if open.len() > MOST_DEPTH {
                         return Err(Malformed::TooDeep);
                     }
                 }
-                Event::End(_) => {
-                    let name = local_name(&markup[2..]);
-                    while current.name != name && left_open.contains(&current.name) {
+                Markup::End(name) => {
+                    while current.name != name {
+                        if !left_open.contains(&current.name) {
+                            return Err(Malformed::At(start));
+                        }
                         close(&mut current)?;
-                    }
-                    if current.name != name {
-                        return Err(Malformed::At(start));
                     }
                     close(&mut current)?;
                 }
-                Event::Empty(_) => current.children.push(Self::of_tag(markup)),
-                Event::CData(_) => {
-                    current.add_text(markup["<![CDATA[".len()..markup.len() - "]]>".len()].into())
-                }
-                Event::Eof if open.is_empty() => return Ok(current),
-                Event::Eof => return Err(Malformed::CutShort),
-                _ => {}
+                Markup::Empty => current.children.push(Self::of_tag(tag)),
+                Markup::CData => current.add_text(tag["<![CDATA[".len()..tag.len() - "]]>".len()].into()),
+                Markup::Other => {}
             }
         }
     }
@@ -171,6 +162,38 @@ impl<'a> Element<'a> {
     pub fn all(&self, name: &str) -> impl Iterator<Item = &Self> {
         self.descendants().filter(move |element| element.name == name)
     }
+}
+
+/// A start or an end tag has its local name.
+enum Markup<'a> {
+    Start(&'a str),
+    End(&'a str),
+    Empty,
+    CData,
+    Other,
+}
+
+/// What `text` starts with, and all of its text. Nearly every tag of a long reply is a bare name, and telling those
+/// here takes a third of the time that the general reader does.
+fn next_markup(text: &str) -> Option<(Markup<'_>, &str)> {
+    let is_an_end = text.as_bytes().get(1) == Some(&b'/');
+    let (from, bytes) = (1 + usize::from(is_an_end), text.as_bytes());
+    let end = from + bytes[from..].iter().position(|it| !matches!(it, b'a'..=b'z' | b'-'))?;
+    if bytes[end] == b'>' && end > from {
+        let name = &text[from..end];
+        return Some((if is_an_end { Markup::End(name) } else { Markup::Start(name) }, &text[..=end]));
+    }
+    let mut reader = lenient_reader(text);
+    let event = reader.read_event().ok()?;
+    let tag = text.get(..reader.buffer_position() as usize)?;
+    let markup = match event {
+        Event::Start(_) => Markup::Start(local_name(&tag[1..])),
+        Event::End(_) => Markup::End(local_name(&tag[2..])),
+        Event::Empty(_) => Markup::Empty,
+        Event::CData(_) => Markup::CData,
+        _ => Markup::Other,
+    };
+    Some((markup, tag))
 }
 
 fn lenient_reader(text: &str) -> Reader<&[u8]> {

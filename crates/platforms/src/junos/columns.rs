@@ -65,14 +65,18 @@ pub static ROUTES: Layout = table(
                 (["active-tag", "protocol-name", "preference", "metric"], ["age", "local-preference"]);
             let mut row = Vec::with_capacity(before.len() + after.len() + 3);
             row.push(destination.clone());
-            row.extend(
-                cells(entry, &before).into_iter().chain([hops]).chain(cells(entry, &after)).chain([path]),
-            );
+            row.extend(before.map(|name| entry.value(name).into()));
+            row.push(hops);
+            row.extend(after.map(|name| entry.value(name).into()));
+            row.push(path);
             row
         };
-        route.all("rt-entry").map(row).collect()
+        route.children.iter().filter(|it| it.name == "rt-entry").map(row).collect()
     },
 );
+
+/// Enough for most.
+const HOP_BYTES: usize = 48;
 
 fn next_hop(hop: &Element) -> String {
     let parts = [
@@ -82,9 +86,14 @@ fn next_hop(hop: &Element) -> String {
         ("nh-table", "table "),
         ("mpls-label", ""),
     ];
-    let words = parts.iter().filter_map(|(name, word)| Some([word, hop.child(name)?.text()].concat()));
-    let mark = if hop.child("selected-next-hop").is_some() { ">" } else { "" };
-    [mark, &words.collect::<Vec<_>>().join(" ")].concat()
+    let mut text = String::with_capacity(HOP_BYTES);
+    text += if hop.child("selected-next-hop").is_some() { ">" } else { "" };
+    for (place, (word, part)) in
+        parts.iter().filter_map(|(name, word)| Some((word, hop.child(name)?))).enumerate()
+    {
+        text.extend([if place > 0 { " " } else { "" }, word, part.text()]);
+    }
+    text
 }
 
 pub static ZONES: Layout =

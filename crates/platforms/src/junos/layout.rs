@@ -103,13 +103,16 @@ impl Layout {
 
 impl Table {
     fn lines(&self, element: &Element) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(self.header.len());
         for row in (self.rows)(element) {
             for (place, cell) in row.iter().enumerate() {
-                text += if place > 0 { " | " } else { "" };
-                text += if cell.is_empty() { "-" } else { "" };
-                for (place, word) in cell.split_whitespace().enumerate() {
-                    text.extend([if place > 0 { " " } else { "" }, word]);
+                if place > 0 {
+                    text += " | ";
+                }
+                match cell.as_str() {
+                    "" => text.push('-'),
+                    _ if is_squeezed(cell) => text += cell,
+                    _ => text += &squeezed(cell),
                 }
             }
             text.push('\n');
@@ -195,4 +198,10 @@ pub(super) fn leaf(element: &Element) -> String {
 
 fn squeezed(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn is_squeezed(text: &str) -> bool {
+    text.as_bytes()
+        .split(|it| *it == b' ')
+        .all(|word| !word.is_empty() && word.iter().all(u8::is_ascii_graphic))
 }

@@ -21,9 +21,9 @@ impl<'a> Reply<'a> {
     /// The same, as [`Element::parse_with`] does it.
     pub(super) fn parse_with(
         text: &'a str,
-        on_end: impl FnMut(&mut Element<'a>, &[Element<'a>]),
+        mut on_end: impl FnMut(&mut Element<'a>, &[Element<'a>]),
     ) -> Result<Self, Malformed> {
-        let mut body = Element::parse_with(text, &LEFT_OPEN, on_end)?;
+        let mut body = Element::parse_with(text, &LEFT_OPEN, &mut on_end)?;
         if let [only] = &mut body.children[..]
             && only.name == "rpc-reply"
         {

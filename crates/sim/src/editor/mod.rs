@@ -61,7 +61,9 @@ impl<'a> Editor<'a> {
         {
             return None;
         }
-        self.served.touch();
+        if self.path.is_some() || !line.starts_with("show ") {
+            self.served.touch();
+        }
         let served = self.served;
         obey(self, &mut served.config(), line)
     }
