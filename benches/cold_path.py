@@ -1,7 +1,7 @@
 """From nothing to a path between two hosts of the ten real FRR routers and Linux hosts, against Suzieq.
 
-Suzieq polls once, for only the tables that its path needs, and then runs `path show`. Its memory is that of its
-largest process.
+Suzieq polls once, for only the tables that its path needs, and then runs `path show`. Its memory
+is that of its largest process.
 """
 
 import json
@@ -22,7 +22,9 @@ def ours(configuration: str) -> Cost:
     ends = ["--start", SOURCE, "--destination", DESTINATION]
     text, cost = run([NETSEXTANT, "trace-path", "--config", configuration, *ends, "--json"])
     there = [it for it in json.loads(text)["rows"] if it["direction"] == "there"]
-    check({it["device"] for it in there} >= ROUTERS and there[-1]["endings"][0]["outcome"] == "delivered", text)
+    check(
+        {it["device"] for it in there} >= ROUTERS and there[-1]["endings"][0]["outcome"] == "delivered", text
+    )
     return cost
 
 

@@ -1,4 +1,4 @@
-"""`check_health` with all checks on 1,000 slow devices against one of them, with nothing open or remembered."""
+"""`check_health` with all checks on 1,000 slow devices against one of them, from cold."""
 
 import json
 
@@ -12,7 +12,9 @@ ONE = "access1"
 
 
 def examine(fleet: Fleet, target: str, count: int) -> Cost:
-    text, cost = run([NETSEXTANT, "check-health", "--config", fleet.configuration, "--target", target, "--json"])
+    text, cost = run(
+        [NETSEXTANT, "check-health", "--config", fleet.configuration, "--target", target, "--json"]
+    )
     answer = json.loads(text)
     check(answer["coverage"]["answered"] == count and answer["rows"] == [], text)
     return cost

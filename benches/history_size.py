@@ -19,7 +19,10 @@ COUNT, COLLECTIONS = 1000, 288
 def fewest_readings(folder: Path) -> int:
     """The configuration is read last, and its count starts again at any change."""
     for file in folder.glob("*.sqlite"):
-        with contextlib.closing(sqlite3.connect(file)) as history, contextlib.suppress(sqlite3.OperationalError):
+        with (
+            contextlib.closing(sqlite3.connect(file)) as history,
+            contextlib.suppress(sqlite3.OperationalError),
+        ):
             query = "SELECT count(*), min(readings) FROM series WHERE part = 'config'"
             devices, fewest = history.execute(query).fetchone()
             return int(fewest) if devices == COUNT else 0
@@ -28,7 +31,9 @@ def fewest_readings(folder: Path) -> int:
 
 def collect(configuration: Path, home: dict[str, str], every: str, collections: int) -> int:
     """Gives the bytes of the history afterwards."""
-    configuration.write_text(json.dumps(json.loads(configuration.read_text()) | {"history": {"every": every}}))
+    configuration.write_text(
+        json.dumps(json.loads(configuration.read_text()) | {"history": {"every": every}})
+    )
     folder, began = Path(home["NETSEXTANT_STATE_DIR"]) / "history", time.perf_counter()
     with subprocess.Popen([NETSEXTANT, "serve", "--config", configuration], stdin=subprocess.PIPE, env=home):
         while fewest_readings(folder) < collections:

@@ -7,7 +7,19 @@ import time
 
 import mcp
 import tree
-from harness import NETSEXTANT, Cost, Fleet, Verdict, check, median, metered, new_home, read_meter, run, simulated
+from harness import (
+    NETSEXTANT,
+    Cost,
+    Fleet,
+    Verdict,
+    check,
+    median,
+    metered,
+    new_home,
+    read_meter,
+    run,
+    simulated,
+)
 from race import client_of, text_of
 
 SWITCHES, MACS = 500, 5000
@@ -68,7 +80,8 @@ def through_mcp(fleet: Fleet) -> Cost:
 def measure() -> list[Verdict]:
     latency = {"login_ms": round(tree.LOGIN_SECONDS * 1000), "command_ms": round(tree.COMMAND_SECONDS * 1000)}
     devices = [
-        {"name": f"s{number}", "os": "ios", "replies": {"show mac address-table": reply_file(number)}} | latency
+        {"name": f"s{number}", "os": "ios", "replies": {"show mac address-table": reply_file(number)}}
+        | latency
         for number in range(SWITCHES)
     ]
     with simulated(devices) as fleet:

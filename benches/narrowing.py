@@ -43,12 +43,17 @@ class User:
 
     def read_every_device(self) -> None:
         """But for the core's routes, which among 10,000 are too many to list."""
-        for question in (f"locate --address {tree.host(2)} --target all", "get-state --table routes --target all,!core"):
+        for question in (
+            f"locate --address {tree.host(2)} --target all",
+            "get-state --table routes --target all,!core",
+        ):
             run([NETSEXTANT, *question.split(), "--config", self.configuration], home=self.home)
 
     async def first_answer(self, tool: str, arguments: dict[str, object]) -> tuple[str, float]:
         serve = ["serve", "--config", self.configuration]
-        async with client_of(mcp.StdioServerParameters(command=NETSEXTANT, args=serve, env=self.home)) as client:
+        async with client_of(
+            mcp.StdioServerParameters(command=NETSEXTANT, args=serve, env=self.home)
+        ) as client:
             # A server sends a password to three devices at once until some have accepted it.
             await text_of(client, "run_show", {"target": "access7,access8", "commands": ["show clock"]})
             began = time.perf_counter()

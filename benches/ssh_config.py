@@ -8,7 +8,20 @@ import subprocess
 from pathlib import Path
 
 from fan_out import COMMAND, check_replies, routers
-from harness import NETSEXTANT, PASSWORD, USERNAME, Cost, Fleet, Verdict, check, median, new_home, run, simulated, write
+from harness import (
+    NETSEXTANT,
+    PASSWORD,
+    USERNAME,
+    Cost,
+    Fleet,
+    Verdict,
+    check,
+    median,
+    new_home,
+    run,
+    simulated,
+    write,
+)
 
 ROUNDS = 7
 COUNT = 1000
@@ -32,7 +45,9 @@ def check_against_ssh(ssh_config: str, names_to_ports: dict[str, int | None]) ->
     for name, port in names_to_ports.items():
         lines = subprocess.run(["ssh", "-GT", "-F", file, name], check=True, capture_output=True, text=True)
         told = dict(line.split(" ", 1) for line in lines.stdout.splitlines())
-        check((told["hostname"], told["user"], int(told["port"])) == ("127.0.0.1", USERNAME, port or 22), told)
+        check(
+            (told["hostname"], told["user"], int(told["port"])) == ("127.0.0.1", USERNAME, port or 22), told
+        )
 
 
 def measure() -> list[Verdict]:
@@ -43,7 +58,9 @@ def measure() -> list[Verdict]:
         check_against_ssh(by_pattern, dict.fromkeys(fleet.ports))
         check_against_ssh(by_host, dict(fleet.ports))
         defaults = {"platform": "ios", "password": PASSWORD}
-        with_ports = write({"defaults": defaults, "devices": {k: {"port": v} for k, v in fleet.ports.items()}})
+        with_ports = write(
+            {"defaults": defaults, "devices": {k: {"port": v} for k, v in fleet.ports.items()}}
+        )
         only_names = write({"defaults": defaults, "devices": {name: {} for name in fleet.ports}})
         jobs = {
             "no ssh configuration": (fleet.configuration, None),

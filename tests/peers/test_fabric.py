@@ -526,5 +526,7 @@ def test_the_timeline_tells_a_dead_daemon_and_locate_an_unplugged_host(program, 
         events = [it for it in ask("get-timeline", target="p6") if "history" in it["sources"]]
     finally:
         fabric.revive("p6", "bgpd")
-    assert [(it["device"], it["interface"]) for it in located if it["role"] == "last_seen"] == [("sw1", "eth12")]
+    assert [(it["device"], it["interface"]) for it in located if it["role"] == "last_seen"] == [
+        ("sw1", "eth12")
+    ]
     assert events[0]["text"] == "bgpd stopped running" and "daemons that run" in events[1]["text"], events

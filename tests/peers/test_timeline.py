@@ -22,7 +22,9 @@ def is_settled(routers):
 
 def test_a_change_by_hand_stands_before_its_consequences(routers, program):
     devices = "".join(f"  {name}: {{platform: frr, address: {address(name)}}}\n" for name in NAMES)
-    program.configure(f"defaults: {{username: {SHELL_USER}, password: {SHELL_PASSWORD}}}\ndevices:\n{devices}")
+    program.configure(
+        f"defaults: {{username: {SHELL_USER}, password: {SHELL_PASSWORD}}}\ndevices:\n{devices}"
+    )
     routers.vtysh("r1", "configure terminal", "log commands")
     eventually(lambda: is_settled(routers))
     program.run("check-health", "--target", "all")
