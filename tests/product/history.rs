@@ -22,11 +22,11 @@ fn row(second_link: Option<Option<SignedDuration>>) -> Network {
 }
 
 /// A network that was read whole and then changed, with a time between the two.
-fn changed_to(later: Network, more: &str) -> (Lab, String) {
+fn changed_to(later: impl FnOnce() -> Network, more: &str) -> (Lab, String) {
     let mut lab = Lab::of(row(Some(None)));
     lab.rows("take-snapshot --target all --name before");
     let between = Timestamp::now().to_string();
-    lab.rebuild(later, more);
+    lab.rebuild(later(), more);
     (lab, between)
 }
 
@@ -36,7 +36,7 @@ fn with_a_link_down() -> Network {
 
 #[test]
 fn a_table_is_shown_as_it_was_with_no_device_asked() {
-    let (lab, between) = changed_to(with_a_link_down(), "");
+    let (lab, between) = changed_to(with_a_link_down, "");
     let states = |rows: Vec<Value>| Value::from_iter(rows.iter().map(|row| row["state"].clone()));
     let then = format!("get-state --target r3 --table bgp --at {between}");
     assert_eq!((states(lab.rows(&then)), lab.seen("r3").connections), (json!(["established"]), 0));
@@ -52,7 +52,7 @@ fn a_table_is_shown_as_it_was_with_no_device_asked() {
 
 #[test]
 fn a_time_serves_as_a_snapshot() {
-    let (lab, between) = changed_to(with_a_link_down(), "");
+    let (lab, between) = changed_to(with_a_link_down, "");
     let of_the_snapshot = lab.rows("compare-snapshot --before before");
     assert!(of_the_snapshot.len() >= 4, "{of_the_snapshot:?}");
     assert_eq!(lab.rows(&format!("compare-snapshot --before {between}")), of_the_snapshot);
@@ -64,7 +64,7 @@ fn a_time_serves_as_a_snapshot() {
 
 #[test]
 fn a_link_that_fails_stands_before_all_that_follows_from_it() {
-    let (lab, _) = changed_to(with_a_link_down(), "");
+    let (lab, _) = changed_to(with_a_link_down, "");
     let rows = lab.rows("get-timeline --target all");
     let kinds: Vec<&str> = rows.iter().map(|row| row["kind"].as_str().unwrap()).collect();
     assert_eq!((kinds[0], kinds.last()), ("interfaces", Some(&"routes")), "{rows:#?}");
@@ -99,7 +99,7 @@ fn a_change_of_our_own_is_told_with_its_lines_and_its_commit() {
 
 #[test]
 fn health_misses_a_neighbour_and_a_peer_that_used_to_be_there() {
-    let (lab, _) = changed_to(row(None), "");
+    let (lab, _) = changed_to(|| row(None), "");
     let rows = lab.rows("check-health --target r2");
     let checks: Vec<&str> = rows.iter().map(|row| row["check"].as_str().unwrap()).collect();
     assert!(checks.contains(&"peer-lost"), "{rows:#?}");
@@ -135,7 +135,7 @@ fn no_way_of_reading_a_quiet_network_passes_for_a_change() {
 
 #[test]
 fn a_token_sees_only_the_past_of_its_own_devices() {
-    let (lab, between) = changed_to(with_a_link_down(), WITH_TOKENS);
+    let (lab, between) = changed_to(with_a_link_down, WITH_TOKENS);
     lab.rows("get-timeline --target all");
     let served = lab.serve_http();
     let amy = served.session(Some(&lab.token("amy --scope r1")));
@@ -153,7 +153,7 @@ fn a_token_sees_only_the_past_of_its_own_devices() {
 
 #[test]
 fn a_history_that_is_damaged_costs_no_live_answer() {
-    let (lab, between) = changed_to(row(Some(None)), "limits: {ask_all_up_to: 0}");
+    let (lab, between) = changed_to(|| row(Some(None)), "limits: {ask_all_up_to: 0}");
     for file in crate::lab::files_in(&lab.path("state/history")) {
         std::fs::write(file, "x".repeat(8192)).unwrap();
     }
@@ -176,7 +176,7 @@ fn what_the_history_could_not_compare_is_never_called_unchanged() {
     {
         prints(refusing.device("r1").unwrap(), command, "% Invalid input detected at '^' marker.\n");
     }
-    let (lab, between) = changed_to(refusing, "");
+    let (lab, between) = changed_to(|| refusing, "");
     let ran = lab.run(&["compare-snapshot", "--before", &between, "--after", &Timestamp::now().to_string()]);
     assert_holds(&ran.stdout, &["unknown: r1, r2, r3 (last read before"]);
     let text = lab.run(&["get-timeline", "--target=r1", "--since", &between]).stdout;
@@ -191,7 +191,7 @@ fn what_the_history_could_not_compare_is_never_called_unchanged() {
 
 #[test]
 fn nothing_is_recalled_of_a_barred_device_or_kept_while_masking_is_off() {
-    let (lab, _) = changed_to(with_a_link_down(), "");
+    let (lab, _) = changed_to(with_a_link_down, "");
     assert!(!lab.rows("get-timeline --target r3").is_empty());
     assert_eq!(lab.with_defaults("allow: []").rows("get-timeline --target r3"), [Value::Null; 0]);
 

@@ -182,7 +182,6 @@ async fn add_log_and_commits(
         );
         return Ok(());
     };
-    let is_lost = session.is_lost();
     drop(session);
     let (Account { state, events, commits_since, lacks_log }, mut undated) = (&mut answer.content, 0);
     let is_denied = |table: &Table| *table != Table::Commits && state.status(*table).denial().is_some();
@@ -193,14 +192,16 @@ async fn add_log_and_commits(
             denied.join(", ")
         ));
     }
+    let sources = profile.tables.sources(Table::Commits, &[]);
+    let are_commits_logged =
+        sources.iter().flat_map(|it| &it.commands).any(|it| it.read.wire() == log_read.wire());
     match state.status(Table::Commits) {
+        // The note on its log says why.
+        _ if are_commits_logged && text.is_err() => {}
         Status::Denied((), why) => answer.notes.push(format!("its commits were not read, as {why}")),
         Status::Unsupported(Some(words)) => answer.notes.push(format!("its commits were not read ({words})")),
         _ => {}
     }
-    let sources = profile.tables.sources(Table::Commits, &[]);
-    let are_commits_logged =
-        sources.iter().flat_map(|it| &it.commands).any(|it| it.read.wire() == log_read.wire());
     for commit in state.commits.seen() {
         // A committed session has its name, and logged commands their text. Those are logged as they act.
         let is_logged_late = are_commits_logged && commit.id.is_none() && commit.comment.is_none();
@@ -234,8 +235,6 @@ async fn add_log_and_commits(
             answer.notes.extend(log.limits(Severity::Notice));
         }
         Err(cause) => {
-            // Many hosts keep no log that the account may read, so that is told once, and is no failure.
-            answer.failures.retain(|it| is_lost || !(are_commits_logged && it.cause.ends_with(&cause)));
             answer.notes.push(format!("its log was not read: {cause}"));
             *lacks_log = true;
         }

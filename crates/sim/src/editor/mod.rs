@@ -61,7 +61,8 @@ impl<'a> Editor<'a> {
         {
             return None;
         }
-        if self.path.is_some() || !line.starts_with("show ") {
+        // Each touched device slows every command of the network, and a collector asks all of them for this.
+        if line != "show configuration commit list" {
             self.served.touch();
         }
         let served = self.served;
