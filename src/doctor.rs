@@ -33,11 +33,9 @@ pub async fn run(choice: &NetworkChoice, target: Option<&str>) -> Result<Outcome
             "history: FAIL. {cause}\n       next: delete that file, which loses only what was remembered"
         ))?;
     }
-    collected
-        .as_ref()
-        .err()
-        .map(|cause| say(format_args!("history: FAIL. For `target`: {cause}")))
-        .transpose()?;
+    if let Err(cause) = &collected {
+        say(format_args!("history: FAIL. Nothing can be collected: {cause}"))?;
+    }
     let netbox = running.engine.check_netbox().await;
     match &netbox {
         Some(Ok(url)) => say(format_args!("NetBox: ok, at {url}"))?,

@@ -513,6 +513,8 @@ def test_asking_few_devices_gives_the_answers_of_asking_all(program, ask):
     program.configure(plan.configuration() + "limits: {ask_all_up_to: 0}\n")
     assert [ask(tool, **arguments) for tool, arguments in questions] == whole
     assert "left out" in program.run("locate", "--address", "10.5.0.12")
+    program.configure(plan.configuration() + "limits: {ask_all_up_to: 0}\nhistory: {keep_days: 0}\n")
+    assert [ask(tool, **arguments) for tool, arguments in questions] == whole
 
 
 def test_the_timeline_tells_a_dead_daemon_and_locate_an_unplugged_host(program, ask, fabric):

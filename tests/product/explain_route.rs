@@ -224,6 +224,20 @@ fn a_route_is_followed_through_every_simulated_platform() {
 }
 
 #[test]
+fn the_reason_for_a_missing_route_waits_for_a_slow_router_that_it_leads_to() {
+    let lab = Lab::of(Network::demo());
+    let spine = || lab.simulation.database("spine1").unwrap();
+    spine().set_trap("show bgp all summary", 0, netsextant_sim::Trap::HoldBefore);
+    let mut client = lab.client();
+    let call =
+        client.begin("trace_path", serde_json::json!({"start": "10.40.0.15", "destination": "10.0.0.16"}));
+    // Only an explanation asks for this, and the first is drawn without spine1.
+    crate::lab::eventually(|| lab.seen("branch1").commands.iter().any(|it| it.contains("unicast 10.0.0.16")));
+    spine().is_holding = false;
+    assert_holds(&client.answer(call).ok(), &["Why branch1 lacks a route for 10.0.0.16: spine1 has it on"]);
+}
+
+#[test]
 fn a_path_that_ends_for_want_of_a_route_says_why() {
     let lab = Lab::of(Network::demo());
     let trace = |more: &[&str]| lab.run(&[&["trace-path", "--start=10.40.0.15"], more].concat()).stdout;

@@ -51,6 +51,25 @@ fn a_table_is_shown_as_it_was_with_no_device_asked() {
 }
 
 #[test]
+fn an_earlier_state_says_if_the_device_was_out_of_reach_then() {
+    let (mut lab, before) = changed_to(|| row(Some(None)), "");
+    let port = format!("port: {}", lab.simulation.ports().find(|(name, _)| *name == "r3").unwrap().1);
+    lab = lab.edit(|text| text.replace(&port, &format!("port: {}", crate::lab::closed_port())));
+    lab.run(&["get-state", "--target=r3", "--table=bgp"]);
+    let during = Timestamp::now().to_string();
+    lab.rebuild(row(Some(None)), "");
+    lab.rows("get-state --target r3 --table bgp");
+    let is_told_at = |time: &str| {
+        let text = lab.run(&["get-state", "--target=r3", "--table=bgp", "--at", time]).stdout;
+        text.contains("it did not answer when it was last tried")
+    };
+    assert_eq!(
+        [&before, &during, &Timestamp::now().to_string()].map(|it| is_told_at(it)),
+        [false, true, false]
+    );
+}
+
+#[test]
 fn a_time_serves_as_a_snapshot() {
     let (lab, between) = changed_to(with_a_link_down, "");
     let of_the_snapshot = lab.rows("compare-snapshot --before before");

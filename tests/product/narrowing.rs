@@ -198,3 +198,30 @@ fn a_port_with_many_macs_and_no_neighbour_may_lead_to_a_switch_that_was_left_out
     let text = with_200_dead_devices(lab).run(&["locate", "--address", "10.100.2.7"]).stdout;
     assert_holds(&text, &["may be on sw2 GigabitEthernet0/10", "may lead to a switch that was left out"]);
 }
+
+#[test]
+fn a_host_alone_on_a_port_takes_half_the_tables_and_one_on_a_bundle_takes_all() {
+    let mut lab = remembering(&Campus::new());
+    let text = lab.run(&["locate", "--address", "10.100.2.7"]).stdout;
+    assert_holds(&text, &["is on sw2 GigabitEthernet0/10"]);
+    let shows = |lab: &Lab| lab.seen("sw2").commands.into_iter().filter(|it| it.starts_with("show"));
+    assert_eq!(shows(&lab).count(), 7);
+
+    let mut network = Campus::new().network();
+    let table = "Vlan    Mac Address       Type        Ports\n----    -----------       --------    -----\n  \
+        10    5254.0a64.0207    DYNAMIC     Po1\n";
+    prints(network.device("sw2").unwrap(), "show mac address-table", table);
+    lab.rebuild(network, ALWAYS_NARROW);
+    assert_holds(&lab.run(&["locate", "--address", "10.100.2.7"]).stdout, &["on sw2 Port-channel1"]);
+    let distinct: std::collections::HashSet<String> = shows(&lab).collect();
+    assert!(distinct.contains("show etherchannel summary") && distinct.len() == shows(&lab).count());
+}
+
+#[test]
+fn a_form_of_command_that_gives_nothing_is_tried_once_in_a_login() {
+    let lab = remembering(&Campus::new());
+    lab.rows("trace-path --start 10.100.0.7 --destination 10.100.1.8");
+    let lookups = lab.seen("sw1").commands.into_iter().filter(|it| it.starts_with("show ip route"));
+    let (as_json, as_text): (Vec<String>, Vec<String>) = lookups.partition(|it| it.ends_with("| json"));
+    assert_eq!((as_json.len(), as_text.len()), (1, 3));
+}

@@ -22,6 +22,11 @@ pub const SESSIONS: [SessionTable; 6] = [
     SessionTable { table: Table::Ldp, title: "LDP", peer_column: "peer", up: &["operational"] },
 ];
 
+pub const SESSION_TABLES: [Table; SESSIONS.len()] = {
+    let [a, b, c, d, e, f] = SESSIONS;
+    [a.table, b.table, c.table, d.table, e.table, f.table]
+};
+
 impl SessionTable {
     pub fn of(table: Table) -> Option<&'static Self> {
         SESSIONS.iter().chain([&LINKS]).find(|it| it.table == table)

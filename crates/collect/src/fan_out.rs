@@ -70,7 +70,7 @@ impl<T: Send + 'static> FanOut<T> {
     /// Every device's outcome, in no order. `progress` is told how many have come, and of how many.
     pub async fn collect(mut self, progress: impl Fn(usize, usize)) -> Result<Vec<(Arc<Host>, T)>, Error> {
         let mut all = Vec::new();
-        while let Some(outcome) = self.next().await {
+        while let Some(outcome) = self.outcomes.recv().await {
             all.push(outcome);
             progress(all.len(), self.total);
         }
@@ -79,13 +79,9 @@ impl<T: Send + 'static> FanOut<T> {
             false => Err(Error::State("netsextant failed while reading a device, which is a bug".into())),
         }
     }
-
-    /// The next device to finish, with any platform that its login has shown. One whose work panicked never comes.
-    pub async fn next(&mut self) -> Option<(Arc<Host>, T)> {
-        self.outcomes.recv().await
-    }
 }
 
+/// Each device as it finishes, with any platform that its login has shown. One whose work panicked never comes.
 impl<T> Stream for FanOut<T> {
     type Item = (Arc<Host>, T);
 

@@ -163,6 +163,7 @@ impl Shared {
         };
         if routes.iter().any(has_hosts) {
             self.lookup.tables(&device, &[Table::Fhrp]).await;
+            self.lookup.tables(&device, &[Table::Vxlan]).await;
         } else if read.state.neighbors.seen().is_empty() {
             self.lookup.tables(&device, &[Table::Interfaces]).await;
         }

@@ -169,6 +169,14 @@ impl InterfaceNames {
     }
 }
 
+/// Whether the name, on a system that chooses its names itself, is that of one Ethernet port and not of a bundle.
+pub fn names_one_port(name: &str) -> bool {
+    split(name).is_some_and(|(kind, _)| match full_name(kind) {
+        Some(full) => full.ends_with("Ethernet") || full.ends_with("GigE"),
+        None => ["ge-", "mge-", "xe-", "et-"].contains(&kind),
+    })
+}
+
 fn split(text: &str) -> Option<(&str, &str)> {
     let (kind, number) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
     Some((kind.trim(), number.trim()))

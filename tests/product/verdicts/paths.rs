@@ -39,6 +39,18 @@ fn a_path_does_not_leave_the_inventory_at_a_device_that_is_still_being_read() {
 }
 
 #[test]
+fn a_next_device_that_the_reading_of_all_missed_is_read_for_the_path() {
+    let lab = pair(|_| {}).with("limits: {call_seconds: 20, ask_all_up_to: 0}");
+    lab.simulation.database("r2").unwrap().set_trap("show ip interface$", 0, Trap::HoldBefore);
+    let mut client = lab.client();
+    let call = client.begin("trace_path", json!({"start": "10.255.0.1", "destination": "10.255.0.2"}));
+    // The walk has begun, so the time for reading all is over.
+    crate::lab::eventually(|| lab.seen("r1").commands.iter().any(|it| it.starts_with("show ip route")));
+    lab.simulation.database("r2").unwrap().is_holding = false;
+    assert_holds(&client.answer(call).ok(), &["r2: still working", "to 10.255.0.2: delivered"]);
+}
+
+#[test]
 fn a_path_that_a_slow_device_leaves_unknown_is_finished_behind_the_handle() {
     let lab = pair(|_| {}).with("limits: {call_seconds: 8}");
     lab.simulation.database("r2").unwrap().set_trap("show ip interface$", 0, Trap::HoldBefore);

@@ -1,5 +1,8 @@
 //! A logged-in session. It takes only a [`Read`], and is given back only when it is ready for the next.
 
+use std::collections::HashSet;
+use std::net::IpAddr;
+
 use netsextant_model::device::Transport;
 use netsextant_model::{Device, Secret};
 use netsextant_platforms::{Query, Read};
@@ -21,6 +24,8 @@ pub struct Session {
     is_warm: bool,
     /// It has carried a command since it last rested.
     was_tried: bool,
+    /// The forms of the commands that gave nothing where another did. An upgrade ends the session, and so this knowledge.
+    futile: HashSet<String>,
 }
 
 enum Link {
@@ -72,11 +77,16 @@ impl Session {
                 Link::Terminal(Box::new(TerminalSession::open(dialer, device, try_enable, None).await?))
             }
         };
-        Ok(Self { link, is_warm: false, was_tried: false })
+        Ok(Self { link, is_warm: false, was_tried: false, futile: HashSet::new() })
     }
 
     pub(super) fn on(line: TerminalSession) -> Self {
-        Self { link: Link::Terminal(Box::new(line)), is_warm: false, was_tried: false }
+        Self {
+            link: Link::Terminal(Box::new(line)),
+            is_warm: false,
+            was_tried: false,
+            futile: HashSet::new(),
+        }
     }
 
     /// The passwords that opened it.
@@ -107,6 +117,17 @@ impl Session {
             Link::Terminal(line) => line.is_unprivileged(),
             Link::Eapi(api) => api.is_unprivileged,
             Link::Netconf(_) => false,
+        }
+    }
+
+    pub fn was_futile(&self, read: &Read) -> bool {
+        !self.futile.is_empty() && self.futile.contains(&form_of(read))
+    }
+
+    pub fn note_futile(&mut self, read: &Read) {
+        // eAPI has no connection that an upgrade would end.
+        if matches!(self.link, Link::Terminal(_)) {
+            self.futile.insert(form_of(read));
         }
     }
 
@@ -214,6 +235,18 @@ impl Session {
             }
         }
     }
+}
+
+/// A command, whatever addresses it asks about.
+fn form_of(read: &Read) -> String {
+    let words = read.wire().split(' ').map(|word| match word.split('/').next().map(str::parse) {
+        Some(Ok(IpAddr::V4(_))) if word.contains('/') => "A.B.C.D/M",
+        Some(Ok(IpAddr::V4(_))) => "A.B.C.D",
+        Some(Ok(IpAddr::V6(_))) if word.contains('/') => "X::X/M",
+        Some(Ok(IpAddr::V6(_))) => "X::X",
+        _ => word,
+    });
+    words.collect::<Vec<_>>().join(" ")
 }
 
 fn as_typed(reads: &[Read], most_bytes: usize) -> Batch<'_> {

@@ -1,5 +1,6 @@
 //! What the checks take from the history.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use indexmap::IndexMap;
@@ -7,7 +8,7 @@ use netsextant_model::health::Thresholds;
 use netsextant_model::state::{Columns, PastChange, Table, cell, rough_time};
 
 use super::{Network, Place, Severity};
-use crate::sessions::SessionTable;
+use crate::sessions::{LINKS, SessionTable};
 use crate::{DeviceState, End};
 
 /// A row that a table once had, and has no more.
@@ -73,13 +74,23 @@ pub fn downs<'a>(
     downs
 }
 
-/// By how much a port's own count of flaps has risen within `recent_minutes`, which also counts those between two readings.
-pub fn counted_flaps(device: &DeviceState, interface: &str, thresholds: &Thresholds) -> u64 {
-    let flaps = |row: &Option<Columns>| {
-        row.as_ref().filter(|it| it["interface"] == interface)?.get("flaps")?.as_u64()
+/// How often each port went down within `recent_minutes`. Its own count of flaps also has those between two readings.
+pub fn link_downs(device: &DeviceState, thresholds: &Thresholds) -> HashMap<String, u64> {
+    let flaps = |row: &Columns| row.get("flaps")?.as_u64();
+    let rise = |it: &PastChange| {
+        let (before, after) = it.row.before.as_ref().zip(it.row.after.as_ref())?;
+        Some((LINKS.peer(after), flaps(after)?.checked_sub(flaps(before)?)?))
     };
-    let rise = |it: &PastChange| flaps(&it.row.after)?.checked_sub(flaps(&it.row.before)?);
-    recent(device, Table::Counters, thresholds).filter_map(rise).fold(0, u64::saturating_add)
+    let mut counts = HashMap::<String, u64>::new();
+    for (port, more) in recent(device, Table::Counters, thresholds).filter_map(rise) {
+        let count = counts.entry(port).or_default();
+        *count = count.saturating_add(more);
+    }
+    for (port, (_, seen)) in downs(device, &LINKS, thresholds) {
+        let count = counts.entry(port).or_default();
+        *count = seen.max(*count);
+    }
+    counts
 }
 
 fn recent<'a>(

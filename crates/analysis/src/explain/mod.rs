@@ -31,6 +31,7 @@ use netsextant_platforms::bgp::{BgpEntry, BgpTable, RoutingConfig};
 
 use self::reading::Readings;
 use self::search::Node;
+use crate::leads::Open;
 use crate::{Conclusion, DeviceState, Fleet};
 
 /// What is first read of every device, to know who is at the far end of each session.
@@ -99,5 +100,9 @@ pub async fn explain(lookup: impl Lookup, fleet: Arc<Fleet>, question: &Question
     let target = Node::unicast(&question.device, question.vrf.clone());
     Box::pin(explainer.report(&target, question.is_an_address)).await;
     explainer.report_gaps();
+    // A peer that is no device at hand may be one that was left out.
+    if explainer.fleet.leads.has_unheld_beside(&[]) {
+        explainer.fleet.leads.leave_open(Open::Detail);
+    }
     explainer.conclusion
 }

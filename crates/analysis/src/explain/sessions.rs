@@ -189,7 +189,7 @@ impl<L: Lookup> Explainer<L> {
         let read = self.tables(&device.name, &Vrf::default(), &[Table::Neighbors]).await?;
         let heard =
             read.state.neighbors.seen().iter().find(|it| device.is_same(&it.interface, &port_of(near)))?;
-        let other = self.fleet.get(self.fleet.resolve(&heard.neighbor)?)?;
+        let other = self.fleet.get(self.fleet.follow(&heard.neighbor)?)?;
         let port = heard.neighbor_interface.as_ref()?;
         let far = other.state.bgp.seen().iter().find(|it| other.is_same(&port_of(it), port));
         let vrf = far.map(|it| it.vrf.as_str()).or_else(|| other.vrf_of(port))?;

@@ -69,7 +69,7 @@ pub fn look_behind(fleet: &Fleet, device: &DeviceState, port: &str, unexplained:
 }
 
 impl Sought {
-    /// Where a search for it starts.
+    /// Where a search for it starts. The first is the device whose own it may be.
     pub fn leads(self) -> [Lead; 3] {
         match self {
             Self::Ip(address) => [Lead::Holder(address), Lead::Subnet(address), Lead::AddressInArp(address)],

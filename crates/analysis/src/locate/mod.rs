@@ -3,6 +3,7 @@
 mod last_seen;
 mod left_out;
 mod owners;
+mod plain;
 
 use std::collections::{BTreeSet, HashSet};
 use std::net::IpAddr;
@@ -16,6 +17,7 @@ use serde_json::json;
 
 pub use self::last_seen::port_at_the_edge;
 use self::owners::Owners;
+pub use self::plain::{FIRST_TABLES, is_plain};
 use super::leads::Open;
 use super::redundancy::{is_peer_link, member_on, other_halves};
 use super::{Conclusion, DeviceState, End, Fleet, counted};
@@ -189,8 +191,8 @@ fn tell_place(
 ) {
     let sightings = || place.iter().filter_map(|(_, it)| *it);
     let Some(Sighting { device, entry, macs_on_port, .. }) = sightings().next() else { return };
-    let may_be_an_uplink =
-        [Table::Neighbors, Table::Lags].into_iter().any(|it| device.state.status(it).has_gaps());
+    let may_hide_members = device.state.lags.has_gaps() && !plain::is_one_port(device, &entry.interface);
+    let may_be_an_uplink = device.state.neighbors.has_gaps() || may_hide_members;
     let may_lead_further = sightings().any(|it| it.may_lead_to_one_left_out);
     let verb = if is_the_only && !may_be_an_uplink && !may_lead_further { "is" } else { "may be" };
     let ports = place.iter().map(|(end, sighting)| match sighting.and_then(|it| it.entry.vlan.as_ref()) {

@@ -193,19 +193,28 @@ impl Reader<'_> {
         self.session.expect(reads.filter(|read| !self.replies.contains_key(read.wire())));
     }
 
-    /// Tries each of a source's commands until one is understood.
+    /// Tries each of a source's commands until one is understood. Its text goes first, if its structured form was of no
+    /// use earlier in this login.
     pub(super) async fn ask(&mut self, table: Table, source: &Source) -> Result<Parsed, Miss> {
         let quirks = &self.profile.tables.quirks;
         let mut worst = Miss::Unsupported(String::new());
         // Why the commands for newer releases gave nothing, unless the device lacks them.
         let mut newer_failure: Option<String> = None;
-        for command in &source.commands {
+        let mut commands = Vec::from_iter(&source.commands);
+        let structured = source.structured_form();
+        if structured.is_some_and(|read| self.session.was_futile(read)) {
+            commands.swap(0, 1);
+        }
+        for (place, command) in commands.iter().enumerate() {
             let miss = match self.reply_to(table, &command.read).await {
                 Ok(text) => match block_if_large(text.as_str().len(), || command.parse(text.as_str())) {
                     Ok(Parsed { denied: Some(why), .. }) => Miss::denied(why),
                     Ok(mut parsed) => {
                         if let Some(cause) = newer_failure.filter(|_| command.is_for_older_releases) {
                             parsed.left_out = Some(format!("{cause}; an older command shows less"));
+                        }
+                        if let Some(read) = structured.filter(|_| place == 1) {
+                            self.session.note_futile(read);
                         }
                         return Ok(parsed);
                     }

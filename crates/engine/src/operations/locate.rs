@@ -3,10 +3,10 @@
 use std::net::IpAddr;
 
 use jiff::Timestamp;
-use netsextant_analysis::leads::Lead;
+use netsextant_analysis::leads::{Lead, Open, Wants};
 use netsextant_analysis::locate::{self, Sought};
 use netsextant_analysis::{Conclusion, DeviceState, End, Fleet};
-use netsextant_collect::Collector;
+use netsextant_collect::{Collector, Narrowing};
 use netsextant_model::Error;
 use netsextant_model::mac::Mac;
 use netsextant_model::names::excerpt;
@@ -20,7 +20,7 @@ use tokio::time::Instant;
 use super::Job;
 use super::netbox::Records;
 use super::questions::host_address;
-use super::state_query::{Gathered, StateQuery};
+use super::state_query::{Gathered, StateQuery, keeping};
 use crate::Reply;
 
 #[derive(Clone)]
@@ -50,17 +50,42 @@ impl Job<'_> {
             let query = StateQuery { reserve, ..StateQuery::of(self.select(target)?, &locate::TABLES) };
             return self.conclude_from(query, conclude).await;
         }
-        let mut narrowing = self.narrowing(&locate::TABLES).await;
         // The switch is asked along with the gateway, if the host's MAC is remembered.
-        let edge = locator.remembered_mac().map(Lead::Edge);
-        narrowing.need(locator.collector.devices_for(sought.leads().into_iter().chain(edge)).0);
-        let search = |fleet| async move {
-            block_in_place(|| locate::locate(&fleet, sought));
-            fleet
+        locator.collector.history.flush().await;
+        let leads = sought.leads().into_iter().chain(locator.remembered_mac().map(Lead::Edge));
+        let likely = locator.collector.devices_for(leads).0;
+        let narrowing = match self.plain_place(&locator, &likely).await {
+            Some(narrowing) => narrowing,
+            None => {
+                let mut narrowing = self.narrowing(&locate::TABLES).await;
+                narrowing.need(likely);
+                let search = |fleet| async move { _ = block_in_place(|| locate::locate(&fleet, sought)) };
+                self.narrow_down(&mut narrowing, reserve, search).await;
+                narrowing
+            }
         };
-        let fleet = self.narrow_down(&mut narrowing, reserve, search).await;
-        let conclusion = locator.conclude(&fleet, self.time_to_conclude()).await;
+        let conclusion = locator.conclude(&narrowing.fleet(), self.time_to_conclude()).await;
         Ok(self.present_narrowed(conclusion, narrowing, conclude))
+    }
+
+    /// The `likely` devices, if the first half of their tables settles the question. Otherwise the call keeps those
+    /// replies, so that no command is sent twice.
+    async fn plain_place(&self, locator: &Locator, likely: &[String]) -> Option<Narrowing> {
+        let Locator { sought, collector, .. } = locator;
+        let [owner, ..] = sought.leads();
+        let may_be_a_device = collector.devices_for([owner]) != Default::default();
+        let are_all_asked = self.inventory.hosts().len() <= self.engine.limits.ask_all_up_to;
+        if likely.is_empty() || may_be_a_device || are_all_asked {
+            return None;
+        }
+        let mut narrowing = self.narrowing(&locate::FIRST_TABLES).await;
+        narrowing.need(likely.to_vec());
+        narrowing.gather(self.time_to_conclude().map(|end| keeping(0.5, end)), &self.call.progress).await;
+        let fleet = narrowing.fleet();
+        let is_plain = block_in_place(|| locate::is_plain(&fleet, *sought));
+        let Wants { leads, open, .. } = fleet.leads.take();
+        let has_all = collector.devices_for(leads).0.iter().all(|name| fleet.get(name).is_some());
+        (is_plain && open == Open::Nothing && has_all).then_some(narrowing)
     }
 }
 

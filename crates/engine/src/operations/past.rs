@@ -106,7 +106,14 @@ impl Job<'_> {
         });
         let lacks_config = parts.contains(&Part::Config) && has_a_config && config.is_none();
         let snapshot = DeviceSnapshot { state: Arc::new(state), config, lacks_config };
-        Ok(Ok(DeviceThen { snapshot, note: how_near(worst, time), is_confirmed: worst.steady.end >= time }))
+        let (mut note, mut is_confirmed) = (how_near(worst, time), worst.steady.end >= time);
+        if history.was_unreachable_at(device, time)? {
+            note = format!(
+                "it did not answer when it was last tried before that time, so this is from earlier; {note}"
+            );
+            is_confirmed = false;
+        }
+        Ok(Ok(DeviceThen { snapshot, note, is_confirmed }))
     }
 
     /// The devices that the caller may see and the history has, as a snapshot that could have been taken then.

@@ -47,6 +47,11 @@ impl Gathered {
     }
 }
 
+/// The time at which `share` of what is now left until `end` remains.
+pub fn keeping(share: f32, end: Instant) -> Instant {
+    end - end.saturating_duration_since(Instant::now()).mul_f32(share)
+}
+
 impl Job<'_> {
     pub(super) fn collector(&self) -> Collector {
         let window = Window::Started(self.engine.limits.concurrency);
@@ -104,9 +109,7 @@ impl Job<'_> {
         loop {
             let share = if narrowing.needs_all() { reserve } else { reserve / 4.0 };
             let deadline = self.time_to_conclude();
-            let gathered_by =
-                deadline.map(|end| end - end.saturating_duration_since(Instant::now()).mul_f32(share));
-            narrowing.gather(gathered_by, &self.call.progress).await;
+            narrowing.gather(deadline.map(|end| keeping(share, end)), &self.call.progress).await;
             let fleet = narrowing.fleet();
             let (leads, is_late) = (fleet.leads.clone(), !fleet.coverage.pending.is_empty());
             let answer = Box::pin(analyse(fleet)).await;

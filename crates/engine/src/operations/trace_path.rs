@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::Job;
 use super::questions::{PathQuestion, host_address, same_family, service, vrf_name};
-use super::state_query::Gathered;
+use super::state_query::{Gathered, keeping};
 use crate::Reply;
 
 /// An explanation reads every device's sessions, which in a larger network is left to a call of its own.
@@ -55,43 +55,50 @@ impl Job<'_> {
         narrowing.need(ahead.crossed());
 
         let trace = |fleet| Tracer::new(lookup.clone(), fleet).trace(&question);
-        let (mut conclusion, missing_routes) = self.narrow_down(&mut narrowing, RESERVE, trace).await;
+        let traced = self.narrow_down(&mut narrowing, RESERVE, trace).await;
         ahead.remember();
-        Box::pin(explain_missing(&lookup, missing_routes, &mut conclusion)).await;
+        let conclusion = Box::pin(explained(&lookup, traced)).await;
 
         let conclude = move |Gathered { fleet, deadline, .. }| {
             let (lookup, question) =
                 (LiveLookup { collector: collector.clone(), deadline }, question.clone());
             async move {
-                let (mut conclusion, missing_routes) =
-                    Box::pin(Tracer::new(lookup.clone(), fleet).trace(&question)).await;
-                Box::pin(explain_missing(&lookup, missing_routes, &mut conclusion)).await;
-                Ok(conclusion)
+                let traced = Box::pin(Tracer::new(lookup.clone(), fleet).trace(&question)).await;
+                Ok(Box::pin(explained(&lookup, traced)).await)
             }
         };
         Ok(self.present_narrowed(conclusion, narrowing, conclude))
     }
 }
 
-async fn explain_missing(lookup: &LiveLookup, routes: Vec<explain::Question>, conclusion: &mut Conclusion) {
+/// A path, with why each router on it that lacks a route does.
+async fn explained(lookup: &LiveLookup, traced: (Conclusion, Vec<explain::Question>)) -> Conclusion {
+    let (mut conclusion, routes) = traced;
     let may_explain =
         !routes.is_empty() && lookup.collector.inventory.hosts().len() <= MOST_DEVICES_TO_EXPLAIN;
-    let sessions = if may_explain { read_sessions(lookup).await } else { None };
-    for missing in routes {
-        let causes = match &sessions {
-            Some(fleet) => Box::pin(causes_of(&missing, lookup.clone(), fleet.clone())).await,
-            None => Vec::new(),
-        };
-        tell(conclusion, &missing, causes);
+    let mut causes = if may_explain { causes_of_each(lookup, &routes).await } else { Vec::new() };
+    causes.resize(routes.len(), Vec::new());
+    for (route, causes) in routes.iter().zip(causes) {
+        tell(&mut conclusion, route, causes);
     }
+    conclusion
 }
 
-/// Of every device that answers about as soon as the others do.
-async fn read_sessions(lookup: &LiveLookup) -> Option<Arc<Fleet>> {
+/// Every device is asked for its sessions, and one that is slow is waited for only if a session may lead to it.
+async fn causes_of_each(lookup: &LiveLookup, routes: &[explain::Question]) -> Vec<Vec<String>> {
     let mut all =
         Narrowing::start(lookup.collector.clone(), Wanted::of(&explain::TABLES), None, usize::MAX).await;
-    all.gather(lookup.deadline, |_, _| {}).await;
-    all.collection.fleet().map(Arc::new)
+    all.need(routes.iter().map(|route| route.device.clone()));
+    loop {
+        all.gather(lookup.deadline.map(|end| keeping(RESERVE, end)), |_, _| {}).await;
+        let (fleet, mut causes) = (Arc::new(all.fleet()), Vec::new());
+        for route in routes {
+            causes.push(Box::pin(causes_of(route, lookup.clone(), fleet.clone())).await);
+        }
+        if !all.widen(fleet.leads.take(), lookup.deadline).await {
+            return causes;
+        }
+    }
 }
 
 /// The places where the prefix is known to stop, the nearest first.

@@ -173,8 +173,8 @@ enum Markup<'a> {
     Other,
 }
 
-/// What `text` starts with, and all of its text. Nearly every tag of a long reply is a bare name, and telling those
-/// here takes a third of the time that the general reader does.
+/// What `text` starts with, and all of its text. Nearly every tag of a long reply is a bare name, which needs no
+/// general reader.
 fn next_markup(text: &str) -> Option<(Markup<'_>, &str)> {
     let is_an_end = text.as_bytes().get(1) == Some(&b'/');
     let (from, bytes) = (1 + usize::from(is_an_end), text.as_bytes());

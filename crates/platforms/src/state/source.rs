@@ -142,6 +142,12 @@ impl Source {
         Self { need: Need::Optional, is_of_igp_interfaces: true, ..self }
     }
 
+    /// Its first command, if the second is the same one as text. Any other that comes later may show less.
+    pub fn structured_form(&self) -> Option<&Read> {
+        let [first, second, ..] = &self.commands[..] else { return None };
+        first.read.wire().strip_prefix(second.read.wire())?.starts_with(" |").then_some(&first.read)
+    }
+
     /// Whether its commands name this VRF, and show no other.
     pub fn is_only_of(&self, vrf: &Vrf) -> bool {
         self.commands.iter().any(|command| command.scope.vrf == *vrf)

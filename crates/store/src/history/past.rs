@@ -123,6 +123,18 @@ impl History {
         })
     }
 
+    /// Whether the device failed to answer when it was last tried before `time`.
+    pub fn was_unreachable_at(&self, device: &str, time: Timestamp) -> Result<bool, Error> {
+        self.read(|store| {
+            let Some(known) = way_back(store, device, Part::Reachability, time.as_millisecond())? else {
+                return Ok(false);
+            };
+            let (latest, deltas) = known.content;
+            // Each change turns it round.
+            Ok(unpack::<Option<String>>(&latest)?.is_some() == deltas.len().is_multiple_of(2))
+        })
+    }
+
     /// For each part of a device, from the end of the first reading that is still kept to the start of the last. With
     /// only one, the two are the wrong way round.
     pub fn spans_of_readings(&self, device: &str) -> Result<Vec<(Part, Period)>, Error> {

@@ -111,6 +111,15 @@ impl<'a> ReadSession<'a> {
         }
     }
 
+    /// Whether such a command gave nothing earlier in this login. A recording has to hold that reply too.
+    pub fn was_futile(&self, read: &Read) -> bool {
+        self.audited.capture.is_none() && self.session.as_ref().is_some_and(|it| it.was_futile(read))
+    }
+
+    pub fn note_futile(&mut self, read: &Read) {
+        self.session.iter_mut().for_each(|it| it.note_futile(read));
+    }
+
     /// Ends the session, where it would have been kept warm.
     pub fn hang_up(mut self) {
         self.session = None;

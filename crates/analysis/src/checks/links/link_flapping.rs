@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::fmt;
 
 use netsextant_model::health::Thresholds;
@@ -8,7 +9,6 @@ use super::counted::{OnPort, ports, symptom};
 use super::is_in_use;
 use crate::DeviceState;
 use crate::checks::{Check, Network, NextStep, Severity, Symptom, past};
-use crate::sessions::LINKS;
 
 const DAY: u64 = 86_400;
 /// The most by which a device's local time may be behind UTC.
@@ -31,8 +31,12 @@ impl Check for LinkFlapping {
 
     fn run(network: &Network) -> Vec<Symptom<Self::Evidence>> {
         let mut symptoms = Vec::new();
+        let mut in_history = HashMap::new();
         for (device, port, row) in ports(network) {
-            let seen = seen_in_history(device, &port.interface, &network.thresholds);
+            let of_device = in_history
+                .entry(&device.name)
+                .or_insert_with(|| past::link_downs(device, &network.thresholds));
+            let seen = of_device.get(&port.interface).copied().unwrap_or(0);
             let is_enough = |flaps: &u64| *flaps >= network.thresholds.flaps.max(1);
             let Some(flaps) = Some(seen).filter(is_enough).or(row.flaps.filter(is_enough)) else { continue };
             let takes_a_cable = matches!(
@@ -56,12 +60,6 @@ impl Check for LinkFlapping {
         }
         symptoms
     }
-}
-
-/// How often the history shows a port to have gone down within `recent_minutes`.
-fn seen_in_history(device: &DeviceState, interface: &str, thresholds: &Thresholds) -> u64 {
-    let downs = past::downs(device, &LINKS, thresholds).get(interface).map_or(0, |(_, downs)| *downs);
-    downs.max(past::counted_flaps(device, interface, thresholds))
 }
 
 /// What is known of the time of the flaps.

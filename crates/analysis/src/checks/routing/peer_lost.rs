@@ -4,7 +4,7 @@ use netsextant_model::state::Table;
 
 use crate::checks::past::{self, When};
 use crate::checks::{Check, Network, NextStep, Symptom};
-use crate::sessions::SESSIONS;
+use crate::sessions::{SESSION_TABLES, SESSIONS};
 
 pub struct PeerLost;
 
@@ -16,8 +16,7 @@ impl Check for PeerLost {
         LAN. It is told for `lost_hours`, as a notice after `recent_minutes`. A peer that was never seen up is left out.";
     const SUBJECT: Option<&str> = None;
     const NEEDS: &[Table] = &[];
-    const ALSO_READS: &[Table] =
-        &[Table::Bgp, Table::Ospf, Table::Isis, Table::Eigrp, Table::Bfd, Table::Ldp];
+    const ALSO_READS: &[Table] = &SESSION_TABLES;
     const NEEDS_HISTORY: bool = true;
 
     type Evidence = Evidence;

@@ -3,7 +3,7 @@ use std::fmt;
 use netsextant_model::state::Table;
 
 use crate::checks::{Check, Network, NextStep, Severity, Symptom, past};
-use crate::sessions::SESSIONS;
+use crate::sessions::{SESSION_TABLES, SESSIONS};
 
 pub struct SessionFlapping;
 
@@ -15,8 +15,7 @@ impl Check for SessionFlapping {
         with `history.every`.";
     const SUBJECT: Option<&str> = None;
     const NEEDS: &[Table] = &[];
-    const ALSO_READS: &[Table] =
-        &[Table::Bgp, Table::Ospf, Table::Isis, Table::Eigrp, Table::Bfd, Table::Ldp];
+    const ALSO_READS: &[Table] = &SESSION_TABLES;
     const NEEDS_HISTORY: bool = true;
 
     type Evidence = Evidence;

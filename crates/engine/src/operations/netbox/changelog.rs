@@ -57,7 +57,8 @@ impl Records {
 /// An object that has been deleted tells its device only by its id.
 fn device_of<'a>(change: &Value, hosts: &[&'a Host]) -> Option<&'a str> {
     let object = &change["changed_object"];
-    let (mut ids, mut names) = (vec![&change["prechange_data"]["device"]], Vec::new());
+    let mut ids = vec![&change["postchange_data"]["device"], &change["prechange_data"]["device"]];
+    let mut names = Vec::new();
     if change["changed_object_type"] == "dcim.device" {
         ids.push(&change["changed_object_id"]);
         names.push(&change["object_repr"]);
