@@ -138,7 +138,7 @@ impl Client {
             && bad.iter().all(|&it| coverage.contains(&fleet::name(it)))
             && parts.map(section).collect::<BTreeMap<_, _>>() == expected;
         if !is_right {
-            self.tally.wrong.push(format!("question {question} to {devices:?}:\n{text}"));
+            println!("{}", self.tally.wrong.push_mut(format!("question {question} to {devices:?}:\n{text}")));
         }
         for (counts, devices) in [(&mut self.tally.answers, good), (&mut self.tally.faults, bad)] {
             devices.into_iter().for_each(|it| *counts.entry(fleet::name(it)).or_default() += 1);

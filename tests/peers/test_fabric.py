@@ -514,7 +514,11 @@ def test_asking_few_devices_gives_the_answers_of_asking_all(program, ask):
     assert [ask(tool, **arguments) for tool, arguments in questions] == whole
     assert "left out" in program.run("locate", "--address", "10.5.0.12")
     program.configure(plan.configuration() + "limits: {ask_all_up_to: 0}\nhistory: {keep_days: 0}\n")
+    # With no memory, nothing shows that the third's destination is a device too.
+    del questions[2], whole[2]
     assert [ask(tool, **arguments) for tool, arguments in questions] == whole
+    text = program.run("trace-path", "--start", "p2", "--destination", "2001:db8:5::12")
+    assert "delivered" in text and "If 2001:db8:5::12 is itself a device that was left out" in text, text
 
 
 def test_the_timeline_tells_a_dead_daemon_and_locate_an_unplugged_host(program, ask, fabric):

@@ -70,6 +70,18 @@ fn an_earlier_state_says_if_the_device_was_out_of_reach_then() {
 }
 
 #[test]
+fn what_may_no_longer_be_read_is_not_recalled() {
+    let then = ["get-state", "--target=r1", "--table=interfaces", "--at=1s"];
+    let (mut lab, _) = changed_to(|| row(Some(None)), "");
+    crate::lab::eventually(|| lab.run(&then).stdout.contains("GigabitEthernet0/1"));
+    lab.rebuild(row(Some(None)), "deny_commands: ['^show interfaces']");
+    assert_holds(&lab.run(&then).stdout, &["the history has no reading of it"]);
+    lab.rebuild(row(Some(None)), "");
+    let lab = lab.edit(|text| text.replace("  r1: {", "  r1: {allow: [], enable_password_env: UNSET_X, "));
+    assert_holds(&lab.run(&then).stdout, &["reading it is not allowed"]);
+}
+
+#[test]
 fn a_time_serves_as_a_snapshot() {
     let (lab, between) = changed_to(with_a_link_down, "");
     let of_the_snapshot = lab.rows("compare-snapshot --before before");

@@ -163,9 +163,12 @@ impl Shared {
         };
         if routes.iter().any(has_hosts) {
             self.lookup.tables(&device, &[Table::Fhrp]).await;
-            self.lookup.tables(&device, &[Table::Vxlan]).await;
         } else if read.state.neighbors.seen().is_empty() {
             self.lookup.tables(&device, &[Table::Interfaces]).await;
+        }
+        // Any interface that may be a VLAN's may lead into an overlay.
+        if routes.iter().any(has_hosts) || read.has_free_names() {
+            self.lookup.tables(&device, &[Table::Vxlan]).await;
         }
     }
 
@@ -283,6 +286,9 @@ impl Shared {
                     holders = Vec::from_iter(self.across(visit, hop, address).await);
                 }
                 next.extend(holders.into_iter().map(onward));
+            } else if route.is_some_and(is_the_last) && visit.address == self.question.destination {
+                let ends = self.remembered_at(visit.address, Lead::Holder(visit.address));
+                next.extend(ends.into_iter().map(onward));
             }
         }
         next

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use netsextant_analysis::DeviceState;
 use netsextant_analysis::leads::Lead;
+use netsextant_inventory::Host;
 use netsextant_model::Platform;
 use netsextant_model::state::{State, Table};
 use netsextant_store::history::Key;
@@ -19,9 +20,8 @@ const MOST_SIGHTINGS: usize = 3;
 impl Collector {
     /// What may no longer be read is not shown from memory either.
     pub fn may_recall(&self, device: &str) -> bool {
-        self.inventory
-            .host(device)
-            .is_some_and(|host| host.device.as_ref().ok().is_none_or(|it| it.allow.read))
+        let may_read = |host: &Host| host.device.as_ref().map_or(!host.is_barred, |it| it.allow.read);
+        self.inventory.host(device).is_some_and(|host| may_read(host))
     }
 
     /// Those of `tables` that had been read by `time`, as they then were. None if the first had not.

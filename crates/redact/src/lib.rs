@@ -3,6 +3,7 @@
 //! The rules hold for every platform alike, so a device whose platform was misnamed leaks nothing
 //! more. Scanners only find ranges; all else in the text stays byte for byte.
 
+mod abbreviations;
 mod applets;
 pub mod config_diff;
 mod context;

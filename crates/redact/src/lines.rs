@@ -9,7 +9,7 @@ use super::found::shift;
 use super::labels::{self, Table};
 use super::prose::{self, Author};
 use super::words::{self, Word};
-use super::{messages, statements};
+use super::{abbreviations, messages, statements};
 use crate::OsRules;
 
 const PLACE: &str = "[edit ";
@@ -290,6 +290,10 @@ fn in_line(
     if let Some(command) = logged.as_ref().filter(|_| author == Some(Author::Device)) {
         // The rules for statements know better where its secret is.
         found.retain(|secret| !command.contains(&secret.start));
+    }
+    if let Some(command) = &logged {
+        let abbreviated = abbreviations::find(&line[command.clone()], context);
+        found.extend(abbreviated.into_iter().map(|secret| shift(secret, command.start)));
     }
     if is_note {
         found

@@ -11,7 +11,7 @@ use super::echoes::Starts;
 use super::words::Word;
 
 /// Most lines hold none of these, and need no closer look.
-const HINTS: &str = "pass pw secret key communit auth snmp psk cak pmk token spi transceiver trap model: secname inform version";
+const HINTS: &str = "pass pw secret key communit auth snmp psk cak pmk token spi transceiver trap model: secname inform version )# command: cmd";
 
 /// One OS's secrets, beside the keywords and labels that most have in common.
 pub struct Secrets {

@@ -127,13 +127,18 @@ impl Pool {
 
     /// Closes warm sessions, the longest unused first, while `is_too_many` says so of their number and the oldest's last use.
     fn close_oldest(&self, is_too_many: impl Fn(usize, Instant) -> bool) {
-        let mut warm = self.warm.lock();
-        while warm.first_key_value().is_some_and(|((oldest, _), _)| is_too_many(warm.len(), *oldest)) {
-            // A slot that is locked has been leased, and its session is about to be taken out.
-            if let Some(mut slot) = warm.pop_first().and_then(|(_, slot)| slot.try_lock_owned().ok()) {
-                slot.resting = None;
+        let (mut warm, mut leased) = (self.warm.lock(), Vec::new());
+        while let Some(oldest) = warm.first_key_value().map(|((used, _), _)| *used)
+            && is_too_many(warm.len(), oldest)
+            && let Some((last_use, shared)) = warm.pop_first()
+        {
+            match shared.clone().try_lock_owned() {
+                Ok(mut slot) => slot.resting = None,
+                Err(_) => leased.push((last_use, shared)),
             }
         }
+        // Their sessions are about to be taken out, unless those calls are cancelled first.
+        warm.extend(leased);
     }
 }
 

@@ -78,11 +78,6 @@ fn reaches_everywhere(event: &Event) -> bool {
     ) && event.turn.is_none()
 }
 
-/// The time within which it may have acted.
-fn acting(event: &Event, when: Period) -> Period {
-    Period { start: when.widened(if event.is_logged_late { SESSION_SECONDS } else { 0 }).start, ..when }
-}
-
 /// What a person does follows from nothing that came before.
 fn is_a_change(event: &Event) -> bool {
     matches!(event.kind, Kind::OwnChange | Kind::Commit | Kind::Config)
@@ -149,7 +144,7 @@ fn join_neighbors(
     groups: &mut Groups,
 ) {
     let mut times: Vec<(Period, usize)> =
-        times.iter().map(|&(when, place)| (acting(&events[place], when), place)).collect();
+        times.iter().map(|&(when, place)| (events[place].acting(when), place)).collect();
     times.sort_by_key(|&(when, place)| (reaches_everywhere(&events[place]), when));
     let (local, far_reaching) =
         times.split_at(times.partition_point(|it| !reaches_everywhere(&events[it.1])));
@@ -200,7 +195,7 @@ fn in_order(mut events: Vec<Event>) -> Vec<Event> {
         // A commit's own time may be late, which excuses it only before the events of a higher rank.
         let may_precede = |other: &Event| {
             let start = if other.kind.rank() < event.kind.rank() {
-                acting(other, other.when).start
+                other.acting(other.when).start
             } else {
                 other.when.start
             };

@@ -160,9 +160,10 @@ fn as_repeats(events: Vec<Event>) -> Option<Event> {
 /// A difference between two readings of a configuration belongs to the commits between them.
 fn name_authors(mut events: Vec<Event>) -> Vec<Event> {
     let differences: Vec<Event> = events.extract_if(.., |it| it.kind == Kind::Config).collect();
+    let periods: Vec<Period> = differences.iter().map(|it| it.when).collect();
     for mut difference in differences {
         let between = |kind: Kind| -> Vec<usize> {
-            let is_between = |it: &Event| it.kind == kind && it.when.overlaps(difference.when);
+            let is_between = |it: &Event| it.kind == kind && it.acting(it.when).overlaps(difference.when);
             (0..events.len()).filter(|place| is_between(&events[*place])).collect()
         };
         let commits = Some(between(Kind::Commit))
@@ -171,6 +172,12 @@ fn name_authors(mut events: Vec<Event>) -> Vec<Event> {
         let times = commits.iter().map(|place| events[*place].when).reduce(Period::joined);
         let is_of_a_daemon =
             |it: &Event| it.kind == Kind::Daemon && it.when.widened(SLACK_SECONDS).overlaps(difference.when);
+        // A session that seems to have changed nothing may have been open, and at work, since before the reading.
+        let next = events.iter().filter(|it| it.is_logged_late && it.when.start > difference.when.end);
+        let is_next_unexplained = next.min_by_key(|it| it.when).is_some_and(|next| {
+            let acting = next.acting(next.when);
+            periods.iter().all(|period| !period.overlaps(acting))
+        });
         match commits[..] {
             _ if events.iter().any(is_of_a_daemon) => {
                 difference.text =
@@ -179,6 +186,9 @@ fn name_authors(mut events: Vec<Event>) -> Vec<Event> {
             }
             [_, ..] if difference.may_lack_commits => {
                 difference.text += " over the changes above, and perhaps others that its log no longer has";
+            }
+            [_, ..] if is_next_unexplained => {
+                difference.text += " over the changes above, or in the session that ended next";
             }
             [only] if events[only].kind == Kind::Commit && events[only].lines.is_none() => {
                 events[only].lines = difference.lines;

@@ -96,6 +96,12 @@ impl Event {
         }
     }
 
+    /// The time within which it may have acted, if it is dated `when`.
+    fn acting(&self, when: Period) -> Period {
+        let lead = if self.is_logged_late { merging::SESSION_SECONDS } else { 0 };
+        Period { start: when.widened(lead).start, ..when }
+    }
+
     fn times(&self) -> impl Iterator<Item = Period> {
         [self.when].into_iter().chain(self.repeats.iter().copied())
     }

@@ -134,3 +134,20 @@ fn a_change_heads_only_what_it_can_have_caused() {
         ["1 amy [+ description uplink]", "2 interfaces Down by Log", "3 bob", "3 bgp Down by Log"]
     );
 }
+
+#[test]
+fn a_session_that_was_still_open_at_a_reading_may_have_made_its_difference() {
+    let left_at = |at, user| Event { is_logged_late: true, ..commit(at, user) };
+    let lines_of = |events| told(events).into_iter().find(|it| it.contains("[+")).unwrap()[2..].to_owned();
+    let with = |commits: &[Event]| lines_of([commits, &[difference([900, 1200])]].concat());
+    assert_eq!(with(&[left_at(1205, "bob")]), "bob [+ shutdown]");
+    assert_eq!(
+        with(&[left_at(1000, "amy"), left_at(1205, "bob")]),
+        "changed over the changes above [+ shutdown]"
+    );
+    assert!(
+        with(&[left_at(1000, "amy"), left_at(2000, "bob")]).contains("or in the session that ended next")
+    );
+    let bobs_own = [left_at(1000, "amy"), left_at(2000, "bob"), difference_of("- mtu 9000", [1800, 2100])];
+    assert_eq!(with(&bobs_own), "amy [+ shutdown]");
+}

@@ -36,6 +36,8 @@ struct Rejections {
     in_a_row: u32,
     pauses: u32,
     until: Instant,
+    /// The device that is trying an account after its pause.
+    tried_on: Option<String>,
 }
 
 impl Rejections {
@@ -57,24 +59,28 @@ impl LockOuts {
             return false;
         }
         match self.by_account.get_mut(account).filter(|it| it.in_a_row >= MOST_REJECTIONS_IN_A_ROW) {
-            Some(account) if now < account.until => return false,
-            Some(account) => account.pause(now),
+            Some(account) if now < account.until || account.tried_on.is_some() => return false,
+            Some(account) => account.tried_on = Some(device.into()),
             None => {}
         }
         true
     }
 
-    fn note(&mut self, device: &str, account: &str, was_rejected: bool, now: Instant) {
+    /// `was_rejected` is None if it did not come to a login. The next device then has the try.
+    fn note(&mut self, device: &str, account: &str, was_rejected: Option<bool>, now: Instant) {
+        let paused = self.by_account.get_mut(account);
+        let was_the_try = paused.and_then(|it| it.tried_on.take_if(|name| name == device)).is_some();
+        let Some(was_rejected) = was_rejected else { return };
         if !was_rejected {
             self.by_device.remove(device);
             self.by_account.remove(account);
             return;
         }
-        let new = || Rejections { in_a_row: 0, pauses: 0, until: now };
+        let new = || Rejections { in_a_row: 0, pauses: 0, until: now, tried_on: None };
         self.by_device.entry(device.into()).or_insert_with(new).pause(now);
         let account = self.by_account.entry(account.into()).or_insert_with(new);
         account.in_a_row += 1;
-        if account.in_a_row == MOST_REJECTIONS_IN_A_ROW {
+        if was_the_try || account.in_a_row == MOST_REJECTIONS_IN_A_ROW {
             account.pause(now);
         }
     }
@@ -181,7 +187,7 @@ impl Rounds {
                 Some(Err(panic)) => (panic.id(), None),
                 None => return,
             };
-            if let Some((host, was_rejected)) = self.hosts.remove(&id).zip(was_rejected) {
+            if let Some(host) = self.hosts.remove(&id) {
                 self.lock_outs.note(&host.name, &account_of(&host), was_rejected, Instant::now());
             }
         }
@@ -193,14 +199,14 @@ mod tests {
     use super::*;
 
     /// The logins of a day of rounds every five minutes, as the rejected and the accepted.
-    fn logins_of_a_day(is_rejected: impl Fn(usize, u32) -> bool) -> [usize; 2] {
+    fn logins_of_a_day(is_rejected: impl Fn(usize, u32) -> Option<bool>) -> [usize; 2] {
         let (mut lock_outs, start, mut logins) = (LockOuts::default(), Instant::now(), [0; 2]);
         for minute in (0..24 * 60).step_by(5) {
             for device in 0..100 {
                 let (name, now) = (format!("r{device}"), start + Duration::from_mins(minute.into()));
                 if lock_outs.admits(&name, "ops", now) {
                     lock_outs.note(&name, "ops", is_rejected(device, minute), now);
-                    logins[usize::from(!is_rejected(device, minute))] += 1;
+                    is_rejected(device, minute).into_iter().for_each(|it| logins[usize::from(!it)] += 1);
                 }
             }
         }
@@ -209,16 +215,22 @@ mod tests {
 
     #[test]
     fn a_wrong_password_is_tried_a_few_times_a_day() {
-        assert_eq!(logins_of_a_day(|_, _| true), [7, 0]);
+        assert_eq!(logins_of_a_day(|_, _| Some(true)), [7, 0]);
     }
 
     #[test]
     fn one_device_that_rejects_it_stops_no_other() {
-        assert_eq!(logins_of_a_day(|device, _| device == 7), [6, 99 * 288]);
+        assert_eq!(logins_of_a_day(|device, _| Some(device == 7)), [6, 99 * 288]);
     }
 
     #[test]
     fn a_short_outage_of_aaa_costs_one_pause() {
-        assert_eq!(logins_of_a_day(|_, minute| minute < 10), [2, 100 * (288 - 6)]);
+        assert_eq!(logins_of_a_day(|_, minute| Some(minute < 10)), [2, 100 * (288 - 6)]);
+    }
+
+    #[test]
+    fn a_dead_device_does_not_use_up_the_try_after_a_pause() {
+        let logins = logins_of_a_day(|device, minute| (device > 0).then_some(minute < 10));
+        assert_eq!(logins, [2, 99 * (288 - 6)]);
     }
 }

@@ -142,12 +142,17 @@ impl Locator {
                 ports.push((End::of(&switch, &entry.interface), entry.vlan.clone(), macs, sighting));
             }
         }
-        // A port with many MACs may have been an uplink that heard no neighbour.
-        ports.sort_by_key(|(_, _, macs, _)| *macs >= MACS_OF_AN_UPLINK.into());
-        if let Some((port, vlan, macs, sighting)) = ports.first() {
+        // A port with many MACs may have been an uplink that heard no neighbour, and that kept the MAC for longer.
+        let likeliest =
+            ports.iter().find(|(_, _, macs, _)| *macs < MACS_OF_AN_UPLINK.into()).or(ports.first());
+        let later =
+            ports.first().filter(|(.., newest)| likeliest.is_some_and(|(.., it)| newest.seen > it.seen));
+        for (lead, place) in [("Last seen", likeliest), ("Last seen on a port that may be an uplink", later)]
+        {
+            let Some((port, vlan, macs, sighting)) = place else { continue };
             let in_vlan = vlan.as_ref().map(|it| format!(", VLAN {it}")).unwrap_or_default();
             let among = if *macs > 1 { format!(", among {macs} MACs") } else { String::new() };
-            conclusion.say(format!("Last seen: {mac} on {port}{in_vlan}{among}, {}", when(sighting)));
+            conclusion.say(format!("{lead}: {mac} on {port}{in_vlan}{among}, {}", when(sighting)));
             conclusion.rows.push(json!({
                 "role": "last_seen", "device": port.device, "interface": port.interface, "vlan": vlan, "mac": mac,
                 "seen_at": format!("{:.0}", sighting.seen), "gone_by": sighting.gone_by.map(|it| format!("{it:.0}")),

@@ -133,14 +133,13 @@ fn vxlan(_: &[Scope]) -> Vec<Source> {
     };
     let is_without_evpn =
         |rows: &Rows| rows.vxlan.iter().any(|it| it.kind == VniKind::L2 && it.remote_vteps.is_none());
-    let runs_bgp = |rows: &Rows| !rows.vxlan.is_empty() && !rows.bgp.is_empty();
     vec![
         if_it_is_a_vtep(Source::cli(INTERFACES, overlay::vxlan_interfaces)),
         if_it_is_a_vtep(Source::cli("show evpn vni detail json", overlay::vnis)),
         if_it_is_a_vtep(Source::cli("show vrf vni json", overlay::routed_vnis)),
         Source::cli("show bgp l2vpn evpn vni json", overlay::route_targets)
             .extra()
-            .only_if(&[Table::Bgp], runs_bgp),
+            .only_if(&[], |rows: &Rows| !rows.vxlan.is_empty()),
         host::vnis().extra().only_if(&[], is_without_evpn),
     ]
 }

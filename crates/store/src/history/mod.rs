@@ -84,14 +84,15 @@ impl Part {
 }
 
 impl History {
-    /// Nothing is opened before it is needed. A change of the masking starts a new history, since what was recorded
-    /// may hold text that is now secret, and every fingerprint may differ.
+    /// Nothing is opened before it is needed. A change of the masking or of `deny_commands` starts a new history,
+    /// since what was recorded may hold text that is now secret or barred, and every fingerprint may differ.
     pub fn of(state: &StateDir, configuration: &str, settings: &Settings) -> Result<Self, Error> {
         // With masking off, secrets would be written down unasked.
         if settings.history.keep_days == 0 || !settings.redact {
             return Ok(Self::default());
         }
-        let patterns: Vec<&str> = settings.redact_patterns.iter().map(|it| it.as_str()).collect();
+        let patterns = [&settings.redact_patterns, &settings.deny_commands]
+            .map(|list| list.iter().map(|it| it.as_str()).collect::<Vec<_>>());
         let masking = format!("{:?} {patterns:?}", state.fingerprint_key()?);
         let [configuration, masking] =
             [configuration, &masking].map(|it| hex::encode(&Sha256::digest(it)[..6]));

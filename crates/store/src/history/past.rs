@@ -58,8 +58,9 @@ impl<T> Known<T> {
     }
 }
 
-/// The latest document of a part, and the deltas that lead back from it.
-type WayBack = (Vec<u8>, Vec<Delta>);
+/// The latest document of a part, and the deltas that lead back from it. They are unpacked one at a time, since a month
+/// of a busy table's would not fit in memory.
+type WayBack = (Vec<u8>, Vec<DeltaRow>);
 
 /// None if the part was first read after `time`.
 fn way_back(
@@ -78,8 +79,7 @@ fn way_back(
     if time < run.same_since {
         return Ok(None);
     }
-    let deltas = rows.iter().map(|row| unpack(&row.document)).collect::<Result<_, _>>()?;
-    Ok(Some(Known::of((document, deltas), run, changed_by)))
+    Ok(Some(Known::of((document, rows), run, changed_by)))
 }
 
 fn table_at(
@@ -90,8 +90,13 @@ fn table_at(
 ) -> Result<Option<Known<StoredTable>>, StoreError> {
     let Some(known) = way_back(store, device, Part::Table(table), time)? else { return Ok(None) };
     let latest: StoredTable = unpack(&known.content.0)?;
-    let of_tables = |delta| if let Delta::Table { delta, .. } = delta { Some(delta) } else { None };
-    Ok(Some(known.map(|(_, deltas)| latest.rewound(table, deltas.into_iter().filter_map(of_tables)))))
+    let mut damage = None;
+    let of_a_table = |row: DeltaRow| match unpack(&row.document).map_err(|cause| damage = Some(cause)).ok()? {
+        Delta::Table { delta, .. } => Some(delta),
+        _ => None,
+    };
+    let known = known.map(|(_, rows)| latest.rewound(table, rows.into_iter().map_while(of_a_table)));
+    damage.map_or(Ok(Some(known)), Err)
 }
 
 fn change_of(device: String, row: &DeltaRow) -> Result<RecordedChange, StoreError> {
@@ -115,11 +120,13 @@ impl History {
             let Some(known) = way_back(store, device, Part::Config, time.as_millisecond())? else {
                 return Ok(None);
             };
-            let latest: Masked = unpack(&known.content.0)?;
-            let undo = |text: Masked, delta| {
-                if let Delta::Config(delta) = delta { delta.undone(&text) } else { text }
-            };
-            Ok(Some(known.map(|(_, deltas)| deltas.into_iter().fold(latest, undo))))
+            let mut text: Masked = unpack(&known.content.0)?;
+            for row in &known.content.1 {
+                if let Delta::Config(delta) = unpack(&row.document)? {
+                    text = delta.undone(&text);
+                }
+            }
+            Ok(Some(known.map(|_| text)))
         })
     }
 
