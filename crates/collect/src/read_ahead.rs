@@ -68,7 +68,12 @@ impl ReadAhead {
     pub async fn follow(&self) {
         let Shared { question, source, .. } = &*self.shared;
         let first = self.shared.first_visits();
-        for visit in self.shared.expected(&first) {
+        let last = self.shared.first_visits_back();
+        // The two ends have the most to read, so they don't wait for the search of a large history.
+        for end in first.iter().chain(&last) {
+            self.warm(&Visit { address: question.destination, ..end.clone() });
+        }
+        for visit in self.shared.expected(&first, &last) {
             self.warm(&visit);
         }
         let find_source = async {
@@ -203,21 +208,21 @@ impl Shared {
         first.into_iter().map(|(device, vrf)| Visit { device, vrf, address: *destination }).collect()
     }
 
+    fn first_visits_back(&self) -> Vec<Visit> {
+        let Question { start: Start::Address(source), destination, .. } = &self.question else {
+            return Vec::new();
+        };
+        let gateways = self.remembered_at(*destination, Lead::Subnet(*destination)).into_iter();
+        gateways.map(|(device, vrf)| Visit { device, vrf, address: *source }).collect()
+    }
+
     /// Where the remembered routes lead from each end, and the devices that this path crossed before. A core's table
     /// may be too large to remember, and then the two ends still meet there.
-    fn expected(&self, first: &[Visit]) -> IndexSet<Visit> {
+    fn expected(&self, first: &[Visit], last: &[Visit]) -> IndexSet<Visit> {
         let Question { destination, vrf, .. } = &self.question;
         let mut visits = self.along_remembered_routes(first);
-        if let Start::Address(source) = self.question.start {
-            let gateways = self.remembered_at(*destination, Lead::Subnet(*destination)).into_iter();
-            let last: Vec<Visit> =
-                gateways.map(|(device, vrf)| Visit { device, vrf, address: source }).collect();
-            visits.extend(
-                self.along_remembered_routes(&last)
-                    .into_iter()
-                    .map(|it| Visit { address: *destination, ..it }),
-            );
-        }
+        let back = self.along_remembered_routes(last).into_iter();
+        visits.extend(back.map(|it| Visit { address: *destination, ..it }));
         let earlier =
             self.lookup.collector.history.find([Key::Path(self.path_name())]).into_values().flatten();
         visits.extend(earlier.map(|hit| Visit {
