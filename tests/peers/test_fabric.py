@@ -451,16 +451,21 @@ def test_snapshots_show_a_change_and_nothing_else(ask, fabric):
     assert {table for _, table, _ in changes} == {"bgp", "bgp_families", "routes", "config"}
 
 
+def without_recent_sessions(text):
+    """A session can pass the age of ten minutes between the recording and the live question."""
+    return re.sub(r"(?m)^note on .*: a BGP session came up in the last 10 minutes\n", "", text)
+
+
 def answers_live_and_replayed(program, folder, questions):
     """Records the fabric, and gives each question's answer from the routers and from the recording."""
     status, text = status_and_text(program, "record", "--target=all", f"--to={folder}")
     assert status == 0 and text.startswith("10 of 10 answered"), text
     for question in questions:
-        live = status_and_text(program, *question)
+        live_status, live = status_and_text(program, *question)
         status, text = status_and_text(program, *question, f"--replay={folder}")
         banner, rest = text.split("\n", 1)
         assert banner.startswith("From a recording of "), text
-        yield live, (status, rest)
+        yield (live_status, without_recent_sessions(live)), (status, without_recent_sessions(rest))
 
 
 def test_a_recording_answers_as_the_routers_do(program, ask, fabric, tmp_path):
