@@ -26,9 +26,11 @@ mod toolsets;
 mod worker;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use netsextant_cli::exit::{self, Outcome, Stopped};
 use netsextant_dropins::{eos, junos, lab, netbox};
+use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -40,12 +42,17 @@ use crate::network_choice::NetworkChoice;
 #[global_allocator]
 static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
+/// Idle threads are woken in turn, so with Tokio's ten seconds a busy server keeps every thread that a slow disk once
+/// made it start, at about 1 MiB each.
+const IDLE_THREAD_LIFETIME: Duration = Duration::from_millis(100);
+
 fn main() -> ExitCode {
     let (choice, verbosity, action) = arguments::parse();
     if let Err(cause) = logging::start(verbosity) {
         return exit::code(Err(cause));
     }
-    let outcome = tokio::runtime::Runtime::new().map_err(Stopped::from).and_then(|runtime| {
+    let runtime = Builder::new_multi_thread().enable_all().thread_keep_alive(IDLE_THREAD_LIFETIME).build();
+    let outcome = runtime.map_err(Stopped::from).and_then(|runtime| {
         let outcome = runtime.block_on(until_signal(&choice, action));
         // A read of standard input can't be cancelled, so it is not waited for.
         runtime.shutdown_background();
