@@ -9,11 +9,12 @@ mod questions;
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use netsextant_sim::Simulation;
+use rusqlite::Connection;
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use serde_json::Value;
 
@@ -23,6 +24,7 @@ const CLIENTS: usize = 100;
 const SAMPLES_A_MINUTE: usize = 30;
 /// Of the last minute against the middle one. Memory takes up to four minutes to level off.
 const MOST_GROWTH: f64 = 1.1;
+const DISK_STALL: Duration = Duration::from_secs(15);
 
 #[tokio::main]
 async fn main() {
@@ -50,6 +52,9 @@ async fn main() {
     for minute in 1..=minutes {
         let [kib, files] = *levels.push_mut(median_levels(server.id()).await);
         println!("minute {minute:2}: {} MiB resident, {files} descriptors", kib >> 10);
+        if minute == minutes * 3 / 4 {
+            stall_databases(&folder.path().join("state"));
+        }
     }
     let mut tallies = Vec::new();
     for client in clients {
@@ -69,7 +74,7 @@ async fn main() {
     );
     println!(
         "the collector read each device at least {} times",
-        fewest_collections(&folder.path().join("state/history"))
+        fewest_collections(&folder.path().join("state"))
     );
     let wrong: Vec<_> = tallies.iter().flat_map(|it| &it.wrong).collect();
     let [memory, files] =
@@ -100,13 +105,28 @@ async fn median_levels(pid: u32) -> [usize; 2] {
     samples.map(|mut it| *it.select_nth_unstable(SAMPLES_A_MINUTE / 2).1)
 }
 
-fn fewest_collections(history: &Path) -> usize {
-    let mut files = std::fs::read_dir(history).unwrap().map(|entry| entry.unwrap().path());
-    let file = files.find(|path| path.extension().is_some_and(|it| it == "sqlite")).unwrap();
+fn history_file(state: &Path) -> PathBuf {
+    let mut files = std::fs::read_dir(state.join("history")).unwrap().map(|entry| entry.unwrap().path());
+    files.find(|path| path.extension().is_some_and(|it| it == "sqlite")).unwrap()
+}
+
+/// Holds calls up as a slow disk does. The memory that they take meanwhile must be given back.
+fn stall_databases(state: &Path) {
+    let databases = [history_file(state), state.join("store.sqlite")].map(|it| Connection::open(it).unwrap());
+    for database in &databases {
+        database.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    }
+    tokio::spawn(async move {
+        tokio::time::sleep(DISK_STALL).await;
+        drop(databases);
+    });
+}
+
+fn fewest_collections(state: &Path) -> usize {
     // No question here reads this table.
     let query = "SELECT min(readings) FROM series WHERE part = 'labels'";
-    rusqlite::Connection::open(file).unwrap().query_row(query, [], |row| row.get::<_, u32>(0)).unwrap()
-        as usize
+    let history = Connection::open(history_file(state)).unwrap();
+    history.query_row(query, [], |row| row.get::<_, u32>(0)).unwrap() as usize
 }
 
 /// The log must agree with what the clients got, and hold all that the devices heard.
