@@ -32,7 +32,12 @@ impl OutputFile {
                 let path = if found.is_ok() { path.canonicalize()? } else { std::path::absolute(path)? };
                 // Not the library's error, which names the draft.
                 let draft =
-                    NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(|cause| cause.kind())?;
+                    NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(|cause| {
+                        match cause.kind() {
+                            io::ErrorKind::NotFound => io::Error::other("its folder does not exist"),
+                            kind => kind.into(),
+                        }
+                    })?;
                 Ok(Self { path, draft: Some(draft) })
             }
         };

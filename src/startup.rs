@@ -133,6 +133,14 @@ impl Origin {
         })
     }
 
+    /// For what audits: a replay then takes its standards and variables from the usual configuration, if there is one.
+    pub fn with_usual_intent(mut self) -> Self {
+        if self.is_recording && self.intent.is_none() {
+            self.intent = places::config_file(None).ok();
+        }
+        self
+    }
+
     /// For what is saved to be passed on.
     pub fn always_masking(self) -> Self {
         Self { always_masks: true, ..self }

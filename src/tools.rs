@@ -62,6 +62,11 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
         Request::NetBox(_) | Request::ReadResult { .. } | Request::Question(Question::ListSnapshots) => {
             startup::start_from_files(choice).await?
         }
+        Request::Compliance(_) => {
+            let running = startup::Origin::of(choice).await?.with_usual_intent().start()?;
+            running.engine.read_sources().await;
+            running
+        }
         _ => startup::start(choice).await?,
     };
     let is_a_picture = matches!(&request, Request::Question(it) if it.asks_for_a_picture());
@@ -77,7 +82,7 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
     applying.0 = None;
     let reply = reply?;
     if let Some((file, assessment)) = junit.zip(reply.assessment.as_ref()) {
-        file.write(&assessment.junit())?;
+        file.write(&assessment.junit(reply.replayed.map(|it| it.sentence()).as_deref()))?;
     }
     let outcome =
         if reply.coverage.is_complete() && !reply.has_findings { Outcome::Done } else { Outcome::NotWell };
@@ -136,7 +141,7 @@ fn print_picture(reply: &Reply) -> io::Result<()> {
     remark_on_coverage(reply);
     let Some(row) = reply.rows.first() else { return Ok(()) };
     row["summary"].as_array().into_iter().flatten().filter_map(Value::as_str).for_each(remark);
-    writeln!(io::stdout().lock(), "{}", row["svg"].as_str().unwrap_or_default())
+    writeln!(io::stdout().lock(), "{}", reply.svg().unwrap_or_default())
 }
 
 /// A spreadsheet or a picture's file has no place for what limits its meaning, so that goes to standard error.

@@ -1,5 +1,6 @@
 //! `check_compliance`. What each kind of rule means is tested in the `compliance` crate.
 
+use netsextant_model::pattern::built_in;
 use netsextant_sim::{Network, Os, Script};
 use serde_json::{Value, json};
 
@@ -169,7 +170,10 @@ fn a_bad_rule_or_output_file_stops_the_call_before_any_login() {
     let ran = lab.audit("--junit audit.xml");
     assert!(ran.status == 2 && ran.stderr.contains("standards/site.yaml:4: "), "{}", ran.stderr);
     assert_eq!(lab.read("audit.xml"), "earlier");
-    assert_holds(&lab.audit("--standard baseline --junit nowhere/audit.xml").stderr, &["can't be written"]);
+    assert_holds(
+        &lab.audit("--standard baseline --junit nowhere/audit.xml").stderr,
+        &["its folder does not exist"],
+    );
     assert_holds(&lab.audit("--standard sit").stderr, &["did you mean `site`"]);
     assert_eq!(lab.seen("r1").connections, 0);
     assert_holds(&lab.run(&["doctor"]).stdout, &["standards: FAIL. ", "site.yaml:4: "]);
@@ -181,6 +185,14 @@ fn a_bad_rule_or_output_file_stops_the_call_before_any_login() {
     assert_holds(&client.call("check_compliance", json!({"target": "r1"})).ok(), &["1 compliant"]);
     let by_path = json!({"target": "r1", "standard": lab.path("standards/site.yaml")});
     assert_holds(&client.call("check_compliance", by_path).error(), &["no standard is called"]);
+}
+
+#[test]
+fn a_standard_in_a_subfolder_counts() {
+    let lab = Lab::one(Os::Ios, |_| {}).with_standard(NO_FINGER);
+    lab.write("standards/campus/names.yaml", "rules:\n  - {id: name, reason: b, absent: hostname}\n");
+    std::os::unix::fs::symlink(lab.path("standards"), lab.path("standards/campus/back")).unwrap();
+    assert_holds(&lab.audit("").stdout, &["Violated: 1 of 2 rules of site and names"]);
 }
 
 #[test]
@@ -208,8 +220,15 @@ fn a_recording_is_audited_as_the_devices_were() {
 
     let replayed = lab.audit("--replay then --config netsextant.yaml --junit replayed.xml");
     assert_eq!((replayed.status, replayed.stdout.split_once('\n').unwrap().1), (1, &*live.stdout));
-    assert_eq!(lab.read("replayed.xml"), lab.read("live.xml"));
-    let without_values = lab.audit("--replay then --standard standards");
+    let remark = built_in("\n<system-out>From a recording of .*</system-out>");
+    assert!(remark.is_match(&lab.read("replayed.xml")));
+    assert_eq!(remark.replace_all(&lab.read("replayed.xml"), ""), lab.read("live.xml"));
+    assert!(lab.audit("--replay then").stdout.ends_with(&live.stdout));
+    let mut unconfigured = lab.command();
+    unconfigured.env_remove("NETSEXTANT_CONFIG").current_dir(lab.path(""));
+    let without_values = finish(
+        unconfigured.args("check-compliance --target all --replay then --standard standards".split(' ')),
+    );
     assert_holds(&without_values.stdout, &["unknown: time on edge, leaf: it has no variable `ntp_servers`"]);
     // A rule means the same where the operator has turned masking off.
     assert_eq!(lab.with("redact: {enabled: false}").audit("").stdout, live.stdout);

@@ -124,6 +124,13 @@ impl Assessment {
         }
     }
 
+    /// For a rule that applied to no device.
+    pub fn why_idle(&self, rule: &Rule) -> String {
+        let mut checks =
+            self.devices.iter().filter_map(|(host, _)| rule.checks_for(host, host.known_platform()?).next());
+        checks.next().map_or("no device is of its platform and target".into(), |check| check.why_idle())
+    }
+
     /// Each device's worst result. It has none if no rule applies to it.
     pub(crate) fn statuses(&self) -> Vec<(&str, Option<Status>)> {
         let rules = self.rules();

@@ -10,10 +10,12 @@ use netsextant_model::Platform;
 use netsextant_model::state::{State, Table};
 use netsextant_model::target::TargetError;
 use netsextant_platforms::configuration::Configuration;
-use netsextant_platforms::{ConfigSource, all_platforms, profile};
+use netsextant_platforms::{ConfigSource, Profile, all_platforms, profile};
 
 use crate::catalogue::Choice;
-use crate::judge::{Deviation, Judgement, Remedy, judge_lines, judge_table, judge_version, lines_that_mend};
+use crate::judge::{
+    Deviation, JudgedDevice, Judgement, Remedy, judge_lines, judge_table, judge_version, lines_that_mend,
+};
 use crate::lines::Values;
 use crate::standard::{Check, Condition, Rule, Standard, Target};
 
@@ -22,6 +24,8 @@ pub struct Audit {
     today: Date,
     /// Of exceptions that were dropped.
     pub(crate) notes: Vec<String>,
+    /// For each rule, whether it has lines for no platform in particular, and devices of several.
+    spans_platforms: Vec<bool>,
 }
 
 /// What has to be read of a device.
@@ -114,7 +118,9 @@ impl Audit {
                 }
             });
         }
-        Ok(Self { choice, today, notes: notes.into_iter().collect() })
+        let rules = choice.standards.iter().flat_map(|standard| &standard.rules);
+        let spans_platforms = rules.map(|rule| spans_platforms(rule, inventory)).collect();
+        Ok(Self { choice, today, notes: notes.into_iter().collect(), spans_platforms })
     }
 
     pub(crate) fn rules(&self) -> impl Iterator<Item = (&Standard, &Rule)> {
@@ -144,8 +150,14 @@ impl Audit {
     pub fn judge(&self, host: &Host, platform: Platform, evidence: Evidence) -> DeviceResults {
         let (mut results, mut values) = (Vec::new(), Values::of(host));
         for (place, (_, rule)) in self.rules().enumerate() {
+            let device = JudgedDevice {
+                host,
+                profile: profile(platform),
+                configuration: evidence.configuration.as_ref(),
+                may_speak_otherwise: self.spans_platforms[place],
+            };
             if let Some(outcome) =
-                outcome_of(rule.checks_for(host, platform), platform, &evidence, &mut values)
+                outcome_of(rule.checks_for(host, platform), &device, &evidence, &mut values)
             {
                 let has_passed = matches!(outcome, Outcome::Passed);
                 let exception = if has_passed { None } else { exception_for(rule, host, platform) };
@@ -168,6 +180,15 @@ impl Audit {
     }
 }
 
+fn spans_platforms(rule: &Rule, inventory: &Inventory) -> bool {
+    let is_for_any = |check: &Check| check.platforms.is_none() && check.table().is_none();
+    let platform_of =
+        |host: &Arc<Host>| host.known_platform().filter(|it| rule.checks_for(host, *it).any(is_for_any));
+    let mut platforms = inventory.hosts().iter().filter_map(platform_of);
+    rule.checks.iter().any(is_for_any)
+        && platforms.next().is_some_and(|first| platforms.any(|it| it != first))
+}
+
 /// Of several, the one that lasts longest.
 fn exception_for(rule: &Rule, host: &Host, platform: Platform) -> Option<usize> {
     let own = rule.exceptions.iter().enumerate().filter(|(_, it)| it.target.includes(host, Some(platform)));
@@ -177,13 +198,13 @@ fn exception_for(rule: &Rule, host: &Host, platform: Platform) -> Option<usize> 
 /// None where no check applies.
 fn outcome_of<'a>(
     checks: impl Iterator<Item = &'a Check>,
-    platform: Platform,
+    device: &JudgedDevice,
     evidence: &Evidence,
     values: &mut Values,
 ) -> Option<Outcome> {
     let (mut applies, mut doubt, mut failed) = (false, None, Vec::new());
     for check in checks {
-        let mut judgement = judge(check, platform, evidence, values);
+        let mut judgement = judge(check, device.profile, evidence, values);
         applies |= judgement.applies;
         doubt = doubt.or(judgement.doubt.take());
         if !judgement.deviations.is_empty() {
@@ -193,7 +214,7 @@ fn outcome_of<'a>(
     if failed.is_empty() {
         return applies.then(|| doubt.map_or(Outcome::Passed, Outcome::Unknown));
     }
-    let remedy = lines_that_mend(&mut failed, profile(platform), evidence.configuration.as_ref(), values);
+    let remedy = lines_that_mend(&mut failed, device, values);
     let mut violation = Violation { deviations: Vec::new(), doubt, remedy, substitutions: Vec::new() };
     for (_, judgement) in failed {
         violation.deviations.extend(judgement.deviations);
@@ -202,7 +223,7 @@ fn outcome_of<'a>(
     Some(Outcome::Violated(Box::new(violation)))
 }
 
-fn judge(check: &Check, platform: Platform, evidence: &Evidence, values: &mut Values) -> Judgement {
+fn judge(check: &Check, profile: &Profile, evidence: &Evidence, values: &mut Values) -> Judgement {
     match (&check.condition, &evidence.configuration) {
         (Condition::Lines(_), None) => Judgement::unknown("its configuration was not read"),
         // What is hidden may be the line that is required, or the one that would make the rule not apply.
@@ -211,8 +232,6 @@ fn judge(check: &Check, platform: Platform, evidence: &Evidence, values: &mut Va
         }
         (Condition::Lines(condition), Some(configuration)) => judge_lines(condition, configuration, values),
         (Condition::Version(allowed), _) => judge_version(allowed, &evidence.state),
-        (Condition::Table(condition), _) => {
-            judge_table(condition, profile(platform), &evidence.state, values)
-        }
+        (Condition::Table(condition), _) => judge_table(condition, profile, &evidence.state, values),
     }
 }

@@ -1,5 +1,6 @@
 //! Which standards there are, and which of them a call means. Files are read at each call, so an edit counts at once.
 
+use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
@@ -109,8 +110,20 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>, ConfigError> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let files: Vec<PathBuf> =
-        file::entries(path)?.into_iter().map(|(_, path)| path).filter(|it| is_yaml(it)).collect();
+    let (mut files, mut folders, mut seen) = (Vec::new(), VecDeque::from([path.to_owned()]), HashSet::new());
+    while let Some(folder) = folders.pop_front() {
+        // A link may lead back to a folder above it.
+        if !seen.insert(folder.canonicalize().unwrap_or(folder.clone())) {
+            continue;
+        }
+        for (_, entry) in file::entries(&folder)? {
+            if entry.is_dir() {
+                folders.push_back(entry);
+            } else if is_yaml(&entry) {
+                files.push(entry);
+            }
+        }
+    }
     if files.is_empty() {
         return Err(ConfigError::new(
             path,

@@ -41,12 +41,14 @@ fn with_counts(tag: Tag, [passed, skipped, errors, failures]: [usize; 4]) -> Tag
 }
 
 impl Assessment {
-    /// It has a failure or an error exactly if the command's exit status is 1.
-    pub fn junit(&self) -> String {
+    /// It has a failure or an error exactly if the command's exit status is 1. `remark` is said of each suite.
+    pub fn junit(&self, remark: Option<&str>) -> String {
         let mut suites = indexmap::IndexMap::<&str, Suite>::new();
         let (rules, causes) = (self.rules(), self.causes_of_silence());
+        let mut is_idle = vec![true; rules.len()];
         for (host, device) in &self.devices {
             for result in &device.results {
+                is_idle[result.rule] = false;
                 let (standard, rule) = rules[result.rule];
                 let (message, details) = describe(rule, result, causes.get(host.name.as_str()).copied());
                 let class = format!("{standard}.{}", rule.id);
@@ -58,6 +60,17 @@ impl Assessment {
                     &details,
                 );
             }
+        }
+        for ((standard, rule), _) in rules.iter().zip(is_idle).filter(|(_, is_idle)| *is_idle) {
+            let (class, cause) = (format!("{standard}.{}", rule.id), self.why_idle(rule));
+            // Like an exception, it is shown as skipped.
+            suites.entry(standard).or_default().add(
+                &class,
+                "no device",
+                Status::Excepted,
+                &cause,
+                &rule.reason,
+            );
         }
         for departure in self
             .comparison
@@ -96,8 +109,9 @@ impl Assessment {
             with_counts(Tag::new("testsuites").attribute("name", "netsextant check-compliance"), totals);
         for (name, Suite { cases, counts }) in suites {
             let suite = with_counts(Tag::new("testsuite").attribute("name", &visible(name)), counts);
-            root =
-                root.text("\n").child(&cases.iter().fold(suite, |suite, case| suite.text("\n").child(case)));
+            let output = remark.map(|remark| Tag::new("system-out").text(&visible(remark)));
+            let suite = cases.iter().chain(&output).fold(suite, |suite, child| suite.text("\n").child(child));
+            root = root.text("\n").child(&suite);
         }
         format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{root}\n")
     }

@@ -1,11 +1,15 @@
 //! Whether a line of a rule fits a line of a device. A masked secret is never compared, so no rule can test a guess.
 
+use std::str::Split;
+use std::sync::{Arc, OnceLock};
+
 use netsextant_model::interface::{self, Interface};
 use netsextant_model::pattern::{Case, pattern};
 use netsextant_redact::MASK_START;
 use regex::Regex;
 use wildmatch::WildMatch;
 
+pub const NEGATION: &str = "no";
 const BARE_MASK: &str = "[secret]";
 const WELL_KNOWN_SECRETS: [&str; 8] =
     ["public", "private", "cisco", "cisco123", "arista", "juniper", "zebra", "changeme"];
@@ -30,8 +34,14 @@ pub enum Purpose {
 #[derive(Clone)]
 pub enum Matcher {
     Words(Vec<Word>),
-    /// With the words that every line which fits must start with, as far as they are plain to see.
-    Pattern(Regex, String),
+    Pattern(Arc<Pattern>),
+}
+
+pub struct Pattern {
+    regex: Regex,
+    /// What every line that fits must start with, as far as it is plain to see.
+    start: String,
+    in_any_case: OnceLock<Option<Regex>>,
 }
 
 #[derive(Clone)]
@@ -48,8 +58,9 @@ impl Matcher {
     pub fn new(line: &str, purpose: Purpose) -> Result<Self, String> {
         if let Some(after_anchor) = line.strip_prefix('^') {
             let any_mask = line.replace(r"\[secret\]", r"\[secret[:a-z0-9]*\]");
-            let compiled = pattern(&any_mask, Case::Exact).map_err(|error| error.cause)?;
-            return Ok(Self::Pattern(compiled, plain_start(after_anchor).into()));
+            let regex = pattern(&any_mask, Case::Exact).map_err(|error| error.cause)?;
+            let start = plain_start(after_anchor).into();
+            return Ok(Self::Pattern(Arc::new(Pattern { regex, start, in_any_case: OnceLock::new() })));
         }
         let word = |word: &str| match word {
             "*" => Word::Any,
@@ -77,8 +88,30 @@ impl Matcher {
             Self::Words(words) => {
                 words.iter().any(|word| matches!(word, Word::Exact(word) if word.contains(text)))
             }
-            Self::Pattern(pattern, _) => pattern.as_str().contains(text),
+            Self::Pattern(pattern) => pattern.regex.as_str().contains(text),
         }
+    }
+
+    /// How the first word of a line that fits must start. Empty where that can't be told.
+    pub fn first_word(&self) -> &str {
+        match self {
+            Self::Words(words) => {
+                if let Some(Word::Exact(word)) = words.first() {
+                    word
+                } else {
+                    ""
+                }
+            }
+            Self::Pattern(pattern) => pattern.start.split(' ').next().unwrap_or_default(),
+        }
+    }
+
+    /// `neighbor *`, of `neighbor * password *`. None where no `*` stands between words.
+    pub fn up_to_its_star(&self) -> Option<Self> {
+        let Self::Words(words) = self else { return None };
+        let star = words.iter().position(|word| matches!(word, Word::Any))?;
+        let is_between = star > 0 && words[star..].iter().any(|word| !matches!(word, Word::Any));
+        is_between.then(|| Self::Words(words[..=star].to_vec()))
     }
 
     /// A last `*` stands for all the rest, and a pattern says by itself where it ends.
@@ -93,8 +126,8 @@ impl Matcher {
     pub fn fit_start(&self, line: &str) -> (Fit, usize) {
         match self {
             Self::Words(words) => fit_words(words, line),
-            Self::Pattern(_, start) if !line.starts_with(start) => (Fit::No, 0),
-            Self::Pattern(pattern, _) => fit_pattern(pattern, line),
+            Self::Pattern(pattern) if !line.starts_with(&pattern.start) => (Fit::No, 0),
+            Self::Pattern(pattern) => fit_pattern(&pattern.regex, line),
         }
     }
 
@@ -117,16 +150,74 @@ fn fit_words(words: &[Word], line: &str) -> (Fit, usize) {
     {
         return (Fit::No, 0);
     }
-    let (mut fit, mut length, mut own_words) = (Fit::Yes, 0, line.split(' '));
-    for word in words {
-        let Some(own) = own_words.next() else { return (Fit::No, 0) };
-        fit = fit.min(word.fit(own));
-        if fit == Fit::No {
-            return (fit, 0);
+    let mut progress =
+        Progress { words, own_words: line.split(' '), fit: Fit::Yes, length: 0, is_stretched: false };
+    let (mut after_star, mut shortest) = (None, None);
+    loop {
+        if let Some(word) = progress.words.first() {
+            if progress.advance() {
+                if matches!(word, Word::Any) && !progress.words.is_empty() {
+                    after_star = Some(progress.clone());
+                }
+                continue;
+            }
+        } else if progress.length > line.len() || matches!(words.last(), Some(Word::Any)) {
+            return (progress.fit, progress.length.saturating_sub(1));
+        } else {
+            // With more words for the `*`, the whole line may fit.
+            shortest.get_or_insert((progress.fit, progress.length.saturating_sub(1)));
         }
-        length += own.len() + 1;
+        match after_star.take().and_then(Progress::stretched) {
+            Some(stretched) => (progress, after_star) = (stretched.clone(), Some(stretched)),
+            None => return shortest.unwrap_or((Fit::No, 0)),
+        }
     }
-    (fit, length.saturating_sub(1))
+}
+
+/// How far a rule's words have been compared with a line's.
+#[derive(Clone)]
+struct Progress<'a> {
+    words: &'a [Word],
+    own_words: Split<'a, char>,
+    fit: Fit,
+    /// Of the words compared, each with its space.
+    length: usize,
+    /// The `*` just before has taken more than one word.
+    is_stretched: bool,
+}
+
+impl Progress<'_> {
+    /// False where the next words differ.
+    fn advance(&mut self) -> bool {
+        let (Some((word, further)), Some(own)) = (self.words.split_first(), self.own_words.next()) else {
+            return false;
+        };
+        let fit = match word.fit(own) {
+            // `* shutdown` is not about `no shutdown`.
+            _ if matches!(word, Word::Any) && own == NEGATION && !further.is_empty() => Fit::No,
+            // Otherwise any word after a `*` could be the secret that ends a line.
+            Fit::Maybe if self.is_stretched => Fit::No,
+            fit => fit,
+        };
+        (self.words, self.fit, self.is_stretched) = (further, self.fit.min(fit), false);
+        self.length += own.len() + 1;
+        fit != Fit::No
+    }
+
+    /// With one more word for the `*` just before.
+    fn stretched(mut self) -> Option<Self> {
+        let own = self.own_words.next().filter(|own| *own != NEGATION)?;
+        Some(Self { length: self.length + own.len() + 1, is_stretched: true, ..self })
+    }
+}
+
+impl Pattern {
+    pub fn fits_in_any_case(&self, line: &str) -> bool {
+        let start = line.as_bytes().get(..self.start.len());
+        let regex = || self.in_any_case.get_or_init(|| pattern(self.regex.as_str(), Case::Ignored).ok());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(self.start.as_bytes()))
+            && regex().as_ref().is_some_and(|regex| regex.is_match(line))
+    }
 }
 
 fn fit_pattern(pattern: &Regex, line: &str) -> (Fit, usize) {
@@ -232,6 +323,18 @@ mod tests {
         assert_eq!(whole("permit .*", "permit .7"), Fit::No);
         assert_eq!(whole(r"user \* any", "user amy any"), Fit::No);
         assert_eq!(whole(r"user \* any", "user * any"), Fit::Yes);
+    }
+
+    #[test]
+    fn a_star_fits_several_words_but_no_negation() {
+        assert_eq!(start("ip route * Null0", "ip route 10.0.0.0 255.0.0.0 Null0 name x"), Fit::Yes);
+        assert_eq!(start("* Null0", "ip route 10.0.0.0 255.0.0.0 Null0"), Fit::Yes);
+        assert_eq!(start("ip route * Null0", "ip route Null0"), Fit::No);
+        assert_eq!(start("* cdp enable", "no cdp enable"), Fit::No);
+        assert_eq!(start("interface * shutdown", "interface Vlan1 no shutdown"), Fit::No);
+        assert_eq!(start("username * nopassword", "username amy secret 9 [secret]"), Fit::No);
+        assert_eq!(whole("access-list * permit * any", "access-list 101 permit ip any any"), Fit::Yes);
+        assert_eq!(start(&format!("{}b", "* a ".repeat(200)), &"a ".repeat(2000)), Fit::No);
     }
 
     #[test]

@@ -65,6 +65,8 @@ pub(crate) enum Condition {
 pub(crate) struct LineCondition {
     /// The blocks that are judged, each by itself. With none, it is the whole configuration.
     pub within: Vec<RuleLine>,
+    /// Within those, the lines that start alike are judged together, and apart from the others.
+    pub each: Vec<RuleLine>,
     pub when: Vec<RuleLine>,
     pub unless: Vec<RuleLine>,
     /// Lines that are passed over.
@@ -78,6 +80,7 @@ pub(crate) struct LineCondition {
     pub lacking: Option<String>,
     /// Why a block that gets this far can't be judged.
     pub unknown: Option<String>,
+    pub is_built_in: bool,
 }
 
 pub(crate) struct TableCondition {
@@ -172,6 +175,16 @@ impl Bounds {
     }
 }
 
+impl TableCondition {
+    /// "`bgp` with state established".
+    pub fn rows_in_words(&self) -> String {
+        let tests: Vec<String> =
+            self.selection.iter().map(|it| format!("{} {}", it.column, it.written)).collect();
+        let with = if tests.is_empty() { String::new() } else { format!(" with {}", tests.join(" and ")) };
+        format!("`{}`{with}", self.table.name())
+    }
+}
+
 impl Target {
     pub fn includes(&self, host: &Host, platform: Option<Platform>) -> bool {
         includes(&self.text, &host.name, &host.groups, platform)
@@ -196,6 +209,25 @@ impl Check {
         match &self.platforms {
             Some(platforms) if !platforms.contains(&platform) => false,
             _ => self.table().is_some() || has_a_config(),
+        }
+    }
+
+    /// Why it applied to no device, though some are of its platform and target.
+    pub fn why_idle(&self) -> String {
+        match &self.condition {
+            Condition::Table(condition) => format!("no device has a row in {}", condition.rows_in_words()),
+            Condition::Lines(lines) => {
+                let keys = [
+                    ("within", &lines.within),
+                    ("each", &lines.each),
+                    ("when", &lines.when),
+                    ("unless", &lines.unless),
+                ];
+                let used =
+                    keys.iter().filter(|(_, lines)| !lines.is_empty()).map(|(key, _)| format!("`{key}`"));
+                format!("nothing on any device is picked by its {}", Vec::from_iter(used).join(" and "))
+            }
+            Condition::Version(_) => String::new(),
         }
     }
 

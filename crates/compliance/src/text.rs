@@ -144,10 +144,12 @@ impl Assessment {
                 ));
             }
         }
-        let idle = summaries.iter().filter(|it| !it.applies());
-        let idle: Vec<String> = idle.map(|it| self.id_of(it)).collect();
-        if !idle.is_empty() {
-            conclusion.say(format!("applied to none of these devices: {}", few(&idle)));
+        let mut idle = IndexMap::<String, Vec<String>>::new();
+        for summary in summaries.iter().filter(|it| !it.applies()) {
+            idle.entry(self.why_idle(summary.rule)).or_default().push(self.id_of(summary));
+        }
+        for (cause, ids) in idle {
+            conclusion.say(format!("applied to none of these devices: {}, as {cause}", few(&ids)));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Software versions, compared number by number, so that `17.10` is later than `17.9` and `16.09.04` is `16.9.4`.
 
 use std::cmp::Ordering;
+use std::mem::discriminant;
 
 use crate::standard::Comparison;
 
@@ -29,6 +30,18 @@ fn parts(version: &str) -> Vec<Part> {
     runs.filter(|run| run[0].is_alphanumeric()).map(part).collect()
 }
 
+/// Without what release notes leave out: the build of Junos, as in 22.4R3.25, and the last F or M of EOS.
+fn release_of(version: &str) -> Vec<Part> {
+    let mut release = parts(version);
+    let has_a_build = matches!(&release[..], [.., Part::Letters(_), Part::Number(_), Part::Number(_)]);
+    let has_a_class =
+        version.strip_suffix(['F', 'M']).is_some_and(|it| it.ends_with(|c: char| c.is_ascii_digit()));
+    if has_a_build || has_a_class {
+        release.pop();
+    }
+    release
+}
+
 impl Allowed {
     pub fn parse(text: &str) -> Option<Self> {
         let written = text.trim();
@@ -43,15 +56,24 @@ impl Allowed {
         })
     }
 
+    /// Whether it is the first numbers of `version` and no more, as 4.31 is of 4.31.2F.
+    pub fn may_mean_the_train_of(&self, version: &str) -> bool {
+        let [(Comparison::Equal, start)] = &self.bounds[..] else { return false };
+        matches!(release_of(version).strip_prefix(&start[..]), Some([Part::Number(_), ..]))
+    }
+
     /// None where the two are of forms that can't be put in order.
     pub fn allows(&self, version: &str) -> Option<bool> {
-        let version = parts(version);
+        let (whole, release) = (parts(version), release_of(version));
         let mut is_allowed = Some(true);
         for (comparison, bound) in &self.bounds {
+            let gives_as_much = bound.len() > release.len()
+                && discriminant(&bound[release.len()]) == discriminant(whole.last()?);
+            let version = if gives_as_much { &whole } else { &release };
             let holds = match comparison {
                 Comparison::Equal if self.is_a_train => Some(version.starts_with(bound)),
-                Comparison::Equal => Some(version == *bound),
-                _ => order(&version, bound).map(|order| comparison.allows(order)),
+                Comparison::Equal => Some(version == bound),
+                _ => order(version, bound).map(|order| comparison.allows(order)),
             };
             match holds {
                 Some(false) => return Some(false),
@@ -110,7 +132,15 @@ mod tests {
             (">=9.3(8), <10", "9.3(12)", Some(true)),
             (">=9.3(8) <10", "10.2(3)", Some(false)),
             (">=21.4R3-S5", "21.4R3-S10.2", Some(true)),
-            (">=21.4R3-S5", "21.4R3.15", None),
+            (">=21.4R3-S5", "21.4R3.15", Some(false)),
+            ("22.4R3", "22.4R3.25", Some(true)),
+            ("22.4R3.25", "22.4R3.25", Some(true)),
+            ("22.4R3.24", "22.4R3.25", Some(false)),
+            ("22.4R3", "22.4R3-S2.11", Some(false)),
+            ("22.4R3-S2", "22.4R3-S2.11", Some(true)),
+            ("4.31.2", "4.31.2F", Some(true)),
+            ("4.31.2F", "4.31.2F", Some(true)),
+            ("4.31.2M", "4.31.2F", Some(false)),
             (">=15.1R7", "15.1X49-D100", None),
             (">=1", "", None),
         ] {

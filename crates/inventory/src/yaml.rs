@@ -195,6 +195,8 @@ fn invalid(error: &ScanError, file: &Arc<Path>) -> ConfigError {
     let cause = error.info();
     let cause = if cause.contains("unexpected character") {
         "a value can't start with this character; put the value in quotes"
+    } else if cause.contains("block scalar, did not find expected comment") {
+        "`>` and `|` open a block of text on the next lines; put a value that starts with one in quotes"
     } else if cause.contains("unknown anchor") {
         "this names no anchor; put a value that starts with `*` in quotes"
     } else {

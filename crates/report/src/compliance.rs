@@ -21,7 +21,7 @@ pub fn section(compliance: &Answer<Assessment>) -> Markup {
                     td.attention[rule.violating() > 0] { (rule.violating()) }
                     td { (rule.unknowns()) } td { (rule.exceptions()) } td { (rule.passed) }
                 } @else {
-                    td.quiet colspan="4" { "applies to none of these devices" }
+                    td.quiet colspan="4" { "Not applied, as " (sentence(&assessment.why_idle(rule.rule))) }
                 }
             }
         }

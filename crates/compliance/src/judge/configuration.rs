@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use netsextant_platforms::configuration::{Configuration, Statement, number_length};
 
-use super::block::{Block, quoted};
+use super::block::{Block, quoted, with_subject};
 use super::{Deviation, Judgement};
 use crate::lines::{Line, RuleLine, Values};
 use crate::matcher::{Fit, Matcher};
@@ -19,6 +19,8 @@ pub(super) struct LineJudge<'a, 'v> {
     pub values: &'a mut Values<'v>,
     /// What fits one of these is passed over.
     pub excepted: Vec<Line>,
+    /// The rule is one of ours, which mean just what they say.
+    pub is_built_in: bool,
     pub judgement: Judgement,
 }
 
@@ -27,8 +29,8 @@ pub fn judge_lines(
     configuration: &Configuration,
     values: &mut Values,
 ) -> Judgement {
-    let mut judge =
-        LineJudge { configuration, values, excepted: Vec::new(), judgement: Judgement::default() };
+    let (is_built_in, judgement) = (condition.is_built_in, Judgement::default());
+    let mut judge = LineJudge { configuration, values, excepted: Vec::new(), is_built_in, judgement };
     match judge.run(condition) {
         Ok(()) => judge.judgement,
         Err(cause) => Judgement::unknown(cause),
@@ -43,8 +45,11 @@ impl<'a> LineJudge<'a, '_> {
     fn run(&mut self, condition: &LineCondition) -> Result<(), String> {
         self.excepted = self.all_filled_in(&condition.except)?;
         let whole = Block::whole(self.configuration);
-        let blocks =
+        let mut blocks =
             if condition.within.is_empty() { vec![whole] } else { self.blocks(&whole, &condition.within)? };
+        if !condition.each.is_empty() {
+            blocks = self.one_for_each(&blocks, &condition.each)?;
+        }
         // A block that `when` or `unless` leaves out has nothing that is forbidden.
         self.judgement.applies |= !condition.absent.is_empty() && !blocks.is_empty();
         for block in blocks {
@@ -59,7 +64,7 @@ impl<'a> LineJudge<'a, '_> {
             let earlier = self.judgement.deviations.len();
             self.require(&block, &condition.present)?;
             if self.judgement.deviations.len() > earlier {
-                self.judgement.blocks.insert(block.headings());
+                self.judgement.blocks.insert(block.position());
                 if let Some(words) = &condition.lacking {
                     self.judgement.deviations.truncate(earlier);
                     self.judgement.deviations.push(Deviation::new(format!("lacks {words}"), block.name()));
@@ -91,9 +96,11 @@ impl<'a> LineJudge<'a, '_> {
     /// Those of `candidates` that start as `matcher` says, and are not excepted. One that may do so is left out, and makes
     /// the result unknown.
     fn fitting(&mut self, block: &Block, candidates: &[usize], matcher: &Matcher) -> Vec<usize> {
+        let own = candidates.iter().map(|&place| (place, block.fit_start(place, matcher)));
+        let further_in = block.fitting_with_headings(matcher).into_iter().map(|(place, fit, _)| (place, fit));
         let mut found = Vec::new();
-        for &place in candidates {
-            match block.fit_start(place, matcher) {
+        for (place, fit) in own.chain(further_in) {
+            match fit {
                 Fit::No => {}
                 _ if self.is_excepted(block, place) => {}
                 Fit::Maybe => self.doubt_about(place),
@@ -111,7 +118,10 @@ impl<'a> LineJudge<'a, '_> {
     /// What stands under an excepted line is excepted too.
     pub(super) fn is_excepted(&self, block: &Block, place: usize) -> bool {
         let places = || self.configuration.outline.with_ancestors(place);
-        self.excepted.iter().any(|line| places().any(|it| block.fit_start(it, &line.matcher) == Fit::Yes))
+        self.excepted.iter().any(|Line { matcher, .. }| {
+            places().any(|it| block.fit_start(it, matcher) == Fit::Yes)
+                || matcher.fit_start(&block.line_with_headings(place)).0 == Fit::Yes
+        })
     }
 
     /// The blocks that the innermost of `headings` open.
@@ -119,7 +129,15 @@ impl<'a> LineJudge<'a, '_> {
         let mut blocks = Vec::new();
         for heading in headings {
             for line in heading.filled_in(self.values)?.iter() {
-                let members = self.fitting(outer, &outer.members, &line.matcher);
+                let mut members = self.fitting(outer, &outer.members, &line.matcher);
+                // A line further in is a block only if something stands under it.
+                members.retain(|&it| {
+                    outer.fit_start(it, &line.matcher) == Fit::Yes
+                        || !self.configuration.outline.statements[it].children.is_empty()
+                });
+                if members.is_empty() {
+                    self.doubt_near_miss(outer, line, true);
+                }
                 let opened = outer.opened_by(&members, &line.matcher);
                 if heading.children.is_empty() {
                     blocks.extend(opened);
@@ -128,6 +146,20 @@ impl<'a> LineJudge<'a, '_> {
                 for block in opened {
                     blocks.extend(self.blocks(&block, &heading.children)?);
                 }
+            }
+        }
+        Ok(blocks)
+    }
+
+    fn one_for_each(&mut self, outer: &[Block<'a>], subjects: &[RuleLine]) -> Result<Vec<Block<'a>>, String> {
+        let (subjects, mut blocks) = (self.all_filled_in(subjects)?, Vec::new());
+        for block in outer {
+            for subject in &subjects {
+                let members = self.fitting(block, &block.all_statements(), &subject.matcher);
+                if members.is_empty() {
+                    self.doubt_near_miss(block, subject, false);
+                }
+                blocks.extend(block.one_for_each(&members, &subject.matcher));
             }
         }
         Ok(blocks)
@@ -168,48 +200,73 @@ impl<'a> LineJudge<'a, '_> {
     }
 
     pub(super) fn require(&mut self, block: &Block<'a>, lines: &[RuleLine]) -> Result<(), String> {
+        let mut previous = None;
         for wanted in lines {
             for line in wanted.filled_in(self.values)?.iter() {
-                let (mut found, mut possible) = (Vec::new(), None);
-                for &place in block.members.iter() {
-                    match block.fit_stated(place, &line.matcher) {
-                        Fit::No => {}
-                        _ if self.is_excepted(block, place) => {}
-                        Fit::Maybe => possible = Some(place),
-                        Fit::Yes => found.push(place),
-                    }
-                }
+                let (found, possible) = self.stating(block, &line.matcher);
                 match (possible, found.is_empty()) {
                     (Some(place), true) => self.doubt_about(place),
-                    (None, true) => self.report_missing(block, line, &wanted.children)?,
-                    _ if wanted.children.is_empty() => {}
+                    (None, true) => self.report_missing(block, line, &wanted.children, previous)?,
+                    _ if wanted.children.is_empty() => self.doubt_one_or_each(block, line, &found),
                     _ => {
                         for inner in block.opened_by(&found, &line.matcher) {
                             self.require(&inner, &wanted.children)?;
                         }
                     }
                 }
+                previous = found.first().copied().filter(|_| wanted.children.is_empty()).or(previous);
             }
         }
         Ok(())
     }
 
+    /// The statements that are the line which a rule states, and one that may be.
+    fn stating(&self, block: &Block, matcher: &Matcher) -> (Vec<usize>, Option<usize>) {
+        let own = block.members.iter().map(|&place| (place, block.fit_stated(place, matcher)));
+        let further_in = block.fitting_with_headings(matcher).into_iter().filter(|(.., is_whole)| *is_whole);
+        let (mut found, mut possible) = (Vec::new(), None);
+        for (place, fit) in own.chain(further_in.map(|(place, fit, _)| (place, fit))) {
+            match fit {
+                Fit::No => {}
+                _ if self.is_excepted(block, place) => {}
+                Fit::Maybe => possible = Some(place),
+                Fit::Yes => found.push(place),
+            }
+        }
+        (found, possible)
+    }
+
+    /// `previous` is the statement that an earlier line of the same list was found as.
     fn report_missing(
         &mut self,
         block: &Block<'a>,
         line: &Line,
         children: &[RuleLine],
+        previous: Option<usize>,
     ) -> Result<(), String> {
         let mut deviation = Deviation::new(lacks(line, children), block.name());
-        if let Some((rival, must_go)) = self.configuration.rival_of(&line.text, &block.members) {
+        let whole_line = with_subject(block.subject, &line.text);
+        if let Some((rival, must_go)) = self.configuration.rival_of(&whole_line, &block.members) {
             deviation.instead = Some(quoted(block.line(rival)));
             self.judgement.edits.remove.extend(must_go.then_some((rival, usize::MAX)));
         } else if let Some(elsewhere) = self.deeper_in(block, line) {
             deviation.instead = Some(format!("it only under {elsewhere}"));
             self.judgement.object("the rule may lack the line's heading");
+        } else if let Some(&longer) = self.fitting(block, &block.members, &line.matcher).first() {
+            deviation.instead = Some(quoted(&block.line_with_headings(longer)));
+            self.judgement.object("the rule may give only the start of a line; a last `*` fits any rest");
+        } else if let Some(heading) = previous.filter(|it| self.has_the_like_under(*it, line)) {
+            let heading = quoted(block.line(heading));
+            self.judgement.object(format!("the rule may mean the line to be indented under {heading}"));
         }
         self.judgement.deviations.push(deviation);
         self.add(block, line, children)
+    }
+
+    fn has_the_like_under(&self, heading: usize, line: &Line) -> bool {
+        let statements = &self.configuration.outline.statements;
+        let starts_alike = |it: &usize| statements[*it].text.split(' ').next() == line.text.split(' ').next();
+        statements[heading].children.iter().any(starts_alike)
     }
 
     /// A rule that leaves out a line's heading would otherwise seem to be wrong about the device.
@@ -267,6 +324,9 @@ impl<'a> LineJudge<'a, '_> {
         for unwanted in lines {
             for line in unwanted.filled_in(self.values)?.iter() {
                 let found = self.fitting(block, &candidates, &line.matcher);
+                if found.is_empty() {
+                    self.doubt_near_miss(block, line, !unwanted.children.is_empty());
+                }
                 if unwanted.children.is_empty() {
                     found.into_iter().for_each(|place| self.report_forbidden(block, place, &line.matcher));
                     continue;
@@ -297,11 +357,12 @@ impl<'a> LineJudge<'a, '_> {
 
     pub(super) fn report_extra(&mut self, block: &Block, place: usize) {
         let statement = &self.configuration.outline.statements[place];
-        let own_block = statement.parent.map_or_else(|| block.clone(), |parent| block.under(parent));
+        let parent = statement.parent.filter(|_| block.subject.is_none());
+        let own_block = parent.map_or_else(|| block.clone(), |parent| block.under(parent));
         self.judgement
             .deviations
             .push(Deviation::new(format!("has {}", quoted(block.line(place))), own_block.name()));
-        self.judgement.blocks.insert(own_block.headings());
+        self.judgement.blocks.insert(own_block.position());
         if statement.is_inert {
             self.judgement.object("a banner or a group has to be edited by a person");
         }

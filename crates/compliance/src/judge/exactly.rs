@@ -31,6 +31,16 @@ impl<'a> LineJudge<'a, '_> {
         lines: &[RuleLine],
     ) -> Result<(), String> {
         let selectors = self.all_filled_in(section)?;
+        for selector in &selectors {
+            if let Some(&(place, ..)) = block.fitting_with_headings(&selector.matcher).first() {
+                let (section, own) =
+                    (quoted(&selector.text), self.configuration.outline.path(place).join(" > "));
+                return Err(format!(
+                    "it shows {section} as {}; name the heading with `within`",
+                    quoted(&own)
+                ));
+            }
+        }
         // Each with how much of its line says that it is of the section.
         let mut members = IndexMap::new();
         for &place in block.members.iter() {
@@ -60,7 +70,7 @@ impl<'a> LineJudge<'a, '_> {
         }
         // A `fix` gives the section anew, so it is typed where the section stands.
         self.judgement.blocks.truncate(blocks);
-        self.judgement.blocks.insert(block.headings());
+        self.judgement.blocks.insert(block.position());
         self.judgement.edits.append(edits);
         Ok(())
     }

@@ -3,6 +3,8 @@
 mod block;
 mod configuration;
 mod exactly;
+mod hazards;
+mod near_miss;
 mod remedy;
 mod table;
 
@@ -11,7 +13,9 @@ use netsextant_model::names::{excerpt, listed};
 use netsextant_model::state::State;
 use netsextant_platforms::configuration::Edits;
 
+use self::block::Position;
 pub use self::configuration::judge_lines;
+pub use self::hazards::JudgedDevice;
 pub use self::remedy::{Remedy, lines_that_mend};
 pub use self::table::judge_table;
 use crate::version::Allowed;
@@ -37,8 +41,8 @@ pub struct Judgement {
     pub doubt: Option<String>,
     /// What would remove the deviations.
     pub edits: Edits,
-    /// The headings of each block that lacks a line, or has one too many.
-    pub blocks: IndexSet<Vec<String>>,
+    /// Each block that lacks a line, or has one too many.
+    blocks: IndexSet<Position>,
     /// Why the edits would not be enough, or would do too much.
     pub obstacle: Option<String>,
     /// Each line that took the device's values, and the same with their names.
@@ -76,6 +80,11 @@ pub fn judge_version(allowed: &[Allowed], state: &State) -> Judgement {
     let written = listed(&written, "or");
     if verdicts.contains(&Some(true)) {
         Judgement { applies: true, ..Judgement::default() }
+    } else if let Some(train) = allowed.iter().find(|it| it.may_mean_the_train_of(&version)) {
+        let train = &train.written;
+        Judgement::unknown(format!(
+            "it runs {version}; if {train} stands for all of its releases, write {train}.*"
+        ))
     } else if verdicts.contains(&None) {
         Judgement::unknown(format!("its version {version} can't be put in order with {written}"))
     } else {

@@ -2,11 +2,10 @@
 
 use indexmap::IndexSet;
 use netsextant_platforms::Profile;
-use netsextant_platforms::change::Lines;
-use netsextant_platforms::configuration::{Configuration, Edits};
-use netsextant_redact::MASK_START;
+use netsextant_platforms::configuration::Edits;
 
-use super::Judgement;
+use super::block::{Position, with_subject};
+use super::{JudgedDevice, Judgement};
 use crate::lines::{RuleLine, Values};
 use crate::standard::Check;
 
@@ -22,12 +21,12 @@ pub struct Remedy {
 /// For the checks of one rule that found deviations.
 pub fn lines_that_mend(
     failed: &mut [(&Check, Judgement)],
-    profile: &Profile,
-    configuration: Option<&Configuration>,
+    device: &JudgedDevice,
     values: &mut Values,
 ) -> Remedy {
+    let JudgedDevice { profile, configuration, .. } = *device;
     let (mut lines, mut by_hand, mut edits) = (Vec::new(), IndexSet::new(), Edits::default());
-    for (check, judgement) in failed {
+    for (check, judgement) in failed.iter_mut() {
         if !check.fix.is_empty() {
             match typed_fix(check, judgement, profile, values) {
                 Ok(typed) => lines.extend(typed),
@@ -50,7 +49,8 @@ pub fn lines_that_mend(
     while lines.last().is_some_and(|line| line.trim() == "exit") {
         lines.pop();
     }
-    if let Some(objection) = objection_to(&lines, profile) {
+    let deviations = failed.iter().flat_map(|(_, judgement)| &judgement.deviations);
+    if let Some(objection) = device.objection_to(&lines, deviations) {
         lines.clear();
         by_hand.insert(objection);
     }
@@ -60,17 +60,6 @@ pub fn lines_that_mend(
     Remedy { lines, by_hand: by_hand.into_iter().collect() }
 }
 
-/// Why `preview_rollout` would not take the lines, or would take them for something else.
-fn objection_to(lines: &[String], profile: &Profile) -> Option<String> {
-    if lines.iter().any(|line| line.contains(MASK_START)) {
-        return Some("a line holds a secret, which a person has to type".into());
-    } else if lines.iter().any(|line| line.contains("{{") || line.contains("{%")) {
-        return Some("a line holds `{{`, which a rollout would take for a variable".into());
-    }
-    let method = profile.change.as_ref().filter(|_| !lines.is_empty())?.method;
-    Lines::check(method, lines).err().map(|cause| format!("a change would refuse the lines, as {cause}"))
-}
-
 /// The rule's own lines, within each block that deviates.
 fn typed_fix(
     check: &Check,
@@ -78,12 +67,16 @@ fn typed_fix(
     profile: &Profile,
     values: &mut Values,
 ) -> Result<Vec<String>, String> {
-    let (top_level, mut typed) = (IndexSet::from([Vec::new()]), Vec::new());
+    let (top_level, mut typed) = (IndexSet::from([Position::default()]), Vec::new());
     let blocks = if judgement.blocks.is_empty() { &top_level } else { &judgement.blocks };
-    for headings in blocks {
+    for Position { headings, subject } in blocks {
         if profile.tables.is_config_indented {
             typed.extend(headings.iter().enumerate().map(|(depth, heading)| indented(heading, depth)));
-            type_lines(&check.fix, headings.len(), values, &mut typed, &mut judgement.substitutions)?;
+            let mut own = Vec::new();
+            type_lines(&check.fix, 0, values, &mut own, &mut judgement.substitutions)?;
+            typed.extend(
+                own.iter().map(|line| indented(&with_subject(subject.as_deref(), line), headings.len())),
+            );
             typed.extend((0..headings.len()).rev().map(|depth| indented("exit", depth)));
         } else {
             let mut own = Vec::new();

@@ -100,12 +100,8 @@ fn judge_count(
     if counts.any(|count| bounds.allow(count) != is_allowed) {
         return false;
     } else if !is_allowed {
-        let tests: Vec<String> =
-            condition.selection.iter().map(|it| format!("{} {}", it.column, it.written)).collect();
-        let with = if tests.is_empty() { String::new() } else { format!(" with {}", tests.join(" and ")) };
         let rows = netsextant_analysis::counted(certain, "row");
-        let what =
-            format!("has {rows} in `{}`{with}, and should have {}", condition.table.name(), bounds.written);
+        let what = format!("has {rows} in {}, and should have {}", condition.rows_in_words(), bounds.written);
         judgement.deviations.push(Deviation::new(what, None));
     }
     true

@@ -9,12 +9,14 @@ use crate::matcher::{Fit, Purpose};
 use crate::standard::{Check, Condition, LineCondition};
 use crate::version::Allowed;
 
-const OF_LINES: [&str; 10] =
-    ["present", "absent", "exactly", "unknown", "section", "within", "when", "unless", "except", "lacking"];
+const OF_LINES: [&str; 11] = [
+    "present", "absent", "exactly", "unknown", "section", "within", "each", "when", "unless", "except",
+    "lacking",
+];
 const OF_A_TABLE: [&str; 4] = ["table", "where", "every", "count"];
-pub const CHECK_KEYS: [&str; 19] = [
-    "platform", "source", "present", "absent", "exactly", "unknown", "section", "within", "when", "unless",
-    "except", "lacking", "version", "table", "where", "every", "count", "fix", "advice",
+pub const CHECK_KEYS: [&str; 20] = [
+    "platform", "source", "present", "absent", "exactly", "unknown", "section", "within", "each", "when",
+    "unless", "except", "lacking", "version", "table", "where", "every", "count", "fix", "advice",
 ];
 
 impl Reader<'_> {
@@ -48,6 +50,7 @@ impl Reader<'_> {
     fn line_condition(&mut self, node: &Node) -> Result<LineCondition, ConfigError> {
         let condition = LineCondition {
             within: self.lines_under(node, "within", Purpose::Selects)?,
+            each: self.lines_under(node, "each", Purpose::Selects)?,
             when: self.lines_under(node, "when", Purpose::Selects)?,
             unless: self.lines_under(node, "unless", Purpose::Selects)?,
             except: self.lines_under(node, "except", Purpose::Selects)?,
@@ -60,18 +63,26 @@ impl Reader<'_> {
                 .transpose()?,
             lacking: sentence(node, "lacking")?,
             unknown: sentence(node, "unknown")?,
+            is_built_in: self.is_trusted,
         };
-        for (key, lines) in [("except", &condition.except), ("section", &condition.section)] {
+        for (key, lines) in
+            [("except", &condition.except), ("section", &condition.section), ("each", &condition.each)]
+        {
             if let Some(node) = node.entry(key).filter(|_| lines.iter().any(|it| !it.children.is_empty())) {
                 return Err(node
                     .place
                     .error(format!("`{key}` takes single lines; name their block with `within`")));
             }
         }
+        let names_a_subject =
+            |line: &RuleLine| line.sample().matcher.literal().is_none() || line.fixed().is_none();
+        if let Some(each) = node.entry("each").filter(|_| !condition.each.iter().all(names_a_subject)) {
+            return Err(each.place.error("`each` needs a `*` for what differs, as in `neighbor *`"));
+        }
         match (&condition.exactly, node.entry("section")) {
             (None, Some(section)) => Err(section.place.error("`section` needs `exactly`, the lines that it must have")),
             (None, None) if !OF_LINES[..4].iter().any(|key| node.entry(key).is_some()) => Err(tests_nothing(node)),
-            (Some(_), None) if condition.within.is_empty() => {
+            (Some(_), None) if condition.within.is_empty() && condition.each.is_empty() => {
                 Err(node.place.error("`exactly` needs `section` or `within`, to say which lines it is about"))
             }
             (Some(lines), Some(section)) if lines.iter().any(|line| is_outside(line, &condition.section)) => {

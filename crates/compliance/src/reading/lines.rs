@@ -175,7 +175,7 @@ fn objection(headings: &[&str], line: &str, purpose: Purpose) -> Option<&'static
     let is_a_pattern = line.starts_with('^');
     if !is_a_pattern && purpose == Purpose::Selects && looks_like_a_pattern(line) {
         Some(
-            "looks like a regular expression; start it with `^` if it is one, and write `*` for any word if not",
+            "looks like a regular expression; start it with `^` if it is one, and write `*` for any words if not",
         )
     } else if !is_a_pattern && purpose == Purpose::States && line.split(' ').any(is_an_address_with_a_glob) {
         Some(

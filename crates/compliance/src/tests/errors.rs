@@ -33,6 +33,8 @@ fn a_bad_rule_is_an_error_with_its_line() {
             ("platform: cisco\npresent: a", 4, "platform"),
             ("target: core", 2, "tests nothing"),
             ("within: line vty", 2, "tests nothing"),
+            ("each: neighbor\npresent: a", 4, "needs a `*`"),
+            ("version: >= 4.30", 4, "in quotes"),
             ("present:", 4, "holds no line"),
             ("present: a\nversion: 1", 2, "list several under `checks`"),
             ("present: a\nchecks: [{absent: b}]", 4, "belongs in one of those"),

@@ -52,7 +52,7 @@ fn an_exception_holds_to_the_end_of_its_last_day() {
         text_of(&in_force)
             .starts_with("No violation of site, in 1 rule. Devices: 2 compliant but for exceptions")
     );
-    assert!(in_force.junit().contains(r#"tests="3" failures="0" errors="0" skipped="2""#));
+    assert!(in_force.junit(None).contains(r#"tests="3" failures="0" errors="0" skipped="2""#));
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn an_audit_that_judged_nothing_does_not_pass() {
     assert!(
         assessment.has_findings() && assessment.verdict().starts_with("No rule of site could be judged.")
     );
-    assert!(assessment.junit().contains(r#"errors="1""#));
+    assert!(assessment.junit(None).contains(r#"errors="1""#));
 }
 
 #[test]
@@ -96,4 +96,20 @@ fn a_device_departs_only_where_most_of_its_group_agree() {
          unlike most of the 9 eos devices in `access`:\n   sw2:\n      lacks `ntp server 10.9.0.1`, which 8 have\n      has `ntp server 10.9.0.7`"
     );
     assert!(compare(2).has_findings() && compare(2).verdict().starts_with("No device was compared"));
+}
+
+#[test]
+fn a_rule_that_applied_to_nothing_says_why() {
+    let rules = one_rule("absent: ip finger")
+        + "  - {id: ospf, reason: b, within: router ospf, present: c}\n  - {id: junos, reason: b, platform: junos, present: c}";
+    let assessment = assess(choice(&rules), switches(1), |host| Some(shown(host, "ip routing")));
+    assert!(text_of(&assessment).ends_with(
+        "applied to none of these devices: ospf, as nothing on any device is picked by its `within`\n\
+         applied to none of these devices: junos, as no device is of its platform and target"
+    ));
+    assert!(
+        assessment
+            .junit(None)
+            .contains(r#"classname="site.ospf" name="no device"><skipped message="nothing on"#)
+    );
 }

@@ -17,7 +17,14 @@ fn lines_that_must_be_present() {
         |keys| judged("ios", keys, IOS),
         &[
             ("present: ntp server 10.9.0.1", "passed"),
-            ("present: ntp server 10.9.0.9", "violated: lacks `ntp server 10.9.0.9` => ntp server 10.9.0.9"),
+            (
+                "present: ntp server 10.9.0.9",
+                "violated: lacks `ntp server 10.9.0.9`, and has `ntp server 10.9.0.9 prefer` (the rule may give only the start of a line; a last `*` fits any rest)",
+            ),
+            (
+                "present: [line vty 0 4, transport output none]",
+                "violated: lacks `transport output none` (the rule may mean the line to be indented under `line vty 0 4`)",
+            ),
             ("present: ntp server 10.9.0.7", "violated: lacks `ntp server 10.9.0.7` => ntp server 10.9.0.7"),
             ("present: [vlan 21, 'vlan 10,20']", "passed"),
             ("present: |\n  ! pasted\n  interface Gi0/1\n   description  uplink\n  exit", "passed"),

@@ -114,3 +114,32 @@ fn a_policy_of_ios_xr_is_left_to_a_person() {
         ],
     );
 }
+
+#[test]
+fn no_line_is_offered_that_would_shut_us_out() {
+    let ios = "ip access-list standard MGMT\n permit any\nline vty 0 4\n transport input telnet";
+    let keys = "within: line vty\npresent: transport input ssh";
+    let by_telnet = inventory("{r1: {platform: ios, transport: telnet}}");
+    let judged_by_telnet = gist(&assess(choice(&one_rule(keys)), by_telnet, |host| Some(shown(host, ios))));
+    assert!(
+        judged_by_telnet
+            .ends_with("(netsextant reaches it by Telnet, so first set up SSH and change its `transport`)")
+    );
+    assert!(judged("ios", keys, ios).ends_with("=> line vty 0 4| transport input ssh"));
+
+    let with_list = |name| judged("ios", &format!("within: line vty\npresent: access-class {name} in"), ios);
+    assert!(with_list("MGMT").ends_with("=> line vty 0 4| access-class MGMT in"));
+    assert!(with_list("MGTM").ends_with("` (first define the access list MGTM, which the lines would name)"));
+}
+
+#[test]
+fn a_rule_with_no_platform_offers_a_device_only_keywords_that_it_has() {
+    let mixed = inventory("{r1: {platform: ios}, r2: {platform: junos}}");
+    let read = |host: &Host| {
+        Some(shown(host, if host.name == "r1" { "ntp server 10.9.0.7" } else { "set system ntp" }))
+    };
+    let rows = assess(choice(&one_rule("present: ntp server 10.9.0.1")), mixed, read).rows();
+    assert_eq!(rows[0]["commands"][0], "ntp server 10.9.0.1");
+    assert_eq!(rows[1]["commands"].as_array().unwrap().len(), 0);
+    assert!(rows[1]["by_hand"][0].as_str().unwrap().ends_with("give the rule a `platform`"));
+}

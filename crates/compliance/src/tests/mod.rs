@@ -5,6 +5,7 @@ mod errors;
 mod gathering;
 mod lines;
 mod mending;
+mod near_misses;
 mod secrets;
 mod tables;
 

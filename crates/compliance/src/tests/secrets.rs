@@ -28,7 +28,7 @@ fn no_answer_depends_on_what_a_secret_is() {
     let answers = |secret: &str| {
         configurations(secret).map(|(platform, text)| {
             let assessment = assess(choice(probes), one_device(platform), |host| Some(shown(host, &text)));
-            format!("{:?} {:?} {}", assessment.conclusion().items, assessment.rows(), assessment.junit())
+            format!("{:?} {:?} {}", assessment.conclusion().items, assessment.rows(), assessment.junit(None))
         })
     };
     let of_a_default = answers("public");

@@ -27,6 +27,10 @@ fn rows_are_chosen_counted_and_judged() {
     assert_results(
         |keys| judged_on(&state(), keys),
         &[
+            (
+                "version: 4.30",
+                "unknown: it runs 4.30.1F; if 4.30 stands for all of its releases, write 4.30.*",
+            ),
             ("version: [4.29.*, '>= 4.30']", "passed"),
             ("version: [4.29.*, '>= 4.31']", "violated: runs 4.30.1F, not 4.29.* or >= 4.31"),
             (

@@ -5,7 +5,9 @@ mod edits;
 mod outline;
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
+use netsextant_model::state::Reference;
 use netsextant_redact::settings::Setting;
 use netsextant_redact::{HashSchemes, Masked};
 
@@ -14,6 +16,7 @@ pub use self::outline::{
     Outline, Statement, as_a_member_of, each_vlan, is_a_statement, number_length, with_single_spaces,
 };
 use crate::Profile;
+use crate::state::stanzas::stanzas;
 
 pub struct Configuration {
     pub profile: &'static Profile,
@@ -25,6 +28,7 @@ pub struct Configuration {
     written: Vec<String>,
     /// Of `set` lines: how those start that are turned off.
     deactivated: Vec<String>,
+    in_lower_case: OnceLock<String>,
 }
 
 impl Configuration {
@@ -35,8 +39,8 @@ impl Configuration {
         inherited: Option<&Masked>,
         schemes: &HashSchemes,
     ) -> Self {
-        let (outline, written, deactivated) = Default::default();
-        let mut configuration = Self { profile, outline, own: None, written, deactivated };
+        let (outline, written, deactivated, in_lower_case) = Default::default();
+        let mut configuration = Self { profile, outline, own: None, written, deactivated, in_lower_case };
         let told = |line: &str| with_single_spaces(&schemes.told_in(line));
         if profile.tables.is_config_indented {
             let outline_of = |text: &Masked| Outline::of_indented(&schemes.told_in(text.as_str()));
@@ -65,6 +69,21 @@ impl Configuration {
             configuration.outline.add(told(line), None, true);
         }
         configuration
+    }
+
+    /// All statements as one text, for a quick search.
+    pub fn in_lower_case(&self) -> &str {
+        self.in_lower_case.get_or_init(|| {
+            let lines: Vec<&str> = self.outline.statements.iter().map(|it| it.text.as_str()).collect();
+            lines.join("\n").to_ascii_lowercase()
+        })
+    }
+
+    /// A list or policy that `typed` lines would name, and that neither they nor the configuration define.
+    pub fn undefined_in(&self, typed: &[String]) -> Option<Reference> {
+        let configured = self.outline.top_level.iter().map(|it| &self.outline.statements[*it].text);
+        let lines: Vec<&str> = configured.chain(typed).map(String::as_str).collect();
+        crate::audit::undefined(&stanzas(&lines.join("\n"))).into_iter().next()
     }
 
     /// Whether each statement is one `set` line that holds its whole path, as on Junos.
