@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use netsextant_model::pattern::built_in;
 use netsextant_sim::{Network, Os};
 use serde_json::json;
 
@@ -32,13 +33,14 @@ fn the_generated_picture_of_the_demo_is_current() {
     if std::env::var("INSTA_UPDATE").is_ok_and(|it| it == "always") {
         std::fs::write(&path, &ran.stdout).unwrap();
     }
+    let timeless = |svg: &str| built_in(r"Read on [-0-9]+ [:0-9]+ UTC").replace_all(svg, "").into_owned();
     assert!(
-        std::fs::read_to_string(&path).unwrap() == ran.stdout,
+        timeless(&std::fs::read_to_string(&path).unwrap()) == timeless(&ran.stdout),
         "docs/images/demo.svg is stale; run `INSTA_UPDATE=always cargo test --workspace generated`"
     );
     assert_holds(
         &ran.stdout,
-        &[">path stops: discard<", "core2 drops it, by its static route 10.20.30.0/28"],
+        &[">Read on 20", ">path stops: discard<", "core2 drops it, by its static route 10.20.30.0/28"],
     );
     assert_eq!(ran.status, 1);
 }

@@ -36,6 +36,11 @@ use crate::filters::{Packet, Service, Truth};
 use crate::leads::Open;
 use crate::{Conclusion, DeviceState, Fleet, explain, in_vrf};
 
+const ONLY_ROUTING: &str = "Only routing was judged; with `protocol` and `port`, filters are too.";
+/// A picture's path is one argument.
+const ONLY_ROUTING_IN_A_PICTURE: &str =
+    "Only routing was judged; with a service, such as tcp 443, filters are too.";
+
 #[derive(Clone)]
 pub enum Start {
     Device(String),
@@ -140,7 +145,10 @@ impl<L: Lookup> Tracer<L> {
     pub async fn course(mut self, question: &Question) -> Course {
         self.trace_both_ways(question).await;
         // A direction has its hops on lines beneath it, and what is said of the whole path has one line.
-        let remarks = self.conclusion.items.into_iter().filter(|item| !item.contains('\n')).collect();
+        let remarks = self.conclusion.items.into_iter().filter(|item| !item.contains('\n'));
+        let remarks = remarks
+            .map(|it| if it == ONLY_ROUTING { ONLY_ROUTING_IN_A_PICTURE.into() } else { it })
+            .collect();
         let start = match &question.start {
             Start::Device(name) => name.clone(),
             Start::Address(address) => address.to_string(),
@@ -216,7 +224,7 @@ impl<L: Lookup> Tracer<L> {
         self.tell_ends_left_out(&ends);
         self.conclusion.say(match service {
             Some(service) => format!("Judged for {service}, from tables and rules; no packet was sent."),
-            None => "Only routing was judged; with `protocol` and `port`, filters are too.".into(),
+            None => ONLY_ROUTING.into(),
         });
     }
 

@@ -112,8 +112,8 @@ fn join(finder: &mut Finder, sides: [Side; 2], links: Vec<Link>) -> Link {
 /// At each end, the members that no link has claimed and that belong to this one. The worst come first, so that the two
 /// ends of a failed member have the same place.
 ///
-/// With MLAG a member may lead to another device, so both ends must have as many to spare, unless the port-channels
-/// themselves are known to face each other.
+/// With MLAG a member may lead to another device, so both ends must be known to have as many to spare, unless the
+/// port-channels themselves are known to face each other.
 fn spare_members<'a>(
     finder: &Finder,
     lags: [Option<Lag<'a>>; 2],
@@ -127,7 +127,8 @@ fn spare_members<'a>(
         Some(members)
     });
     let counts = || spare.iter().flatten().map(Vec::len);
-    let count = counts().min().filter(|least| face_each_other || Some(*least) == counts().max()).unwrap_or(0);
+    let agree = matches!(&spare, [Some(near), Some(far)] if near.len() == far.len());
+    let count = counts().min().filter(|_| face_each_other || agree).unwrap_or(0);
     spare.map(|members| members.into_iter().flatten().take(count).collect())
 }
 

@@ -250,7 +250,7 @@ impl Presence {
             Self::StillWorking => "still being read",
             Self::InPart => "answered in part",
             Self::Answered => "answered",
-            Self::NotAsked => "not asked",
+            Self::NotAsked => "not in the target",
             Self::Outside => "not in the inventory",
             Self::OutsideScope => "not in this token's scope",
             Self::Segment => "no cable is known",

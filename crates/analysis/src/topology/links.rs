@@ -230,7 +230,8 @@ impl Finder<'_> {
         places.is_some_and(|(one, other)| self.joined.contains(&[one.min(other), one.max(other)]))
     }
 
-    /// A description may be stale, so a port that is up is believed only if the far device agrees, or did not answer.
+    /// A description may be stale, so a port that is shut is believed only if the far device agrees, and one that is up
+    /// also if that did not answer.
     fn add_described(&mut self) {
         let fleet = self.fleet;
         let mut towards: IndexMap<(&str, &str), Vec<&Port>> = IndexMap::new();
@@ -272,7 +273,8 @@ impl Finder<'_> {
         let far_device = self.fleet.get(far);
         let is_unread =
             far_device.is_none() && self.topology.device(far).is_some_and(|it| it.presence.is_a_fault());
-        if !self.is_free(&end(near, port)) || (is_up && facing.is_empty() && !is_unread) {
+        let needs_agreement = port.state == LinkState::Shut || (is_up && !is_unread);
+        if !self.is_free(&end(near, port)) {
             return;
         }
         let is_named = |other: &&&Port| {
@@ -280,12 +282,16 @@ impl Finder<'_> {
             words.any(|word| far_device.is_some_and(|it| it.is_same(word, &other.interface)))
         };
         let named = facing.iter().find(is_named);
-        let far_end = named
-            .or(facing.first())
-            .map_or(End { device: far.into(), interface: String::new() }, |it| end(far, it));
-        let link = self.add([&end(near, port), &far_end], Source::Description);
         // One of several ports faces this one, and which is not known.
-        if named.is_none() && !(is_the_only_one && facing.len() == 1) {
+        let is_a_guess = named.is_none() && !(is_the_only_one && facing.len() == 1);
+        let far_port = named.or(facing.first()).filter(|it| !is_a_guess || it.state == port.state);
+        if needs_agreement && far_port.is_none() {
+            return;
+        }
+        let far_end =
+            far_port.map_or(End { device: far.into(), interface: String::new() }, |it| end(far, it));
+        let link = self.add([&end(near, port), &far_end], Source::Description);
+        if is_a_guess {
             link.ports[1] = None;
         }
     }

@@ -96,6 +96,20 @@ fn a_failed_port_faces_a_failed_one_before_one_that_is_shut() {
 }
 
 #[test]
+fn a_shut_port_with_an_old_description_makes_no_link_and_hides_no_failure() {
+    let mut plan = Plan::default();
+    plan.port("a", Shut).description = Some("old uplink, was b".into());
+    plan.port("b", Down);
+    assert_eq!(described(&plan), [""; 0]);
+
+    for _ in 0..2 {
+        plan.port("b", Down).description = Some("to a".into());
+    }
+    assert!(described(&plan).iter().all(|it| it.starts_with("down: b")), "{:?}", described(&plan));
+    assert_eq!(described(&plan).len(), 2);
+}
+
+#[test]
 fn without_lldp_subnets_give_links_and_segments() {
     let mut plan = Plan::default();
     plan.lacks_lldp = true;
@@ -164,6 +178,14 @@ fn a_failed_member_of_an_mlag_is_not_laid_on_the_wrong_peer() {
             "down: right Ethernet1 (its far end is not known)",
         ]
     );
+    plan.not_asked = vec!["left".into(), "right".into()];
+    assert_eq!(
+        described(&plan),
+        [
+            "up: access Port-Channel1 - left Ethernet1 (1 of 1 members up)",
+            "down: access Ethernet2 (its far end is not known)"
+        ]
+    );
 
     let mut plan = Plan::default();
     plan.bundle(["access", "left"], [1, 10], &[true, false]);
@@ -199,7 +221,7 @@ fn each_reason_for_a_missing_device_is_told_apart() {
             "unreachable",
             "login rejected",
             "not read",
-            "not asked",
+            "not in the target",
             "answered in part",
             "not in the inventory"
         ]

@@ -8,6 +8,7 @@ use netsextant_analysis::{Conclusion, Fleet};
 use netsextant_model::Error;
 use netsextant_model::health::Thresholds;
 use netsextant_model::names::excerpt;
+use netsextant_model::time::in_full;
 use netsextant_store::history::History;
 use tokio::task::block_in_place;
 
@@ -94,10 +95,10 @@ impl Job<'_> {
             Some(path) => Some(Box::pin(self.trace_course(&parse_path(path)?)).await?),
             None => None,
         };
-        let recording = self.engine.replayed.map(|it| it.sentence());
+        let live = || format!("Read on {} UTC.", in_full(self.now()));
         Ok(PictureOptions {
             path,
-            remarks: recording.into_iter().collect(),
+            remarks: vec![self.engine.replayed.map_or_else(live, |it| it.sentence())],
             thresholds: self.engine.health.thresholds,
         })
     }

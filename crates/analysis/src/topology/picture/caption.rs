@@ -125,8 +125,8 @@ fn coverage(fleet: &Fleet, options: &PictureOptions) -> Vec<Text> {
     let not_asked = fleet.inventory.names.len().saturating_sub(coverage.total);
     if not_asked > 0 {
         words += &format!(
-            "; {not_asked} more in the inventory {} not asked",
-            if not_asked == 1 { "was" } else { "were" }
+            "; {not_asked} more in the inventory {} not in the target",
+            if not_asked == 1 { "is" } else { "are" }
         );
     }
     words += &coverage

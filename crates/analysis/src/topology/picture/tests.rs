@@ -149,7 +149,7 @@ fn every_state_has_its_own_look_and_the_legend_has_only_those_in_use() {
         "dead | unreachable",
         "lonely | unreachable",
         "locked | login rejected",
-        "other | not asked",
+        "other | not in the target",
         "partial | answered in part",
         "phone | not in the inventory",
         "cut | eos | Et2 down",
