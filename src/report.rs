@@ -37,8 +37,13 @@ pub struct Arguments {
 
 pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome, Stopped> {
     let Arguments { target, to, title, note, since, standard, path } = arguments;
+    if to.extension().is_some_and(|it| it.eq_ignore_ascii_case("pdf")) {
+        return Err(Stopped::Usage(
+            "a report is HTML, which a browser saves as a PDF; end its name in .html".into(),
+        ));
+    }
     let file = OutputFile::prepare(to.clone())?;
-    let running = startup::Origin::of(choice).await?.always_masking().start()?;
+    let running = startup::Origin::of(choice).await?.with_usual_intent().always_masking().start()?;
     running.engine.read_sources().await;
     let request = ReportRequest { target, title, note, since, standard, path };
     let report = running.engine.report(request, &terminal::call(Audience::Program)).await;

@@ -135,6 +135,16 @@ def test_a_search_of_a_long_log_stops_says_so_and_can_go_on(tab):
     expect(rows).to_contain_text(["number 0."])
 
 
+def test_a_log_that_was_moved_is_not_said_to_start_there(tab):
+    set_aside(tab, 1, short_calls(range(70)))
+    open_activity(tab).first.locator("summary").first.click()
+    expect(tab.page.locator("#searched")).to_contain_text("The audit log goes further back")
+    for file in (tab.program.folder / "state").glob("audit-*.jsonl"):
+        file.unlink()
+    tab.button("Show older calls").click()
+    expect(tab.page.locator("#searched")).to_contain_text("The audit log was moved or trimmed")
+
+
 def test_newer_calls_move_nothing_that_is_being_read(tab):
     page = tab.page
     set_aside(tab, 1, short_calls(range(70)))

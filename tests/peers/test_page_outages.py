@@ -43,8 +43,11 @@ def test_no_outage_signs_out_or_takes_away_what_is_shown(tab):
     with page.expect_request(API):
         page.route(API, lambda route: None)
     tab.photograph("away")
-    while "no answer came in 15 s" not in tab.trouble.inner_text():
+    for _ in range(50):
+        if "no answer came in 15 s" in tab.trouble.inner_text():
+            break
         page.clock.fast_forward("00:16")
+    expect(tab.trouble).to_contain_text("no answer came in 15 s")
     assert len(since) == 1
     expect(counts).to_be_visible()
 

@@ -84,6 +84,7 @@ fn a_slip_is_refused_before_any_login_and_leaves_the_earlier_file() {
     for slip in [["--since", "soon"], ["--path", "r1"], ["--standard", "none"], ["--target", "r2"]] {
         assert_eq!(report(&lab, &slip).status, 2, "{slip:?}");
     }
+    assert_holds(&lab.run(&["report", "--to", lab.path("r.pdf").to_str().unwrap()]).stderr, &["is HTML"]);
     assert_eq!((lab.read("report.html").as_str(), lab.seen("r1").connections), ("earlier", 0));
 }
 

@@ -179,6 +179,20 @@ fn a_refusal_that_costs_the_answer_something_is_a_failure() {
 }
 
 #[test]
+fn a_reply_that_was_not_understood_and_a_call_that_was_refused_are_on_record() {
+    let lab = Lab::one(Os::Ios, |device| prints(device, "show interfaces", "no such form\n"));
+    assert_holds(&lab.run(&["get-state", "--target=r1", "--table=interfaces"]).stdout, &["0 of 1 answered"]);
+    lab.run(&["run-show", "--target=nowhere", "--commands=show clock"]);
+    lab.run(&["search-config", "--target=r1", "--pattern=hunter2("]);
+    let audit = lab.run(&["audit"]).stdout;
+    assert_holds(
+        &audit,
+        &["get_state r1 failed", "not understood", "its target is not valid", "its pattern is not valid"],
+    );
+    assert_lacks(&audit, &["hunter2"]);
+}
+
+#[test]
 fn a_real_refusal_among_commands_that_were_sent_together_is_recorded_once() {
     let lab =
         Lab::eapi(1, |_, device| prints(device, "show interfaces", "% Authorization denied for command"));

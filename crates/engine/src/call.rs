@@ -62,6 +62,11 @@ impl Reply {
         self.rows.iter().map(Cow::Borrowed).chain(self.packed_rows.iter().flat_map(unpack).map(Cow::Owned))
     }
 
+    /// The picture, where a program asked for one.
+    pub fn svg(&self) -> Option<&str> {
+        self.rows.first()?["svg"].as_str()
+    }
+
     /// Whether there is nothing but failure to tell.
     pub fn is_failure(&self) -> bool {
         let coverage = &self.coverage;

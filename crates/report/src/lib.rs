@@ -93,7 +93,7 @@ impl Report {
             header {
                 h1 { (text(&self.title)) }
                 p.quiet {
-                    "Of " code { (text(&self.target)) } ", made for " (text(&self.author)) " on "
+                    "Devices: " code { (text(&self.target)) } ". Made by " (text(&self.author)) " on "
                     (in_full(self.made_at)) " UTC."
                 }
                 @if let Some(recording) = &self.recording { p.caveat { (recording) } }
@@ -114,7 +114,8 @@ impl Report {
         }
     }
 
-    fn coverages(&self) -> [(&'static str, &Coverage); 5] {
+    /// Each section's.
+    pub fn coverages(&self) -> [(&'static str, &Coverage); 5] {
         [
             ("findings", &self.health.coverage),
             ("topology", &self.picture.coverage),

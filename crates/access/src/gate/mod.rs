@@ -10,11 +10,13 @@ mod recognition;
 mod shared_replies;
 mod terminal;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use netsextant_inventory::{Host, Network};
 use netsextant_model::caller::Caller;
+use netsextant_model::coverage::Coverage;
 use netsextant_model::failure::Failure;
 use netsextant_model::names::excerpt;
 use netsextant_model::{Device, Error, Platform, Secret};
@@ -23,6 +25,7 @@ use netsextant_platforms::guard::{self, DenyList, Refusal};
 use netsextant_redact::{Masked, Origin, Redactor};
 use netsextant_store::StateDir;
 use netsextant_store::audit::{AuditLog, AuditTrail, Event};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 pub use self::batch::Batched;
@@ -72,6 +75,8 @@ pub struct AuditedCall {
     capture: Option<Capture>,
     replies: Option<Arc<SharedReplies>>,
     is_in_background: bool,
+    /// The devices of which the call has a failure on record.
+    failed: Arc<Mutex<HashSet<String>>>,
 }
 
 impl Gate {
@@ -157,6 +162,7 @@ impl Gate {
             capture: None,
             replies: None,
             is_in_background: false,
+            failed: Arc::default(),
         };
         auditing.judge(audited.record(Event::Called, None, None, target))?;
         Ok(audited)
@@ -258,6 +264,27 @@ impl AuditedCall {
         _ = self.record(event, None, None, Some(detail));
     }
 
+    /// Records the gaps of an answer that no failed command accounts for, such as a reply that was not understood.
+    pub fn record_gaps(&self, coverage: &Coverage) {
+        for gap in &coverage.failed {
+            if !self.failed.lock().contains(&gap.device) {
+                _ = self.record(Event::Failed, Some(&gap.device), None, Some(&gap.cause));
+            }
+        }
+    }
+
+    /// Records that the call gave no answer. An error's own words may repeat a secret that the caller looked for.
+    pub fn record_error(&self, error: &Error) {
+        match error {
+            // The command is on record already.
+            Error::Refused { .. } => {}
+            Error::Target(_) => self.note(Event::Refused, "its target is not valid"),
+            Error::Pattern(_) => self.note(Event::Refused, "its pattern is not valid"),
+            Error::Argument(_) => self.note(Event::Refused, "it could not be done as asked"),
+            Error::State(_) => self.note(Event::Failed, "it ended in an error"),
+        }
+    }
+
     /// For text that may repeat the caller's words, which is why it gets no fingerprints.
     pub fn mask(&self, text: String, credentials: &[Secret]) -> Masked {
         block_if_large(text.len(), || {
@@ -350,6 +377,9 @@ impl AuditedCall {
             device.unwrap_or(self.trail.tool),
             event.name()
         );
+        if !is_harmless && matches!(event, Event::Failed | Event::Refused) {
+            self.failed.lock().extend(device.map(String::from));
+        }
         self.trail.write(event, device, command, detail, is_harmless)
     }
 }

@@ -112,6 +112,25 @@ pub enum Request {
     Change(ChangeRequest),
 }
 
+impl Request {
+    /// Its tool, and what the audit log says that it is about.
+    fn subject(&self) -> (&'static str, Option<&str>) {
+        match self {
+            Self::ListDevices { target } => ("list_devices", target.as_deref()),
+            Self::RunShow { target, .. } => ("run_show", Some(target)),
+            Self::GetConfig { device, .. } => ("get_config", Some(device)),
+            Self::SearchConfig { target, .. } => ("search_config", Some(target)),
+            Self::GetLogs { target, .. } => ("get_logs", Some(target)),
+            Self::ReadResult { handle, .. } => ("read_result", Some(handle)),
+            Self::Question(question) => question.subject(),
+            Self::Compliance(question) => ("check_compliance", Some(&question.target)),
+            Self::Junos { device, question } => (question.tool(), Some(device)),
+            Self::Change(request) => request.subject(),
+            Self::NetBox(request) => request.subject(),
+        }
+    }
+}
+
 /// A call in progress.
 struct Job<'a> {
     engine: &'a Engine,
@@ -128,7 +147,15 @@ struct Job<'a> {
 
 impl Engine {
     pub async fn ask(&self, request: Request, call: &Call) -> Result<Reply, Error> {
-        let mut reply = self.dispatch(request, call).await?;
+        let (tool, subject) = request.subject();
+        let job = self.job(call, tool, subject)?;
+        let audited = job.audited.clone();
+        // A change's worker keeps its own records, and a kept result's gaps are those of an earlier call.
+        let reads_devices = !matches!(request, Request::Change(_) | Request::ReadResult { .. });
+        let mut reply = job.dispatch(request).await.inspect_err(|error| audited.record_error(error))?;
+        if reads_devices {
+            audited.record_gaps(&reply.coverage);
+        }
         reply.replayed = self.replayed;
         if let Some(Provenance { time, is_edited }) =
             self.replayed.filter(|_| call.audience != Audience::Program)
@@ -144,73 +171,6 @@ impl Engine {
             reply.text.insert_str(0, &opening);
         }
         Ok(reply)
-    }
-
-    async fn dispatch(&self, request: Request, call: &Call) -> Result<Reply, Error> {
-        match request {
-            Request::ListDevices { target } => {
-                let mut job = self.job(call, "list_devices", target.as_deref())?;
-                job.note_undecided(target.as_deref());
-                job.list_devices(target.as_deref())
-            }
-            Request::RunShow { target, commands, pattern } => {
-                let job = self.job(call, "run_show", Some(&target))?.resolving(Some(&target)).await;
-                job.run_show(&target, commands, pattern.as_deref()).await
-            }
-            Request::GetConfig { device, section, source } => {
-                let job = self.job(call, "get_config", Some(&device))?;
-                job.get_config(&device, section.as_deref(), source.as_deref()).await
-            }
-            Request::SearchConfig { target, pattern } => {
-                let job = self.job(call, "search_config", Some(&target))?.resolving(Some(&target)).await;
-                job.search_config(&target, &pattern).await
-            }
-            Request::GetLogs { target, minimum_severity, since, pattern } => {
-                let job = self.job(call, "get_logs", Some(&target))?.resolving(Some(&target)).await;
-                job.get_logs(&target, minimum_severity.as_deref(), since.as_deref(), pattern.as_deref()).await
-            }
-            Request::ReadResult { handle, pattern, offset } => {
-                self.job(call, "read_result", Some(&handle))?
-                    .read_result(&handle, pattern.as_deref(), offset)
-                    .await
-            }
-            Request::Question(question) => {
-                let (tool, subject) = question.subject();
-                let mut job = self.job(call, tool, subject)?;
-                if question.looks_beyond_its_target() && !job.view.is_whole() {
-                    job.missing = job.view.missing();
-                }
-                if question.looks_beyond_its_target() && job.inventory.hosts().is_empty() {
-                    job.missing.get_or_insert_with(|| "The inventory holds no device.".into());
-                }
-                let target = match &question {
-                    Question::Locate { target, .. } => target.as_deref(),
-                    Question::Path { .. } | Question::Probe(_) | Question::CompareSnapshot { .. } => None,
-                    _ => subject,
-                };
-                if question.comes_back_to_devices() {
-                    job.audited = job.audited.asking_once();
-                }
-                let job = job.resolving(target).await;
-                job.answer(&question).boxed().await
-            }
-            Request::Compliance(question) => {
-                let target = Some(question.target.as_str());
-                let job = self.job(call, "check_compliance", target)?.resolving(target).await;
-                job.check_compliance(&question).boxed().await
-            }
-            Request::Junos { device, question } => {
-                self.job(call, question.tool(), Some(&device))?.junos(&device, &question).await
-            }
-            Request::Change(request) => {
-                let (tool, subject) = request.subject();
-                self.job(call, tool, subject)?.change(&request).boxed().await
-            }
-            Request::NetBox(request) => {
-                let (tool, subject) = request.subject();
-                self.job(call, tool, subject)?.netbox(&request).boxed().await
-            }
-        }
     }
 
     fn job<'a>(
@@ -233,6 +193,54 @@ impl Engine {
 }
 
 impl Job<'_> {
+    async fn dispatch(mut self, request: Request) -> Result<Reply, Error> {
+        match request {
+            Request::ListDevices { target } => {
+                self.note_undecided(target.as_deref());
+                self.list_devices(target.as_deref())
+            }
+            Request::RunShow { target, commands, pattern } => {
+                self.resolving(Some(&target)).await.run_show(&target, commands, pattern.as_deref()).await
+            }
+            Request::GetConfig { device, section, source } => {
+                self.get_config(&device, section.as_deref(), source.as_deref()).await
+            }
+            Request::SearchConfig { target, pattern } => {
+                self.resolving(Some(&target)).await.search_config(&target, &pattern).await
+            }
+            Request::GetLogs { target, minimum_severity, since, pattern } => {
+                let job = self.resolving(Some(&target)).await;
+                job.get_logs(&target, minimum_severity.as_deref(), since.as_deref(), pattern.as_deref()).await
+            }
+            Request::ReadResult { handle, pattern, offset } => {
+                self.read_result(&handle, pattern.as_deref(), offset).await
+            }
+            Request::Question(question) => {
+                if question.looks_beyond_its_target() && !self.view.is_whole() {
+                    self.missing = self.view.missing();
+                }
+                if question.looks_beyond_its_target() && self.inventory.hosts().is_empty() {
+                    self.missing.get_or_insert_with(|| "The inventory holds no device.".into());
+                }
+                let target = match &question {
+                    Question::Locate { target, .. } => target.as_deref(),
+                    Question::Path { .. } | Question::Probe(_) | Question::CompareSnapshot { .. } => None,
+                    _ => question.subject().1,
+                };
+                if question.comes_back_to_devices() {
+                    self.audited = self.audited.asking_once();
+                }
+                self.resolving(target).await.answer(&question).boxed().await
+            }
+            Request::Compliance(question) => {
+                self.resolving(Some(&question.target)).await.check_compliance(&question).boxed().await
+            }
+            Request::Junos { device, question } => self.junos(&device, &question).await,
+            Request::Change(request) => self.change(&request).boxed().await,
+            Request::NetBox(request) => self.netbox(&request).boxed().await,
+        }
+    }
+
     fn results(&self) -> Results {
         self.engine.results.of(&self.call.caller)
     }

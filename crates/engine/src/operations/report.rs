@@ -26,8 +26,16 @@ pub struct ReportRequest {
 impl Engine {
     /// `call` must be a program's, since the report is made from rows.
     pub async fn report(&self, request: ReportRequest, call: &Call) -> Result<Report, Error> {
-        let target = request.target.as_str();
-        let mut job = self.job(call, "report", Some(target))?;
+        let job = self.job(call, "report", Some(&request.target))?;
+        let audited = job.audited.clone();
+        let report =
+            self.compile_report(job, request).await.inspect_err(|error| audited.record_error(error))?;
+        report.coverages().iter().for_each(|(_, coverage)| audited.record_gaps(coverage));
+        Ok(report)
+    }
+
+    async fn compile_report(&self, mut job: Job<'_>, request: ReportRequest) -> Result<Report, Error> {
+        let (target, call) = (request.target.as_str(), job.call);
         // A slip in any argument is refused before the first device is asked.
         past_time("since", &request.since, job.now())?;
         request.path.as_deref().map(|path| job.check_path(path)).transpose()?;
@@ -48,11 +56,7 @@ impl Engine {
         let health = with_rows(Box::pin(job.check_health(target, None)).await?)?;
         let picture =
             match Box::pin(job.get_topology(Some(target), Some("svg"), request.path.as_deref())).await {
-                Ok(reply) => {
-                    let svg =
-                        reply.rows.first().and_then(|row| row["svg"].as_str()).unwrap_or_default().to_owned();
-                    answer(Ok(svg), reply)
-                }
+                Ok(reply) => answer(Ok(reply.svg().unwrap_or_default().to_owned()), reply),
                 // The rest is still of use where the network is too large to draw.
                 Err(Error::Argument(cause)) => answer(Err(cause), Reply::default()),
                 Err(error) => return Err(error),

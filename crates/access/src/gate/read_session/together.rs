@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use netsextant_model::failure::{Failure, FailureKind};
 use netsextant_model::time::Period;
 use netsextant_platforms::Read;
+use netsextant_platforms::state::Absence;
 use netsextant_redact::Masked;
 use netsextant_store::audit::Event;
 
@@ -44,12 +45,20 @@ impl ReadSession<'_> {
         }
     }
 
-    /// Starts afresh. A refusal that nobody has asked for cost the answer nothing.
+    /// Starts afresh. Of the refusals that nobody has asked for, a denial is still a failure.
     pub(super) fn drop_unused_replies(&mut self) {
         self.record_refusal();
         for (command, (reply, _)) in std::mem::take(&mut *self.together).replies {
-            if let Err(refusal) = reply {
-                self.record_harmless(Event::Failed, Some(&command), &refusal.cause);
+            let Err(failure) = reply else { continue };
+            if failure.refusal.as_deref().is_some_and(|words| Absence::of_refusal(words).is_none()) {
+                _ = self.audited.record(
+                    Event::Failed,
+                    Some(&self.device.name),
+                    Some(&command),
+                    Some(&failure.cause),
+                );
+            } else {
+                self.record_harmless(Event::Failed, Some(&command), &failure.cause);
             }
         }
     }

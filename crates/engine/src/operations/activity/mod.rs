@@ -54,9 +54,10 @@ pub struct Activity {
     calls: Vec<CallSummary>,
     /// The calls whose first record is in this stretch.
     begun: Vec<String>,
-    /// Where to go on. Going back, it is None at the start of the log. Going forward, it is None if the place that was
-    /// asked for is gone.
+    /// Where to go on. Going back, it is None at the start of the log.
     next: Option<Position>,
+    /// The place that was asked for is no longer in the log, so nothing was searched.
+    is_place_gone: bool,
     /// The end of the log.
     end: Option<Position>,
     /// To the minute, how far back a search got that has not reached the start of the log.
@@ -112,15 +113,14 @@ impl<'a> Search<'a> {
         self.activity.end = log.end();
         match (stretch, log.end()) {
             (Stretch::Newest, Some(end)) => self.go_back(log, &end, &HashSet::new())?,
+            (Stretch::Newest, None) => {}
+            (Stretch::Before { position, .. } | Stretch::After(position), _) if !log.holds(position) => {
+                self.activity.is_place_gone = true;
+            }
             (Stretch::Before { position, unfinished }, _) => self.go_back(log, position, unfinished)?,
-            (Stretch::After(position), _) if log.holds(position) => self.go_forward(log, position)?,
-            (Stretch::Newest | Stretch::After(_), _) => {}
+            (Stretch::After(position), _) => self.go_forward(log, position)?,
         }
-        let Self { calls, devices, mut activity, view, .. } = self;
-        // That a call was made at all is not for a token that may see none of it.
-        if !view.is_whole() && matches!(stretch, Stretch::After(_)) {
-            activity.begun.retain(|id| calls.contains_key(id));
-        }
+        let Self { calls, devices, mut activity, .. } = self;
         activity.calls = calls.into_values().map(|call| call.abridged(devices.as_ref())).collect();
         Ok(activity)
     }
@@ -160,6 +160,10 @@ impl<'a> Search<'a> {
             stop_if(self.calls.len().max(self.activity.begun.len()) >= MOST_CALLS)
         })?;
         self.activity.next = Some(next);
+        // That a call was made at all is not for a token that may see none of it.
+        if !self.view.is_whole() {
+            self.activity.begun.retain(|id| self.calls.contains_key(id));
+        }
         Ok(())
     }
 

@@ -67,6 +67,7 @@ class Search {
         const position = this.oldest?.next;
         this.oldest = await this.ask(position ? { before: { position, unfinished: this.calls.unfinished() } } : "newest");
         if (!position) this.newest = this.oldest.end;
+        if (this.oldest.is_place_gone) this.isOutrun = true;
         this.calls.add(this.oldest, "older");
         if (!this.oldest.next) break;
       }
@@ -107,7 +108,7 @@ class Search {
     const isBehind = JSON.stringify(stretch.next) !== JSON.stringify(stretch.end);
     // An earlier search dropped its start, when it had not yet reached the filter's device.
     const lacksAStart = unknown.some((it) => it.is_match && !this.calls.begun.has(it.id));
-    this.isOutrun = isBehind || !stretch.next;
+    this.isOutrun = isBehind || stretch.is_place_gone || this.oldest?.is_place_gone === true;
     if ((this.isOutrun || lacksAStart || this.newerCalls > MOST_NEWER_CALLS) && !isBeingRead()) start(this.filter);
   }
 
@@ -146,6 +147,7 @@ class Search {
   describe(count, isPageFull) {
     if (this.failure) return `The audit log was not read: ${causeOf(this.failure.error)}.`;
     if (!this.oldest || (this.isGoingBack && this.newest)) return "Searching the audit log…";
+    if (this.oldest.is_place_gone) return "The audit log was moved or trimmed since these calls were read. Older calls have not been searched.";
     const unknown = this.oldest.is_device_unknown ? `No device that you may see is called “${this.filter.device}”. ` : "";
     if (!this.oldest.next) return `${unknown}${count > 0 ? "This is the start of the audit log." : "The whole audit log has no such call."}`;
     const time = `${this.oldest.reached?.replace("T", " ") ?? "an unknown time"} UTC`;

@@ -18,7 +18,7 @@ const TONES = {
   refused: "bad",
   "failed in part": "wary",
   cancelled: "wary",
-  "no outcome yet": "busy",
+  "no outcome recorded": "busy",
   answered: "plain",
   recorded: "plain",
 };
@@ -30,7 +30,7 @@ const TONES = {
 function outcomeOf({ sent, answered, failed, refused, cancelled, is_waiting }) {
   if (failed + refused > 0) return answered > 0 ? "failed in part" : failed > 0 ? "failed" : "refused";
   if (cancelled > 0) return "cancelled";
-  return is_waiting ? "no outcome yet" : sent + answered > 0 ? "answered" : "recorded";
+  return is_waiting ? "no outcome recorded" : sent + answered > 0 ? "answered" : "recorded";
 }
 
 /**

@@ -8,7 +8,7 @@
  * @typedef {{id: string, who: string, client: string, tool: string, first: string, last: string, subject: string | null,
  *   change: string | null, is_match: boolean, general: Tally, devices: Record<string, Tally>}} Call
  * @typedef {{calls: Call[], begun: string[], next: object | null, end: object | null, reached: string | null,
- *   is_device_unknown: boolean}} Stretch
+ *   is_device_unknown: boolean, is_place_gone: boolean}} Stretch
  */
 
 /** Of one device in one call. */

@@ -56,6 +56,7 @@ impl Panel {
         Arguments { target, path, since }: Arguments,
         progress: Progress,
     ) -> Result<Value, String> {
+        let has_a_path = path.is_some();
         let question = match self {
             Self::Health => Question::Health { target, checks: None },
             Self::Topology => Question::Topology { target: Some(target), format: Some("svg".into()), path },
@@ -64,11 +65,10 @@ impl Panel {
         let call = Call { caller, audience: Audience::Program, began: tokio::time::Instant::now(), progress };
         let reply =
             engine.ask(Request::Question(question), &call).await.map_err(|error| error.to_string())?;
-        let picture = reply.rows.first().and_then(|row| row["svg"].as_str());
-        let picture = picture.map(elements::of_svg).transpose()?;
+        let picture = reply.svg().map(elements::of_svg).transpose()?;
         Ok(json!({
             "coverage": reply.coverage, "verdict": reply.verdict, "notes": reply.notes, "rows": reply.rows,
-            "picture": picture, "recorded_at": reply.replayed.map(|it| it.time.to_string()),
+            "picture": picture, "has_a_path": has_a_path, "recorded_at": reply.replayed.map(|it| it.time.to_string()),
         }))
     }
 }

@@ -7,7 +7,7 @@ import { clockOf, counted, number } from "./words.js";
 
 /**
  * @typedef {{coverage: import("./coverage.js").Coverage, verdict: string | null, notes: import("./coverage.js").Note[],
- *   rows: any[], picture: import("./topology.js").Shape | null, recorded_at: string | null}} Answer
+ *   rows: any[], picture: import("./topology.js").Shape | null, has_a_path: boolean, recorded_at: string | null}} Answer
  * @typedef {{target: string, path?: string, since?: string}} Question
  */
 

@@ -11,11 +11,11 @@ const HARMFUL_ATTRIBUTES = /^(on|href$|style$)/i;
 
 const SENTENCES_AT_FIRST = 20;
 
-/** It outlasts a new reading. */
-let isFullSize = false;
+/** It outlasts a new reading. On a phone, a picture that is made to fit can't be read. */
+let isFullSize = matchMedia("(width < 600px)").matches;
 
 /** @param {import("./reading.js").Answer} answer */
-export function showTopology({ picture, rows }) {
+export function showTopology({ picture, has_a_path, rows }) {
   const drawn = picture && build(picture);
   if (!drawn) return [];
   const frame = html("div", "card picture", drawn);
@@ -29,12 +29,16 @@ export function showTopology({ picture, rows }) {
     frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
   };
   resize(isFullSize);
+  // It has no width to scroll by until it is on the page.
+  requestAnimationFrame(() => resize(isFullSize));
   /** @type {{svg: string, summary: string[]}[]} */
   const [{ svg: file, summary }] = rows;
   const tools = html("div", "actions tools", html("div", "switch", fit, full), button("Download SVG", "", () => download(file)));
   // For a screen reader, and for a phone, on which the picture's own words are small.
   const words = () => paged(summary, (it) => html("p", "", it), "sentences", SENTENCES_AT_FIRST);
-  return [tools, frame, folded("card", "The picture in words", words)];
+  // The first sentence sums it up, and the second is the verdict of a path, if one is marked.
+  const verdicts = summary.slice(0, has_a_path ? 2 : 1).map((it) => html("p", "", it));
+  return [...verdicts, tools, frame, folded("card", "The picture in words", words)];
 }
 
 /**
