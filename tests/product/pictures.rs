@@ -18,6 +18,10 @@ fn assert_is_an_svg(text: &str) {
     netsextant_model::xml::Element::parse(text, &[]).unwrap_or_else(|_| panic!("{text}"));
 }
 
+fn timeless(svg: &str) -> String {
+    built_in(r"Read on [-0-9]+ [:0-9]+ UTC").replace_all(svg.trim_end(), "").into_owned()
+}
+
 #[test]
 fn the_generated_picture_of_the_demo_is_current() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/images/demo.svg");
@@ -33,7 +37,6 @@ fn the_generated_picture_of_the_demo_is_current() {
     if std::env::var("INSTA_UPDATE").is_ok_and(|it| it == "always") {
         std::fs::write(&path, &ran.stdout).unwrap();
     }
-    let timeless = |svg: &str| built_in(r"Read on [-0-9]+ [:0-9]+ UTC").replace_all(svg, "").into_owned();
     assert!(
         timeless(&std::fs::read_to_string(&path).unwrap()) == timeless(&ran.stdout),
         "docs/images/demo.svg is stale; run `INSTA_UPDATE=always cargo test --workspace generated`"
@@ -55,7 +58,7 @@ fn standard_output_has_only_the_picture_also_from_a_recording() {
     assert_eq!(live.status, 0);
     let rows = lab.rows("get-topology --format svg");
     assert_eq!(["devices", "links", "failed_links", "folded"].map(|it| &rows[0][it]), [8, 9, 1, 0]);
-    assert_eq!((rows.len(), rows[0]["svg"].as_str()), (1, Some(live.stdout.trim_end())));
+    assert_eq!((rows.len(), rows[0]["svg"].as_str().map(timeless)), (1, Some(timeless(&live.stdout))));
 
     finish(lab.command().args(["record", "--target", "all", "--to"]).arg(lab.path("recording")));
     let replayed =

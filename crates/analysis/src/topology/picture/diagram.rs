@@ -141,8 +141,11 @@ impl Shape {
         let (first, count) = (nodes[0], nodes.len());
         let state = |words: &str, tone| Text::new(words, MOST_STATE_CHARS, Font::SmallStrong, tone);
         let detail = |words: &str| Text::new(words, MOST_STATE_CHARS, Font::Small, Tone::Muted);
-        let mut texts = names_of(topology, nodes);
-        if count > 1 {
+        let range = size_of_range(topology, nodes);
+        let mut texts = names_of(nodes, range.is_some());
+        if let Some(all) = range.filter(|all| *all > count) {
+            texts.push(detail(&format!("{count} of these {all}")));
+        } else if count > 1 {
             texts.push(detail(&counted(
                 count,
                 if first.presence == Presence::Segment { "segment" } else { "device" },
@@ -222,19 +225,23 @@ pub fn rough_width(name: &str, count: usize) -> f64 {
     box_width(if count > 1 { width + 100.0 } else { width })
 }
 
-/// `leaf1 to leaf48` where nearly all of those are meant, or else as many names as there is room for.
-fn names_of(topology: &Topology, nodes: &[&Node]) -> Vec<Text> {
-    let name = |words: &str, more| Text::new(words, MOST_NAME_CHARS + more, Font::Name, Tone::Plain);
-    let is_short = |words: &str| words.chars().count() <= MOST_DETAIL_CHARS;
-    let [first, .., last] = nodes else { return vec![name(&nodes[0].name, 0)] };
+/// How many nodes have a name from that of the first of `nodes` to that of the last, if most of those are meant.
+fn size_of_range(topology: &Topology, nodes: &[&Node]) -> Option<usize> {
+    let [first, .., last] = nodes else { return None };
     let is_in_range = |node: &&Node| {
         letters(&node.name).eq(letters(&first.name))
             && natural_order(&first.name, &node.name).is_le()
             && natural_order(&node.name, &last.name).is_le()
     };
-    let is_a_range = first.name != last.name
-        && nodes.iter().all(is_in_range)
-        && topology.nodes.iter().filter(is_in_range).count() * 3 <= nodes.len() * 5;
+    let size = topology.nodes.iter().filter(is_in_range).count();
+    (first.name != last.name && nodes.iter().all(is_in_range) && size * 3 <= nodes.len() * 5).then_some(size)
+}
+
+/// `leaf1 to leaf48`, or else as many names as there is room for.
+fn names_of(nodes: &[&Node], is_a_range: bool) -> Vec<Text> {
+    let name = |words: &str, more| Text::new(words, MOST_NAME_CHARS + more, Font::Name, Tone::Plain);
+    let is_short = |words: &str| words.chars().count() <= MOST_DETAIL_CHARS;
+    let [first, .., last] = nodes else { return vec![name(&nodes[0].name, 0)] };
     let all = nodes.iter().take(MOST_DETAIL_CHARS).map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ");
     let rest = match is_a_range {
         true => format!("to {}", last.name),

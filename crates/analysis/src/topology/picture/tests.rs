@@ -167,7 +167,7 @@ fn like_leaves_fold_and_those_with_a_fault_do_not() {
     plan.failures.insert("leaf30".into(), FailureKind::Unreachable);
     let drawing = draw("clos-60", &plan);
     drawing.assert_has_boxes(&[
-        "leaf1 to leaf56 | 54 devices",
+        "leaf1 to leaf56 | 54 of these 56",
         "leaf7 | eos",
         "leaf30 | unreachable",
         "spine3 | eos",
@@ -209,7 +209,7 @@ fn many_devices_with_one_fault_fold_together_and_apart_from_the_healthy() {
         "dead-spine",
         &clos(1, 48, |spine, leaf| spine != "spine1" && (spine, leaf) != ("spine3", "leaf9")),
     );
-    drawing.assert_has_boxes(&["leaf1 to leaf48 | 47 devices", "leaf9 | eos"]);
+    drawing.assert_has_boxes(&["leaf1 to leaf48 | 47 of these 48", "leaf9 | eos"]);
 }
 
 #[test]
