@@ -108,6 +108,16 @@ impl RuleLine {
     }
 }
 
+impl Line {
+    /// What follows `start`, if it is a plain line that starts with those words.
+    pub fn after(&self, start: &str) -> Option<Self> {
+        let rest_of = |text: &str| Some(text.strip_prefix(start)?.strip_prefix(' ')?.to_owned());
+        let (text, Matcher::Words(words)) = (rest_of(&self.text)?, &self.matcher) else { return None };
+        let matcher = Matcher::Words(words.get(start.split(' ').count()..)?.to_vec());
+        Some(Self { text, matcher, with_names: self.with_names.as_deref().and_then(rest_of) })
+    }
+}
+
 /// Compiling takes far longer than matching, and many devices share a value.
 fn kept_pattern(patterns: &Mutex<HashMap<String, Matcher>>, source: String) -> Result<Matcher, String> {
     if let Some(known) = patterns.lock().get(&source) {

@@ -10,6 +10,8 @@ use regex::Regex;
 use wildmatch::WildMatch;
 
 pub const NEGATION: &str = "no";
+/// What follows one of these in a line is not in effect.
+pub const NOT_IN_EFFECT: [&str; 3] = [NEGATION, "description", "remark"];
 const BARE_MASK: &str = "[secret]";
 const WELL_KNOWN_SECRETS: [&str; 8] =
     ["public", "private", "cisco", "cisco123", "arista", "juniper", "zebra", "changeme"];
@@ -106,12 +108,21 @@ impl Matcher {
         }
     }
 
-    /// `neighbor *`, of `neighbor * password *`. None where no `*` stands between words.
-    pub fn up_to_its_star(&self) -> Option<Self> {
+    /// `neighbor *`, of `neighbor * password *`: up to its last `*` that stands between words.
+    pub fn subject(&self) -> Option<Self> {
         let Self::Words(words) = self else { return None };
-        let star = words.iter().position(|word| matches!(word, Word::Any))?;
-        let is_between = star > 0 && words[star..].iter().any(|word| !matches!(word, Word::Any));
-        is_between.then(|| Self::Words(words[..=star].to_vec()))
+        let is_a_star = |word: &Word| matches!(word, Word::Any);
+        let last_word = words.iter().rposition(|word| !is_a_star(word))?;
+        let star = words[..last_word].iter().rposition(is_a_star).filter(|star| *star > 0)?;
+        Some(Self::Words(words[..=star].to_vec()))
+    }
+
+    /// With any words before it.
+    pub fn at_any_place(&self) -> Self {
+        match self {
+            Self::Words(words) => Self::Words([Word::Any].into_iter().chain(words.iter().cloned()).collect()),
+            Self::Pattern(_) => self.clone(),
+        }
     }
 
     /// A last `*` stands for all the rest, and a pattern says by itself where it ends.
@@ -150,22 +161,25 @@ fn fit_words(words: &[Word], line: &str) -> (Fit, usize) {
     {
         return (Fit::No, 0);
     }
-    let mut progress =
-        Progress { words, own_words: line.split(' '), fit: Fit::Yes, length: 0, is_stretched: false };
+    let mut progress = Progress { words, own_words: line.split(' '), fit: Fit::Yes, length: 0, taken: None };
     let (mut after_star, mut shortest) = (None, None);
     loop {
-        if let Some(word) = progress.words.first() {
-            if progress.advance() {
-                if matches!(word, Word::Any) && !progress.words.is_empty() {
-                    after_star = Some(progress.clone());
-                }
+        match progress.words {
+            [Word::Any, further @ ..] if !further.is_empty() => {
+                progress = Progress { words: further, taken: Some(0), ..progress };
+                after_star = Some(progress.clone());
                 continue;
             }
-        } else if progress.length > line.len() || matches!(words.last(), Some(Word::Any)) {
-            return (progress.fit, progress.length.saturating_sub(1));
-        } else {
+            [_, ..] => {
+                if progress.advance() {
+                    continue;
+                }
+            }
+            [] if progress.length > line.len() || matches!(words.last(), Some(Word::Any)) => {
+                return (progress.fit, progress.length.saturating_sub(1));
+            }
             // With more words for the `*`, the whole line may fit.
-            shortest.get_or_insert((progress.fit, progress.length.saturating_sub(1)));
+            [] => _ = shortest.get_or_insert((progress.fit, progress.length.saturating_sub(1))),
         }
         match after_star.take().and_then(Progress::stretched) {
             Some(stretched) => (progress, after_star) = (stretched.clone(), Some(stretched)),
@@ -182,8 +196,8 @@ struct Progress<'a> {
     fit: Fit,
     /// Of the words compared, each with its space.
     length: usize,
-    /// The `*` just before has taken more than one word.
-    is_stretched: bool,
+    /// How many words a `*` just before has taken.
+    taken: Option<usize>,
 }
 
 impl Progress<'_> {
@@ -192,22 +206,20 @@ impl Progress<'_> {
         let (Some((word, further)), Some(own)) = (self.words.split_first(), self.own_words.next()) else {
             return false;
         };
-        let fit = match word.fit(own) {
-            // `* shutdown` is not about `no shutdown`.
-            _ if matches!(word, Word::Any) && own == NEGATION && !further.is_empty() => Fit::No,
-            // Otherwise any word after a `*` could be the secret that ends a line.
-            Fit::Maybe if self.is_stretched => Fit::No,
-            fit => fit,
+        let fit = match (word.fit(own), self.taken.take()) {
+            // Otherwise any word after a `*` could be any secret of the line.
+            (Fit::Maybe, Some(taken)) if taken != 1 => Fit::No,
+            (fit, _) => fit,
         };
-        (self.words, self.fit, self.is_stretched) = (further, self.fit.min(fit), false);
+        (self.words, self.fit) = (further, self.fit.min(fit));
         self.length += own.len() + 1;
         fit != Fit::No
     }
 
-    /// With one more word for the `*` just before.
+    /// With one more word for the `*` just before. `* shutdown` is not about `no shutdown`.
     fn stretched(mut self) -> Option<Self> {
-        let own = self.own_words.next().filter(|own| *own != NEGATION)?;
-        Some(Self { length: self.length + own.len() + 1, is_stretched: true, ..self })
+        let own = self.own_words.next().filter(|own| !NOT_IN_EFFECT.contains(own))?;
+        Some(Self { length: self.length + own.len() + 1, taken: self.taken.map(|it| it + 1), ..self })
     }
 }
 
@@ -260,7 +272,12 @@ impl Word {
         let in_full = Some(interface::expand(&short)).filter(|it| *it != short);
         let in_full =
             in_full.map(|it| WildMatch::new_case_insensitive(&format!("{}{rest}", it.trim_end_matches('0'))));
-        Self::Glob([WildMatch::new(word)].into_iter().chain(in_full).collect())
+        // Platforms differ in the capitals of an interface's name.
+        let letters = word.split(|c: char| c.is_ascii_digit() || c == '*').next().unwrap_or_default();
+        let is_an_interface =
+            Interface::parse(&format!("{letters}0")).is_some_and(|it| it.is_of_a_known_type());
+        let in_any_case = is_an_interface.then(|| WildMatch::new_case_insensitive(word));
+        Self::Glob([in_any_case.unwrap_or_else(|| WildMatch::new(word))].into_iter().chain(in_full).collect())
     }
 }
 
@@ -329,7 +346,10 @@ mod tests {
     fn a_star_fits_several_words_but_no_negation() {
         assert_eq!(start("ip route * Null0", "ip route 10.0.0.0 255.0.0.0 Null0 name x"), Fit::Yes);
         assert_eq!(start("* Null0", "ip route 10.0.0.0 255.0.0.0 Null0"), Fit::Yes);
-        assert_eq!(start("ip route * Null0", "ip route Null0"), Fit::No);
+        assert_eq!(start("ip route * Null0", "ip route Null0"), Fit::Yes);
+        assert_eq!(start("interface * shutdown", "interface Vlan1 description ask before shutdown"), Fit::No);
+        assert_eq!(start("snmp-server community * RW", "snmp-server community [secret] RO"), Fit::No);
+        assert_eq!(start("interface Port-channel*", "interface Port-Channel3"), Fit::Yes);
         assert_eq!(start("* cdp enable", "no cdp enable"), Fit::No);
         assert_eq!(start("interface * shutdown", "interface Vlan1 no shutdown"), Fit::No);
         assert_eq!(start("username * nopassword", "username amy secret 9 [secret]"), Fit::No);

@@ -67,6 +67,15 @@ impl Allowed {
         let (whole, release) = (parts(version), release_of(version));
         let mut is_allowed = Some(true);
         for (comparison, bound) in &self.bounds {
+            let bound = match &bound[..] {
+                // NX-OS may show 10.2(5) for the release 10.2(5)M.
+                [start @ .., Part::Letters(class)]
+                    if version.ends_with(')') && ["f", "m"].contains(&&**class) =>
+                {
+                    start
+                }
+                bound => bound,
+            };
             let gives_as_much = bound.len() > release.len()
                 && discriminant(&bound[release.len()]) == discriminant(whole.last()?);
             let version = if gives_as_much { &whole } else { &release };
@@ -140,6 +149,7 @@ mod tests {
             ("22.4R3-S2", "22.4R3-S2.11", Some(true)),
             ("4.31.2", "4.31.2F", Some(true)),
             ("4.31.2F", "4.31.2F", Some(true)),
+            (">= 10.2(5)M", "10.2(5)", Some(true)),
             ("4.31.2M", "4.31.2F", Some(false)),
             (">=15.1R7", "15.1X49-D100", None),
             (">=1", "", None),

@@ -71,12 +71,12 @@ fn references<'a>(words: &'a [&'a str]) -> Option<(&'static str, &'a [&'a str])>
     }
 }
 
-pub(crate) fn undefined(all: &[Stanza]) -> Vec<Reference> {
+fn undefined(all: &[Stanza]) -> Vec<Reference> {
     let defined: HashSet<(&str, &str)> = all.iter().filter_map(|it| definition(&it.heading)).collect();
     let (mut used_maps, mut found) = (HashSet::<&str>::new(), Vec::new());
     // A route map that nothing uses can do no harm, so those come last, when it is known which are used.
     let is_of = |stanza: &&Stanza, kinds: &[&str]| kinds.contains(&stanza.heading[0]);
-    let users = all.iter().filter(|it| is_of(it, &["router", "interface", "line", "vrf", "management"]));
+    let users = all.iter().filter(|it| is_of(it, &["router", "interface", "line", "vrf"]));
     for stanza in users.chain(all.iter().filter(|it| is_of(it, &["route-map"]))) {
         if stanza.heading[0] == "route-map" && !stanza.heading.get(1).is_some_and(|it| used_maps.contains(it))
         {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use netsextant_model::names::excerpt;
 use netsextant_platforms::configuration::Configuration;
 
-use crate::matcher::{Fit, Matcher, NEGATION};
+use crate::matcher::{Fit, Matcher, NEGATION, NOT_IN_EFFECT};
 
 const SET: &str = "set ";
 const MOST_LINE_CHARS: usize = 200;
@@ -20,9 +20,10 @@ pub struct Block<'a> {
     opening: Option<usize>,
     /// Further headings, which are no statements: the common start of `set` lines, or blocks that the device lacks.
     other_headings: Vec<String>,
-    /// Of lines that start alike: how long their common start is, with its space.
+    /// Of `set` lines: how long their common start is, with its space.
     pub start: usize,
-    /// That start, where they are no `set` lines, such as `neighbor 10.0.0.2`.
+    /// Of a block that `each` made: what it is about, such as `neighbor 10.0.0.2`. Its members are the lines that start
+    /// so, and all that stands under those.
     pub subject: Option<&'a str>,
 }
 
@@ -45,7 +46,9 @@ impl<'a> Block<'a> {
     }
 
     pub fn line(&self, member: usize) -> &'a str {
-        &self.configuration.outline.statements[member].text[self.start..]
+        let text = &self.configuration.outline.statements[member].text;
+        let after_subject = self.subject.and_then(|it| text.strip_prefix(it)?.strip_prefix(' '));
+        after_subject.unwrap_or(&text[self.start..])
     }
 
     /// With how much of the statement's whole text is covered. A rule may leave out a line's `set`, and either side may
@@ -58,12 +61,12 @@ impl<'a> Block<'a> {
         };
         let is_a_whole_set_line = self.start == 0 && self.configuration.is_flat();
         match statement.number_length {
-            _ if self.start > 0 && statement.parent == self.opening => from(self.start),
+            _ if self.subject.is_some() => from(statement.text.len() - self.line(member).len()),
             Some(0) => from(0).max(matcher.fit_without_number(&statement.text)),
             Some(length) => from(0).max(from(length)),
             None if is_a_whole_set_line && statement.is_inert && !matcher.mentions("groups") => (Fit::No, 0),
             None if is_a_whole_set_line => from(0).max(from(SET.len())),
-            None => from(0),
+            None => from(self.start),
         }
     }
 
@@ -96,16 +99,13 @@ impl<'a> Block<'a> {
                 && self.line(*member).starts_with(first_word)
                 && self.fit_start(*member, matcher) == Fit::No
         };
-        if first_word.is_empty() {
-            return Vec::new();
-        }
         let mut headings: Vec<usize> = self.members.iter().copied().filter(may_lead_there).collect();
         let mut found = Vec::new();
         while let Some(heading) = headings.pop() {
             for &place in &statements[heading].children {
                 let statement = &statements[place];
-                let is_negated = statement.text.split(' ').next() == Some(NEGATION);
-                if statement.is_inert || (is_negated && !matcher.mentions(NEGATION)) {
+                let keyword = statement.text.split(' ').next().unwrap_or_default();
+                if statement.is_inert || (NOT_IN_EFFECT.contains(&keyword) && !matcher.mentions(keyword)) {
                     continue;
                 }
                 let line = self.line_with_headings(place);
@@ -145,41 +145,63 @@ impl<'a> Block<'a> {
         if !self.configuration.is_flat() {
             return members.iter().map(|&member| self.under(member)).collect();
         }
-        self.by_common_start(members, matcher)
-    }
-
-    /// The same, where lines with nothing under them that start alike also count as a block.
-    pub fn one_for_each(&self, members: &[usize], matcher: &Matcher) -> Vec<Self> {
-        let statements = &self.configuration.outline.statements;
-        let (lines, headings): (Vec<usize>, Vec<usize>) =
-            members.iter().partition(|it| statements[**it].children.is_empty());
-        let opened = headings.into_iter().map(|heading| self.under(heading));
-        opened.chain(self.by_common_start(&lines, matcher)).collect()
-    }
-
-    /// The start of a member's line that `matcher` covers.
-    pub fn start_of(&self, member: usize, matcher: &Matcher) -> &'a str {
-        &self.configuration.outline.statements[member].text[..self.fit(member, matcher).1]
-    }
-
-    fn by_common_start(&self, members: &[usize], matcher: &Matcher) -> Vec<Self> {
-        let (is_flat, mut by_start) = (self.configuration.is_flat(), IndexMap::<_, Vec<usize>>::new());
+        let mut by_start = IndexMap::<&str, Vec<usize>>::new();
         for &member in members {
-            let statement = &self.configuration.outline.statements[member];
-            let start =
-                Some(self.start_of(member, matcher)).filter(|it| !it.is_empty()).unwrap_or(&statement.text);
-            let own = by_start.entry((statement.parent, start)).or_default();
-            own.extend((start.len() < statement.text.len()).then_some(member));
+            let whole = &self.configuration.outline.statements[member].text;
+            let start = &whole[..self.fit(member, matcher).1];
+            by_start.entry(start).or_default().extend((start.len() < whole.len()).then_some(member));
         }
-        let block = |((opening, start), members): ((_, &'a str), Vec<usize>)| Self {
+        let block = |(start, members): (&str, Vec<usize>)| Self {
             configuration: self.configuration,
-            other_headings: Vec::from_iter(is_flat.then(|| start.into())),
+            other_headings: vec![start.into()],
             members: Cow::Owned(members),
-            opening,
+            opening: None,
             start: start.len() + 1,
-            subject: (!is_flat).then_some(start),
+            subject: None,
         };
         by_start.into_iter().map(block).collect()
+    }
+
+    /// The block of `lines`, which start with `subject`. Further lines are typed where the first stands, or under it.
+    pub fn of_subject(&self, subject: &'a str, lines: &[usize]) -> Self {
+        let outline = &self.configuration.outline;
+        let first = &outline.statements[lines[0]];
+        let all = lines.iter().flat_map(|line| outline.with_descendants(*line));
+        Self {
+            configuration: self.configuration,
+            other_headings: Vec::new(),
+            members: all.filter(|it| outline.statements[*it].text != subject).collect(),
+            opening: if first.children.is_empty() { first.parent } else { Some(lines[0]) },
+            start: 0,
+            subject: Some(subject),
+        }
+    }
+
+    /// Whether its lines stand under several headings, as a neighbour's do with address families.
+    pub fn is_scattered(&self) -> bool {
+        let is_elsewhere = |member: &usize| {
+            Some(*member) != self.opening
+                && self.configuration.outline.statements[*member].parent != self.opening
+        };
+        self.subject.is_some() && self.members.iter().any(is_elsewhere)
+    }
+
+    /// What a line that is typed in it has to start with.
+    pub fn prefix(&self) -> Option<&'a str> {
+        let heading = self.opening.map(|it| &self.configuration.outline.statements[it].text);
+        self.subject.filter(|subject| !heading.is_some_and(|it| it.starts_with(subject)))
+    }
+
+    /// The block in which a statement stands, with this one's subject if the statement starts so.
+    pub fn around(&self, place: usize) -> Self {
+        let statement = &self.configuration.outline.statements[place];
+        match (statement.parent, self.subject) {
+            (None, None) => self.clone(),
+            (opening, subject) => {
+                let subject = subject.filter(|it| statement.text.starts_with(it));
+                Self { opening, subject, members: Cow::Borrowed(&[]), other_headings: Vec::new(), ..*self }
+            }
+        }
     }
 
     pub fn under(&self, member: usize) -> Self {
@@ -205,14 +227,14 @@ impl<'a> Block<'a> {
     }
 
     pub fn position(&self) -> Position {
-        Position { headings: self.headings(), subject: self.subject.map(String::from) }
+        Position { headings: self.headings(), subject: self.prefix().map(String::from) }
     }
 
     /// The whole setting, for a line that is typed in this block.
     pub fn path_of(&self, line: &str) -> Vec<String> {
         match &self.other_headings[..] {
             _ if !self.configuration.is_flat() => {
-                self.headings().into_iter().chain([with_subject(self.subject, line)]).collect()
+                self.headings().into_iter().chain([with_subject(self.prefix(), line)]).collect()
             }
             [start] => vec![format!("{start} {line}")],
             _ => vec![format!("{SET}{}", line.strip_prefix(SET).unwrap_or(line))],
@@ -221,7 +243,7 @@ impl<'a> Block<'a> {
 
     /// None for the whole configuration.
     pub fn name(&self) -> Option<String> {
-        let parts: Vec<String> = self.headings().into_iter().chain(self.subject.map(String::from)).collect();
+        let parts: Vec<String> = self.headings().into_iter().chain(self.prefix().map(String::from)).collect();
         (!parts.is_empty()).then(|| quoted(&parts.join(" > ")))
     }
 }

@@ -8,7 +8,8 @@ use netsextant_platforms::configuration::{Edits, number_length};
 
 use super::Deviation;
 use super::block::{Block, quoted};
-use super::configuration::{LineJudge, lacks};
+use super::configuration::LineJudge;
+use super::present::lacks;
 use crate::lines::{Line, RuleLine};
 use crate::matcher::Fit;
 

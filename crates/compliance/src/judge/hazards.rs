@@ -45,11 +45,14 @@ impl JudgedDevice<'_> {
             return Some(format!(
                 "it may not know {word}, with which none of its lines starts; give the rule a `platform`"
             ));
-        } else if let Some(missing) = self.configuration.and_then(|it| it.undefined_in(lines)) {
-            return Some(format!(
-                "first define the {} {}, which the lines would name",
-                missing.kind, missing.name
-            ));
+        } else if lines.iter().any(|line| turns_ssh_off(line)) {
+            return Some(
+                "removing that `transport input` would also turn off SSH; give the rule a `fix`".into(),
+            );
+        } else if let Some(name) = self.configuration.and_then(|it| it.undefined_in(lines)) {
+            return Some(format!("first define {}, which the lines would name", quoted(name)));
+        } else if let Some(name) = self.configuration.and_then(|it| it.removed_while_in_use(lines)) {
+            return Some(format!("other lines still name {}", quoted(name)));
         }
         let method = self.profile.change.as_ref()?.method;
         Lines::check(method, lines).err().map(|cause| format!("a change would refuse the lines, as {cause}"))
@@ -71,4 +74,9 @@ impl JudgedDevice<'_> {
         let top_level = lines.iter().filter(|line| !line.starts_with(' ') && *line != "exit");
         top_level.filter_map(|line| keyword(line)).find(|word| !is_known(word))
     }
+}
+
+fn turns_ssh_off(line: &str) -> bool {
+    let protocols = line.trim().strip_prefix("no transport input ");
+    protocols.is_some_and(|it| it.split(' ').any(|protocol| ["ssh", "all"].contains(&protocol)))
 }

@@ -1,11 +1,14 @@
 //! One check on one device.
 
+mod absent;
 mod block;
 mod configuration;
 mod exactly;
 mod hazards;
 mod near_miss;
+mod present;
 mod remedy;
+mod subjects;
 mod table;
 
 use indexmap::IndexSet;

@@ -1,18 +1,13 @@
 //! A rule's line that fits nothing, where its author may well have meant one of the device's. Such a rule must not pass.
 
-use std::collections::HashSet;
-
-use indexmap::IndexMap;
 use netsextant_model::interface::Interface;
 use wildmatch::WildMatch;
 
 use super::block::{Block, quoted};
 use super::configuration::LineJudge;
 use crate::lines::Line;
-use crate::matcher::{Fit, Matcher, NEGATION};
+use crate::matcher::{Fit, Matcher, NOT_IN_EFFECT};
 
-/// What follows one of these in a line is not in effect.
-const NOT_IN_EFFECT: [&str; 3] = [NEGATION, "description", "remark"];
 const CAPITALS: &str = "capitals count";
 
 impl LineJudge<'_, '_> {
@@ -22,25 +17,30 @@ impl LineJudge<'_, '_> {
             return;
         }
         let words = line.text.to_ascii_lowercase();
-        let longest_part = words.split('*').max_by_key(|part| part.len()).unwrap_or_default().trim();
+        let parts: Vec<&str> = words.split([' ', '*']).filter(|part| !part.is_empty()).collect();
+        let has_them = |text: &str| parts.iter().rev().all(|part| text.contains(part));
         let is_a_pattern = matches!(line.matcher, Matcher::Pattern(_));
         // One search of the whole text spares most rules a look at each line.
-        if !is_a_pattern
-            && block.name().is_none()
-            && !self.configuration.in_lower_case().contains(longest_part)
-        {
+        if !is_a_pattern && block.name().is_none() && !has_them(self.configuration.in_lower_case()) {
             return;
         }
-        let statements = &self.configuration.outline.statements;
+        let advice_for = |own: &str| match &line.matcher {
+            Matcher::Pattern(pattern) => pattern.fits_in_any_case(own).then_some(CAPITALS),
+            Matcher::Words(_) => {
+                let own = own.to_ascii_lowercase();
+                has_them(&own).then(|| difference(&words, &own)).flatten()
+            }
+        };
+        let (outline, statements) = (&self.configuration.outline, &self.configuration.outline.statements);
+        let first_word = line.matcher.first_word();
         for &place in block.all_statements().iter() {
             let (statement, own) = (&statements[place], block.line(place));
-            let advice = match &line.matcher {
-                Matcher::Pattern(pattern) => pattern.fits_in_any_case(own).then_some(CAPITALS),
-                Matcher::Words(_) => {
-                    let own = own.to_ascii_lowercase();
-                    own.contains(longest_part).then(|| difference(&words, &own)).flatten()
-                }
-            };
+            let mut headings = outline.with_ancestors(place).skip(1);
+            let is_under_its_start = headings.any(|it| statements[it].text.starts_with(first_word));
+            let is_in_effect = || !NOT_IN_EFFECT.contains(&own.split(' ').next().unwrap_or_default());
+            let with_headings =
+                || (is_under_its_start && is_in_effect()).then(|| block.line_with_headings(place));
+            let advice = advice_for(own).or_else(|| advice_for(&with_headings()?));
             let Some(advice) = advice else { continue };
             let opens_nothing = statement.children.is_empty() && statement.parent.is_some();
             if statement.is_inert || (is_a_heading && opens_nothing) || self.is_excepted(block, place) {
@@ -52,25 +52,6 @@ impl LineJudge<'_, '_> {
             };
             let (line, own) = (quoted(&line.text), quoted(own));
             return self.judgement.doubt(format!("nothing fits {line}, but it has {own}; {advice}"));
-        }
-    }
-
-    /// For `neighbor * password *` in `present`, where some neighbours have such a line and others don't.
-    pub(super) fn doubt_one_or_each(&mut self, block: &Block, line: &Line, found: &[usize]) {
-        let Some(subject) = line.matcher.up_to_its_star().filter(|_| !self.is_built_in) else { return };
-        let outline = &self.configuration.outline;
-        let fitting: HashSet<usize> = found.iter().flat_map(|it| outline.with_ancestors(*it)).collect();
-        let mut has_it = IndexMap::<&str, bool>::new();
-        for &member in block.members.iter() {
-            if block.fit_start(member, &subject) == Fit::Yes && !self.is_excepted(block, member) {
-                *has_it.entry(block.start_of(member, &subject)).or_default() |= fitting.contains(&member);
-            }
-        }
-        if let Some((without, _)) = has_it.iter().find(|(_, has_it)| !**has_it) {
-            let (line, without) = (quoted(&line.text), quoted(without));
-            self.judgement.doubt(format!(
-                "{line} fits some, but not {without}; to require it of all, use `each`, and if one is enough, a regular expression"
-            ));
         }
     }
 }

@@ -80,9 +80,10 @@ impl Reader<'_> {
             return Err(each.place.error("`each` needs a `*` for what differs, as in `neighbor *`"));
         }
         match (&condition.exactly, node.entry("section")) {
+            (Some(_), _) if !condition.each.is_empty() => Err(node.place.error("`each` goes with `present` or `absent`, and not with `exactly`")),
             (None, Some(section)) => Err(section.place.error("`section` needs `exactly`, the lines that it must have")),
             (None, None) if !OF_LINES[..4].iter().any(|key| node.entry(key).is_some()) => Err(tests_nothing(node)),
-            (Some(_), None) if condition.within.is_empty() && condition.each.is_empty() => {
+            (Some(_), None) if condition.within.is_empty() => {
                 Err(node.place.error("`exactly` needs `section` or `within`, to say which lines it is about"))
             }
             (Some(lines), Some(section)) if lines.iter().any(|line| is_outside(line, &condition.section)) => {

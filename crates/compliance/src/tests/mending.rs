@@ -129,7 +129,27 @@ fn no_line_is_offered_that_would_shut_us_out() {
 
     let with_list = |name| judged("ios", &format!("within: line vty\npresent: access-class {name} in"), ios);
     assert!(with_list("MGMT").ends_with("=> line vty 0 4| access-class MGMT in"));
-    assert!(with_list("MGTM").ends_with("` (first define the access list MGTM, which the lines would name)"));
+    assert!(with_list("MGTM").ends_with("` (first define `MGTM`, which the lines would name)"));
+    for (platform, line) in [
+        ("iosxr", "ssh server vrf default ipv4 access-list NEW"),
+        ("ios", "ntp access-group peer NEW"),
+        ("junos", "set interfaces lo0 unit 0 family inet filter input NEW"),
+    ] {
+        assert!(
+            judged(platform, &format!("present: {line}"), "hostname r1").contains("first define `NEW`"),
+            "{line}"
+        );
+    }
+    let in_use = format!("{ios} ssh\n access-class MGMT in");
+    assert!(
+        judged("ios", "absent: ip access-list standard MGMT", &in_use)
+            .ends_with("(other lines still name `MGMT`)")
+    );
+    assert!(
+        judged("ios", "absent: ip access-list standard MGMT", ios)
+            .ends_with("=> no ip access-list standard MGMT")
+    );
+    assert!(judged("ios", "absent: transport input * telnet", &in_use).contains("would also turn off SSH"));
 }
 
 #[test]

@@ -64,8 +64,16 @@ fn a_line_may_be_written_with_its_headings_as_ios_xr_takes_it() {
         &[
             ("present: ntp server 10.9.0.1", "passed"),
             ("present: ^ntp server 10", "passed"),
+            ("present: ['^(s?ntp|clock) server', '* static * Null0']", "passed"),
+            (
+                "absent: router static * null0",
+                "unknown: nothing fits `router static * null0`, but it has `10.0.0.0/8 Null0`; capitals count",
+            ),
             ("present: router static address-family ipv4 unicast 10.0.0.0/8 Null0", "passed"),
-            ("present: ntp server 10.9.0.3", "violated: lacks `ntp server 10.9.0.3` => ntp server 10.9.0.3"),
+            (
+                "present: ntp server 10.9.0.3",
+                "violated: lacks `server 10.9.0.3` under `ntp` => ntp| server 10.9.0.3",
+            ),
             (
                 "absent: ntp server 10.9.0.1",
                 "violated: has `server 10.9.0.1` under `ntp` => ntp| no server 10.9.0.1",
@@ -73,7 +81,7 @@ fn a_line_may_be_written_with_its_headings_as_ios_xr_takes_it() {
             ("absent: ntp server\nexcept: ntp server {{ ntp }}", "passed"),
             (
                 "when: ntp server\npresent: ntp source Loopback0",
-                "violated: lacks `ntp source Loopback0` => ntp source Loopback0",
+                "violated: lacks `ntp source Loopback0` (the rule may mean the line to be indented under `ntp`)",
             ),
             (
                 "section: ntp server\nexactly: []",
@@ -89,7 +97,7 @@ fn each_neighbour_is_judged_by_itself() {
     let ios = "router bgp 1\n neighbor 10.0.0.2 remote-as 2\n neighbor 10.0.0.2 description a\n neighbor 10.0.0.2 shutdown\n \
         neighbor 10.0.0.3 remote-as 3\n address-family ipv4\n  neighbor 10.0.0.3 activate";
     let lacks = "violated: lacks `description *` under `router bgp 1 > neighbor 10.0.0.3`";
-    let ambiguous = "unknown: `neighbor * description *` fits some, but not `neighbor 10.0.0.3`; to require it of all, use `each`, and if one is enough, a regular expression";
+    let ambiguous = "unknown: `neighbor * description *` fits some, but not `router bgp 1 > neighbor 10.0.0.3`; to require it of all, use `each`, and if one is enough, a regular expression";
     assert_results(
         |keys| judged("ios", keys, ios),
         &[
@@ -100,11 +108,24 @@ fn each_neighbour_is_judged_by_itself() {
             (&each("present: description *\nexcept: neighbor 10.0.0.3"), "passed"),
             (
                 &each("unless: shutdown\npresent: log-neighbor-changes"),
-                "violated: lacks `log-neighbor-changes` under `router bgp 1 > neighbor 10.0.0.3` => router bgp 1| neighbor 10.0.0.3 log-neighbor-changes",
+                "violated: lacks `log-neighbor-changes` under `router bgp 1 > neighbor 10.0.0.3` (its lines stand in several blocks, and only a `fix` can say where this one goes)",
             ),
             (
                 &each("absent: shutdown"),
                 "violated: has `shutdown` under `router bgp 1 > neighbor 10.0.0.2` => router bgp 1| no neighbor 10.0.0.2 shutdown",
+            ),
+            (
+                &each("unless: activate\npresent: passive"),
+                "violated: lacks `passive` under `router bgp 1 > neighbor 10.0.0.2` => router bgp 1| neighbor 10.0.0.2 passive",
+            ),
+            (
+                &each("absent: activate"),
+                "violated: has `activate` under `router bgp 1 > address-family ipv4 > neighbor 10.0.0.3` => router bgp 1| address-family ipv4|  no neighbor 10.0.0.3 activate",
+            ),
+            ("each: router bgp * neighbor *\npresent: description *\nadvice: b", &format!("{lacks} (b)")),
+            (
+                "present: router bgp * neighbor * description *",
+                &ambiguous.replace("`neighbor * d", "`router bgp * neighbor * d"),
             ),
             ("within: router bgp\npresent: neighbor * description *", ambiguous),
             ("within: router bgp\npresent: neighbor * remote-as *", "passed"),
@@ -114,7 +135,24 @@ fn each_neighbour_is_judged_by_itself() {
     assert!(judged("nxos", &each("present: description *"), nxos).starts_with(lacks));
     assert_eq!(judged("nxos", "within: router bgp\npresent: neighbor * description *", nxos), ambiguous);
     let junos = "set protocols bgp group G neighbor 10.0.0.2 description a\nset protocols bgp group G neighbor 10.0.0.3";
-    let judged =
-        judged("junos", "within: protocols bgp\neach: group * neighbor *\npresent: description a", junos);
+    let judged = judged("junos", "within: protocols bgp\neach: neighbor *\npresent: description a", junos);
     assert!(judged.ends_with("=> set protocols bgp group G neighbor 10.0.0.3 description a"), "{judged}");
+}
+
+#[test]
+fn a_subject_is_told_apart_by_its_vrf_and_keeps_the_rest_of_its_heading() {
+    let eos = "ntp server vrf MGMT 10.9.0.1 iburst\nntp server vrf MGMT 10.9.0.2";
+    assert!(
+        judged("eos", "each: ntp server *\npresent: iburst", eos)
+            .ends_with("=> ntp server vrf MGMT 10.9.0.2 iburst")
+    );
+    assert!(judged("eos", "present: ntp server * iburst", eos).starts_with("unknown"));
+
+    let nxos = "router bgp 1\n  neighbor 10.0.0.2 remote-as 2\n    description a\n  vrf red\n    neighbor 10.0.0.2 remote-as 2\n      bfd";
+    assert_eq!(
+        judged("nxos", "within: router bgp\neach: neighbor *\nwhen: remote-as\npresent: bfd", nxos),
+        "violated: lacks `bfd` under `router bgp 1 > neighbor 10.0.0.2 remote-as 2` => router bgp 1| neighbor 10.0.0.2 remote-as 2|  bfd"
+    );
+    let ios = "username amy privilege 15 secret 9 $9$abc\nusername bob secret 9 $9$abd";
+    assert_eq!(judged("ios", "each: username *\npresent: '* secret *'", ios), "passed");
 }

@@ -3,11 +3,11 @@
 pub(crate) mod banners;
 mod edits;
 mod outline;
+mod references;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use netsextant_model::state::Reference;
 use netsextant_redact::settings::Setting;
 use netsextant_redact::{HashSchemes, Masked};
 
@@ -16,7 +16,6 @@ pub use self::outline::{
     Outline, Statement, as_a_member_of, each_vlan, is_a_statement, number_length, with_single_spaces,
 };
 use crate::Profile;
-use crate::state::stanzas::stanzas;
 
 pub struct Configuration {
     pub profile: &'static Profile,
@@ -77,13 +76,6 @@ impl Configuration {
             let lines: Vec<&str> = self.outline.statements.iter().map(|it| it.text.as_str()).collect();
             lines.join("\n").to_ascii_lowercase()
         })
-    }
-
-    /// A list or policy that `typed` lines would name, and that neither they nor the configuration define.
-    pub fn undefined_in(&self, typed: &[String]) -> Option<Reference> {
-        let configured = self.outline.top_level.iter().map(|it| &self.outline.statements[*it].text);
-        let lines: Vec<&str> = configured.chain(typed).map(String::as_str).collect();
-        crate::audit::undefined(&stanzas(&lines.join("\n"))).into_iter().next()
     }
 
     /// Whether each statement is one `set` line that holds its whole path, as on Junos.
