@@ -94,17 +94,17 @@ impl Matcher {
         }
     }
 
-    /// How the first word of a line that fits must start. Empty where that can't be told.
-    pub fn first_word(&self) -> &str {
+    /// Whether a line that starts with `heading`, and goes on, could fit.
+    pub fn may_start_with(&self, heading: &str) -> bool {
         match self {
             Self::Words(words) => {
-                if let Some(Word::Exact(word)) = words.first() {
-                    word
-                } else {
-                    ""
-                }
+                let before_a_star = words.iter().take_while(|word| !matches!(word, Word::Any));
+                !differs_at_once(words, heading)
+                    && before_a_star.zip(words_of(heading)).all(|(word, own)| word.fit(own) != Fit::No)
             }
-            Self::Pattern(pattern) => pattern.start.split(' ').next().unwrap_or_default(),
+            Self::Pattern(pattern) => {
+                heading.starts_with(&pattern.start) || pattern.start.starts_with(heading)
+            }
         }
     }
 
@@ -137,7 +137,9 @@ impl Matcher {
     pub fn fit_start(&self, line: &str) -> (Fit, usize) {
         match self {
             Self::Words(words) => fit_words(words, line),
-            Self::Pattern(pattern) if !line.starts_with(&pattern.start) => (Fit::No, 0),
+            Self::Pattern(pattern) if !pattern.start.bytes().eq(line.bytes().take(pattern.start.len())) => {
+                (Fit::No, 0)
+            }
             Self::Pattern(pattern) => fit_pattern(&pattern.regex, line),
         }
     }
@@ -153,15 +155,23 @@ impl Matcher {
     }
 }
 
+/// `split(' ')` sets up a search that is slower for text as short as a word.
+fn words_of(line: &str) -> Split<'_, [char; 1]> {
+    line.split([' '])
+}
+
+/// Most lines do. An interface's name may start in either case.
+fn differs_at_once(words: &[Word], line: &str) -> bool {
+    let Some(Word::Exact(first)) = words.first() else { return false };
+    let (first, line) = (first.as_bytes(), line.as_bytes());
+    first.first() != line.first() && first.first().is_some_and(u8::is_ascii_lowercase)
+}
+
 fn fit_words(words: &[Word], line: &str) -> (Fit, usize) {
-    // Most lines differ at once.
-    if let Some(Word::Exact(first)) = words.first()
-        && first.as_bytes().first() != line.as_bytes().first()
-        && first.starts_with(|c: char| c.is_ascii_lowercase())
-    {
+    if differs_at_once(words, line) {
         return (Fit::No, 0);
     }
-    let mut progress = Progress { words, own_words: line.split(' '), fit: Fit::Yes, length: 0, taken: None };
+    let mut progress = Progress { words, own_words: words_of(line), fit: Fit::Yes, length: 0, taken: None };
     let (mut after_star, mut shortest) = (None, None);
     loop {
         match progress.words {
@@ -192,7 +202,7 @@ fn fit_words(words: &[Word], line: &str) -> (Fit, usize) {
 #[derive(Clone)]
 struct Progress<'a> {
     words: &'a [Word],
-    own_words: Split<'a, char>,
+    own_words: Split<'a, [char; 1]>,
     fit: Fit,
     /// Of the words compared, each with its space.
     length: usize,
@@ -248,7 +258,7 @@ fn fit_pattern(pattern: &Regex, line: &str) -> (Fit, usize) {
 
 impl Word {
     fn fit(&self, own: &str) -> Fit {
-        let is_masked = own.contains('[') && own.contains(MASK_START);
+        let is_masked = own.bytes().any(|it| it == b'[') && own.contains(MASK_START);
         let fits = match self {
             Self::Any => true,
             Self::Mask(_) if !is_masked => false,
@@ -256,9 +266,11 @@ impl Word {
             Self::Mask(_) if own.contains(BARE_MASK) => return Fit::Maybe,
             Self::Mask(_) => false,
             Self::Exact(_) | Self::Glob(_) if is_masked => return Fit::Maybe,
+            Self::Exact(word) if word == own => true,
             // Junos shows quotes only where they are needed.
             Self::Exact(word) => {
-                word.trim_matches('"') == own.trim_matches('"') || is_one_interface(word, own)
+                let has_quotes = word.starts_with('"') || own.starts_with('"');
+                (has_quotes && word.trim_matches('"') == own.trim_matches('"')) || is_one_interface(word, own)
             }
             Self::Glob(globs) => globs.iter().any(|glob| glob.matches(own)),
         };

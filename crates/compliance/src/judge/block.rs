@@ -93,10 +93,10 @@ impl<'a> Block<'a> {
     /// The statements further in that fit when written on one line with their headings, as IOS XR takes
     /// `ntp server 10.0.0.1` and shows it as two. With each comes whether all of that line is covered.
     pub fn fitting_with_headings(&self, matcher: &Matcher) -> Vec<(usize, Fit, bool)> {
-        let (statements, first_word) = (&self.configuration.outline.statements, matcher.first_word());
+        let statements = &self.configuration.outline.statements;
         let may_lead_there = |member: &usize| {
             !statements[*member].children.is_empty()
-                && self.line(*member).starts_with(first_word)
+                && matcher.may_start_with(self.line(*member))
                 && self.fit_start(*member, matcher) == Fit::No
         };
         let mut headings: Vec<usize> = self.members.iter().copied().filter(may_lead_there).collect();

@@ -1,5 +1,7 @@
 //! A rule's line that fits nothing, where its author may well have meant one of the device's. Such a rule must not pass.
 
+use std::collections::BTreeSet;
+
 use netsextant_model::interface::Interface;
 use wildmatch::WildMatch;
 
@@ -18,7 +20,8 @@ impl LineJudge<'_, '_> {
         }
         let words = line.text.to_ascii_lowercase();
         let parts: Vec<&str> = words.split([' ', '*']).filter(|part| !part.is_empty()).collect();
-        let has_them = |text: &str| parts.iter().rev().all(|part| text.contains(part));
+        let longest = parts.iter().max_by_key(|part| part.len());
+        let has_them = |text: &str| longest.into_iter().chain(&parts).all(|part| text.contains(part));
         let is_a_pattern = matches!(line.matcher, Matcher::Pattern(_));
         // One search of the whole text spares most rules a look at each line.
         if !is_a_pattern && block.name().is_none() && !has_them(self.configuration.in_lower_case()) {
@@ -32,11 +35,13 @@ impl LineJudge<'_, '_> {
             }
         };
         let (outline, statements) = (&self.configuration.outline, &self.configuration.outline.statements);
-        let first_word = line.matcher.first_word();
+        let may_lead_there = |heading: &usize| {
+            !statements[*heading].children.is_empty() && line.matcher.may_start_with(block.line(*heading))
+        };
+        let headings: BTreeSet<usize> = block.members.iter().copied().filter(may_lead_there).collect();
         for &place in block.all_statements().iter() {
             let (statement, own) = (&statements[place], block.line(place));
-            let mut headings = outline.with_ancestors(place).skip(1);
-            let is_under_its_start = headings.any(|it| statements[it].text.starts_with(first_word));
+            let is_under_its_start = outline.with_ancestors(place).skip(1).any(|it| headings.contains(&it));
             let is_in_effect = || !NOT_IN_EFFECT.contains(&own.split(' ').next().unwrap_or_default());
             let with_headings =
                 || (is_under_its_start && is_in_effect()).then(|| block.line_with_headings(place));
@@ -58,28 +63,31 @@ impl LineJudge<'_, '_> {
 
 /// What keeps a rule's words from fitting a line that is like them. Both are in lower case.
 fn difference(words: &str, line: &str) -> Option<&'static str> {
-    let has = |text: &str, word: &str| text.split(' ').any(|it| it == word);
-    if NOT_IN_EFFECT.iter().any(|word| has(line, word) && !has(words, word)) {
-        return None;
-    }
-    let fits = |pattern: String| WildMatch::new(&pattern).matches(&format!("{line} "));
+    let (wanted, own) = (format!(" {words} "), format!(" {line} "));
+    let is_at = |start: &str| match words.contains('*') {
+        true => WildMatch::new(&format!("{start}{wanted}*")).matches(&own),
+        false if start.is_empty() => own.starts_with(&wanted),
+        false => own.contains(&wanted),
+    };
     let is_a_kind_of_interface = || {
         let number = line.strip_prefix(words)?.split(' ').next()?;
         let kind = words.rsplit(' ').next().filter(|kind| !kind.contains(|c: char| c.is_ascii_digit()))?;
         Interface::parse(&format!("{kind}{number}")).map(|it| it.is_of_a_known_type())
     };
-    if fits(format!("{words} *")) {
+    let advice = if is_at("") {
         let has_a_glob = words.split(' ').any(|word| word != "*" && word.contains('*'));
         Some(if has_a_glob {
             "capitals count, and only a `*` by itself fits several words"
         } else {
             CAPITALS
         })
-    } else if fits(format!("* {words} *")) {
+    } else if is_at("*") {
         Some("start the rule with `*` for any place in a line, or with `^` for its start alone")
     } else if is_a_kind_of_interface() == Some(true) {
         Some("end the word with `*` for any number")
     } else {
         None
-    }
+    };
+    let has = |text: &str, word: &str| text.split(' ').any(|it| it == word);
+    advice.filter(|_| !NOT_IN_EFFECT.iter().any(|word| has(line, word) && !has(words, word)))
 }

@@ -156,3 +156,29 @@ fn a_subject_is_told_apart_by_its_vrf_and_keeps_the_rest_of_its_heading() {
     let ios = "username amy privilege 15 secret 9 $9$abc\nusername bob secret 9 $9$abd";
     assert_eq!(judged("ios", "each: username *\npresent: '* secret *'", ios), "passed");
 }
+
+#[test]
+fn no_line_is_both_present_and_absent_whatever_the_rule_and_the_configuration() {
+    const WORDS: [&str; 10] = ["a", "a", "é", "Bé", "vrf", "no", "10", "interface", "Gi1", "description"];
+    let mut random = fastrand::Rng::with_seed(22);
+    let mut line = |star: &'static str| {
+        let count = random.usize(1..4);
+        let words = (0..count).map(|_| WORDS.get(random.usize(..WORDS.len() + 2)).copied().unwrap_or(star));
+        (Vec::from_iter(words).join(" "), random.usize(..3))
+    };
+    let mut found = 0;
+    for (_, platform) in (0..400).zip(["ios", "junos"].into_iter().cycle()) {
+        let start = |depth| if platform == "junos" { "set ".into() } else { " ".repeat(depth) };
+        let text: String =
+            (0..25).map(|_| line("a")).map(|(words, depth)| start(depth) + &words + "\n").collect();
+        let [scope, wanted] = [line("*").0, line("*").0];
+        let scopes = [String::new(), format!("within: '{scope}'"), format!("each: '{scope} *'")];
+        for scope in scopes {
+            let passes = |key| judged(platform, &format!("{key}: '{wanted}'\n{scope}"), &text) == "passed";
+            let (is_present, is_absent) = (passes("present"), passes("absent"));
+            assert!(!(is_present && is_absent), "{scope}, {wanted}:\n{text}");
+            found += usize::from(is_present);
+        }
+    }
+    assert!(found > 50, "{found}");
+}
