@@ -94,6 +94,22 @@ impl Matcher {
         }
     }
 
+    /// The word with which each line that fits starts, where that is plain to see.
+    pub fn keyword(&self) -> Option<&str> {
+        let first = match self {
+            Self::Words(words) => {
+                if let Word::Exact(word) = words.first()? {
+                    word
+                } else {
+                    return None;
+                }
+            }
+            Self::Pattern(pattern) => pattern.start.split_once(' ')?.0,
+        };
+        // An interface's name, which has a digit, may be written in several ways.
+        first.bytes().all(|it| it.is_ascii_lowercase() || it == b'-').then_some(first)
+    }
+
     /// Whether a line that starts with `heading`, and goes on, could fit.
     pub fn may_start_with(&self, heading: &str) -> bool {
         match self {

@@ -225,7 +225,7 @@ impl Check {
                 ];
                 let used =
                     keys.iter().filter(|(_, lines)| !lines.is_empty()).map(|(key, _)| format!("`{key}`"));
-                format!("nothing on any device is picked by its {}", Vec::from_iter(used).join(" and "))
+                format!("nothing on any device is picked by its {}", Vec::from_iter(used).join(", "))
             }
             Condition::Version(_) => String::new(),
         }

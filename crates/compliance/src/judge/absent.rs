@@ -1,7 +1,5 @@
 //! Lines that must not be there.
 
-use std::borrow::Cow;
-
 use super::Deviation;
 use super::block::{Block, quoted};
 use super::configuration::LineJudge;
@@ -16,12 +14,13 @@ impl<'a> LineJudge<'a, '_> {
         lines: &[RuleLine],
         at_any_depth: bool,
     ) -> Result<(), String> {
-        if lines.is_empty() {
-            return Ok(());
-        }
-        let candidates = if at_any_depth { block.all_statements() } else { Cow::Borrowed(&*block.members) };
         for unwanted in lines {
             for line in unwanted.filled_in(self.values)?.iter() {
+                let candidates = if at_any_depth {
+                    block.statements_for(&line.matcher)
+                } else {
+                    block.members_for(&line.matcher)
+                };
                 let found = self.fitting(block, &candidates, &line.matcher);
                 if found.is_empty() {
                     self.doubt_near_miss(block, line, !unwanted.children.is_empty());

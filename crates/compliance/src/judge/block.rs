@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use netsextant_model::names::excerpt;
-use netsextant_platforms::configuration::Configuration;
+use netsextant_platforms::configuration::{Configuration, Statement};
 
 use crate::matcher::{Fit, Matcher, NEGATION, NOT_IN_EFFECT};
 
@@ -99,7 +99,8 @@ impl<'a> Block<'a> {
                 && matcher.may_start_with(self.line(*member))
                 && self.fit_start(*member, matcher) == Fit::No
         };
-        let mut headings: Vec<usize> = self.members.iter().copied().filter(may_lead_there).collect();
+        let mut headings: Vec<usize> =
+            self.members_for(matcher).iter().copied().filter(may_lead_there).collect();
         let mut found = Vec::new();
         while let Some(heading) = headings.pop() {
             for &place in &statements[heading].children {
@@ -128,6 +129,37 @@ impl<'a> Block<'a> {
         let mut path: Vec<&str> = within.map(|it| &*outline.statements[it].text).collect();
         path.reverse();
         path.join(" ")
+    }
+
+    /// Its members, but for some that can't fit `matcher`.
+    pub fn members_for(&self, matcher: &Matcher) -> Cow<'_, [usize]> {
+        self.looked_up(matcher, |it| it.parent.is_none()).unwrap_or(Cow::Borrowed(&self.members))
+    }
+
+    /// The same, of its statements at any depth.
+    pub fn statements_for(&self, matcher: &Matcher) -> Cow<'_, [usize]> {
+        let is_flat = self.configuration.is_flat();
+        self.looked_up(matcher, |it| is_flat || !it.is_inert).unwrap_or_else(|| self.all_statements())
+    }
+
+    /// Only the whole configuration has an index.
+    fn looked_up(
+        &self,
+        matcher: &Matcher,
+        is_wanted: impl Fn(&Statement) -> bool,
+    ) -> Option<Cow<'_, [usize]>> {
+        let places = self.configuration.starting_with(self.is_whole().then(|| matcher.keyword())??);
+        Some(
+            places
+                .iter()
+                .copied()
+                .filter(|it| is_wanted(&self.configuration.outline.statements[*it]))
+                .collect(),
+        )
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.opening.is_none() && self.other_headings.is_empty() && self.subject.is_none()
     }
 
     /// Its statements at any depth. What is inert is found only under its own heading.

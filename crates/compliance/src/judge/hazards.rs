@@ -45,6 +45,13 @@ impl JudgedDevice<'_> {
             return Some(format!(
                 "it may not know {word}, with which none of its lines starts; give the rule a `platform`"
             ));
+        } else if let Some(account) =
+            self.own_account().filter(|it| lines.iter().any(|line| removes(line, it)))
+        {
+            return Some(format!(
+                "netsextant logs in as {}, so first give it another account",
+                quoted(account)
+            ));
         } else if lines.iter().any(|line| turns_ssh_off(line)) {
             return Some(
                 "removing that `transport input` would also turn off SSH; give the rule a `fix`".into(),
@@ -63,6 +70,12 @@ impl JudgedDevice<'_> {
         device.is_ok_and(|it| it.transport == Transport::Telnet && it.endpoint.behind_console.is_none())
     }
 
+    fn own_account(&self) -> Option<&str> {
+        let endpoint = &self.host.device.as_ref().ok()?.endpoint;
+        let username = endpoint.behind_console.as_ref().map_or(&endpoint.username, |login| &login.username);
+        username.as_ref().map(|it| it.as_str())
+    }
+
     fn unknown_first_word<'l>(&self, lines: &'l [String]) -> Option<&'l str> {
         fn keyword(line: &str) -> Option<&str> {
             line.split(' ').find(|word| ![NEGATION, "set", "delete", "insert"].contains(word))
@@ -79,4 +92,9 @@ impl JudgedDevice<'_> {
 fn turns_ssh_off(line: &str) -> bool {
     let protocols = line.trim().strip_prefix("no transport input ");
     protocols.is_some_and(|it| it.split(' ').any(|protocol| ["ssh", "all"].contains(&protocol)))
+}
+
+fn removes(line: &str, account: &str) -> bool {
+    let rest = line.strip_prefix("no username ").or(line.strip_prefix("delete system login user "));
+    rest.and_then(|it| it.split(' ').next()) == Some(account)
 }

@@ -24,7 +24,7 @@ impl LineJudge<'_, '_> {
         let has_them = |text: &str| longest.into_iter().chain(&parts).all(|part| text.contains(part));
         let is_a_pattern = matches!(line.matcher, Matcher::Pattern(_));
         // One search of the whole text spares most rules a look at each line.
-        if !is_a_pattern && block.name().is_none() && !has_them(self.configuration.in_lower_case()) {
+        if !is_a_pattern && block.is_whole() && !has_them(self.configuration.in_lower_case()) {
             return;
         }
         let advice_for = |own: &str| match &line.matcher {
@@ -38,8 +38,12 @@ impl LineJudge<'_, '_> {
         let may_lead_there = |heading: &usize| {
             !statements[*heading].children.is_empty() && line.matcher.may_start_with(block.line(*heading))
         };
-        let headings: BTreeSet<usize> = block.members.iter().copied().filter(may_lead_there).collect();
-        for &place in block.all_statements().iter() {
+        let headings: BTreeSet<usize> =
+            block.members_for(&line.matcher).iter().copied().filter(may_lead_there).collect();
+        let is_only_of_capitals = is_a_pattern && headings.is_empty();
+        let places =
+            if is_only_of_capitals { block.statements_for(&line.matcher) } else { block.all_statements() };
+        for &place in places.iter() {
             let (statement, own) = (&statements[place], block.line(place));
             let is_under_its_start = outline.with_ancestors(place).skip(1).any(|it| headings.contains(&it));
             let is_in_effect = || !NOT_IN_EFFECT.contains(&own.split(' ').next().unwrap_or_default());

@@ -36,7 +36,8 @@ impl<'a> LineJudge<'a, '_> {
 
     /// The statements that are the line which a rule states, and one that may be.
     fn stating(&self, block: &Block, matcher: &Matcher) -> (Vec<usize>, Option<usize>) {
-        let own = block.members.iter().map(|&place| (place, block.fit_stated(place, matcher)));
+        let members = block.members_for(matcher);
+        let own = members.iter().map(|&place| (place, block.fit_stated(place, matcher)));
         let further_in = block.fitting_with_headings(matcher).into_iter().filter(|(.., is_whole)| *is_whole);
         let (mut found, mut possible) = (Vec::new(), None);
         for (place, fit) in own.chain(further_in.map(|(place, fit, _)| (place, fit))) {
@@ -72,7 +73,9 @@ impl<'a> LineJudge<'a, '_> {
         } else if let Some(elsewhere) = self.deeper_in(block, line) {
             deviation.instead = Some(format!("it only under {elsewhere}"));
             self.judgement.object("the rule may lack the line's heading");
-        } else if let Some(&longer) = self.fitting(block, &block.members, &line.matcher).first() {
+        } else if let Some(&longer) =
+            self.fitting(block, &block.members_for(&line.matcher), &line.matcher).first()
+        {
             deviation.instead = Some(quoted(&block.line_with_headings(longer)));
             self.judgement.object("the rule may give only the start of a line; a last `*` fits any rest");
         } else if block.is_scattered() {
@@ -105,7 +108,7 @@ impl<'a> LineJudge<'a, '_> {
     fn deeper_in(&self, block: &Block, line: &Line) -> Option<String> {
         let outline = &self.configuration.outline;
         let is_it = |it: &&Statement| !it.is_inert && it.text == line.text;
-        let parent = block.name().is_none().then(|| outline.statements.iter().find(is_it))??.parent?;
+        let parent = block.is_whole().then(|| outline.statements.iter().find(is_it))??.parent?;
         Some(quoted(&outline.path(parent).join(" > ")))
     }
 

@@ -24,7 +24,7 @@ impl<'a> LineJudge<'a, '_> {
             for line in &lines {
                 let matcher =
                     if self.configuration.is_flat() { &line.matcher.at_any_place() } else { &line.matcher };
-                let found = self.fitting(block, &block.all_statements(), matcher);
+                let found = self.fitting(block, &block.statements_for(matcher), matcher);
                 if found.is_empty() {
                     self.doubt_near_miss(block, line, false);
                 }
@@ -38,7 +38,7 @@ impl<'a> LineJudge<'a, '_> {
     pub(super) fn doubt_one_or_each(&mut self, block: &Block<'a>, line: &Line, found: &[usize]) {
         let Some(matcher) = line.matcher.subject().filter(|_| !self.is_built_in) else { return };
         let found: HashSet<&usize> = found.iter().collect();
-        let lines = self.fitting(block, &block.members, &matcher);
+        let lines = self.fitting(block, &block.members_for(&matcher), &matcher);
         let subjects = self.by_subject(block, &lines, &matcher);
         let has_it = |subject: &&Block| subject.members.iter().any(|it| found.contains(it));
         if let Some(without) = subjects.iter().find(|it| !has_it(it)).filter(|_| subjects.len() > 1) {

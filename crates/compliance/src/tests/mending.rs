@@ -140,6 +140,8 @@ fn no_line_is_offered_that_would_shut_us_out() {
             "{line}"
         );
     }
+    let own_account = judged("ios", "absent: username", "username ops nopassword");
+    assert!(own_account.ends_with("(netsextant logs in as `ops`, so first give it another account)"));
     let in_use = format!("{ios} ssh\n access-class MGMT in");
     assert!(
         judged("ios", "absent: ip access-list standard MGMT", &in_use)

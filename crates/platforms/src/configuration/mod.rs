@@ -5,7 +5,7 @@ mod edits;
 mod outline;
 mod references;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use netsextant_redact::settings::Setting;
@@ -28,6 +28,7 @@ pub struct Configuration {
     /// Of `set` lines: how those start that are turned off.
     deactivated: Vec<String>,
     in_lower_case: OnceLock<String>,
+    by_keyword: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl Configuration {
@@ -38,8 +39,9 @@ impl Configuration {
         inherited: Option<&Masked>,
         schemes: &HashSchemes,
     ) -> Self {
-        let (outline, written, deactivated, in_lower_case) = Default::default();
-        let mut configuration = Self { profile, outline, own: None, written, deactivated, in_lower_case };
+        let (outline, written, deactivated, in_lower_case, by_keyword) = Default::default();
+        let mut configuration =
+            Self { profile, outline, own: None, written, deactivated, in_lower_case, by_keyword };
         let told = |line: &str| with_single_spaces(&schemes.told_in(line));
         if profile.tables.is_config_indented {
             let outline_of = |text: &Masked| Outline::of_indented(&schemes.told_in(text.as_str()));
@@ -68,6 +70,23 @@ impl Configuration {
             configuration.outline.add(told(line), None, true);
         }
         configuration
+    }
+
+    /// The statements whose first word, in lower case, is `keyword`, also where `set` or an entry's number is before it.
+    pub fn starting_with(&self, keyword: &str) -> &[usize] {
+        let index = self.by_keyword.get_or_init(|| {
+            let mut index = HashMap::<String, Vec<usize>>::new();
+            for (place, Statement { text, number_length, .. }) in self.outline.statements.iter().enumerate() {
+                let skipped = if self.is_flat() { "set ".len() } else { number_length.unwrap_or(0) };
+                for start in [Some(0), Some(skipped).filter(|it| *it > 0)].into_iter().flatten() {
+                    let word = text.get(start..).and_then(|it| it.split(' ').next()).unwrap_or_default();
+                    let places = index.entry(word.trim_matches('"').to_ascii_lowercase()).or_default();
+                    places.extend((places.last() != Some(&place)).then_some(place));
+                }
+            }
+            index
+        });
+        index.get(keyword).map_or(&[], Vec::as_slice)
     }
 
     /// All statements as one text, for a quick search.
