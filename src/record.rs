@@ -24,8 +24,7 @@ pub struct Arguments {
 
 pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome, Stopped> {
     let Arguments { target, to: folder, commands } = arguments;
-    let running = startup::Origin::of(choice).await?.always_masking().start()?;
-    running.engine.read_sources().await;
+    let running = startup::Origin::of(choice).await?.always_masking().start_with_sources().await?;
     let request = RecordRequest { target, folder, commands };
     let reply = running.engine.record(request, &terminal::call(Audience::Person)).await?;
     terminal::say(&reply.text)?;

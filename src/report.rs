@@ -43,8 +43,8 @@ pub async fn run(choice: &NetworkChoice, arguments: Arguments) -> Result<Outcome
         ));
     }
     let file = OutputFile::prepare(to.clone())?;
-    let running = startup::Origin::of(choice).await?.with_usual_intent().always_masking().start()?;
-    running.engine.read_sources().await;
+    let running =
+        startup::Origin::of(choice).await?.with_usual_intent().always_masking().start_with_sources().await?;
     let request = ReportRequest { target, title, note, since, standard, path };
     let report = running.engine.report(request, &terminal::call(Audience::Program)).await;
     running.engine.flush_history().await;

@@ -79,9 +79,7 @@ impl Demo {
 }
 
 pub async fn start(choice: &NetworkChoice) -> Result<Running, Stopped> {
-    let running = start_from_files(choice).await?;
-    running.engine.read_sources().await;
-    Ok(running)
+    Origin::of(choice).await?.start_with_sources().await
 }
 
 /// Without waiting for a source such as NetBox.
@@ -133,7 +131,7 @@ impl Origin {
         })
     }
 
-    /// For what audits: a replay then takes its standards and variables from the usual configuration, if there is one.
+    /// For a command that audits. A replay then takes its standards and variables from the usual configuration, if there is one.
     pub fn with_usual_intent(mut self) -> Self {
         if self.is_recording && self.intent.is_none() {
             self.intent = places::config_file(None).ok();
@@ -144,6 +142,13 @@ impl Origin {
     /// For what is saved to be passed on.
     pub fn always_masking(self) -> Self {
         Self { always_masks: true, ..self }
+    }
+
+    /// Also waits for a source such as NetBox.
+    pub async fn start_with_sources(&self) -> Result<Running, Stopped> {
+        let running = self.start()?;
+        running.engine.read_sources().await;
+        Ok(running)
     }
 
     pub fn start(&self) -> Result<Running, Stopped> {

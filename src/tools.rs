@@ -63,9 +63,7 @@ pub async fn run(choice: &NetworkChoice, invocation: Invocation) -> Result<Outco
             startup::start_from_files(choice).await?
         }
         Request::Compliance(_) => {
-            let running = startup::Origin::of(choice).await?.with_usual_intent().start()?;
-            running.engine.read_sources().await;
-            running
+            startup::Origin::of(choice).await?.with_usual_intent().start_with_sources().await?
         }
         _ => startup::start(choice).await?,
     };

@@ -154,7 +154,7 @@ impl Audit {
                 host,
                 profile: profile(platform),
                 configuration: evidence.configuration.as_ref(),
-                may_speak_otherwise: self.spans_platforms[place],
+                rule_spans_platforms: self.spans_platforms[place],
             };
             if let Some(outcome) =
                 outcome_of(rule.checks_for(host, platform), &device, &evidence, &mut values)

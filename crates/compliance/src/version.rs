@@ -76,6 +76,7 @@ impl Allowed {
                 }
                 bound => bound,
             };
+            // A bound that gives a build, or an F or M, is compared with the version's own.
             let gives_as_much = bound.len() > release.len()
                 && discriminant(&bound[release.len()]) == discriminant(whole.last()?);
             let version = if gives_as_much { &whole } else { &release };

@@ -36,10 +36,9 @@ use crate::filters::{Packet, Service, Truth};
 use crate::leads::Open;
 use crate::{Conclusion, DeviceState, Fleet, explain, in_vrf};
 
-const ONLY_ROUTING: &str = "Only routing was judged; with `protocol` and `port`, filters are too.";
-/// A picture's path is one argument.
-const ONLY_ROUTING_IN_A_PICTURE: &str =
-    "Only routing was judged; with a service, such as tcp 443, filters are too.";
+/// How a caller names the traffic for which filters are judged. A picture's path is one argument.
+const BY_ARGUMENTS: &str = "`protocol` and `port`";
+const WITHIN_THE_PATH: &str = "a service, such as tcp 443";
 
 #[derive(Clone)]
 pub enum Start {
@@ -131,24 +130,21 @@ impl<L: Lookup> Tracer<L> {
 
     /// With the routes that were found missing, whose causes are a question of their own.
     pub async fn trace(mut self, question: &Question) -> (Conclusion, Vec<explain::Question>) {
-        self.trace_both_ways(question).await;
+        self.trace_both_ways(question, BY_ARGUMENTS).await;
         (self.conclusion, self.missing_routes)
     }
 
     /// Only the verdict, on both directions and every equal-cost path.
     pub async fn judge(mut self, question: &Question) -> Delivery {
-        self.trace_both_ways(question).await;
+        self.trace_both_ways(question, BY_ARGUMENTS).await;
         self.delivery
     }
 
     /// The devices and links that it crosses, for a picture.
     pub async fn course(mut self, question: &Question) -> Course {
-        self.trace_both_ways(question).await;
+        self.trace_both_ways(question, WITHIN_THE_PATH).await;
         // A direction has its hops on lines beneath it, and what is said of the whole path has one line.
-        let remarks = self.conclusion.items.into_iter().filter(|item| !item.contains('\n'));
-        let remarks = remarks
-            .map(|it| if it == ONLY_ROUTING { ONLY_ROUTING_IN_A_PICTURE.into() } else { it })
-            .collect();
+        let remarks = self.conclusion.items.into_iter().filter(|item| !item.contains('\n')).collect();
         let start = match &question.start {
             Start::Device(name) => name.clone(),
             Start::Address(address) => address.to_string(),
@@ -168,7 +164,7 @@ impl<L: Lookup> Tracer<L> {
         self.note_delivery(Delivery::Unproven(format!("the way back was not traced, as {cause}")));
     }
 
-    async fn trace_both_ways(&mut self, question: &Question) {
+    async fn trace_both_ways(&mut self, question: &Question, naming_traffic: &str) {
         let Question { start, destination, vrf, service } = question;
         self.service = *service;
         let entry = match start {
@@ -224,7 +220,7 @@ impl<L: Lookup> Tracer<L> {
         self.tell_ends_left_out(&ends);
         self.conclusion.say(match service {
             Some(service) => format!("Judged for {service}, from tables and rules; no packet was sent."),
-            None => ONLY_ROUTING.into(),
+            None => format!("Only routing was judged; with {naming_traffic}, filters are too."),
         });
     }
 

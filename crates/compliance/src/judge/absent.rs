@@ -16,12 +16,11 @@ impl<'a> LineJudge<'a, '_> {
     ) -> Result<(), String> {
         for unwanted in lines {
             for line in unwanted.filled_in(self.values)?.iter() {
-                let candidates = if at_any_depth {
-                    block.statements_for(&line.matcher)
+                let found = if at_any_depth {
+                    self.fitting(block, &block.statements_for(&line.matcher), &line.matcher)
                 } else {
-                    block.members_for(&line.matcher)
+                    self.fitting_members(block, &line.matcher)
                 };
-                let found = self.fitting(block, &candidates, &line.matcher);
                 if found.is_empty() {
                     self.doubt_near_miss(block, line, !unwanted.children.is_empty());
                 }

@@ -94,13 +94,8 @@ impl<'a> Block<'a> {
     /// `ntp server 10.0.0.1` and shows it as two. With each comes whether all of that line is covered.
     pub fn fitting_with_headings(&self, matcher: &Matcher) -> Vec<(usize, Fit, bool)> {
         let statements = &self.configuration.outline.statements;
-        let may_lead_there = |member: &usize| {
-            !statements[*member].children.is_empty()
-                && matcher.may_start_with(self.line(*member))
-                && self.fit_start(*member, matcher) == Fit::No
-        };
-        let mut headings: Vec<usize> =
-            self.members_for(matcher).iter().copied().filter(may_lead_there).collect();
+        let mut headings = self.headings_towards(matcher);
+        headings.retain(|heading| self.fit_start(*heading, matcher) == Fit::No);
         let mut found = Vec::new();
         while let Some(heading) = headings.pop() {
             for &place in &statements[heading].children {
@@ -120,6 +115,15 @@ impl<'a> Block<'a> {
         }
         found.sort_unstable();
         found
+    }
+
+    /// Its members that open a block, and with which a line that fits `matcher` could start.
+    pub fn headings_towards(&self, matcher: &Matcher) -> Vec<usize> {
+        let may_lead_there = |member: &usize| {
+            !self.configuration.outline.statements[*member].children.is_empty()
+                && matcher.may_start_with(self.line(*member))
+        };
+        self.members_for(matcher).iter().copied().filter(may_lead_there).collect()
     }
 
     /// A statement, after those of its headings that are within this block.

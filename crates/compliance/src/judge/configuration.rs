@@ -106,6 +106,11 @@ impl<'a> LineJudge<'a, '_> {
         found
     }
 
+    /// The same, of the block's own lines.
+    pub(super) fn fitting_members(&mut self, block: &Block, matcher: &Matcher) -> Vec<usize> {
+        self.fitting(block, &block.members_for(matcher), matcher)
+    }
+
     pub(super) fn doubt_about(&mut self, place: usize) {
         let line = quoted(&self.configuration.outline.statements[place].text);
         self.judgement.doubt(format!("it depends on what is masked in {line}"));
@@ -125,7 +130,7 @@ impl<'a> LineJudge<'a, '_> {
         let mut blocks = Vec::new();
         for heading in headings {
             for line in heading.filled_in(self.values)?.iter() {
-                let mut members = self.fitting(outer, &outer.members_for(&line.matcher), &line.matcher);
+                let mut members = self.fitting_members(outer, &line.matcher);
                 // A line further in is a block only if something stands under it.
                 members.retain(|&it| {
                     outer.fit_start(it, &line.matcher) == Fit::Yes
@@ -164,7 +169,7 @@ impl<'a> LineJudge<'a, '_> {
     /// Whether a line of the block starts so, and has all that stands under `wanted`.
     fn has(&mut self, block: &Block<'a>, wanted: &RuleLine) -> Result<bool, String> {
         for line in wanted.filled_in(self.values)?.iter() {
-            let members = self.fitting(block, &block.members_for(&line.matcher), &line.matcher);
+            let members = self.fitting_members(block, &line.matcher);
             if wanted.children.is_empty() && !members.is_empty() {
                 return Ok(true);
             }

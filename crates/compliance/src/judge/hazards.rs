@@ -16,7 +16,7 @@ pub struct JudgedDevice<'a> {
     pub profile: &'a Profile,
     pub configuration: Option<&'a Configuration>,
     /// The rule names no platform, and is for devices of several.
-    pub may_speak_otherwise: bool,
+    pub rule_spans_platforms: bool,
 }
 
 impl JudgedDevice<'_> {
@@ -80,7 +80,7 @@ impl JudgedDevice<'_> {
         fn keyword(line: &str) -> Option<&str> {
             line.split(' ').find(|word| ![NEGATION, "set", "delete", "insert"].contains(word))
         }
-        let outline = &self.configuration.filter(|_| self.may_speak_otherwise)?.outline;
+        let outline = &self.configuration.filter(|_| self.rule_spans_platforms)?.outline;
         let is_known = |word: &&str| {
             outline.top_level.iter().any(|it| keyword(&outline.statements[*it].text) == Some(word))
         };

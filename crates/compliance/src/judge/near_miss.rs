@@ -13,7 +13,7 @@ use crate::matcher::{Fit, Matcher, NOT_IN_EFFECT};
 const CAPITALS: &str = "capitals count";
 
 impl LineJudge<'_, '_> {
-    /// For a line of `absent` or `within` that fits nothing in `block`.
+    /// For a line of `absent`, `within` or `each` that fits nothing in `block`.
     pub(super) fn doubt_near_miss(&mut self, block: &Block, line: &Line, is_a_heading: bool) {
         if self.is_built_in || self.judgement.doubt.is_some() {
             return;
@@ -35,11 +35,7 @@ impl LineJudge<'_, '_> {
             }
         };
         let (outline, statements) = (&self.configuration.outline, &self.configuration.outline.statements);
-        let may_lead_there = |heading: &usize| {
-            !statements[*heading].children.is_empty() && line.matcher.may_start_with(block.line(*heading))
-        };
-        let headings: BTreeSet<usize> =
-            block.members_for(&line.matcher).iter().copied().filter(may_lead_there).collect();
+        let headings = BTreeSet::from_iter(block.headings_towards(&line.matcher));
         let is_only_of_capitals = is_a_pattern && headings.is_empty();
         let places =
             if is_only_of_capitals { block.statements_for(&line.matcher) } else { block.all_statements() };

@@ -73,9 +73,7 @@ impl<'a> LineJudge<'a, '_> {
         } else if let Some(elsewhere) = self.deeper_in(block, line) {
             deviation.instead = Some(format!("it only under {elsewhere}"));
             self.judgement.object("the rule may lack the line's heading");
-        } else if let Some(&longer) =
-            self.fitting(block, &block.members_for(&line.matcher), &line.matcher).first()
-        {
+        } else if let Some(&longer) = self.fitting_members(block, &line.matcher).first() {
             deviation.instead = Some(quoted(&block.line_with_headings(longer)));
             self.judgement.object("the rule may give only the start of a line; a last `*` fits any rest");
         } else if block.is_scattered() {

@@ -67,20 +67,18 @@ fn typed_fix(
     profile: &Profile,
     values: &mut Values,
 ) -> Result<Vec<String>, String> {
+    let mut own = Vec::new();
+    type_lines(&check.fix, 0, values, &mut own, &mut judgement.substitutions)?;
     let (top_level, mut typed) = (IndexSet::from([Position::default()]), Vec::new());
     let blocks = if judgement.blocks.is_empty() { &top_level } else { &judgement.blocks };
     for Position { headings, subject } in blocks {
         if profile.tables.is_config_indented {
             typed.extend(headings.iter().enumerate().map(|(depth, heading)| indented(heading, depth)));
-            let mut own = Vec::new();
-            type_lines(&check.fix, 0, values, &mut own, &mut judgement.substitutions)?;
             typed.extend(
                 own.iter().map(|line| indented(&with_subject(subject.as_deref(), line), headings.len())),
             );
             typed.extend((0..headings.len()).rev().map(|depth| indented("exit", depth)));
         } else {
-            let mut own = Vec::new();
-            type_lines(&check.fix, 0, values, &mut own, &mut judgement.substitutions)?;
             typed.extend(own.iter().map(|line| with_path(line, headings.first())));
         }
     }

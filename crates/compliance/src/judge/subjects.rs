@@ -38,7 +38,7 @@ impl<'a> LineJudge<'a, '_> {
     pub(super) fn doubt_one_or_each(&mut self, block: &Block<'a>, line: &Line, found: &[usize]) {
         let Some(matcher) = line.matcher.subject().filter(|_| !self.is_built_in) else { return };
         let found: HashSet<&usize> = found.iter().collect();
-        let lines = self.fitting(block, &block.members_for(&matcher), &matcher);
+        let lines = self.fitting_members(block, &matcher);
         let subjects = self.by_subject(block, &lines, &matcher);
         let has_it = |subject: &&Block| subject.members.iter().any(|it| found.contains(it));
         if let Some(without) = subjects.iter().find(|it| !has_it(it)).filter(|_| subjects.len() > 1) {

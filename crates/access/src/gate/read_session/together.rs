@@ -50,15 +50,11 @@ impl ReadSession<'_> {
         self.record_refusal();
         for (command, (reply, _)) in std::mem::take(&mut *self.together).replies {
             let Err(failure) = reply else { continue };
+            self.note_failure(Some(&command), &failure);
             if failure.refusal.as_deref().is_some_and(|words| Absence::of_refusal(words).is_none()) {
-                _ = self.audited.record(
-                    Event::Failed,
-                    Some(&self.device.name),
-                    Some(&command),
-                    Some(&failure.cause),
-                );
+                self.record_refusal();
             } else {
-                self.record_harmless(Event::Failed, Some(&command), &failure.cause);
+                self.excuse_refusal();
             }
         }
     }
